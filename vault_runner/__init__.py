@@ -1,0 +1,1 @@
+"""Scheduled agent runs for an Obsidian vault."""

@@ -1,0 +1,1 @@
+"""The model loop: providers, prompt, limits, named agents and their gate."""

@@ -1,0 +1,46 @@
+"""Writing a file so that it appears whole or not at all."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+def replace_file(target: Path, data: bytes) -> None:
+    """Write `target`, keeping the permissions of the file that it replaces."""
+    with _draft(target, data) as draft:
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        os.replace(draft, target)
+
+
+def create_file(target: Path, data: bytes, mode: int = 0o666) -> None:
+    """Write `target`, or raise FileExistsError if it is there already."""
+    with _draft(target, data, mode) as draft:
+        try:
+            os.link(draft, target)
+        except FileExistsError:
+            raise
+        except OSError:  # exFAT drives and cloud-sync mounts have no hard links
+            if os.path.lexists(target):
+                raise FileExistsError(target) from None
+            os.rename(draft, target)
+
+
+@contextmanager
+def _draft(target: Path, data: bytes, mode: int = 0o666) -> Iterator[Path]:
+    # Obsidian and its sync ignore dot-files. The name follows from the write, so repeating a
+    # write that a crash cut short clears away its draft.
+    mark = hashlib.sha256(os.fsencode(target.name) + data).hexdigest()[:16]
+    draft = target.with_name(f".vault-runner-{mark}.tmp")
+    draft.unlink(missing_ok=True)
+    try:
+        with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)

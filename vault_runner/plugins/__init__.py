@@ -1,0 +1,1 @@
+"""The plugin API, and the built-ins that are written on it."""

@@ -1,0 +1,1 @@
+"""One attempt from claim to note: runner, ledger, run notes and approvals."""

@@ -1,0 +1,1 @@
+"""data.json: its models, reading it and saving it."""

@@ -1,0 +1,110 @@
+"""What a tool is, and what it is handed when it is called."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from vault_runner.errors import Invalid
+
+if TYPE_CHECKING:
+    from vault_runner.settings.jobs import Job
+    from vault_runner.vault.index import Index
+    from vault_runner.vault.staging import Staging
+    from vault_runner.vault.vault import Vault
+
+ToolClass = Literal["vault", "web", "mcp", "job"]
+"""What an agent's ceiling switches. `job` tools serve the run itself and have no switch."""
+
+Risk = Literal["read", "write", "outside", "approval"]
+"""`read` changes nothing. `write` is staged in the run's change set. `outside` acts beyond the
+vault and cannot be undone. `approval` does too, and waits until the user allows the exact call."""
+
+
+class RunHandle(Protocol):
+    """The run that is calling a tool."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def job(self) -> Job | None:
+        """None when an agent was invoked directly."""
+
+    def recall(self, key: str) -> Any:
+        """What the job last remembered under `key`, or None."""
+
+    def remember(self, key: str, value: Any) -> None:
+        """Keep a JSON value for the job's later runs, if this one succeeds."""
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    vault: Vault
+    index: Index
+    staging: Staging
+    now: datetime
+    """The instant that the run is for (its slot, else its start), in the job's zone."""
+    run: RunHandle
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A call returns text for the model. A VaultRunnerError is told to it, to try again."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    call: Callable[[dict[str, Any], ToolContext], Awaitable[str]]
+    tool_class: ToolClass
+    risk: Risk
+
+
+class Arguments(BaseModel):
+    """Base of a tool's arguments. Field descriptions are shown to the model."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+A = TypeVar("A", bound=BaseModel)
+
+
+def tool(
+    arguments: type[A], tool_class: ToolClass, risk: Risk
+) -> Callable[[Callable[[A, ToolContext], str | Awaitable[str]]], Tool]:
+    """Make a tool of a function, by its name and docstring. A plain one runs in a thread."""
+
+    def build(function: Callable[[A, ToolContext], Any]) -> Tool:
+        async def call(given: dict[str, Any], context: ToolContext) -> str:
+            parsed = _parse(arguments, given)
+            if inspect.iscoroutinefunction(function):
+                return str(await function(parsed, context))
+            return str(await asyncio.to_thread(function, parsed, context))
+
+        description = " ".join((function.__doc__ or "").split())
+        return Tool(function.__name__, description, _schema(arguments), call, tool_class, risk)
+
+    return build
+
+
+def _parse(arguments: type[A], given: dict[str, Any]) -> A:
+    try:
+        return arguments.model_validate(given)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
+        raise Invalid("Wrong arguments. " + "; ".join(faults)) from error
+
+
+def _schema(arguments: type[BaseModel]) -> dict[str, Any]:
+    # Titles repeat the names, and are paid for on every model call.
+    schema = arguments.model_json_schema()
+    for model in (schema, *schema.get("$defs", {}).values()):
+        for part in (model, *model.get("properties", {}).values()):
+            part.pop("title", None)
+    return schema

@@ -1,0 +1,1 @@
+"""Files as Obsidian sees them: paths, properties, links, index and change sets."""

@@ -1,0 +1,152 @@
+"""One vault on disk: finding, reading, listing and writing its files, and nothing outside it."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.files import create_file, replace_file
+from vault_runner.vault.paths import is_note, path_key
+
+MAX_NOTE_BYTES = 16 * 1024 * 1024
+
+
+class VaultMissing(Refused):
+    """The vault's folder is gone, as when its drive is unplugged."""
+
+
+class Unreadable(Refused):
+    """A file is there, but its text cannot be had."""
+
+
+class Entry(NamedTuple):
+    path: str
+    size: int
+    mtime_ns: int
+    ctime_ns: int
+
+
+class Vault:
+    """Paths from users and models go through `locate`; the other methods take its results."""
+
+    def __init__(self, root: Path, config_dir: str = ".obsidian") -> None:
+        self.root = root.expanduser().resolve()
+        self.config_dir = config_dir
+
+    @property
+    def name(self) -> str:
+        return self.root.name
+
+    def check_present(self) -> None:
+        # An unmounted drive can leave an empty folder behind, so the root alone proves nothing.
+        if not (self.root / self.config_dir).is_dir():
+            raise VaultMissing(
+                f"The vault at {self.root} is not there: it has no {self.config_dir} folder. "
+                "If it is on a drive or a network share, connect that."
+            )
+
+    def locate(self, path: str) -> str:
+        """The spelling that `path` has on disk, as far as it exists, with symlinks resolved."""
+        parts = [part for part in path.strip().replace("\\", "/").split("/") if part.strip(".")]
+        if ".." in path.replace("\\", "/").split("/") or PureWindowsPath(path.strip()).anchor:
+            raise Invalid(f'"{path}" is outside the vault. Give a path from the vault\'s root.')
+        try:
+            found = self.root
+            for part in parts:
+                found = found / _spelling(found, part)
+            real = found.resolve()
+        except (OSError, ValueError, RuntimeError) as error:
+            raise Invalid(f"{path!r} is not a usable path: {error}") from error
+        if not real.is_relative_to(self.root):
+            raise Invalid(f'"{path}" leads outside the vault, through a symbolic link.')
+        inside = real.relative_to(self.root).parts
+        if any(part.startswith(".") for part in (*parts, *inside)):
+            raise Invalid(f'"{path}" is a dot-file or in a dot-folder, which are not notes.')
+        return "/".join(inside)
+
+    def locate_note(self, path: str) -> str:
+        """As `locate`, where the `.md` may be left off."""
+        found = self.locate(path)
+        if not found:
+            raise Invalid("The path is empty. Name a note.")
+        if is_note(found) or (self.root / found).is_file():
+            return found
+        return self.locate(found + ".md")
+
+    def read_bytes(self, path: str) -> bytes | None:
+        """The file's bytes, or None if there is no such file."""
+        try:
+            with open(self.root / path, "rb") as file:
+                if os.fstat(file.fileno()).st_size > MAX_NOTE_BYTES:
+                    raise Unreadable(f'"{path}" is over the size limit of 16 MB.')
+                return file.read()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise Unreadable(f'"{path}" cannot be read: {error.strerror}.') from error
+
+    def read_text(self, path: str) -> str:
+        """The note for reading: no BOM, and LF line ends. Edits work on `read_bytes`."""
+        data = self.read_bytes(path)
+        if data is None:
+            raise NotFound(f'There is no note "{path}".')
+        return note_text(path, data)
+
+    def walk(self, folder: str = "") -> Iterator[Entry]:
+        """Every file under `folder`, in no set order. Dot-files and symlinks are passed over."""
+        folders = [folder]
+        while folders:
+            current = folders.pop()
+            prefix = f"{current}/" if current else ""
+            for item in _listing(self.root / current):
+                try:
+                    if item.is_dir(follow_symlinks=False):
+                        folders.append(prefix + item.name)
+                    elif item.is_file(follow_symlinks=False):
+                        stat = item.stat()
+                        yield Entry(
+                            prefix + item.name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+                        )
+                except OSError:  # it went away while we listed
+                    continue
+
+    def create(self, path: str, data: bytes) -> None:
+        """Write a new file, whole or not at all. Raises FileExistsError rather than overwrite."""
+        create_file(self.make_folder_for(path), data)
+
+    def replace(self, path: str, data: bytes) -> None:
+        replace_file(self.make_folder_for(path), data)
+
+    def make_folder_for(self, path: str) -> Path:
+        """Where `path` goes. Its folders are made, but never a vault that has disappeared."""
+        self.check_present()
+        target = self.root / path
+        if not target.parent.is_dir():
+            for folder in reversed(Path(path).parents[:-1]):
+                (self.root / folder).mkdir(exist_ok=True)
+        return target
+
+
+def note_text(path: str, data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        raise Unreadable(
+            f'"{path}" is not UTF-8 text (byte {error.start}). Save it as UTF-8.'
+        ) from error
+
+
+def _spelling(folder: Path, name: str) -> str:
+    # On macOS and Windows a file answers to any spelling, so only the listing tells the real one.
+    key = path_key(name)
+    matches = [item.name for item in _listing(folder) if path_key(item.name) == key]
+    return name if not matches or name in matches else min(matches)
+
+
+def _listing(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as items:
+            return [item for item in items if not item.name.startswith(".")]
+    except OSError:
+        return []
