@@ -1,0 +1,60 @@
+"""The instants that a schedule names. All results are in UTC."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim
+
+from vault_runner.settings.schedules import Cron, Daily, Heartbeat, Interval, OneShot, Schedule
+
+_MINUTE = timedelta(minutes=1)
+
+
+def in_utc(instant: datetime, zone: ZoneInfo) -> datetime:
+    """A saved instant, which is in `zone` when it has no offset of its own."""
+    return (instant if instant.tzinfo else instant.replace(tzinfo=zone)).astimezone(UTC)
+
+
+def slots_after(schedule: Schedule, zone: ZoneInfo, anchor: datetime) -> Iterator[datetime]:
+    """Every slot later than `anchor`, in order. An interval's grid starts at the anchor."""
+    anchor = anchor.astimezone(UTC)
+    match schedule:
+        case Interval() | Heartbeat():
+            while True:
+                anchor += schedule.minutes * _MINUTE
+                yield anchor
+        case Daily() | Cron():
+            for local in CronSim(schedule.cron, anchor.astimezone(zone)):
+                # Asked from inside the hour that DST repeats, cronsim can name a past instant.
+                if (slot := local.astimezone(UTC)) > anchor:
+                    yield (anchor := slot)
+        case OneShot() if in_utc(schedule.at, zone) > anchor:
+            yield in_utc(schedule.at, zone)
+
+
+def next_slot(schedule: Schedule, zone: ZoneInfo, anchor: datetime) -> datetime | None:
+    return next(slots_after(schedule, zone, anchor), None)
+
+
+def latest_slot(
+    schedule: Schedule, zone: ZoneInfo, anchor: datetime, now: datetime
+) -> datetime | None:
+    """The last slot after `anchor` and not after `now`, without visiting those before it."""
+    latest = next_slot(schedule, zone, anchor)
+    if latest is None or latest > now:
+        return None
+    if isinstance(schedule, Interval | Heartbeat):
+        period = schedule.minutes * _MINUTE
+        return latest + (now - latest) // period * period
+    # cronsim skips a fire when it walks backward through DST, so look forward from ever earlier
+    # points, then halve the stretch that is left. No slot lies after `bound` and before now.
+    bound, reach = now.astimezone(UTC), _MINUTE
+    while bound - latest >= _MINUTE:
+        probe = max(bound - reach, latest + (bound - latest) / 2 - _MINUTE / 2)
+        found = next_slot(schedule, zone, probe)
+        if found is not None and found <= now:
+            latest = found
+        else:
+            bound, reach = probe, reach * 4
+    return latest

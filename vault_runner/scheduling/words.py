@@ -1,0 +1,56 @@
+"""Schedules and spans of time, in words."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim
+
+from vault_runner.scheduling.slots import in_utc
+from vault_runner.settings.schedules import (
+    Cron,
+    Daily,
+    Heartbeat,
+    Interval,
+    Manual,
+    OneShot,
+    OnEvent,
+    Schedule,
+)
+
+
+def describe(schedule: Schedule, zone: ZoneInfo) -> str:
+    match schedule:
+        case Daily():
+            return f"Daily at {schedule.time}"
+        case Interval():
+            return f"Every {_period(schedule.minutes)}"
+        case Heartbeat():
+            return f"Heartbeat every {_period(schedule.minutes)}"
+        case Cron():
+            return CronSim(schedule.cron, datetime(2000, 1, 1, tzinfo=zone)).explain()
+        case OneShot():
+            return f"Once, on {moment(in_utc(schedule.at, zone), zone)}"
+        case Manual():
+            return "Only when run by hand"
+        case OnEvent():
+            return {
+                "note_created": f"When a note is created in {schedule.path}",
+                "note_changed": f"When a note changes in {schedule.path}",
+                "run_finished": f'After each run of "{schedule.job}"',
+                "signal": f'On the signal "{schedule.name}"',
+            }[schedule.on]
+
+
+def moment(instant: datetime, zone: ZoneInfo) -> str:
+    return f"{instant.astimezone(zone):%a %Y-%m-%d %H:%M}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def _period(minutes: int) -> str:
+    for unit, size in (("week", 10080), ("day", 1440), ("hour", 60)):
+        if minutes % size == 0:
+            return unit if minutes == size else counted(minutes // size, unit)
+    return counted(minutes, "minute")

@@ -1,0 +1,118 @@
+"""The base of every settings model, and the kinds of value that they share."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import PureWindowsPath
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
+from pydantic.alias_generators import to_camel
+
+
+class Model(BaseModel):
+    """Keys are camelCase, null means "not set", and unknown keys are kept."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        extra="allow",
+        frozen=True,
+        allow_inf_nan=False,
+        defer_build=True,
+        use_attribute_docstrings=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_nulls(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {key: value for key, value in data.items() if value is not None}
+        return data
+
+    def saved(self) -> dict[str, Any]:
+        """The keys that were set, as JSON."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+
+def lowered(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _blank_is_unset(value: Any) -> Any:
+    return (value.strip() or None) if isinstance(value, str) else value
+
+
+def _zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        for known in available_timezones():
+            if known.lower() == name.lower().replace(" ", "_"):
+                return known
+        raise ValueError(f'"{name}" is not a time zone. Use a name such as Europe/Berlin') from None
+
+
+def _instant(value: Any) -> Any:
+    """Epoch milliseconds or ISO 8601. With no offset, it is read in the job's zone later."""
+    try:
+        if isinstance(value, str) and not re.fullmatch(r"\s*\d{9,}\s*", value):
+            value = datetime.fromisoformat(value.strip())
+        elif isinstance(value, str | int | float) and not isinstance(value, bool):
+            value = datetime.fromtimestamp(float(value) / 1000, UTC)
+    except (ValueError, OverflowError, OSError):
+        raise ValueError(
+            f'"{value}" is not a time. Write it as 2026-10-12T09:00, with an offset if you like'
+        ) from None
+    if isinstance(value, datetime) and not 1970 <= value.year < 3000:
+        raise ValueError(f"the year {value.year} is out of range")
+    return value
+
+
+def _vault_path(path: str) -> str:
+    parts = [part for part in path.strip().replace("\\", "/").split("/") if part not in ("", ".")]
+    if ".." in parts or PureWindowsPath(path.strip()).anchor or path.startswith("~"):
+        raise ValueError(f'"{path}" is outside the vault. Give a path from the vault\'s root')
+    if any(part.startswith(".") for part in parts):
+        raise ValueError(f'"{path}" is in a dot-folder, which Obsidian does not show')
+    if not parts or "\0" in path:
+        raise ValueError("name a file or folder inside the vault")
+    return "/".join(parts)
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError(f'"{url}" is not a web address. It starts with http:// or https://')
+    if parts.password:
+        raise ValueError("the address holds a password, which does not belong in the vault")
+    return url
+
+
+AnyCase = BeforeValidator(lowered)
+OneOrMany = BeforeValidator(_listed)
+BlankIsUnset = BeforeValidator(_blank_is_unset)
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Name = Annotated[Text, StringConstraints(max_length=200)]
+Count = Annotated[int, Field(ge=1, le=10**9)]
+Dollars = Annotated[float, Field(ge=0)]
+ZoneName = Annotated[Text, AfterValidator(_zone)]
+Instant = Annotated[datetime, BeforeValidator(_instant)]
+VaultPath = Annotated[str, AfterValidator(_vault_path)]
+WebAddress = Annotated[Text, AfterValidator(_web_address)]
+Names = Annotated[tuple[Text, ...], OneOrMany]

@@ -1,0 +1,128 @@
+"""A job as it is saved."""
+
+import hashlib
+import re
+import unicodedata
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StringConstraints, field_validator, model_validator
+
+from vault_runner.settings.fields import (
+    AnyCase,
+    BlankIsUnset,
+    Count,
+    Dollars,
+    Instant,
+    Model,
+    Name,
+    Names,
+    Text,
+    VaultPath,
+    ZoneName,
+)
+from vault_runner.settings.schedules import Schedule
+
+StoppedAs = Literal["paused", "archived", "completed"]
+
+
+class Limits(Model):
+    """Caps on one run."""
+
+    max_turns: Count | None = None
+    max_duration_seconds: Annotated[float, Field(gt=0, le=86400)] | None = None
+    max_tokens: Count | None = None
+    max_cost_usd: Dollars | None = None
+
+
+class Goal(Model):
+    """What ends the job, and the caps on all of its runs together."""
+
+    condition: Text
+    max_runs: Count = 50
+    max_duration_seconds: Count | None = None
+    max_cost_usd: Dollars | None = None
+
+
+class OnFailure(Model):
+    pause_after: Count = 5
+    """Faults of the job's own in a row that stop it."""
+    archive: bool = False
+    """Archive the job then, instead of pausing it."""
+    auto_fix: bool = False
+    """Hand each new error to the job's agent, to repair the prompt."""
+
+
+class Notify(Model):
+    channels: Names = ()
+    when: Annotated[Literal["always", "failure", "never"], AnyCase] = "always"
+
+
+class Job(Model):
+    id: Name
+    """Defaults to a slug of the name."""
+    name: Name
+    description: str = ""
+    prompt: Annotated[str, StringConstraints(max_length=200_000)] = ""
+    prompt_file: VaultPath | bool = False
+    """A note that is read at each fire. True means AI/loop.md, else loop.md."""
+    schedule: Schedule
+    enabled: bool = True
+    agent_name: Annotated[Name | None, BlankIsUnset] = None
+    """The named agent that runs it, instead of the default assistant."""
+    timezone: Annotated[ZoneName | None, BlankIsUnset] = None
+    missed_fire_policy: Annotated[Literal["fire_once", "skip"], AnyCase] = "fire_once"
+    changes: Annotated[Literal["apply", "review", "none"], AnyCase] = "apply"
+    limits: Limits = Field(default_factory=Limits)
+    watch: Names = ()
+    """Globs and feeds. With no change in them since the last success, no model is called."""
+    context: Annotated[Literal["fresh", "thread"], AnyCase] = "fresh"
+    goal: Goal | None = None
+    on_failure: OnFailure = Field(default_factory=OnFailure)
+    output_folder: Annotated[VaultPath | None, BlankIsUnset] = None
+    quiet: bool = False
+    """Write no note and send no notice when the agent finds nothing new."""
+    ends_at: Instant | None = None
+    projects: Names = ()
+    """Vault folders that the job is confined to, and outside folders that it may read."""
+    notify: Notify = Field(default_factory=Notify)
+    agents: Names = ()
+    """Named agents that the job may hand work to."""
+    created_at: Instant | None = None
+    last_fired_at: Instant | None = None
+    """Where Curtis left off. Read once, and never written."""
+    stopped_as: StoppedAs | None = None
+    stopped_reason: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _id_from_name(cls, data: Any) -> Any:
+        return data | {"id": job_id(data)} if isinstance(data, dict) else data
+
+    @field_validator("notify", mode="before")
+    @classmethod
+    def _channels_alone(cls, notify: Any) -> Any:
+        return {"channels": notify} if isinstance(notify, str | list) else notify
+
+    @field_validator("id")
+    @classmethod
+    def _fits_in_an_address(cls, id: str) -> str:
+        if "/" in id or not id.strip("."):
+            raise ValueError(f'"{id}" cannot be part of a web address. Leave out slashes')
+        return id
+
+    @model_validator(mode="after")
+    def _has_a_task(self) -> Self:
+        if not (self.prompt.strip() or self.prompt_file or self.schedule.kind == "heartbeat"):
+            raise ValueError("prompt: is needed. Say what the agent should do")
+        return self
+
+
+def job_id(saved: dict[str, Any]) -> str:
+    """The id of a job in data.json, valid or not."""
+    return str(saved.get("id") or "").strip() or slug(str(saved.get("name") or ""))
+
+
+def slug(name: str) -> str:
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name).lower())
+    digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()
+    return "-".join(words)[:80] or f"job-{digest[:6]}"

@@ -1,0 +1,68 @@
+"""The top-level keys of data.json, other than its jobs and agents."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from vault_runner.settings.agents import Ceiling, ModelChoice, Provider
+from vault_runner.settings.fields import (
+    BlankIsUnset,
+    Count,
+    Dollars,
+    Model,
+    Text,
+    VaultPath,
+    WebAddress,
+    ZoneName,
+)
+from vault_runner.settings.jobs import Limits
+
+FORMAT_VERSION = 1
+
+
+class AllowedTools(Ceiling):
+    """Tool classes that any run may use. The web is off until it is switched on."""
+
+    web: bool = False
+
+
+class Budget(Model):
+    """Caps on what all runs in the vault spend together."""
+
+    daily_usd: Dollars = 10
+    monthly_usd: Dollars = 100
+
+
+class Options(Model):
+    version: int = FORMAT_VERSION
+    timezone: Annotated[ZoneName | None, BlankIsUnset] = None
+    """An IANA name. Defaults to the machine's zone."""
+    active_provider: Annotated[Text | None, BlankIsUnset] = None
+    active_model: Annotated[Text | None, BlankIsUnset] = None
+    fallbacks: tuple[ModelChoice, ...] = ()
+    """Models that take over for the default assistant, in order."""
+    providers: dict[str, Provider] = Field(default_factory=dict)
+    system_prompt: str = ""
+    agent_max_turns: Count = 12
+    tools: AllowedTools = Field(default_factory=AllowedTools)
+    limits: Limits = Field(default_factory=Limits)
+    """Caps for runs whose job sets none."""
+    budget: Budget = Field(default_factory=Budget)
+    max_concurrent_runs: Annotated[int, Field(ge=1, le=64)] = 4
+    max_changed_notes: Count = 50
+    """A change set that touches more notes waits for approval."""
+    scheduled_output_folder: VaultPath = "AI/Scheduled"
+    memory_enabled: bool = True
+    memory_file: VaultPath = "AI/Curtis Memory.md"
+    skills_folder: VaultPath = "AI/Skills"
+    projects: dict[str, Text] = Field(default_factory=dict)
+    """Folders outside the vault that jobs may read, by name."""
+    owner: Annotated[Text | None, BlankIsUnset] = None
+    """The machine that runs the schedule, when the vault is synced to several."""
+    ping_url: Annotated[WebAddress | None, BlankIsUnset] = None
+    """Fetched while the host is alive, for an outside monitor."""
+    retention_days: Count = 90
+    """How long the ledger keeps run logs and undo data."""
+    mcp_servers: tuple[dict[str, Any], ...] = ()
+    plugins: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """Each plugin's own settings by its id, with `enabled` to switch it."""

@@ -1,0 +1,142 @@
+"""Reading and saving data.json, which the user and their sync tool also write."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from vault_runner.errors import Invalid, Refused
+from vault_runner.files import replace_file
+from vault_runner.settings.options import FORMAT_VERSION
+from vault_runner.settings.settings import Settings, read_settings
+
+MAX_BYTES = 16 * 1024 * 1024
+MAX_DEPTH = 32
+
+
+def settings_file(config_folder: Path) -> Path:
+    return config_folder / "plugins" / "vault-runner" / "data.json"
+
+
+class SettingsStore:
+    """Holds the last good settings. `problem` says why the file is not in use, if it is not."""
+
+    def __init__(self, file: Path, lock_file: Path, check_vault: Callable[[], None]) -> None:
+        self.file = file
+        self.problem: str | None = None
+        self._lock = FileLock(lock_file)
+        self._check_vault = check_vault
+        self._stamp = self._stamp_now()
+        self.current = read_settings(self._parse(self._bytes()))
+
+    def reload(self) -> bool:
+        """Take up the file if it has changed. True if `current` or `problem` did."""
+        stamp = self._stamp_now()
+        if stamp == self._stamp:
+            return False
+        self._stamp = stamp
+        try:
+            self.current, self.problem = read_settings(self._parse(self._bytes())), None
+        except Invalid as error:
+            self.problem = str(error)
+        return True
+
+    @contextmanager
+    def edit(self) -> Iterator[dict[str, Any]]:
+        """The file's JSON as it is now, to change in place. Unknown keys survive the save."""
+        with self._lock:
+            self._check_vault()
+            before = self._bytes()
+            saved = self._parse(before)
+            self.current, self.problem = read_settings(self._parse(before)), None
+            yield saved
+            if saved == self.current.saved:
+                return
+            data = _dumps({"version": FORMAT_VERSION} | saved)
+            settings = read_settings(self._parse(data))
+            if self._bytes() != before:
+                raise Refused(f"{self.file} changed while it was being saved. Try again.")
+            try:
+                self.file.parent.mkdir(parents=True, exist_ok=True)
+                replace_file(self.file, data)
+            except OSError as error:
+                raise Refused(f"{self.file} could not be saved: {error.strerror}.") from error
+            self.current, self._stamp = settings, None
+
+    def _stamp_now(self) -> tuple[int, ...] | None:
+        try:
+            stat = self.file.stat()
+        except OSError:
+            return ()
+        return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+    def _bytes(self) -> bytes | None:
+        try:
+            with self.file.open("rb") as file:
+                return file.read(MAX_BYTES + 1)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise Invalid(f"{self.file} cannot be read: {error.strerror}.") from error
+
+    def _parse(self, data: bytes | None) -> dict[str, Any]:
+        if data is None:
+            # Sync tools remove a file before they write it. Its jobs were not deleted.
+            if hasattr(self, "current") and self.current.saved:
+                raise Invalid(f"{self.file} is gone. Restore it, or restart to begin afresh.")
+            return {}
+        return parse_json_object(data, str(self.file))
+
+
+def parse_json_object(data: bytes, name: str) -> dict[str, Any]:
+    if len(data) > MAX_BYTES:
+        raise Invalid(f"{name} is over the size limit of 16 MB.")
+    if not data.strip():
+        raise Invalid(f"{name} is empty. If it is being synced, try again in a moment.")
+    too_deep = Invalid(f"{name} is nested more than {MAX_DEPTH} levels deep.")
+    try:
+        saved = json.loads(data)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise Invalid(f"{name} is not valid JSON, at {place}: {error.msg}.") from None
+    except UnicodeDecodeError:
+        raise Invalid(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    except ValueError as error:
+        raise Invalid(f"{name} is not valid JSON: {error}.") from None
+    except RecursionError:
+        raise too_deep from None
+    if not isinstance(saved, dict):
+        raise Invalid(f"{name} should hold one JSON object, in {{ }}.")
+    level: list[Any] = [saved]
+    for _ in range(MAX_DEPTH):
+        level = [
+            item
+            for parent in level
+            for item in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(item, dict | list)
+        ]
+    if level:
+        raise too_deep
+    return saved
+
+
+def merge_patch(saved: Any, patch: Any) -> Any:
+    """JSON Merge Patch (RFC 7396): objects merge, and null removes a key."""
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(saved) if isinstance(saved, dict) else {}
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = merge_patch(merged.get(key), value)
+    return merged
+
+
+def _dumps(saved: dict[str, Any]) -> bytes:
+    # Half of a surrogate pair comes out as its JSON escape.
+    text = json.dumps(saved, indent=2, ensure_ascii=False) + "\n"
+    return text.encode(errors="backslashreplace")
