@@ -26,7 +26,6 @@ _IMAGE = re.compile(
           | \[[^\[\]`<\\\n]*+\]\((?!<?[ ]*/)(?:[^():&\\\n\t<]|(?<=\()<)*+\) )""",
     re.X,
 )
-_INLINE_IMAGE = re.compile(r"!+\[[^\[\]\n]*+\]\(")
 _DEFINITION = re.compile(r"\]:[\s>]*+(?=[^\s\]]{0,200}?(?:[:&\\]|//))[^\s\]]++")
 _TAG = re.compile(r"<([a-z][a-z0-9-]*+)(?=[\s/>]|\Z)", re.I)
 _LOADING_TAG = re.compile(
@@ -44,6 +43,14 @@ _HARMLESS_ATTRIBUTES = re.compile(
     re.I | re.X,
 )
 _RAW_BLOCK = re.compile(r"<(?=pre(?![^\s>])|\?|![a-z\[])", re.I)
+
+_TEMPLATER_END = re.compile("%>")
+_WITH_CONTENT = re.compile("script|style", re.I)
+_CLOSING_TAG = re.compile("</(?:script|style)>", re.I)
+_TAG_END = re.compile(r"""(?:"[^"]*+"|'[^']*+'|[^>])*+>?""")
+_CODE_END = re.compile(r"(?=\S)")
+_PLAIN_IMAGE = re.compile(r"!++\[[^\[\]`<\\]*+\](?:\([^()]*+\)|\[[^\[\]]*+\]|(?![(\[]))")
+_PARAGRAPH_END = re.compile(r"\n\n")
 
 
 class _Spot(NamedTuple):
@@ -76,31 +83,39 @@ def fenced(text: str, language: str = "") -> str:
 def active_content(text: str) -> list[str]:
     """Each thing that would run or load, as `kind: source`. A changed script reads as new."""
     text = text.replace("\r\n", "\n")
-    spots = sorted(_spots(text))
+    spots = sorted(_spots(text), reverse=True)
+    if not spots:
+        return []
+    masked = mask_code(text)
     remote = "".join(_DEFINITION.findall(text))
     addresses = f" ({zlib.crc32(remote.encode(errors='replace')):08x})"
     found = []
-    for spot, limit in zip(spots, [*(spot.start for spot in spots), len(text)][1:], strict=True):
-        source = _source(text, spot, limit)
+    limits: dict[str, int] = {}  # a source ends by the next of its kind, which keeps this linear
+    for spot in spots:
+        limit, limits[spot.kind] = limits.get(spot.kind, len(text)), spot.start
+        source = text[spot.start : _source_end(text, masked, spot, limit)].strip()
         if spot.kind == "remote image" and "](" not in source:  # by reference, if at all
-            if not remote and "](" not in text[spot.start : limit].partition("\n\n")[0]:
+            if not remote:
                 continue
             source += addresses
         found.append(f"{spot.kind}: {source}")
-    return found
+    return found[::-1]
 
 
-def _source(text: str, spot: _Spot, limit: int) -> str:
-    """The text that decides what a spot does, up to the next spot at most."""
-    closers = {
-        "Templater": "%>",
-        "script block": "\n" + text[spot.start - 3 : spot.start],
-        "inline Dataview JS": "`",
-        "HTML": "</script" if text[spot.end : spot.end + 6].lower() == "script" else ">",
-    }
-    closer = closers.get(spot.kind, ")" if _INLINE_IMAGE.match(text, spot.start) else "]")
-    end = text.find(closer, spot.end, limit)
-    return text[spot.start : end + len(closer) if end >= 0 else limit].strip()
+def _source_end(text: str, masked: str, spot: _Spot, limit: int) -> int:
+    """Where the text ends that decides what a spot does."""
+    if spot.kind == "Templater":
+        end = _TEMPLATER_END.search(text, spot.end, limit)
+    elif spot.kind == "HTML":
+        closer = _CLOSING_TAG if _WITH_CONTENT.match(text, spot.end) else _TAG_END
+        end = closer.search(text, spot.end, limit)
+    elif spot.kind != "remote image" and masked[spot.end - 1] == " ":
+        end = _CODE_END.search(masked, spot.end, limit)
+    else:
+        end = _PLAIN_IMAGE.match(text, spot.start, limit) or _PARAGRAPH_END.search(
+            text, spot.end, limit
+        )
+    return end.end() if end else limit
 
 
 def _spots(text: str) -> list[_Spot]:

@@ -71,15 +71,12 @@ class LinkResolver:
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, dict[str, str]] = {}
         for path in paths:
-            self.add(path)
+            key = path_key(path)
+            self._by_name.setdefault(posixpath.basename(key), {})[key] = path
 
-    def add(self, path: str) -> None:
-        key = path_key(path)
-        self._by_name.setdefault(posixpath.basename(key), {})[key] = path
-
-    def remove(self, path: str) -> None:
-        key = path_key(path)
-        self._by_name.get(posixpath.basename(key), {}).pop(key, None)
+    def namesakes(self, path: str) -> list[str]:
+        """The files, in any folder, that have the name of `path`."""
+        return list(self._by_name.get(posixpath.basename(path_key(path)), {}).values())
 
     def resolve(self, target: str, source: str) -> str | None:
         """The file that `target` means in the note `source`, or None if the link is broken."""

@@ -26,6 +26,14 @@ def read_properties(text: str) -> dict[str, Any]:
     return dict(_parse(text[block.start : block.end]).value or {}) if block else {}
 
 
+def has_broken_properties(text: str) -> bool:
+    try:
+        read_properties(text)
+    except BrokenProperties:
+        return True
+    return False
+
+
 def body_of(text: str) -> str:
     return text[body_start(text) :]
 

@@ -44,10 +44,10 @@ def parse(source: str) -> Node:
     anchors: dict[str, Node] = {}
     event: Any
     for event in yaml.parse(source, Loader=yaml.CBaseLoader):
-        end = event.end_mark.index
+        start, end = event.start_mark.index, event.end_mark.index
         if isinstance(event, yaml.ScalarEvent):
             value = _scalar(event.value) if event.implicit[0] else event.value
-            node = Node(value, event.start_mark.index, end, weight=len(event.value) + 1)
+            node = Node(value, start, end, weight=len(event.value) + 1)
         elif isinstance(event, yaml.CollectionStartEvent):
             stack.append((event, []))
             _check_size(len(stack), 0)
@@ -59,9 +59,7 @@ def parse(source: str) -> Node:
             if event.anchor not in anchors:
                 raise yaml.YAMLError(f"*{event.anchor} names no anchor")
             named = anchors[event.anchor]
-            node = Node(
-                named.value, event.start_mark.index, end, weight=named.weight, depth=named.depth
-            )
+            node = Node(named.value, start, end, weight=named.weight, depth=named.depth)
         else:
             continue
         if event.anchor:

@@ -1,0 +1,106 @@
+"""Tools that change notes. Each call is staged, and lands only if the run succeeds."""
+
+from pydantic import Field
+
+from vault_runner.tools.base import Arguments, Tool, ToolContext, tool
+
+_Scalar = str | bool | int | float
+_NAMES_SHOWN = 10
+
+
+class _Note(Arguments):
+    path: str = Field(description="From the vault's root, such as Projects/Plan.md")
+
+
+class _Create(_Note):
+    content: str
+
+
+class _Append(_Create):
+    heading: str | None = Field(None, description="Add at the end of this heading's section")
+
+
+class _Edit(_Note):
+    old: str = Field(description="Exact text that is in the note once")
+    new: str
+
+
+class _Section(_Create):
+    heading: str
+
+
+class _Property(_Note):
+    name: str
+    value: _Scalar | list[_Scalar] | None = Field(description="null leaves it empty")
+    remove: bool = Field(False, description="Remove the property instead")
+
+
+class _Move(_Note):
+    to: str = Field(description="The new path, or a folder ending in /")
+
+
+@tool(_Create, "vault", "write")
+def create_note(given: _Create, context: ToolContext) -> str:
+    """Create a Markdown note. Never overwrites one."""
+    return f'Created "{context.staging.create(given.path, given.content)}".'
+
+
+@tool(_Append, "vault", "write")
+def append_note(given: _Append, context: ToolContext) -> str:
+    """Add lines at the end of an existing note, or of one of its sections."""
+    return f'Added to "{context.staging.append(given.path, given.content, given.heading)}".'
+
+
+@tool(_Edit, "vault", "write")
+def edit_note(given: _Edit, context: ToolContext) -> str:
+    """Replace one passage of a note."""
+    return f'Edited "{context.staging.edit(given.path, given.old, given.new)}".'
+
+
+@tool(_Section, "vault", "write")
+def replace_section(given: _Section, context: ToolContext) -> str:
+    """Replace everything under a heading, subsections included. The heading stays."""
+    note = context.staging.replace_section(given.path, given.heading, given.content)
+    return f'Replaced the section in "{note}".'
+
+
+@tool(_Property, "vault", "write")
+def set_property(given: _Property, context: ToolContext) -> str:
+    """Set one frontmatter property of a note. A list replaces the whole list."""
+    if given.remove:
+        return f'Removed it from "{context.staging.remove_property(given.path, given.name)}".'
+    return f'Set it in "{context.staging.set_property(given.path, given.name, given.value)}".'
+
+
+@tool(_Move, "vault", "write")
+def move_note(given: _Move, context: ToolContext) -> str:
+    """Move or rename a note, and repair the links to it. Never overwrites one."""
+    target, repaired, left = context.staging.move(given.path, given.to)
+    reply = f'Moved to "{target}".'
+    if repaired:
+        reply += f" Links repaired in: {_some(repaired)}."
+    if left:
+        reply += f" Links not repaired, in run notes or unreadable notes: {_some(left)}."
+    return reply
+
+
+@tool(_Note, "vault", "write")
+def delete_note(given: _Note, context: ToolContext) -> str:
+    """Move a note to the trash, once the user approves."""
+    return f'"{context.staging.delete(given.path)}" goes to the trash if the user approves.'
+
+
+def _some(paths: list[str]) -> str:
+    more = f" and {len(paths) - _NAMES_SHOWN} more" if len(paths) > _NAMES_SHOWN else ""
+    return ", ".join(paths[:_NAMES_SHOWN]) + more
+
+
+WRITE_TOOLS: tuple[Tool, ...] = (
+    create_note,
+    append_note,
+    edit_note,
+    replace_section,
+    set_property,
+    move_note,
+    delete_note,
+)
