@@ -1,0 +1,51 @@
+"""Tools that read one note."""
+
+from pydantic import Field
+
+from vault_runner.errors import NotFound
+from vault_runner.tools.base import ToolContext, tool
+from vault_runner.tools.reading import PAGE_CHARACTERS, Paged, day_of, find_file, more_from
+from vault_runner.vault.daily import daily_note_path, daily_note_template
+
+
+class ReadNote(Paged):
+    path: str
+    line: int = Field(1, ge=1, description="Start at this line")
+
+
+class DailyNote(Paged):
+    date: str = Field("today", description="YYYY-MM-DD, or days from today like -1d")
+
+
+@tool(ReadNote, "vault", "read")
+def read_note(given: ReadNote, context: ToolContext) -> str:
+    """Read a note or other text file, by path or name."""
+    text = context.staging.read_text(find_file(context, given.path))
+    above = text.split("\n")[: given.line - 1]
+    return _page(text, given.offset or sum(len(line) + 1 for line in above))
+
+
+@tool(DailyNote, "vault", "read")
+def daily_note(given: DailyNote, context: ToolContext) -> str:
+    """Get the path and text of the daily note for a date."""
+    day = day_of(given.date, context)
+    path = context.staging.locate(daily_note_path(context.vault, day))
+    try:
+        text = context.staging.read_text(path)
+    except NotFound:
+        template = daily_note_template(context.vault)
+        hint = f' New ones start from the template "{template}".' if template else ""
+        return f'There is no daily note for {day} yet. Its path would be "{path}".{hint}'
+    return f'The daily note for {day} is "{path}":\n\n{_page(text, given.offset)}'
+
+
+def _page(text: str, start: int) -> str:
+    if not text:
+        return "(The note is empty.)"
+    if start >= len(text):
+        return f"(The note ends before that. It has {len(text)} characters.)"
+    end = start + PAGE_CHARACTERS
+    if end >= len(text):
+        return text[start:]
+    end = text.rfind("\n", start + PAGE_CHARACTERS // 2, end) + 1 or end
+    return f"{text[start:end]}\n{more_from(end, f'{len(text) - end} more characters')}"

@@ -1,0 +1,177 @@
+"""The index as its users see it: every answer is from one that is whole and current."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, suppress
+from datetime import datetime
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, TypeVar
+
+from vault_runner.errors import NotFound, Refused
+from vault_runner.vault.index import database
+from vault_runner.vault.index.query import parse_query
+from vault_runner.vault.index.reconcile import Progress, Reconciler
+from vault_runner.vault.index.records import Record, View, link_name, records, store
+from vault_runner.vault.index.run_notes import find_run_notes
+from vault_runner.vault.index.search import Hit, hit, rank
+from vault_runner.vault.paths import is_note
+from vault_runner.vault.vault import Entry, Unreadable, Vault
+
+T = TypeVar("T")
+
+STAGED_MTIME_NS = 2**63 - 1
+"""A staged note has changed later than any note on disk."""
+
+_WHOLE_VAULT = View()
+_MAX_TOUCHED = 10_000  # past this, a rescan is quicker
+
+
+class IndexClosed(Refused):
+    """The host is stopping."""
+
+
+class Index:
+    """Methods block, and may be called from any thread. Processes may share `file`."""
+
+    def __init__(self, vault: Vault, file: Path) -> None:
+        self._vault = vault
+        self._file = file
+        self._in_use = threading.Lock()
+        self._closed = threading.Event()
+        self._watched = False
+        self._generation: int | None = None
+        self._touching = threading.Lock()
+        self._touched: set[str] | None = None
+
+    def refresh(self, progress: Progress | None = None) -> None:
+        """Reconcile with the disk. `progress` gets (done, total) if there is anything to read."""
+        with suppress(IndexClosed):
+            self._ask(lambda db: None, progress)
+
+    def keep_current(self, watched: bool = True) -> None:
+        """Rely on `touch` to learn of changes, in place of a scan before each query."""
+        self._watched = watched
+        self.touch(None)
+
+    def touch(self, paths: Iterable[str] | None) -> None:
+        """Have `paths` read again before the next answer; with None, rescan the vault."""
+        with self._touching:
+            if paths is None:
+                self._touched = None
+            elif self._touched is not None:
+                self._touched.update(paths)
+                if len(self._touched) > _MAX_TOUCHED:
+                    self._touched = None
+
+    def close(self) -> None:
+        """Stop a build in progress. What it has done is kept for the next."""
+        self._closed.set()
+        if self._in_use.acquire(timeout=0.5):
+            self._in_use.release()
+
+    def search(
+        self, query: str, limit: int = 20, offset: int = 0, view: View = _WHOLE_VAULT
+    ) -> list[Hit]:
+        """Notes with every word of `query`, best first."""
+        terms = parse_query(query)
+        if not terms or limit < 1:
+            return []
+        count = offset + limit + len(view.staged)
+        found = self._ask_view(view, lambda db: list(rank(db, terms, view, count).items()))
+        found.sort(key=lambda item: item[1])
+        return [hit(path, self._text(path, view), terms) for path, _ in found[offset:][:limit]]
+
+    def run_notes(
+        self,
+        where: Mapping[str, str] = MappingProxyType({}),
+        *,
+        job: tuple[str, ...] = (),
+        since: datetime | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[dict[str, Any]]:
+        """The properties and `path` of run notes, wherever they are, newest first."""
+        return self._ask(lambda db: find_run_notes(db, where, job, since, limit, offset))
+
+    def files(self, view: View = _WHOLE_VAULT, *, only_unreadable: bool = False) -> list[Record]:
+        """What is known of each file in `view`, attachments too, by path."""
+        found = self._ask_view(view, lambda db: records(db, view, only_unreadable))
+        return sorted(found, key=lambda record: (record.path.casefold(), record.path))
+
+    def linking_to(self, path: str) -> list[str]:
+        """Notes with a link that ends in this file's name, and so may lead to it."""
+        query = "SELECT path FROM linked JOIN files USING (id) WHERE name = ? ORDER BY path"
+        return self._ask(lambda db: [found for [found] in db.execute(query, [link_name(path)])])
+
+    def paths(self) -> list[str]:
+        query = "SELECT path FROM files ORDER BY path"
+        return self._ask(lambda db: [path for [path] in db.execute(query)])
+
+    def _ask_view(
+        self, view: View, question: Callable[[sqlite3.Connection], list[Any]]
+    ) -> list[Any]:
+        """Put one question, whose rows start with a path, to the staged notes and to the rest."""
+        on_disk = [row for row in self._ask(question) if row[0] not in view.staged]
+        if not view.staged:
+            return on_disk
+        with closing(database.connect(None)) as db:
+            for path, text in view.staged.items():
+                if text is not None:
+                    store(db, Entry(path, 0, STAGED_MTIME_NS, 0), text if is_note(path) else "")
+            return question(db) + on_disk
+
+    def _ask(
+        self, question: Callable[[sqlite3.Connection], T], progress: Progress | None = None
+    ) -> T:
+        # Each question opens the file anew, since another process may have replaced it.
+        rebuilds = 2
+        with self._in_use:
+            try:
+                while True:
+                    self._check_open()
+                    self._vault.check_present()
+                    self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                    try:
+                        with closing(database.connect(self._file)) as db:
+                            self._reconcile(db, progress)
+                            db.execute("BEGIN")
+                            return question(db)
+                    except sqlite3.Error as error:
+                        if database.is_busy(error):
+                            self._closed.wait(0.01)
+                            continue
+                        if not rebuilds or not database.is_damage(error):
+                            raise
+                    rebuilds -= 1
+                    database.discard(self._file)
+            except (sqlite3.Error, OSError) as error:
+                raise Refused(
+                    f"The search index at {self._file} cannot be used: {error}. Check that its "
+                    "folder can be written and that the disk has room. The file is safe to delete."
+                ) from error
+
+    def _reconcile(self, db: sqlite3.Connection, progress: Progress | None) -> None:
+        with self._touching:
+            touched, self._touched = self._touched, set()
+        # Until this pass is through, the next one must start from a full scan.
+        last, self._generation = self._generation, None
+        generation = database.generation(db)
+        reconciler = Reconciler(self._vault, db, self._check_open)
+        trusted = self._watched and generation == last
+        if not (trusted and touched is not None and reconciler.only(touched)):
+            reconciler.everything(progress)
+        self._generation = generation
+
+    def _check_open(self) -> None:
+        if self._closed.is_set():
+            raise IndexClosed("The search index is closed, because Vault Runner is stopping.")
+
+    def _text(self, path: str, view: View) -> str:
+        if path in view.staged:
+            return view.staged[path] or ""
+        try:
+            return self._vault.read_text(path)
+        except (NotFound, Unreadable):  # found by its title, or gone this instant
+            return ""

@@ -1,0 +1,150 @@
+"""Bringing the index into line with the disk, in batches that any process may take its share of."""
+
+import os
+import re
+import sqlite3
+import stat
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
+
+from vault_runner.errors import Invalid, NotFound
+from vault_runner.vault.index import database
+from vault_runner.vault.index.records import remove, store
+from vault_runner.vault.paths import is_note, path_key
+from vault_runner.vault.vault import Entry, Unreadable, Vault
+
+Progress = Callable[[int, int], None]
+
+_BATCH = 500
+_COARSEST_TIMESTAMP_NS = 2_000_000_000  # FAT's
+_UNSETTLED = -1
+
+
+@dataclass
+class Reconciler:
+    vault: Vault
+    db: sqlite3.Connection
+    check_open: Callable[[], None]
+    """Raises once the index is closed."""
+
+    def everything(self, progress: Progress | None) -> None:
+        known = {
+            r[0]: r for r in self.db.execute("SELECT path, size, mtime_ns, ctime_ns FROM files")
+        }
+        changed = []
+        for entry in self.vault.walk():
+            self.check_open()
+            if not entry.path.isascii():
+                entry = entry._replace(path=_storable(entry.path))
+            if known.pop(entry.path, None) != entry:
+                changed.append(entry)
+        self._forget(known)
+        changed.sort()
+        for done in range(0, len(changed), _BATCH):
+            if progress:
+                progress(done, len(changed))
+            self._add(changed[done : done + _BATCH])
+        if progress and changed:
+            progress(len(changed), len(changed))
+
+    def only(self, paths: set[str]) -> bool:
+        """Read `paths` again. False if one is a folder or oddly named, which takes `everything`."""
+        entries, suspects = [], set()
+        for path in paths:
+            self.check_open()
+            if any(part.startswith(".") for part in path.split("/")):
+                continue
+            if _storable(path) != path or (self.vault.root / path).is_dir() or self._holds(path):
+                return False
+            if entry := self._entry(path):
+                entries.append(entry)
+            # Where case is ignored, a file still answers to the name that it was renamed from.
+            twins = self.db.execute("SELECT path FROM files WHERE key = ?", (path_key(path),))
+            spellings = {path, *(twin for [twin] in twins)}
+            if not entry or len(spellings) > 1:
+                suspects |= spellings
+        for at in range(0, len(entries), _BATCH):
+            self._add(entries[at : at + _BATCH], touched=True)
+        self._forget(suspects)
+        return True
+
+    def _add(self, entries: list[Entry], touched: bool = False) -> None:
+        # Notes are read under the write lock, so an older text never replaces a newer one.
+        def pending() -> list[Entry]:
+            query = "SELECT 1 FROM files WHERE (path, size, mtime_ns, ctime_ns) = (?, ?, ?, ?)"
+            return [e for e in entries if touched or not self.db.execute(query, e).fetchone()]
+
+        while pending():
+            if self._begin():
+                with self.db:
+                    for entry in pending():
+                        self.check_open()
+                        self._read(entry)
+                    self.vault.check_present()
+                return
+
+    def _forget(self, paths: Collection[str]) -> None:
+        if not paths:
+            return
+        while not self._begin():
+            continue
+        with self.db:
+            for path in paths:
+                self.check_open()
+                if not self._is_there(path):  # it may be back, and indexed by another process
+                    remove(self.db, path)
+            self.vault.check_present()
+
+    def _read(self, entry: Entry) -> None:
+        # A save within the same tick of the file system's clock would leave the times as they are.
+        if abs(time.time_ns() - entry.mtime_ns) < _COARSEST_TIMESTAMP_NS:
+            entry = entry._replace(ctime_ns=_UNSETTLED)
+        try:
+            if is_note(entry.path):
+                store(self.db, entry, self.vault.read_text(entry.path))
+            elif self._entry(entry.path):
+                store(self.db, entry)
+        except Unreadable as error:
+            if isinstance(error.__cause__, OSError):  # a lock or an offline file may pass
+                entry = entry._replace(ctime_ns=_UNSETTLED)
+            store(self.db, entry, unreadable=str(error))
+        except NotFound:
+            if "\ufffd" in entry.path:
+                store(self.db, entry, unreadable=f'"{entry.path}" has a name that is not UTF-8.')
+            else:
+                remove(self.db, entry.path)
+
+    def _begin(self) -> bool:
+        """Take the write lock, unless another process holds it for a moment longer."""
+        self.check_open()
+        try:
+            self.db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if database.is_busy(error):
+                return False
+            raise
+        return True
+
+    def _entry(self, path: str) -> Entry | None:
+        try:
+            found = os.lstat(self.vault.root / path)
+        except (OSError, ValueError):
+            return None
+        entry = Entry(path, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+        return entry if stat.S_ISREG(found.st_mode) else None
+
+    def _is_there(self, path: str) -> bool:
+        with suppress(Invalid):
+            return self._entry(path) is not None and self.vault.locate(path) == path
+        return False
+
+    def _holds(self, folder: str) -> bool:
+        inside = "SELECT 1 FROM files WHERE path > ? AND path < ?"
+        return self.db.execute(inside, (folder + "/", folder + "0")).fetchone() is not None
+
+
+def _storable(path: str) -> str:
+    """A name that is not UTF-8 reaches Python with lone surrogates, which SQLite refuses."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", path)

@@ -1,0 +1,100 @@
+"""Which notes answer a query, in what order, and the line of each that shows why."""
+
+import re
+import sqlite3
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vault_runner.vault.index.query import Term, fold
+from vault_runner.vault.index.records import View
+from vault_runner.vault.markdown import body_start
+
+_EXCERPT_LENGTH = 200
+_LEAD = 60
+
+
+class Hit(NamedTuple):
+    path: str
+    line: int
+    excerpt: str
+
+
+def rank(db: sqlite3.Connection, terms: list[Term], view: View, count: int) -> dict[str, int]:
+    """The best `count` paths in order, each with its tier. Within a tier, BM25 decides."""
+    condition, parameters = view.sql("rowid")
+    found: dict[str, int] = {}
+    for tier, (match, text) in enumerate(_tiers(terms)):
+        conditions, values = [condition], [*parameters]
+        if match:
+            conditions.append("words MATCH ?")
+            values.append(match)
+        for term in terms:
+            if term.literal:
+                conditions.append(f"instr({text}, ?)")
+                values.append(term.text)
+        # Each tier holds notes of those before it, but `count` of it still fills the page.
+        rows = db.execute(
+            f"SELECT path FROM (SELECT rowid AS id, {'bm25(words, 5)' if match else 'rowid'} "
+            f"AS score FROM words WHERE {' AND '.join(conditions)} ORDER BY score, id LIMIT ?) "
+            "JOIN files USING (id) ORDER BY score, id",
+            (*values, min(count, 2**62)),
+        )
+        for [path] in rows:
+            if len(found) < count:
+                found.setdefault(path, tier)
+        if len(found) == count:
+            break
+    return found
+
+
+def _tiers(terms: list[Term]) -> Iterator[tuple[str, str]]:
+    """Titles before text, and in each, whole words before the beginnings of words."""
+    words = [term for term in terms if term.has_words]
+    matches = dict.fromkeys(" ".join(t.phrase(prefix) for t in words) for prefix in (False, True))
+    for match in matches:
+        yield match and f"title: ({match})", "title"
+    for match in matches:
+        yield match, "title || char(10) || body"
+
+
+def hit(path: str, text: str, terms: list[Term]) -> Hit:
+    """The first line with the most terms, or the first of the body if only the title matched."""
+    folded = fold(text)
+    best: dict[int, dict[Term, tuple[bool, int]]] = {}
+    for term in terms:
+        line, counted = 0, 0
+        for match in _pattern(term).finditer(folded):
+            start = match.start()
+            if not term.literal and folded[start - 1 : start].isalnum():
+                continue
+            line += folded.count("\n", counted, start)
+            counted = start
+            whole = not folded[match.end() : match.end() + 1].isalnum()
+            best.setdefault(line, {}).setdefault(term, (whole, start))
+            if whole and (len(terms) == 1 or len(best) > 1000):
+                break
+    lines = text.split("\n")
+    if not best:
+        first = text.count("\n", 0, body_start(text))
+        line = next((at for at in range(first, len(lines)) if lines[at].strip()), 0)
+        return Hit(path, line + 1, _excerpt(lines[line], 0))
+    line = min(best, key=lambda at: (-sum(2 + whole for whole, _ in best[at].values()), at))
+    start = min(start for _, start in best[line].values())
+    return Hit(path, line + 1, _excerpt(lines[line], start - folded.rfind("\n", 0, start) - 1))
+
+
+def _pattern(term: Term) -> re.Pattern[str]:
+    parts = [term.text] if term.literal else re.findall(r"[^\W_]+", term.text) or [term.text]
+    return re.compile(r"[\W_]{1,20}+".join(map(re.escape, parts)))
+
+
+def _excerpt(line: str, folded_column: int) -> str:
+    if len(line) <= _EXCERPT_LENGTH:
+        return line.strip()
+    column = folded_column
+    if not line.isascii():  # folding changes lengths
+        column = bisect_left(range(len(line)), column, key=lambda at: len(fold(line[:at])))
+    start = max(0, min(column - _LEAD, len(line) - _EXCERPT_LENGTH))
+    end = start + _EXCERPT_LENGTH
+    return "…" * (start > 0) + line[start:end].strip() + "…" * (end < len(line))

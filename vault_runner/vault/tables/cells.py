@@ -1,0 +1,150 @@
+"""Numbers and dates as people type them. What one cell leaves open, its column may settle."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+Cell = str | Decimal | date
+
+_SIGN = r"[^\w\s.,+\-()]"
+_NUMBER = re.compile(
+    rf"(?P<minus>[-+]?)(?P<before>[A-Z]{{0,2}}{_SIGN}|[A-Z]{{3}} |) ?(?P<inner>-?)"
+    r"(?P<digits>\d(?:[\d.,' ]*\d)?|[.,]\d+)(?P<power>[eE][-+]?\d{1,2})?(?P<trailing>-?)"
+    rf" ?(?P<after>{_SIGN}|[^\W\d_]{{1,5}}\.?|)"
+)
+_GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:[.,' ]\d{2})*(?:[.,' ]\d{3})+")
+_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_TIME = r"(?:,?[ T]\d{1,2}:\d\d.*)?"
+_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}")
+_YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_TIME}")
+_NAMED = re.compile(rf"(\w+)[-. ]+(\w+)[-., ]+(\d{{4}}|\d\d){_TIME}")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MAX_LENGTH = 48
+
+
+class Spelling(NamedTuple):
+    """How a table writes what could be read two ways. Empty means not known."""
+
+    decimal: Literal["", ".", ","] = ""
+    dates: Literal["", "dmy", "mdy"] = ""
+
+
+class Ambiguous(ValueError):
+    """A cell has two readings. The message gives both, and the option that chooses."""
+
+
+class Number(NamedTuple):
+    value: Decimal
+    unit: str
+
+
+def show(cell: Cell) -> str:
+    if isinstance(cell, Decimal):
+        return f"{cell:f}"
+    return str(cell).removesuffix(" 00:00:00")
+
+
+def text_key(cell: Cell) -> str:
+    """Two cells say the same when their keys are equal."""
+    return _plain(cell).casefold()
+
+
+def settle(column: Iterable[Cell], given: Spelling) -> Spelling:
+    """The spelling that the column's unmistakable cells agree on, where none is given."""
+    marks: set[Literal["", ".", ","]] = set()
+    orders: set[Literal["dmy", "mdy"]] = set()
+    for text in {_plain(cell) for cell in column if isinstance(cell, str)}:
+        if parts := _YEAR_LAST.fullmatch(text):
+            if int(parts[1]) > 12 or parts[2] == ".":
+                orders.add("dmy")
+            elif int(parts[3]) > 12:
+                orders.add("mdy")
+        elif (parts := _number_parts(text)) and not _EITHER_WAY.fullmatch(parts["digits"]):
+            marks.add(_decimal_mark(parts["digits"]))
+    marks.discard("")
+    return Spelling(
+        given.decimal or (marks.pop() if len(marks) == 1 else ""),
+        given.dates or (orders.pop() if len(orders) == 1 else ""),
+    )
+
+
+def to_number(cell: Cell, spelling: Spelling) -> Number | None:
+    if isinstance(cell, Decimal):
+        return Number(cell, "") if cell.is_finite() else None
+    text = _plain(cell)
+    parts = _number_parts(text)
+    if parts is None:
+        return None
+    digits = parts["digits"]
+    if _EITHER_WAY.fullmatch(digits) and not spelling.decimal:
+        raise Ambiguous(
+            f'"{text}" could be {digits[:-4]}{digits[-3:]} or a little over {digits[:-4]}. '
+            'Set decimal to "." or ","'
+        )
+    mark = spelling.decimal if _EITHER_WAY.fullmatch(digits) else _decimal_mark(digits)
+    whole, _, fraction = digits.partition(mark or ".")
+    if not _GROUPED.fullmatch(whole) or (fraction and not fraction.isdecimal()):
+        return None
+    value = Decimal(re.sub(r"\D", "", whole) + "." + fraction + (parts["power"] or ""))
+    negative = text[0] == "(" or "-" in parts.group("minus", "inner", "trailing")
+    return Number(-value if negative else value, parts["before"].strip() + parts["after"])
+
+
+def to_date(cell: Cell, spelling: Spelling) -> date | None:
+    text = _plain(cell)
+    with suppress(_NoSuchDate):
+        if parts := _YEAR_FIRST.fullmatch(text):
+            return _date(parts[1], int(parts[2]), int(parts[3]))
+        if parts := _YEAR_LAST.fullmatch(text):
+            day, month = int(parts[1]), int(parts[3])
+            if day != month and max(day, month) <= 12 and not spelling.dates:
+                raise Ambiguous(f'"{text}" could be day or month first. Set dates to dmy or mdy')
+            if month > 12 or (spelling.dates == "mdy" and day <= 12):
+                day, month = month, day
+            return _date(parts[4], month, day)
+        if parts := _NAMED.fullmatch(text.lower()):
+            number, name = sorted(parts.group(1, 2))
+            if name[:3] in _MONTHS and (digits := re.match(r"\d\d?(?!\d)", number)):
+                return _date(parts[3], _MONTHS.index(name[:3]) + 1, int(digits[0]))
+        if re.fullmatch(r"[2-7]\d{4}([.,]\d+)?", text):  # Excel's count of days
+            return date(1899, 12, 30) + timedelta(days=int(text[:5]))
+    return None
+
+
+class _NoSuchDate(Exception):
+    pass
+
+
+def _date(year: str, month: int, day: int) -> date:
+    century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900
+    try:
+        return date(century + int(year), month, day)
+    except ValueError as error:
+        raise _NoSuchDate from error
+
+
+def _plain(cell: Cell) -> str:
+    text = unicodedata.normalize("NFKC", show(cell))
+    return " ".join(text.replace("−", "-").replace("–", "-").replace("’", "'").split())
+
+
+def _number_parts(text: str) -> re.Match[str] | None:
+    if len(text) > _MAX_LENGTH:
+        return None
+    bracketed = text.startswith("(") and text.endswith(")")  # an accountant's minus
+    parts = _NUMBER.fullmatch(text[1:-1] if bracketed else text)
+    # "<5" and "~5" are not 5: only a currency may stand before a number.
+    sign = parts["before"][-1:].strip() if parts else ""
+    return None if sign and unicodedata.category(sign) != "Sc" else parts
+
+
+def _decimal_mark(digits: str) -> Literal["", ".", ","]:
+    marks = re.findall(r"[.,]", digits)
+    if not marks:
+        return ""
+    repeated = marks.count(marks[-1]) > 1  # then it groups thousands, and the other is the mark
+    return "." if (marks[-1] == ".") != repeated else ","

@@ -1,0 +1,150 @@
+"""Finding the table in a grid: its header, its data, and the rows around them that are neither."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from vault_runner.errors import Invalid
+from vault_runner.vault.tables.cells import Ambiguous, Cell, Spelling, settle, show, text_key
+from vault_runner.vault.tables.grids import MAX_CELLS, read_grid
+
+T = TypeVar("T")
+
+_TOTAL = re.compile(
+    r"((grand |sub[- ]?)?totals?|sum|(zwischen|gesamt)?summe|gesamt|totale|totaal|somme|合計|合计"
+    r"|итого):?"
+)
+_FIGURE = re.compile(r"[^\w]{0,3}\d[\d\W]*")
+_YEAR_OR_MONTH = re.compile(r"(19|20)\d\d(-\d\d(-01)?)?")
+
+
+class Row(NamedTuple):
+    number: int
+    """As a spreadsheet shows it."""
+    cells: list[Cell]
+
+
+@dataclass
+class Table:
+    path: str
+    columns: list[str]
+    rows: list[Row]
+    spelling: Spelling
+    remarks: list[str] = field(default_factory=list)
+    """What was chosen or left out on the way, which the reader of any result must be told."""
+
+    def column(self, name: str) -> int:
+        keys = [text_key(column) for column in self.columns]
+        key = text_key(name).strip("\"'`")
+        if key not in keys:
+            raise Invalid(
+                f'"{self.path}" has no column "{name}". Its columns: {", ".join(self.columns)}. '
+                "If those are not the headings, set header_row."
+            )
+        return keys.index(key)
+
+    def read(
+        self, column: int, rows: list[Row], convert: Callable[[Cell, Spelling], T | None], kind: str
+    ) -> list[T | None]:
+        """A column's value in each of `rows`. Cells that are not of the `kind` are remarked on."""
+        name = self.columns[column]
+        spelling = settle((row.cells[column] for row in self.rows), self.spelling)
+        values: list[T | None] = []
+        for row in rows:
+            try:
+                values.append(convert(row.cells[column], spelling))
+            except Ambiguous as error:
+                raise Invalid(f'"{self.path}", row {row.number}, {name}: {error}.') from error
+        if odd := [row for row, value in zip(rows, values, strict=True) if value is None]:
+            examples = (f'row {row.number} "{show(row.cells[column])[:40]}"' for row in odd[:5])
+            self.remarks.append(
+                f"Not counted: {len(odd)} with no {kind} in {name} ({', '.join(examples)})."
+            )
+        return values
+
+
+def open_table(
+    path: str, data: bytes, spelling: Spelling, *, sheet: str = "", header_row: int = 0
+) -> Table:
+    grid, remarks = read_grid(path, data, sheet)
+    rows = [Row(n, cells) for n, cells in enumerate(grid, 1) if n >= header_row and _filled(cells)]
+    if not rows:
+        raise Invalid(f'"{path}" is empty' + (f" from row {header_row} on." if header_row else "."))
+    header = rows[0] if header_row else _header(path, rows[:40])
+    if header is not rows[0]:
+        remarks.append(f"Row {header.number} is taken as the header (header_row changes that).")
+    body, totals = [], []
+    for row in rows[rows.index(header) + 1 :]:
+        if _filled(row.cells[len(header.cells) :]):
+            raise Invalid(
+                f'"{path}", row {row.number}, has more cells than the header in row '
+                f"{header.number}. Put quotes around cells that hold the separator, or set "
+                "header_row."
+            )
+        if _is_total(row):
+            totals.append(str(row.number))
+        elif row.cells != header.cells:  # repeated on each page of a printed report
+            body.append(row)
+    if totals:
+        remarks.append(f"Left out as the table's own totals: row {', '.join(totals[:20])}.")
+    if len(body) * len(header.cells) > MAX_CELLS:
+        raise Invalid(f'"{path}" spans more than the limit of {MAX_CELLS:,} cells. Split it.')
+    for row in body:
+        row.cells.extend([""] * (len(header.cells) - len(row.cells)))
+    used = [i for i in range(len(header.cells)) if any(r.cells[i] != "" for r in (header, *body))]
+    names = _distinct([" ".join(show(header.cells[i]).split()) or f"column {i + 1}" for i in used])
+    body = [Row(row.number, [row.cells[i] for i in used]) for row in body]
+    return Table(path, names, body, spelling, remarks)
+
+
+def _header(path: str, rows: list[Row]) -> Row:
+    """The first row of labels that is as wide as the data. Titles and export details are not."""
+    widths = sorted(len(_filled(row.cells)) for row in rows)
+    usual = widths[len(widths) * 3 // 4]
+    for row, following in zip(rows, [*rows[1:], None], strict=True):
+        labels = _filled(row.cells)
+        # The corner above a column of row labels is often empty.
+        width = len(labels) + (row.cells[0] == "" and len(labels) > 1)
+        if following and width < len(below := _filled(following.cells)):
+            if len(labels) == 1 or following.number > row.number + 1 or not _has_figures(below):
+                continue
+            width += 1  # a column that nobody named
+        if width >= usual:
+            if not _has_figures(labels):
+                return row
+            if following and following.number == row.number + 1:
+                break
+    raise Invalid(
+        f'"{path}" has no row that looks like a header. Set header_row to its number, or add one.'
+    )
+
+
+def _filled(cells: list[Cell]) -> list[str]:
+    return [show(cell) for cell in cells if cell != ""]
+
+
+def _has_figures(texts: list[str]) -> bool:
+    return any(_FIGURE.fullmatch(text) and not _YEAR_OR_MONTH.fullmatch(text) for text in texts)
+
+
+def _is_total(row: Row) -> bool:
+    labels = [
+        cell for cell in row.cells if isinstance(cell, str) and _TOTAL.fullmatch(cell.lower())
+    ]
+    # Beside a date or other words it is data: Total also sells fuel.
+    return bool(labels) and not any(
+        re.search(r"^[^\W\d]{4}|^\D+$|\d[-/.]\d\d?[-/.]\d", text)
+        for text in _filled(row.cells)
+        if text != labels[0]
+    )
+
+
+def _distinct(names: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    result = []
+    for name in names:
+        seen[key := text_key(name)] += 1
+        result.append(name if seen[key] == 1 else f"{name} {seen[key]}")
+    return result
