@@ -1,7 +1,7 @@
 """A three-way merge by lines, between a run's edit and what the user saved meanwhile."""
 
 from vault_runner.vault.lines import Hunk, hunks, plain, restyle, split_lines
-from vault_runner.vault.properties import has_broken_properties
+from vault_runner.vault.properties import BrokenProperties, read_properties
 
 
 def merge(base: str, ours: str, theirs: str) -> str | None:
@@ -22,10 +22,25 @@ def merge(base: str, ours: str, theirs: str) -> str | None:
         return None
     if not last_line.endswith("\n") and last_line:
         merged = merged.removesuffix("\n")
-    # Edits to different lines can still clash, as when both sides add the same property.
-    if has_broken_properties(merged) and not any(map(has_broken_properties, (ours, theirs))):
-        return None
-    return restyle(theirs, merged)
+    return restyle(theirs, merged) if _keeps_properties(base, ours, theirs, merged) else None
+
+
+def _keeps_properties(base: str, ours: str, theirs: str, merged: str) -> bool:
+    """Edits to different lines can still clash: both add one name, or both add a block."""
+    try:
+        old, our, their = map(read_properties, (base, ours, theirs))
+    except BrokenProperties:
+        return True
+    try:
+        new = read_properties(merged)
+    except BrokenProperties:
+        return False
+    return all(
+        new.get(name) == one.get(name)
+        for one, other in ((our, their), (their, our))
+        for name in one
+        if other.get(name) == old.get(name)
+    )
 
 
 def _apply(old: list[str], edits: list[Hunk]) -> str | None:

@@ -41,7 +41,10 @@ class Staging:
         return self._in_view(self._vault.locate(path))
 
     def locate_note(self, path: str) -> str:
-        return self._in_view(self._vault.locate_note(path))
+        try:
+            return self._in_view(self._vault.locate_note(path))
+        except OSError as error:
+            raise Invalid(f'"{path}" is not a usable path: {error.strerror}.') from error
 
     def read_text(self, located: str) -> str:
         """The note as this run has it: no BOM, and LF line ends."""
@@ -89,7 +92,7 @@ class Staging:
     def move(self, path: str, to: str) -> tuple[str, list[str], list[str]]:
         """Returns the new path, the notes whose links were repaired, and those that cannot be."""
         source, text = self._existing(path)
-        if to.strip().endswith("/") or (self._vault.root / self._vault.locate(to)).is_dir():
+        if to.strip().endswith("/") or os.path.isdir(self._vault.root / self._vault.locate(to)):
             to = posixpath.join(self._vault.locate(to), posixpath.basename(source))
         target = self._free(to)
         present = {path for path, text in self._written.items() if text is not None}
