@@ -42,8 +42,11 @@ class Runner:
         if order.startswith("die: "):
             print(order, file=sys.stderr, flush=True)
             os._exit(3)
-        answer = json.dumps({"pid": os.getpid(), "heard": order, "env": dict(os.environ)})
+        answer = json.dumps({"pid": os.getpid(), "heard": order, "env": dict(os.environ),
+                             "penalty": request.frequency_penalty})
         choice = Fields(message=Fields(content=answer), finish_reason="stop")
+        if order == "loop" and not request.frequency_penalty:
+            choice = Fields(message=Fields(content="and again " * 99), finish_reason="length")
         usage = Fields(prompt_tokens=1, completion_tokens=1, total_tokens=2)
         return Fields(id="1", created=0, choices=[choice], usage=usage)
 """
@@ -161,6 +164,11 @@ async def test_calls_made_together_share_one_child_and_get_their_own_answers(emb
     answers = await asyncio.gather(*(ask(embedded, scripted, text) for text in texts))
     assert [answer["heard"] for answer in answers] == texts
     assert len({answer["pid"] for answer in answers}) == 1
+
+
+async def test_only_an_answer_that_loops_is_made_again_with_a_penalty(embedded, scripted):
+    assert (await ask(embedded, scripted))["penalty"] is None
+    assert (await ask(embedded, scripted, "loop"))["penalty"] > 0
 
 
 async def test_the_child_gets_no_keys_and_prints_nothing(embedded, scripted, monkeypatch, capfd):

@@ -11,12 +11,14 @@ import re
 import signal
 import sys
 import threading
+import zlib
 from typing import Any
 
 from vault_runner.agent.model_files import download
 from vault_runner.errors import Refused
 
 _PR_SET_PDEATHSIG = 1
+_LOOP_RATIO = 3  # prose compresses to about a half, and a loop to far less
 
 
 def main(model: str) -> None:
@@ -75,20 +77,22 @@ def _complete(
 ) -> dict[str, Any]:
     import mistralrs
 
-    # Greedy decoding copies facts best, but small models then loop. The DRY penalty grows with
-    # the length of a repeat, so it breaks a loop and lets a phrase be quoted from a note.
-    request = mistralrs.ChatCompletionRequest(
-        model="default",
-        messages=messages,
-        max_tokens=max_tokens,
-        temperature=0.1,
-        top_k=1,
-        dry_multiplier=0.8,
-        dry_allowed_length=12,
-        dry_sequence_breakers=["<"],
-    )
+    # Greedy decoding copies facts best: penalties on repeats garble numbers quoted from a note.
+    # So only an answer that looped until its limit is made again, with a penalty.
     try:
-        response = runner.send_chat_completion_request(request)
+        for penalty in (None, 0.3):
+            response = runner.send_chat_completion_request(
+                mistralrs.ChatCompletionRequest(
+                    model="default",
+                    messages=messages,
+                    max_tokens=max_tokens,
+                    temperature=0.1,
+                    top_k=1,
+                    frequency_penalty=penalty,
+                )
+            )
+            if not _looped(response.choices[0]):
+                break
     except ValueError as error:
         if limit := re.search(r"sequence length is greater than (\d+)", str(error)):
             raise Refused(
@@ -118,6 +122,11 @@ def _complete(
             "total_tokens": usage.total_tokens,
         },
     }
+
+
+def _looped(choice: Any) -> bool:
+    text = (choice.message.content or "").encode()
+    return choice.finish_reason == "length" and len(text) > _LOOP_RATIO * len(zlib.compress(text))
 
 
 if __name__ == "__main__":
