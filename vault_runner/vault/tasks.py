@@ -28,6 +28,7 @@ def find_tasks(text: str) -> list[Task]:
     """Tasks outside code and properties. Any mark but `x` and `-` leaves a task open."""
     if not re.search(r"\[.\]\s", text):
         return []
+    text = re.sub(r"\r(?!\n)", "\n", text)
     tasks, line, counted = [], 1, 0
     for box in _BOX.finditer(mask_code(text), body_start(text)):
         line += text.count("\n", counted, box.start())

@@ -4,12 +4,15 @@ import secrets
 import sqlite3
 from pathlib import Path
 
-VERSION = 1
+VERSION = 2
 """Raise this whenever a table changes, or what is read out of a note does."""
 
-# Run notes and conflict copies have negative ids, so that FTS5 leaves them out with no join.
 # Marks are word characters, or Hindi and Thai would lose their vowels.
-_SCHEMA = """
+_TOKENIZER = "unicode61 remove_diacritics 0 categories 'L* N* M*'"
+
+# Run notes and conflict copies have negative ids, so that FTS5 leaves them out with no join.
+# Titles are kept apart too, since a column filter would read every note that has the word.
+_SCHEMA = f"""
 CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, key TEXT, size INT, mtime_ns INT,
                     ctime_ns INT, unreadable TEXT);
 CREATE INDEX files_by_key ON files (key);
@@ -18,8 +21,8 @@ CREATE TABLE facts (id INTEGER PRIMARY KEY, broken INT, properties TEXT, tags TE
                     tasks TEXT);
 CREATE TABLE linked (name TEXT, id INT, PRIMARY KEY (id, name)) WITHOUT ROWID;
 CREATE INDEX linked_by_name ON linked (name);
-CREATE VIRTUAL TABLE words USING fts5 (
-    title, body, tokenize = "unicode61 remove_diacritics 0 categories 'L* N* M*'");
+CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = "{_TOKENIZER}");
+CREATE VIRTUAL TABLE titles USING fts5 (text, tokenize = "{_TOKENIZER}");
 CREATE TABLE series (id INTEGER PRIMARY KEY, job_id TEXT, job TEXT, status TEXT, agent TEXT,
                      trigger TEXT, UNIQUE (job_id, job, status, agent, trigger));
 CREATE TABLE runs (id INTEGER PRIMARY KEY, series INT, run_id TEXT, ran_at REAL, mtime_ns INT);

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from vault_runner.vault.index.query import fold
-from vault_runner.vault.index.run_notes import add_run_note
+from vault_runner.vault.index.run_notes import add_run_note, names_as_written
 from vault_runner.vault.links import Link, find_links
 from vault_runner.vault.markdown import tags
 from vault_runner.vault.paths import is_conflict_copy, is_note, path_key
@@ -94,6 +94,8 @@ def store(db: sqlite3.Connection, entry: Entry, text: str = "", unreadable: str 
         properties, broken = read_properties(text), False
     except BrokenProperties:
         properties, broken = {}, True
+    if run_note:
+        properties |= names_as_written(properties, text)
     listed = [tag for item in texts_of(properties, "tags") for tag in re.findall(r"[^\s,#]+", item)]
     links = find_links(text)
     facts = (properties, list(dict.fromkeys(listed + tags(text))), links, find_tasks(text))
@@ -105,18 +107,17 @@ def store(db: sqlite3.Connection, entry: Entry, text: str = "", unreadable: str 
     db.executemany("INSERT INTO linked VALUES (?, ?)", [(name, id_) for name in names])
     title = "\n".join([posixpath.basename(entry.path)[:-3], *texts_of(properties, "aliases")])
     body = text + "".join(f"\n#{tag}" for tag in listed)  # so that `#tag` finds both kinds
-    db.execute(
-        "INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", (id_, fold(title), fold(body))
-    )
+    for table, words in (("titles", title), ("words", f"{title}\n{body}")):
+        db.execute(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", (id_, fold(words)))
     if run_note and not conflict:
         add_run_note(db, id_, properties, entry.mtime_ns)
 
 
 def remove(db: sqlite3.Connection, path: str) -> None:
     if found := db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone():
-        for table in ("files", "facts", "linked", "runs"):
-            db.execute(f"DELETE FROM {table} WHERE id = ?", found)
-        db.execute("DELETE FROM words WHERE rowid = ?", found)
+        for table in ("files", "facts", "runs", "titles", "words"):
+            db.execute(f"DELETE FROM {table} WHERE rowid = ?", found)
+        db.execute("DELETE FROM linked WHERE id = ?", found)
 
 
 def link_name(path: str) -> str:

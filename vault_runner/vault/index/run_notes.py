@@ -5,6 +5,7 @@ series, and each of those is read newest first until the page is full.
 """
 
 import json
+import re
 import sqlite3
 from collections.abc import Mapping
 from datetime import datetime
@@ -13,6 +14,16 @@ from typing import Any
 from vault_runner.vault.paths import path_key
 
 _SERIES = ("job_id", "job", "status", "agent", "trigger")
+
+
+def names_as_written(properties: Mapping[str, Any], text: str) -> dict[str, str]:
+    """Ids and names that YAML takes for numbers, as it does the run id `123456e7`."""
+    return {
+        name: written[1]
+        for name in ("run_id", "job_id", "job", "agent")
+        if isinstance(properties.get(name), int | float)
+        and (written := re.search(rf"^{name}:[ \t]*(\S+)", text, re.M))
+    }
 
 
 def add_run_note(

@@ -2,8 +2,8 @@
 
 import re
 import sqlite3
-from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from vault_runner.vault.index.query import Term, fold
@@ -24,19 +24,20 @@ def rank(db: sqlite3.Connection, terms: list[Term], view: View, count: int) -> d
     """The best `count` paths in order, each with its tier. Within a tier, BM25 decides."""
     condition, parameters = view.sql("rowid")
     found: dict[str, int] = {}
-    for tier, (match, text) in enumerate(_tiers(terms)):
+    for tier, (table, match) in enumerate(_tiers(terms)):
         conditions, values = [condition], [*parameters]
         if match:
-            conditions.append("words MATCH ?")
+            conditions.append(f"{table} MATCH ?")
             values.append(match)
         for term in terms:
             if term.literal:
-                conditions.append(f"instr({text}, ?)")
+                conditions.append("instr(text, ?)")
                 values.append(term.text)
         # Each tier holds notes of those before it, but `count` of it still fills the page.
+        score = f"bm25({table})" if match else "rowid"
         rows = db.execute(
-            f"SELECT path FROM (SELECT rowid AS id, {'bm25(words, 5)' if match else 'rowid'} "
-            f"AS score FROM words WHERE {' AND '.join(conditions)} ORDER BY score, id LIMIT ?) "
+            f"SELECT path FROM (SELECT rowid AS id, {score} AS score FROM {table} "
+            f"WHERE {' AND '.join(conditions)} ORDER BY score, id LIMIT ?) "
             "JOIN files USING (id) ORDER BY score, id",
             (*values, min(count, 2**62)),
         )
@@ -52,10 +53,7 @@ def _tiers(terms: list[Term]) -> Iterator[tuple[str, str]]:
     """Titles before text, and in each, whole words before the beginnings of words."""
     words = [term for term in terms if term.has_words]
     matches = dict.fromkeys(" ".join(t.phrase(prefix) for t in words) for prefix in (False, True))
-    for match in matches:
-        yield match and f"title: ({match})", "title"
-    for match in matches:
-        yield match, "title || char(10) || body"
+    return product(("titles", "words"), matches)
 
 
 def hit(path: str, text: str, terms: list[Term]) -> Hit:
@@ -92,9 +90,10 @@ def _pattern(term: Term) -> re.Pattern[str]:
 def _excerpt(line: str, folded_column: int) -> str:
     if len(line) <= _EXCERPT_LENGTH:
         return line.strip()
-    column = folded_column
-    if not line.isascii():  # folding changes lengths
-        column = bisect_left(range(len(line)), column, key=lambda at: len(fold(line[:at])))
+    column, step = 0, len(line)
+    while step := step // 2:  # folding changes lengths, so close in on the same place
+        if (length := len(fold(line[column : column + step]))) <= folded_column:
+            column, folded_column = column + step, folded_column - length
     start = max(0, min(column - _LEAD, len(line) - _EXCERPT_LENGTH))
     end = start + _EXCERPT_LENGTH
     return "…" * (start > 0) + line[start:end].strip() + "…" * (end < len(line))

@@ -41,7 +41,7 @@ class Table:
         if key not in keys:
             raise Invalid(
                 f'"{self.path}" has no column "{name}". Its columns: {", ".join(self.columns)}. '
-                "If those are not the headings, set header_row."
+                + " ".join([*self.remarks, "If those are not the headings, set header_row."])
             )
         return keys.index(key)
 
@@ -102,7 +102,7 @@ def open_table(
 def _header(path: str, rows: list[Row]) -> Row:
     """The first row of labels that is as wide as the data. Titles and export details are not."""
     widths = sorted(len(_filled(row.cells)) for row in rows)
-    usual = widths[len(widths) * 3 // 4]
+    usual = widths[round((len(widths) - 1) * 3 / 4)]
     for row, following in zip(rows, [*rows[1:], None], strict=True):
         labels = _filled(row.cells)
         # The corner above a column of row labels is often empty.
