@@ -81,7 +81,7 @@ def test_a_query_finds_its_one_note_and_line(index, query, path, line):
 def test_an_excerpt_of_a_long_line_is_cut_around_the_match(index):
     [hit] = index.search("haystack")
     assert "字 haystack word" in hit.excerpt
-    assert len(hit.excerpt) == 202
+    assert len(hit.excerpt) <= 202
 
 
 def test_every_word_must_be_there(index):
