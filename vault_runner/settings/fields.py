@@ -57,6 +57,10 @@ def _blank_is_unset(value: Any) -> Any:
     return (value.strip() or None) if isinstance(value, str) else value
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text.splitlines())
+
+
 def _zone(name: str) -> str:
     try:
         return ZoneInfo(name).key
@@ -108,7 +112,7 @@ OneOrMany = BeforeValidator(_listed)
 BlankIsUnset = BeforeValidator(_blank_is_unset)
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Name = Annotated[Text, StringConstraints(max_length=200)]
+Name = Annotated[Text, StringConstraints(max_length=200), AfterValidator(_one_line)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Dollars = Annotated[float, Field(ge=0)]
 ZoneName = Annotated[Text, AfterValidator(_zone)]

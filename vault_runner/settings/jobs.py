@@ -87,6 +87,8 @@ class Job(Model):
     notify: Notify = Field(default_factory=Notify)
     agents: Names = ()
     """Named agents that the job may hand work to."""
+    mcp_servers: Names | None = None
+    """The MCP servers that the job needs, and the only ones that it is offered."""
     created_at: Instant | None = None
     last_fired_at: Instant | None = None
     """Where Curtis left off. Read once, and never written."""

@@ -33,6 +33,15 @@ class Budget(Model):
     monthly_usd: Dollars = 100
 
 
+class OwnMcpServer(Model):
+    """Vault Runner as an MCP server."""
+
+    http: bool = False
+    """Serve it at /mcp, beside the API."""
+    writes: bool = False
+    """Offer write_note."""
+
+
 class Options(Model):
     version: int = FORMAT_VERSION
     timezone: Annotated[ZoneName | None, BlankIsUnset] = None
@@ -64,5 +73,7 @@ class Options(Model):
     retention_days: Count = 90
     """How long the ledger keeps run logs and undo data."""
     mcp_servers: tuple[dict[str, Any], ...] = ()
+    """The servers whose tools runs may use."""
+    serve_mcp: OwnMcpServer = Field(default_factory=OwnMcpServer)
     plugins: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """Each plugin's own settings by its id, with `enabled` to switch it."""

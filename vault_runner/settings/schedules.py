@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from cronsim import CronSim, CronSimError
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from vault_runner.settings.fields import AnyCase, Instant, Model, Text, VaultPath, lowered
+from vault_runner.settings.fields import AnyCase, Count, Instant, Model, Text, VaultPath, lowered
 
 _CRON_NAMES = {
     "@hourly": "0 * * * *",
@@ -48,6 +48,8 @@ class Interval(Model):
 class Heartbeat(Model):
     kind: Literal["heartbeat"]
     minutes: Minutes
+    stale_minutes: Count | None = None
+    """How long `watch`ed notes may go unchanged. Defaults to `minutes`."""
 
 
 class Cron(Model):

@@ -14,6 +14,7 @@ from vault_runner.settings.agents import Agent
 from vault_runner.settings.jobs import Job, job_id
 from vault_runner.settings.options import FORMAT_VERSION, Options
 from vault_runner.settings.problems import misspelt_keys, validated
+from vault_runner.settings.schedules import OnEvent
 
 JOBS = "scheduledJobs"
 AGENTS = "agents"
@@ -56,6 +57,22 @@ class Settings:
     def run_folders(self) -> tuple[str, ...]:
         own = {job.output_folder for job in self.jobs.values() if job.output_folder}
         return (self.options.scheduled_output_folder, *sorted(own))
+
+    @cached_property
+    def prompt_files(self) -> tuple[str, ...]:
+        files = {job.prompt_file for job in self.jobs.values()}
+        return tuple(sorted(file for file in files if isinstance(file, str)))
+
+    @cached_property
+    def event_jobs(self) -> list[tuple[Job, OnEvent]]:
+        """The enabled jobs that an event starts."""
+        enabled = (job for job in self.jobs.values() if job.enabled)
+        return [(job, job.schedule) for job in enabled if isinstance(job.schedule, OnEvent)]
+
+    @cached_property
+    def errors(self) -> list[str]:
+        entries = (*self.entries.values(), *self.agents.values())
+        return [entry.error for entry in entries if isinstance(entry, Broken)]
 
     @cached_property
     def warnings(self) -> list[str]:

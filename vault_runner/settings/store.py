@@ -11,7 +11,7 @@ from filelock import FileLock
 from vault_runner.errors import Invalid, Refused
 from vault_runner.files import replace_file
 from vault_runner.settings.options import FORMAT_VERSION
-from vault_runner.settings.settings import Settings, read_settings
+from vault_runner.settings.settings import read_settings
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 32
@@ -32,17 +32,20 @@ class SettingsStore:
         self._stamp = self._stamp_now()
         self.current = read_settings(self._parse(self._bytes()))
 
-    def reload(self) -> bool:
-        """Take up the file if it has changed. True if `current` or `problem` did."""
+    @property
+    def is_stale(self) -> bool:
+        return self._stamp_now() != self._stamp
+
+    def reload(self) -> None:
+        """Take up the file if it has changed."""
         stamp = self._stamp_now()
         if stamp == self._stamp:
-            return False
+            return
         self._stamp = stamp
         try:
             self.current, self.problem = read_settings(self._parse(self._bytes())), None
         except Invalid as error:
             self.problem = str(error)
-        return True
 
     @contextmanager
     def edit(self) -> Iterator[dict[str, Any]]:

@@ -37,6 +37,16 @@ class RunHandle(Protocol):
     def job(self) -> Job | None:
         """None when an agent was invoked directly."""
 
+    @property
+    def task(self) -> str:
+        """What the agent was asked to do."""
+
+    def allows(self, tool_class: ToolClass) -> bool:
+        """Whether the settings and the agent's ceiling let this run use such tools."""
+
+    def remark(self, text: str) -> None:
+        """Add a line to the run note, under the answer."""
+
     def recall(self, key: str) -> Any:
         """What the job last remembered under `key`, or None."""
 

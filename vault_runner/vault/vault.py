@@ -70,7 +70,7 @@ class Vault:
         found = self.locate(path)
         if not found:
             raise Invalid("The path is empty. Name a note.")
-        if is_note(found) or (self.root / found).is_file():
+        if is_note(found) or os.path.isfile(self.root / found):
             return found
         return self.locate(found + ".md")
 

@@ -1,0 +1,95 @@
+"""Who runs a task: the default assistant, or a named agent that passes the gate."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+from vault_runner.agent.embedded import DEFAULT_MODEL
+from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.providers import ModelRef, endpoint_of
+from vault_runner.errors import NotFound
+from vault_runner.settings.agents import Agent
+from vault_runner.settings.options import Options
+from vault_runner.settings.settings import Broken, Settings
+from vault_runner.tools.base import ToolClass
+
+DEFAULT_ASSISTANT = "default assistant"
+
+
+@dataclass(frozen=True)
+class Persona:
+    """An agent with everything that it inherits filled in."""
+
+    name: str
+    instructions: tuple[str, ...]
+    models: tuple[ModelRef, ...]
+    """The first choice, then its fallbacks."""
+    tool_classes: frozenset[ToolClass]
+    max_turns: int | None
+    uses_memory: bool
+
+
+def pass_gate(settings: Settings, name: str) -> Agent:
+    """The one place that decides whether a named agent may be run, whoever is asking."""
+    agent = settings.agents.get(name.strip().casefold())
+    if agent is None:
+        raise RunFailed(
+            f'There is no agent "{name}".',
+            "Add it under Agents, or choose another. `vault-runner agents` lists them.",
+        )
+    if isinstance(agent, Broken):
+        raise RunFailed(agent.error, "Correct it under Agents, or in data.json.")
+    if not agent.remote:
+        raise RunFailed(
+            f'Agent "{agent.name}" has Remote invocation off.',
+            'Turn it on under Agents, or set `"remote": true` on it in data.json.',
+        )
+    return agent
+
+
+def persona_of(settings: Settings, agent_name: str | None) -> Persona:
+    options = settings.options
+    agent = pass_gate(settings, agent_name) if agent_name else Agent(name=DEFAULT_ASSISTANT)
+    return Persona(
+        name=agent.name,
+        instructions=(options.system_prompt, agent.system_prompt),
+        models=_models(options, agent),
+        tool_classes=tool_classes(options, agent),
+        max_turns=agent.max_turns,
+        uses_memory=options.memory_enabled if agent.memory == "inherit" else agent.memory == "on",
+    )
+
+
+def tool_classes(options: Options, agent: Agent) -> frozenset[ToolClass]:
+    return frozenset(
+        name
+        for name in get_args(ToolClass)
+        if name == "job" or (getattr(options.tools, name) and getattr(agent.tools, name))
+    )
+
+
+def _models(options: Options, agent: Agent) -> tuple[ModelRef, ...]:
+    provider = agent.provider_id or options.active_provider
+    if provider is None:
+        raise RunFailed(
+            "No model is chosen.", "Choose one with `vault-runner providers use PROVIDER MODEL`."
+        )
+    inherits = provider == options.active_provider
+    choices = [(provider, agent.model_id or (options.active_model if inherits else None))]
+    # An agent that was given its own provider may have been given it for privacy.
+    inherited = () if agent.provider_id else options.fallbacks
+    fallbacks = inherited if agent.fallbacks is None else agent.fallbacks
+    choices += [(choice.provider_id, choice.model_id) for choice in fallbacks]
+    return tuple(_model(options, *choice) for choice in choices)
+
+
+def _model(options: Options, provider_id: str, model: str | None) -> ModelRef:
+    try:
+        endpoint = endpoint_of(options, provider_id)
+    except NotFound as error:
+        raise RunFailed(str(error)) from error
+    if model is None and not endpoint.is_embedded:
+        raise RunFailed(
+            f"No model is chosen for {endpoint}.",
+            f"Set one on the agent, or with `vault-runner providers use {provider_id} MODEL`.",
+        )
+    return ModelRef(endpoint, model or DEFAULT_MODEL)

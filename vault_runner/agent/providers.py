@@ -1,0 +1,111 @@
+"""Where each provider is, and which key goes to it."""
+
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from vault_runner.errors import NotFound
+from vault_runner.settings.agents import Price, Provider
+from vault_runner.settings.options import Options
+from vault_runner.settings.secrets import read_secret
+
+EMBEDDED = "embedded"
+
+
+@dataclass(frozen=True)
+class Preset:
+    label: str
+    url: str
+    key_variable: str | None = None
+    price_list: str | None = None
+    """The provider's id in genai-prices."""
+
+
+_GEMINI = "https://generativelanguage.googleapis.com/v1beta/openai"
+PRESETS = {
+    "openai": Preset("OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "openai"),
+    "anthropic": Preset(
+        "Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", "anthropic"
+    ),
+    "gemini": Preset("Gemini", _GEMINI, "GEMINI_API_KEY", "google"),
+    "openrouter": Preset(
+        "OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openrouter"
+    ),
+    "groq": Preset("Groq", "https://api.groq.com/openai/v1", "GROQ_API_KEY", "groq"),
+    "mistral": Preset("Mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY", "mistral"),
+    "deepseek": Preset("DeepSeek", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", "deepseek"),
+    "ollama": Preset("Ollama", "http://127.0.0.1:11434/v1"),
+    "lmstudio": Preset("LM Studio", "http://127.0.0.1:1234/v1"),
+    EMBEDDED: Preset("Embedded model", ""),
+}
+_OTHER_NAMES = {"google": "gemini", "lm-studio": "lmstudio"}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A provider, with its preset and its settings put together."""
+
+    id: str
+    label: str
+    url: str
+    key_variable: str | None = None
+    needs_key: bool = False
+    takes_tools: bool = True
+    price_list: str | None = None
+    prices: dict[str, Price] = field(default_factory=dict, compare=False)
+
+    @property
+    def is_embedded(self) -> bool:
+        return not self.url
+
+    @property
+    def key_account(self) -> str:
+        # Settings sync, so a provider's address can change under a saved key. It must not follow.
+        address = urlsplit(self.url)
+        return f"provider:{self.id}:{address.scheme}://{address.netloc}"
+
+    def read_key(self) -> str | None:
+        return None if self.is_embedded else read_secret(self.key_account, self.key_variable)
+
+    def __str__(self) -> str:
+        return f'provider "{self.id}"' + (f" ({self.url})" if self.url else "")
+
+
+def endpoint_of(options: Options, provider_id: str) -> Endpoint:
+    own = options.providers.get(provider_id)
+    preset_id = _OTHER_NAMES.get(provider_id.lower(), provider_id.lower())
+    preset = PRESETS.get(preset_id)
+    if own and own.base_url and not (preset and own.base_url == preset.url):
+        # At another address a preset's name earns neither its key nor its prices.
+        return Endpoint(
+            provider_id,
+            provider_id,
+            own.base_url,
+            own.api_key_env,
+            takes_tools=own.tools,
+            prices=own.prices,
+        )
+    if preset is None:
+        raise NotFound(
+            f'There is no provider "{provider_id}". Use one of {", ".join(PRESETS)}, or add '
+            f"it with `vault-runner providers add {provider_id} --url URL`."
+        )
+    own = own or Provider()
+    return Endpoint(
+        preset_id,
+        preset.label,
+        preset.url,
+        own.api_key_env or preset.key_variable,
+        needs_key=preset.key_variable is not None,
+        takes_tools=own.tools and preset_id != EMBEDDED,
+        price_list=preset.price_list,
+        prices=own.prices,
+    )
+
+
+@dataclass(frozen=True)
+class ModelRef:
+    endpoint: Endpoint
+    model: str
+
+    def __str__(self) -> str:
+        return f"{self.endpoint.id}/{self.model}"

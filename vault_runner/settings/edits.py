@@ -1,0 +1,142 @@
+"""Changes to data.json. Each is checked first, and touches only the keys that it names."""
+
+from collections.abc import Callable
+from typing import Any
+
+from vault_runner.errors import Invalid, NotFound
+from vault_runner.settings.agents import Agent
+from vault_runner.settings.jobs import Job, StoppedAs, slug
+from vault_runner.settings.problems import validated
+from vault_runner.settings.settings import AGENTS, JOBS, Settings
+from vault_runner.settings.store import SettingsStore, merge_patch
+
+Saved = dict[str, Any]
+
+
+def job_from(saved: Saved) -> Job:
+    return validated(Job, saved, f'Job "{saved["name"]}"' if saved.get("name") else "The job")
+
+
+def saved_job(settings: Settings, id_or_name: str) -> Saved:
+    """A job's JSON as it stands in the file, valid or not."""
+    item = settings.saved[JOBS][_place(settings, id_or_name)]
+    return item if isinstance(item, dict) else {}
+
+
+def patched_job(settings: Settings, id_or_name: str, patch: Saved) -> Saved:
+    """The job's JSON after `patch`. It keeps its id when it is renamed."""
+    entry = settings.entry(id_or_name)
+    before = saved_job(settings, entry.id)
+    if isinstance(entry, Job) and patch.get("id", entry.id) != entry.id:
+        raise Invalid("A job's id cannot change: its history hangs on it.", {"id": "cannot change"})
+    schedule, old_schedule = patch.get("schedule"), before.get("schedule")
+    if isinstance(schedule, dict) and isinstance(old_schedule, dict):
+        kind = old_schedule.get("kind")
+        if schedule.get("kind", kind) != kind:
+            before = before | {"schedule": {}}
+    if patch.get("enabled") is True:
+        patch = patch | {"stoppedAs": None, "stoppedReason": None}
+    if patch.get("name", entry.name) != entry.name and not before.get("id"):
+        patch = {"id": entry.id} | patch
+    return dict(merge_patch(before, patch))
+
+
+def add_job(store: SettingsStore, new: Saved) -> Job:
+    with store.edit() as saved:
+        taken, job = store.current.entries, job_from(new)
+        if new.get("id") and job.id in taken:
+            raise Invalid(f'The id "{job.id}" is taken. Give another.', {"id": "is taken"})
+        _refuse_taken_name(store.current, job.name, None)
+        id, number = job.id, 1
+        while id in taken:
+            id = f"{slug(job.name)}-{(number := number + 1)}"
+        saved[JOBS] = [*(saved.get(JOBS) or []), merge_patch({"id": id}, new | {"id": id})]
+    return store.current.jobs[id]
+
+
+def change_job(
+    store: SettingsStore,
+    id_or_name: str,
+    patch: Saved,
+    check: Callable[[Job], None] | None = None,
+) -> Job:
+    with store.edit() as saved:
+        place = _place(store.current, id_or_name)
+        saved[JOBS][place] = patched_job(store.current, id_or_name, patch)
+        job, old = job_from(saved[JOBS][place]), store.current.entry(id_or_name)
+        if job.id != old.id and job.id in store.current.entries:
+            raise Invalid(f'The id "{job.id}" is taken. Give another.', {"id": "is taken"})
+        if job.name != old.name:
+            _refuse_taken_name(store.current, job.name, old.id)
+        if check:
+            check(job)
+    return job
+
+
+def stop_job(store: SettingsStore, id: str, how: StoppedAs, reason: str) -> Job:
+    return change_job(store, id, {"enabled": False, "stoppedAs": how, "stoppedReason": reason})
+
+
+def delete_job(store: SettingsStore, id_or_name: str) -> None:
+    with store.edit() as saved:
+        del saved[JOBS][_place(store.current, id_or_name)]
+
+
+def add_agent(store: SettingsStore, new: Saved) -> Agent:
+    with store.edit() as saved:
+        agent = _checked_agent(store.current, new, None)
+        saved[AGENTS] = [*(saved.get(AGENTS) or []), merge_patch({}, new)]
+    return agent
+
+
+def change_agent(store: SettingsStore, name: str, patch: Saved) -> Agent:
+    """The jobs that name a renamed agent follow it."""
+    with store.edit() as saved:
+        place, key = _agent_place(store.current, name), name.strip().casefold()
+        saved[AGENTS][place] = merge_patch(saved[AGENTS][place], patch)
+        agent = _checked_agent(store.current, saved[AGENTS][place], key)
+        if agent.name.casefold() != key:
+            for job in store.current.jobs.values():
+                item = saved[JOBS][_place(store.current, job.id)]
+                if (job.agent_name or "").casefold() == key:
+                    item["agentName"] = agent.name
+                if job.agents:
+                    item["agents"] = [agent.name if a.casefold() == key else a for a in job.agents]
+    return agent
+
+
+def delete_agent(store: SettingsStore, name: str) -> None:
+    with store.edit() as saved:
+        del saved[AGENTS][_agent_place(store.current, name)]
+
+
+def change_options(store: SettingsStore, patch: Saved) -> None:
+    if JOBS in patch or AGENTS in patch:
+        raise Invalid("Jobs and agents are changed one at a time, by their own commands.")
+    with store.edit() as saved:
+        merged = merge_patch(saved, patch)
+        saved.clear()
+        saved.update(merged)
+
+
+def _place(settings: Settings, id_or_name: str) -> int:
+    return list(settings.entries).index(settings.entry(id_or_name).id)
+
+
+def _agent_place(settings: Settings, name: str) -> int:
+    if name.strip().casefold() not in settings.agents:
+        raise NotFound(f'There is no agent "{name}". `vault-runner agents` lists them.')
+    return list(settings.agents).index(name.strip().casefold())
+
+
+def _refuse_taken_name(settings: Settings, name: str, own_id: str | None) -> None:
+    for other in settings.entries.values():
+        if other.id != own_id and other.name.casefold() == name.casefold():
+            raise Invalid(f'There is a job named "{other.name}" already.', {"name": "is taken"})
+
+
+def _checked_agent(settings: Settings, saved: Saved, own_key: str | None) -> Agent:
+    agent = validated(Agent, saved, "The agent")
+    if agent.name.casefold() != own_key and agent.name.casefold() in settings.agents:
+        raise Invalid(f'There is an agent named "{agent.name}" already.', {"name": "is taken"})
+    return agent

@@ -1,0 +1,66 @@
+"""The tools of one run. What it may not use is refused here, where calls are executed."""
+
+import logging
+from collections.abc import Collection, Iterable
+from typing import Any, Protocol
+
+from vault_runner.errors import VaultRunnerError
+from vault_runner.tools.base import Tool, ToolClass, ToolContext
+
+MAX_RESULT_CHARS = 60_000
+_log = logging.getLogger(__name__)
+
+
+class Outside(Protocol):
+    """Stands between a run and whatever cannot be undone."""
+
+    def intercept(self, tool: Tool, arguments: dict[str, Any]) -> str | None:
+        """What to tell the model instead of making this call, or None to go ahead."""
+
+
+class Toolbox:
+    def __init__(
+        self,
+        tools: Iterable[Tool],
+        classes: Collection[ToolClass],
+        may_write: bool,
+        context: ToolContext,
+        outside: Outside,
+    ) -> None:
+        self._context = context
+        self._outside = outside
+        self._tools: dict[str, Tool] = {}
+        for tool in tools:
+            if tool.tool_class in classes and (may_write or tool.risk != "write"):
+                self._tools.setdefault(tool.name, tool)
+        self.offered: list[dict[str, Any]] = [_declaration(tool) for tool in self._tools.values()]
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> str:
+        tool = self._tools.get(name)
+        if tool is None:
+            known = ", ".join(self._tools) or "none"
+            return f'Error: this run has no tool "{name}". Its tools: {known}.'
+        if tool.risk in ("outside", "approval") and (
+            instead := self._outside.intercept(tool, arguments)
+        ):
+            return instead
+        return await call_tool(tool, arguments, self._context)
+
+
+async def call_tool(tool: Tool, arguments: dict[str, Any], context: ToolContext) -> str:
+    """The tool's result, or its failure as text."""
+    try:
+        result = await tool.call(arguments, context)
+    except VaultRunnerError as error:
+        result = f"Error: {error}"
+    except Exception as error:
+        _log.exception("Tool %s failed", tool.name)
+        result = f"Error: {tool.name} failed: {type(error).__name__}: {error}"
+    if len(result) > MAX_RESULT_CHARS:
+        result = f"{result[:MAX_RESULT_CHARS]}\n[Cut off after {MAX_RESULT_CHARS:,} characters.]"
+    return result.encode(errors="replace").decode()
+
+
+def _declaration(tool: Tool) -> dict[str, Any]:
+    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    return {"type": "function", "function": function}
