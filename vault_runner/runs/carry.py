@@ -1,0 +1,69 @@
+"""What a job carries from one run into the next: its thread, and the user's answer."""
+
+from datetime import datetime, timedelta
+
+from vault_runner.agent.prompt import tagged
+from vault_runner.runs.active import ActiveRun
+from vault_runner.scheduling.slots import latest_slot
+from vault_runner.settings.jobs import Job
+from vault_runner.settings.schedules import Cron, Interval
+
+LAST_SUCCESS = "last_success"
+THREAD = "thread"
+KEPT_IN_MIND = "kept_in_mind"
+QUESTION = "question"
+ANSWER = "answer"
+FEEDBACK = "goal_feedback"
+
+_ENTRIES, _WHOLE_ENTRIES = 16, 4
+_WHOLE_CHARS, _GIST_CHARS = 3000, 300
+
+
+def extended(thread: list[str] | None, when: datetime, speaker: str, text: str) -> list[str]:
+    """The latest entries stay whole and older ones shrink, so a thread has a fixed ceiling."""
+    entries = [*(thread or ()), f"{when:%Y-%m-%d %H:%M} {speaker}: {text}"][-_ENTRIES:]
+    older = len(entries) - _WHOLE_ENTRIES
+    return [
+        " ".join(entry.split())[:_GIST_CHARS] if place < older else entry[:_WHOLE_CHARS]
+        for place, entry in enumerate(entries)
+    ]
+
+
+def material(run: ActiveRun, job: Job) -> list[str]:
+    threaded = job.context == "thread"
+    carried = {
+        "what you chose to keep in mind": threaded and run.recall(KEPT_IN_MIND),
+        "earlier runs of this job, oldest first": threaded
+        and "\n\n".join(run.recall(THREAD) or ()),
+        "why the goal was not met by the last run": job.goal and run.recall(FEEDBACK),
+    }
+    found = [tagged("data", text, about=about) for about, text in carried.items() if text]
+    if job.goal:
+        found.append(f"This job is repeated until its goal is met: {job.goal.condition}")
+    if answer := run.recall(ANSWER):
+        found.append(
+            f"An earlier run asked: {answer['question']}\nThe user answered: {answer['text']}"
+        )
+        run.remember(ANSWER, None)
+    return found
+
+
+def carry_on(run: ActiveRun, job: Job, answer: str) -> None:
+    """Note what a successful run leaves for the next."""
+    run.remember(LAST_SUCCESS, run.now.isoformat())
+    if run.question:
+        run.remember(QUESTION, run.question.model_dump(mode="json"))
+    if job.context == "thread" and run.verdict != "nothing_new":
+        run.remember(THREAD, extended(run.recall(THREAD), run.now, "you", answer))
+
+
+def period_start(run: ActiveRun) -> datetime:
+    """With no success yet, the period is one turn of the schedule, or else a day."""
+    schedule, second = run.job and run.job.schedule, timedelta(seconds=1)
+    if isinstance(schedule, Interval):
+        return run.now - timedelta(minutes=schedule.minutes)
+    if isinstance(schedule, Cron):
+        year_ago, zone = run.now - timedelta(days=367), run.request.zone
+        if earlier := latest_slot(schedule, zone, year_ago, run.now - second):
+            return earlier.astimezone(zone)
+    return run.now - timedelta(days=1)

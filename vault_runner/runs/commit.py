@@ -1,0 +1,95 @@
+"""The commit point: a run's outcome and all that follows from it reach the ledger together."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from vault_runner.runs import goals
+from vault_runner.runs.books import spent_allowance
+from vault_runner.runs.chains import pass_on_outcome
+from vault_runner.runs.ledger.carried import HOST, run_scope
+from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.parts import Parts
+from vault_runner.runs.request import Outcome
+
+if TYPE_CHECKING:
+    from vault_runner.runs.active import ActiveRun
+
+_BEFORE = "before"
+
+
+def commit(parts: Parts, seen: Run, outcome: Outcome, work: ActiveRun | None = None) -> bool:
+    """End the run, and take it over to settle it. False if it has changed hands since `seen`."""
+    ledger, now, request = parts.ledger, parts.clock(), seen.request
+    with ledger.transaction(durable=True):
+        run = ledger.runs.get(seen.id)
+        if run.ended_at or run.owner != seen.owner:
+            return False
+        if outcome.status != "ok":
+            outcome = _explained(parts, run, outcome)
+        ledger.runs.update(
+            run.id,
+            status=outcome.status,
+            fault=outcome.fault,
+            summary=outcome.summary,
+            outcome=outcome,
+            ended_at=now,
+            retry_at=None,
+            reserved=0,
+            owner=parts.owner.id,
+            to_land=True,
+            to_note=run.purpose in ("job", "agent") and outcome.status != "aborted",
+            to_announce=True,
+        )
+        if outcome.status == "aborted":
+            ledger.events.decided(run.job_id, "aborted", outcome.error, run.id)
+        elif outcome.status == "error":
+            ledger.events.step(run.id, "error", outcome.error)
+        if work and outcome.status == "ok" and not work.is_rehearsal:
+            _keep(parts, work)
+        if run.purpose == "job" and (job := request.job):
+            if job.goal:
+                goals.count_run(parts, job.id, job.goal, run.started_at, run.usage.dollars)
+            if outcome.status != "aborted" and not outcome.quiet:
+                pass_on_outcome(parts, request, job, outcome)
+    return True
+
+
+def take_back_markers(parts: Parts, run: Run) -> None:
+    """Once its changes are denied, what the run was handed counts as not dealt with."""
+    before = parts.ledger.memos.get(run_scope(run.id), _BEFORE)
+    if before and run.job_id:
+        parts.ledger.markers.move(run.job_id, "watch", dict.fromkeys(before["paths"]))
+        for key, (old, new) in before["memos"].items():
+            if parts.recall(run.job_id, key) == new:
+                parts.remember(run.job_id, key, old)
+
+
+def _keep(parts: Parts, work: ActiveRun) -> None:
+    ledger = parts.ledger
+    if work.to_land:
+        ledger.landings.add(work.id, "staged", work.to_land.dumps())
+    for ask in work.asks:
+        ledger.approvals.add(work.request, ask, parts.clock())
+    if job := work.job:
+        if work.to_land or work.asks:
+            memos = {key: (parts.recall(job.id, key), new) for key, new in work.memos.items()}
+            ledger.memos.set(
+                run_scope(work.id), _BEFORE, {"paths": list(work.markers), "memos": memos}
+            )
+        ledger.markers.move(job.id, "watch", work.markers)
+        for key, value in work.memos.items():
+            parts.remember(job.id, key, value)
+
+
+def _explained(parts: Parts, run: Run, outcome: Outcome) -> Outcome:
+    """With its task, and with whether the user has heard this error before."""
+    ledger, request = parts.ledger, run.request
+    earlier = ledger.runs.ended(run.job_id, 1) if run.job_id and run.purpose == "job" else []
+    repeated = bool(earlier) and earlier[0].outcome.error == outcome.error
+    if outcome.fault == "budget" and (spent := spent_allowance(parts)):
+        period = [spent.period, spent.first_day.isoformat(), spent.cap]
+        repeated = not ledger.memos.set_if_new(HOST, "budget_announced", period)
+        outcome = outcome if repeated else outcome.alerting(str(spent.spent_out()))
+    task = outcome.task or request.task or (request.job.prompt if request.job else "")
+    return outcome.model_copy(update={"repeated": repeated, "task": task})

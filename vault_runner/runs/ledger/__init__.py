@@ -1,0 +1,85 @@
+"""The ledger: every attempt, decision, change set and approval, in SQLite outside the vault."""
+
+import sqlite3
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+from vault_runner.clock import Clock
+from vault_runner.runs.ledger.approvals import Approvals, Landings
+from vault_runner.runs.ledger.carried import Inbox, Markers, Memos, job_scope
+from vault_runner.runs.ledger.database import Database
+from vault_runner.runs.ledger.events import Events, Messages
+from vault_runner.runs.ledger.runs import Runs
+from vault_runner.runs.ledger.schedule import JobStates
+from vault_runner.runs.ledger.spend import Spend
+
+
+class Ledger:
+    def __init__(self, file: Path, clock: Clock) -> None:
+        self._db = db = Database(file)
+        self._inode = file.stat().st_ino
+        self.transaction = db.transaction
+        self.close = db.close
+        self.jobs = JobStates(db)
+        self.runs = Runs(db)
+        self.events = Events(db, clock)
+        self.messages = Messages(db, clock)
+        self.spend = Spend(db)
+        self.approvals = Approvals(db)
+        self.landings = Landings(db)
+        self.memos = Memos(db)
+        self.markers = Markers(db)
+        self.inbox = Inbox(db)
+
+    def version(self) -> tuple[int, int]:
+        """Differs after any write, by this process or another."""
+        return self._db.value("PRAGMA data_version"), self._db.value("SELECT total_changes()")
+
+    def was_replaced(self) -> bool:
+        """Whether the file was deleted, or another process set it aside."""
+        file = self._db.file
+        return not file.exists() or file.stat().st_ino != self._inode
+
+    def check(self) -> None:
+        """Read the whole file, and raise as a query would on meeting damage."""
+        with closing(sqlite3.connect(self._db.file)) as own:  # so that nothing waits for this
+            (finding,) = own.execute("PRAGMA quick_check(1)").fetchone()
+        if finding != "ok":
+            error = sqlite3.DatabaseError(finding)
+            error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+            raise error
+
+    def forget_job(self, job_id: str) -> None:
+        """Drop what a deleted job carried from run to run. Its history stays."""
+        with self.transaction():
+            self._db.change("DELETE FROM jobs WHERE id = ?", job_id)
+            self._db.change("DELETE FROM memos WHERE scope = ?", job_scope(job_id))
+            for table in ("markers", "inbox", "messages"):
+                self._db.change(f"DELETE FROM {table} WHERE job_id = ?", job_id)
+
+    def prune(self, before: datetime) -> None:
+        """Drop old logs, chat, diffs and undo data. Claims, outcomes and spend are kept."""
+        settled = """
+            SELECT id FROM runs WHERE ended_at < ? AND NOT (to_land OR to_note)
+            AND id NOT IN (SELECT run_id FROM approvals WHERE state = 'waiting')"""
+        with self.transaction():
+            self._db.change("DELETE FROM events WHERE at < ?", before)
+            self._db.change("DELETE FROM messages WHERE at < ?", before)
+            self._db.change(f"DELETE FROM approvals WHERE run_id IN ({settled})", before)
+            self._db.change(
+                f"DELETE FROM landings WHERE plan IS NULL AND run_id IN ({settled})", before
+            )
+            self._db.change(
+                f"DELETE FROM memos WHERE scope LIKE 'run:%' AND substr(scope, 5) IN ({settled})",
+                before,
+            )
+
+
+def set_aside(file: Path, now: datetime) -> Path:
+    """Move a damaged ledger out of the way, whole. Returns where it went."""
+    kept = file.with_name(f"{file.stem}.damaged-{now:%Y%m%d-%H%M%S-%f}{file.suffix}")
+    for suffix in ("-wal", "-shm", ""):
+        if (part := Path(f"{file}{suffix}")).exists():
+            part.rename(f"{kept}{suffix}")
+    return kept

@@ -1,0 +1,52 @@
+"""The OS locks that tell a live process from a dead one."""
+
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+
+def is_held(lock_file: Path) -> bool:
+    try:
+        with FileLock(lock_file, blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+class Ownership:
+    """One lock stands for all the runs of a process. The OS frees it however the process ends."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._id = secrets.token_hex(8)
+        self._lock = FileLock(self._file(self._id), thread_local=False)
+
+    @property
+    def id(self) -> str:
+        """Asking for it takes the lock, so the ledger never names an owner that seems dead."""
+        if not self._lock.is_locked:
+            self._lock.acquire()
+        return self._id
+
+    def is_mine(self, owner: str | None) -> bool:
+        return owner == self._id
+
+    def is_alive(self, owner: str) -> bool:
+        if self.is_mine(owner) or is_held(self._file(owner)):
+            return True
+        self._remove(owner)
+        return False
+
+    def release(self) -> None:
+        if self._lock.is_locked:
+            self._lock.release(force=True)
+            self._remove(self._id)
+
+    def _file(self, owner: str) -> Path:
+        return self._folder / f"{owner}.lock"
+
+    def _remove(self, owner: str) -> None:
+        with suppress(OSError):  # on Windows, another process may be looking at it
+            self._file(owner).unlink()

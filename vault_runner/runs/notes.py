@@ -1,0 +1,91 @@
+"""Run notes as files: writing one, finding it again, and the checkboxes in it. All of it blocks."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+
+from vault_runner.errors import Refused
+from vault_runner.runs.ledger.approvals import Approval
+from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.note_text import checkbox, checkboxes, note_text
+from vault_runner.runs.parts import Parts
+from vault_runner.runs.transactions import changes_of
+from vault_runner.vault.paths import portable_name
+
+
+def write_note(parts: Parts, run: Run) -> str:
+    """Returns its path. After a crash it finds the note that it wrote, and writes no second."""
+    text = note_text(run, changes_of(parts, run.id), parts.ledger.approvals.of_run(run.id))
+    started = run.started_at.astimezone(run.request.zone)
+    folder = parts.vault.locate(run.request.folder)
+    stem = f"{folder}/{portable_name(run.title)} {started:%Y-%m-%d %H-%M}"
+    for number in count(1):
+        path = f"{stem}.md" if number == 1 else f"{stem} {number}.md"
+        with suppress(FileExistsError):
+            if not (parts.vault.root / path).exists():
+                parts.vault.create(path, text.encode())
+                break
+        if _read_if_of(parts, path, run) is not None:
+            break
+    parts.index.touch([path])
+    return path
+
+
+def find_note(parts: Parts, run: Run) -> tuple[str, str] | None:
+    """The note's path and text, wherever the user has moved it."""
+    if run.note is None:
+        return None
+    if (text := _read_if_of(parts, run.note, run)) is not None:
+        return run.note, text
+    for found in parts.index.run_notes({"run_id": run.id}, limit=1):
+        if (text := _read_if_of(parts, found["path"], run)) is not None:
+            parts.ledger.runs.update(run.id, note=found["path"])
+            return found["path"], text
+    return None
+
+
+def ticked(text: str, approval: Approval) -> set[str]:
+    """Which of "Approve" and "Deny" are ticked."""
+    return {box["label"] for box in _boxes(approval).finditer(text) if box["mark"] in "xX"}
+
+
+def replace_checkboxes(
+    parts: Parts, approval: Approval, text: str, keep_boxes: bool = False
+) -> None:
+    """Say in the note what became of an approval. With `keep_boxes`, it can be ticked again."""
+    if keep_boxes:
+        text += f"\n\n{checkboxes(approval)}"
+
+    def change(note: str, line_end: str) -> str:
+        replacements = iter([f"{text}\n".replace("\n", line_end)])
+        return _boxes(approval).sub(lambda _: next(replacements, ""), note)
+
+    _amend(parts, parts.ledger.runs.get(approval.run_id), change)
+
+
+def append_line(parts: Parts, run: Run, line: str) -> None:
+    _amend(parts, run, lambda note, line_end: f"{note}{line_end}{line}{line_end}")
+
+
+def _amend(parts: Parts, run: Run, change: Callable[[str, str], str]) -> None:
+    # The ledger has the decision. A note that cannot be amended is only out of date.
+    with parts.landing_lock, suppress(OSError, Refused):
+        if found := find_note(parts, run):
+            path, note = found
+            parts.vault.replace(path, change(note, "\r\n" if "\r\n" in note else "\n").encode())
+            parts.index.touch([path])
+
+
+def _boxes(approval: Approval) -> re.Pattern[str]:
+    # Only at the start of a line: whatever is added to a note later goes inside a callout.
+    box = checkbox(approval, "(?P<label>Approve|Deny)")
+    return re.compile(rf"^[-*+] \[(?P<mark>.)\] {box}.*\n?", re.M)
+
+
+def _read_if_of(parts: Parts, path: str, run: Run) -> str | None:
+    try:
+        text = (parts.vault.read_bytes(path) or b"").decode()
+    except (Refused, UnicodeDecodeError):
+        return None
+    return text if re.search(rf"^run_id: ['\"]?{run.id}\b", text[:4096], re.M) else None

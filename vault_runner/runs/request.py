@@ -1,0 +1,125 @@
+"""What a run starts from and what it ends with. Both are plain JSON in the ledger."""
+
+import secrets
+from datetime import datetime
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from vault_runner.agent.faults import Fault, RunFailed
+from vault_runner.agent.gate import DEFAULT_ASSISTANT
+from vault_runner.settings.jobs import Job
+from vault_runner.settings.settings import Settings
+from vault_runner.tools.base import ToolClass
+
+Trigger = Literal["schedule", "manual", "event"]
+Status = Literal["ok", "error", "aborted"]
+Purpose = Literal["job", "agent", "dry_run", "chat", "draft", "fix", "write"]
+"""Only `job` runs move a job's schedule, health and memory. `agent` runs get a note too."""
+
+ABORTED = "Aborted (Vault Runner reloaded)"
+
+
+def new_id() -> str:
+    # It starts with a letter, so that no YAML reader or spreadsheet takes it for a number.
+    return secrets.choice("abcdef") + secrets.token_hex(4)[1:]
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class RunRequest(Stored):
+    id: str = Field(default_factory=new_id)
+    purpose: Purpose = "job"
+    job: Job | None = None
+    """A snapshot. A run that is not the job's own still has no more permissions than it."""
+    agent_name: str | None = None
+    task: str | None = None
+    """Instead of the job's."""
+    trigger: Trigger = "manual"
+    slot: datetime | None = None
+    timezone: str
+    folder: str
+    event: dict[str, Any] = Field(default_factory=dict)
+    """What started an event run, for the model to read."""
+    depth: int = 0
+    """How many runs led to this one."""
+    caller_id: str | None = None
+    ceiling: tuple[ToolClass, ...] | None = None
+    """The caller's tool classes, when the task was handed on."""
+
+    @classmethod
+    def of(cls, settings: Settings, job: Job | None, **rest: Any) -> "RunRequest":
+        folder = job and job.output_folder
+        defaults = {
+            "agent_name": job and job.agent_name,
+            "timezone": settings.zone_of(job).key,
+            "folder": folder or settings.options.scheduled_output_folder,
+        }
+        return cls(job=job, **defaults | rest)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def agent(self) -> str:
+        return self.agent_name or DEFAULT_ASSISTANT
+
+    @property
+    def own_job(self) -> Job | None:
+        """The job, if this run does the job's own task."""
+        return self.job if self.task is None else None
+
+    @property
+    def title(self) -> str:
+        return self.job.name if self.job and self.purpose != "agent" else self.agent
+
+
+class Question(Stored):
+    text: str
+    options: tuple[str, ...] = ()
+
+
+class Outcome(Stored):
+    status: Status
+    answer: str = ""
+    """For an error, whatever text the model got as far as."""
+    error: str = ""
+    advice: str = ""
+    fault: Fault | None = None
+    task: str = ""
+    quiet: bool = False
+    """Nothing worth a note or a notice."""
+    completes: str = ""
+    """Why the job has nothing more to do."""
+    question: Question | None = None
+    remarks: tuple[str, ...] = ()
+    alerts: tuple[str, ...] = ()
+    """What is announced whatever the job's `notify.when` says."""
+    repeated: bool = False
+    """The same error was announced before."""
+    diff: str = ""
+    """What a dry run would have changed."""
+
+    @classmethod
+    def failed(cls, failure: RunFailed, **rest: Any) -> "Outcome":
+        return cls(
+            status="error",
+            answer=failure.partial,
+            error=failure.cause,
+            advice=failure.advice,
+            fault=failure.fault,
+            **rest,
+        )
+
+    def alerting(self, *alerts: str) -> "Outcome":
+        return self.model_copy(update={"alerts": (*self.alerts, *alerts), "quiet": False})
+
+    @property
+    def summary(self) -> str:
+        """The error, or the start of the answer, on one line."""
+        text = self.error or " ".join(self.answer[:1000].split()).lstrip("#-* ")
+        return text if self.error or len(text) <= 200 else text[:199] + "…"
