@@ -1,0 +1,161 @@
+"""Why a job did not fire, or will not: everything that can be told without calling a model."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import find_spec
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.gate import persona_of
+from vault_runner.agent.provider_errors import key_advice
+from vault_runner.agent.providers import Endpoint
+from vault_runner.agent.steering import task_of
+from vault_runner.errors import VaultRunnerError
+from vault_runner.host.cards import Cards
+from vault_runner.host.core import Operations
+from vault_runner.host.previews import preview
+from vault_runner.host.serving import serving_host
+from vault_runner.runs.books import spent_allowance
+from vault_runner.runs.health import overdue_jobs
+from vault_runner.runs.ledger.carried import HOST
+from vault_runner.scheduling.words import counted, moment
+from vault_runner.settings.jobs import Job
+
+Level = Literal["ok", "warning", "problem"]
+
+
+class Finding(TypedDict):
+    level: Level
+    job_id: str | None
+    message: str
+
+
+def _finding(level: Level, message: str, job: Job | None = None) -> Finding:
+    subject = f'Job "{job.name}": ' if job else ""
+    return Finding(level=level, job_id=job.id if job else None, message=subject + message)
+
+
+class DoctorOperations(Operations):
+    async def examine(self, job: str | None = None) -> list[Finding]:
+        """A `problem` keeps something from running. A `warning` does not."""
+        settings = await self._core.start()
+        jobs = [settings.job(job)] if job else list(settings.jobs.values())
+        plugins = [_finding("problem", problem) for problem in await self._core.plugins.check()]
+        found = await asyncio.to_thread(
+            lambda: [*self._vault(), *self._host(), *self._models(jobs), *self._jobs(jobs)]
+        )
+        return [*found, *plugins]
+
+    def _vault(self) -> Iterator[Finding]:
+        parts, places = self._parts, self._core.places
+        settings = parts.settings
+        self._ledger.check()
+        yield _finding(
+            "ok",
+            f"Vault: {parts.vault.root} ({counted(len(settings.entries), 'job')}, {settings.zone})",
+        )
+        yield _finding("ok", f"Ledger and log: {places.folder}")
+        for damaged in places.folder.glob("ledger.damaged-*.sqlite"):
+            yield _finding("warning", f"A damaged ledger was set aside as {damaged}.")
+        spent = spent_allowance(parts)
+        for problem in filter(
+            None, (parts.store.problem, *settings.errors, spent and spent.spent_out())
+        ):
+            yield _finding("problem", str(problem))
+        for warning in settings.warnings:
+            yield _finding("warning", warning)
+        if ping := self._ledger.memos.get(HOST, "ping_problem"):
+            yield _finding("warning", f"The ping to `pingUrl` fails: {ping}.")
+        if waiting := len(self._ledger.approvals.waiting()):
+            yield _finding(
+                "warning", f"{counted(waiting, 'approval')} waiting. See `vault-runner approvals`."
+            )
+
+    def _host(self) -> Iterator[Finding]:
+        parts = self._parts
+        ticked = self._ledger.memos.get(HOST, "ticked")
+        if parts.not_owner:
+            yield _finding("problem", parts.not_owner)
+        elif (host := serving_host(self._core.places)) is not None:
+            yield _finding("ok", f"A host is serving, as process {host.get('pid', '?')}.")
+        elif ticked and 0 <= parts.clock().timestamp() - ticked < 3600 and not overdue_jobs(parts):
+            yield _finding("ok", "No host is serving, but `vault-runner tick` ran within the hour.")
+        else:
+            scheduled = any(
+                j.enabled and j.schedule.kind != "manual" for j in parts.settings.jobs.values()
+            )
+            yield _finding(
+                "problem" if scheduled else "warning",
+                "No host is running, so nothing fires. Start `vault-runner serve`, or install it "
+                "with `vault-runner service install`.",
+            )
+
+    def _models(self, jobs: list[Job]) -> Iterator[Finding]:
+        settings = self._parts.settings
+        endpoints: dict[Endpoint, None] = {}
+        if not jobs and not settings.options.active_provider:
+            yield _finding("warning", "No model is chosen. See `vault-runner providers`.")
+        for name in {job.agent_name for job in jobs if job.enabled} if jobs else {None}:
+            with suppress(RunFailed):  # the job's own finding says why
+                endpoints |= dict.fromkeys(
+                    ref.endpoint for ref in persona_of(settings, name).models
+                )
+        for endpoint in endpoints:
+            if endpoint.is_embedded and not find_spec("mistralrs"):
+                yield _finding(
+                    "problem", 'The embedded model needs the `local` extra: pip install ".[local]".'
+                )
+            elif (endpoint.needs_key or endpoint.key_variable) and not endpoint.read_key():
+                level: Level = "problem" if endpoint.needs_key else "warning"
+                yield _finding(level, f"There is no key for {endpoint}. {key_advice(endpoint)}")
+
+    def _jobs(self, jobs: list[Job]) -> Iterator[Finding]:
+        parts, cards, overdue = self._parts, Cards(self._parts), overdue_jobs(self._parts)
+        for job in jobs:
+            card = cards.card(job)
+            problems = list(card["problems"])
+            if not job.enabled:
+                by_itself = job.stopped_as != "completed" and job.stopped_reason.startswith(
+                    "It failed"
+                )
+                resume = (
+                    ""
+                    if job.stopped_as == "completed"
+                    else f" `vault-runner resume {job.id}` starts it again."
+                )
+                level: Level = (
+                    "problem" if by_itself else "ok" if job.stopped_as == "completed" else "warning"
+                )
+                yield _finding(
+                    level, f"{card['state']}. {job.stopped_reason}".strip() + resume, job
+                )
+            else:
+                try:
+                    task_of(parts.vault, job)
+                    if job.schedule.kind != "heartbeat":
+                        persona_of(parts.settings, job.agent_name)
+                except VaultRunnerError as error:
+                    problems.append(str(error))
+                if card["errors"]:
+                    problems.append(f"Its last run failed: {card['last_error']}")
+                if job.id in overdue and not card["active_run"]:
+                    problems.append(
+                        f"Overdue since {moment(overdue[job.id], parts.settings.zone)}."
+                    )
+                warnings = [*preview(parts, job)["warnings"], card["failover"], card["reason"]]
+                for warning in warnings:
+                    if (
+                        warning
+                        and warning not in problems
+                        and warning not in parts.settings.warnings
+                    ):
+                        yield _finding("warning", warning, job)
+            yield from (_finding("problem", problem, job) for problem in problems)
+            if job.enabled and not problems:
+                last = "".join(
+                    f" {event.message}" for event in self._ledger.events.decisions(job.id, 1)
+                )
+                yield _finding("ok", f"{card['state_label']}. {card['schedule_text']}.{last}", job)

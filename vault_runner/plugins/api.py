@@ -1,0 +1,155 @@
+"""All that a plugin is written against."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, ClassVar, Protocol
+
+from typing_extensions import TypedDict
+
+from vault_runner.runs.ledger.carried import job_scope
+from vault_runner.runs.parts import Event, EventKind, Parts
+from vault_runner.runs.views import RunResult
+from vault_runner.settings.settings import Settings
+from vault_runner.tools.base import RunHandle, Tool
+
+Listener = Callable[[Event], Awaitable[None] | None]
+ToolSource = Callable[[RunHandle], Awaitable[list[Tool]]]
+FeedReader = Callable[[str, RunHandle], Awaitable[str | None]]
+
+
+class SearchHit(TypedDict):
+    path: str
+    line: int
+    excerpt: str
+
+
+class HostApi(Protocol):
+    """What plugins and scripts can ask of the host."""
+
+    async def chat(self, prompt: str) -> str:
+        """The default assistant's answer. It leaves no note. Raises RunFailed."""
+
+    async def run_agent(self, name: str, task: str) -> RunResult:
+        """Run a named agent to its end. If the gate refuses, the result is an error."""
+
+    async def run_job(self, job: str, dry_run: bool = False) -> RunResult: ...
+
+    async def search_notes(self, query: str, limit: int = 20) -> list[SearchHit]: ...
+
+    async def read_note(self, path: str) -> str: ...
+
+    async def list_notes(self, folder: str = "") -> list[str]: ...
+
+    async def get_memory(self) -> list[str]: ...
+
+    async def signal(self, name: str, payload: Any = None) -> list[str]:
+        """Returns the ids of the jobs that will run for it."""
+
+
+@dataclass
+class Registered:
+    """What one plugin has added. Dropping this removes all of it."""
+
+    tools: list[Tool] = field(default_factory=list)
+    tool_sources: list[ToolSource] = field(default_factory=list)
+    feed_readers: list[FeedReader] = field(default_factory=list)
+    listeners: list[tuple[EventKind, Listener]] = field(default_factory=list)
+
+
+class PluginApi:
+    def __init__(
+        self,
+        id: str,
+        parts: Parts,
+        host: HostApi,
+        say: Callable[[str], None],
+        registered: Registered,
+    ) -> None:
+        self.host = host
+        self.say = say
+        """Show a line to whoever is watching the host's terminal."""
+        self._id = id
+        self._parts = parts
+        self._registered = registered
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """The plugin's own, from `plugins.<id>`. When they change it is loaded afresh."""
+        return self.vault_settings.options.plugins.get(self._id, {})
+
+    @property
+    def vault_settings(self) -> Settings:
+        """All of data.json as it is now, to read."""
+        return self._parts.settings
+
+    def now(self) -> datetime:
+        return self._parts.clock()
+
+    def add_tool(self, tool: Tool) -> None:
+        self._registered.tools.append(tool)
+
+    def add_tool_source(self, source: ToolSource) -> None:
+        """Asked for tools before each run's first model call. RunFailed from it fails the run."""
+        self._registered.tool_sources.append(source)
+
+    def add_feed_reader(self, reader: FeedReader) -> None:
+        """Asked what is new at each web address in a job's `watch`. None is nothing."""
+        self._registered.feed_readers.append(reader)
+
+    def on(self, kind: EventKind, listener: Listener) -> None:
+        """A listener that is not `async` runs in a thread. No run waits for one."""
+        self._registered.listeners.append((kind, listener))
+
+    def recall(self, key: str) -> Any:
+        return self._parts.ledger.memos.get(plugin_scope(self._id), key)
+
+    def update(self, key: str, change: Callable[[Any], Any]) -> Any:
+        """Replace a JSON value kept on this machine, as one step across processes.
+
+        `change` gets the old value or None. Returns the new one.
+        """
+        with self._parts.ledger.transaction():
+            value = change(self.recall(key))
+            self._parts.ledger.memos.set_if_new(plugin_scope(self._id), key, value)
+        return value
+
+    def log(self, run_id: str, message: str) -> None:
+        """Add a line to a run's log."""
+        self._parts.ledger.events.step(run_id, self._id, message)
+
+    def report(self, job_id: str, problem: str | None) -> None:
+        """Show a problem on a job's card and in `doctor`, until None clears it."""
+        memos = self._parts.ledger.memos
+        with self._parts.ledger.transaction():
+            others = dict(memos.get(job_scope(job_id), REPORTED) or {})
+            others.pop(self._id, None)
+            reported = others | ({self._id: problem} if problem else {})
+            memos.set_if_new(job_scope(job_id), REPORTED, reported or None)
+
+
+REPORTED = "reported"
+
+
+def plugin_scope(plugin_id: str) -> str:
+    return f"plugin:{plugin_id}"
+
+
+class Plugin:
+    """Subclass this, and name the class under the `vault_runner.plugins` entry point.
+
+    The entry point's name is the plugin's id.
+    """
+
+    call_seconds: ClassVar[float] = 120
+    """How long one of its tools or listeners may take."""
+
+    async def load(self, api: PluginApi) -> None:
+        raise NotImplementedError
+
+    async def unload(self) -> None:
+        """Release what `load` took. The host removes all that was registered."""
+
+    async def check(self) -> list[str]:
+        """What is wrong with the plugin's set-up, for `doctor`."""
+        return []
