@@ -1,0 +1,73 @@
+import json
+import os
+
+import keyring
+import pytest
+from click.testing import CliRunner
+
+from tests.support.model import ScriptedModel
+from tests.support.vaults import MemoryKeyring, SetClock, VaultOnDisk
+from vault_runner.agent.client import Models
+from vault_runner.cli import main
+from vault_runner.host.host import Host
+
+
+@pytest.fixture(autouse=True)
+def secrets(tmp_path_factory, monkeypatch):
+    """No test sees the real ledger, keyring or keys. Gives what the keyring holds."""
+    for name in list(os.environ):
+        if name.startswith(("VAULT_RUNNER_", "OPENAI_")) or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("VAULT_RUNNER_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    keyring.set_keyring(in_memory := MemoryKeyring())
+    return in_memory.secrets
+
+
+@pytest.fixture
+def model():
+    server = ScriptedModel()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def clock():
+    return SetClock()
+
+
+@pytest.fixture
+def vault(tmp_path, model):
+    return VaultOnDisk(tmp_path / "My vault", model.url)
+
+
+@pytest.fixture
+def said():
+    """The lines that the host has printed."""
+    return []
+
+
+@pytest.fixture
+def open_host(vault, clock, said):
+    """Each call stands for another process."""
+    return lambda: Host(vault.root, clock=clock, say=said.append, models=Models(clock, (0, 0)))
+
+
+@pytest.fixture
+async def host(open_host):
+    async with open_host() as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(vault):
+    """Runs a command in this process, on the real clock. With --json, gives the parsed output."""
+
+    def run(*arguments, status=0, input=None):
+        result = CliRunner().invoke(
+            main, ["--vault", str(vault.root), *arguments], input=input, catch_exceptions=False
+        )
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in arguments else result.output
+
+    return run

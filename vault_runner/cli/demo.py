@@ -1,0 +1,68 @@
+"""The command that tries Vault Runner on a copy of the sample vault."""
+
+import asyncio
+import os
+import tempfile
+from pathlib import Path
+
+import click
+
+from vault_runner.cli.door import Door, door_command
+from vault_runner.cli.output import Output
+from vault_runner.cli.running import with_progress
+from vault_runner.errors import Refused
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path), required=False)
+@click.option(
+    "--provider",
+    default="embedded",
+    show_default=True,
+    help="A preset, or an OpenAI-compatible address.",
+)
+@click.option("--model", help="For the embedded provider, a Hugging Face name or a folder.")
+@door_command
+async def demo(door: Door, folder: Path | None, provider: str, model: str | None) -> int:
+    """Let a job fire in a copy of the sample vault.
+
+    With no --provider it needs no account: it downloads a small open model and runs that.
+    """
+    from vault_runner.host.setup import copy_sample_vault
+
+    out = door.out
+    # VAULT_RUNNER_VAULT names the user's own vault, which is no place for a demo.
+    named = None if str(door.vault) == os.environ.get("VAULT_RUNNER_VAULT") else door.vault
+    door.vault = folder or named or Path(tempfile.mkdtemp(prefix="vault-runner-")) / "Sample vault"
+    copy_sample_vault(door.vault)
+    out.text(f"Copied the sample vault to {door.vault}")
+    async with door.open() as host:
+        await host.setup.init()
+        if "://" in provider:
+            provider = (await host.providers.save("custom", {"baseUrl": provider}))["id"]
+        chosen = await host.providers.use(provider, model)
+        if not chosen["url"]:
+            await _download(out, chosen["model"] or "")
+        job = await host.setup.miss_a_slot()
+        out.text(
+            f'"{job}" missed its last slot, so the scheduler catches it up, on {chosen["model"]}.'
+        )
+        [run] = await with_progress(host, out, host.tick())
+        if not run["note"]:
+            raise Refused(run["trouble"] or run["summary"])
+        note, path = await host.read_note(run["note"]), host.vault.root / run["note"]
+    out.result(
+        {**run, "vault": str(host.vault.root), "path": str(path)},
+        f"\n{note}\nThis note is at {path}",
+        f'To see the page: vault-runner serve --vault "{host.vault.root}"',
+    )
+    return int(run["status"] != "ok")
+
+
+async def _download(out: Output, model: str) -> None:
+    from vault_runner.agent.model_files import download, download_size
+
+    if size := await asyncio.to_thread(download_size, model):
+        out.text(f"Downloading {model} from Hugging Face, once: {size / 1e9:.1f} GB.")
+        with out.progress("Downloading", in_bytes=True) as report:
+            await asyncio.to_thread(download, model, report)

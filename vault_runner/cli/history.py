@@ -1,0 +1,163 @@
+"""Commands that show what happened, what it cost, and what the vault holds."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vault_runner.cli.door import host_command
+from vault_runner.cli.output import COLOURS, Output, dollars, when
+from vault_runner.cli.patches import pair
+
+if TYPE_CHECKING:
+    from vault_runner.host.host import Host
+
+_DETAIL_LINES = 12
+_job = click.option("--job", help="An id or a name.")
+_since = click.option("--since", metavar="7d|DATE")
+
+
+@click.command()
+@_job
+@click.option("--status", type=click.Choice(["ok", "error"], case_sensitive=False))
+@_since
+@click.option("--where", multiple=True, metavar="KEY=VALUE", help="Any property of the note.")
+@click.option("--limit", type=click.IntRange(1))
+@host_command
+async def runs(host: Host, out: Output, where: tuple[str, ...], **filters: Any) -> None:
+    """List run notes by their properties, wherever they are."""
+    notes = await host.runs.notes(where=dict(map(pair, where)), **filters)
+    rows = [
+        (
+            when(note.get("ran_at")),
+            str(note.get("job") or note.get("agent") or ""),
+            (str(note.get("status")), COLOURS.get(str(note.get("status")))),
+            str(note.get("run_id") or ""),
+            note["path"],
+        )
+        for note in notes
+    ]
+    out.table(notes, ("Ran at", "Job", "Status", "Run", "Note"), rows, "No run notes match.")
+
+
+@click.command()
+@_job
+@click.option("--agent")
+@click.option(
+    "--status", type=click.Choice(["ok", "error", "aborted", "running", "waiting", "queued"])
+)
+@click.option("--trigger", type=click.Choice(["schedule", "manual", "event"]))
+@_since
+@click.option("--limit", type=click.IntRange(1, 100_000), default=30, show_default=True)
+@click.option("--decisions", is_flag=True, help="What the scheduler decided, and why, instead.")
+@host_command
+async def history(host: Host, out: Output, decisions: bool, **filters: Any) -> None:
+    """List every run, those that left no note too."""
+    if decisions:
+        events = await host.runs.decisions(filters["job"], filters["limit"])
+        lines = [(when(event["at"]), event["job_id"], event["message"]) for event in events]
+        return out.table(events, ("When", "Job", "Decision"), lines, "No decisions yet.")
+    found = await host.runs.history(**filters)
+    rows = [
+        (
+            run["id"],
+            when(run["started_at"]),
+            run["title"],
+            run["trigger"]
+            if run["purpose"] in ("job", "agent")
+            else run["purpose"].replace("_", " "),
+            (run["status"], COLOURS.get(run["status"])),
+            dollars(run["cost_usd"]),
+            textwrap.shorten(run["summary"], 70, placeholder="…"),
+        )
+        for run in found
+    ]
+    return out.table(
+        found,
+        ("Run", "Started", "Job", "Trigger", "Status", "Cost", "Summary"),
+        rows,
+        "No runs match.",
+    )
+
+
+@click.command()
+@click.argument("run_id")
+@click.option("--full", is_flag=True, help="Do not shorten tool results.")
+@host_command
+async def log(host: Host, out: Output, run_id: str, full: bool) -> None:
+    """Print a run's model turns and tool calls."""
+    run, events = await host.runs.get(run_id), await host.runs.events(run_id)
+    facts = (
+        run["status"],
+        when(run["started_at"]),
+        run["model"],
+        dollars(run["cost_usd"]),
+        run["note"],
+    )
+    out.result({**run, "events": events}, f"{run['title']}: {', '.join(filter(None, facts))}")
+    for event in events:
+        if event["kind"] == "asking":
+            continue
+        out.text(f"{event['at'][11:19]}  {event['message']}", COLOURS.get(event["kind"], "cyan"))
+        lines = event["detail"].splitlines() if event["detail"] != run["answer"] else []
+        shown = lines if full or event["kind"] != "tool" else lines[:_DETAIL_LINES]
+        for line in [
+            *shown,
+            *([f"… {len(lines) - len(shown)} more lines"] if shown != lines else []),
+        ]:
+            out.text(f"          {line}")
+    for text in filter(None, (run["answer"], run["advice"], run["trouble"])):
+        out.text(f"\n{text}")
+
+
+@click.command()
+@click.option("--days", type=click.IntRange(1, 3660), default=30, show_default=True)
+@host_command
+async def costs(host: Host, out: Output, days: int) -> None:
+    """Show spend by job and by day, with the month projected."""
+    spend = await host.costs.get(days)
+    if out.as_json:
+        return out.result(spend)
+    by_job = [
+        (
+            job["name"],
+            dollars(job["cost_usd"]),
+            f"{job['tokens']:,}",
+            str(job["unpriced_calls"] or ""),
+        )
+        for job in spend["jobs"]
+    ]
+    out.table(
+        None,
+        ("Job", "Cost", "Tokens", "Calls with no price"),
+        by_job,
+        f"No model calls in {days} days.",
+    )
+    dearest = max(day["cost_usd"] for day in spend["days"]) or 1
+    by_day = [
+        (day["day"], dollars(day["cost_usd"]), "#" * round(30 * day["cost_usd"] / dearest))
+        for day in spend["days"]
+        if day["jobs"]
+    ]
+    if by_day:
+        out.text()
+        out.table(None, ("Day", "Cost", ""), by_day, "")
+    out.text(f"\nToday: {dollars(spend['today_usd'])} of {dollars(spend['daily_budget_usd'])}")
+    return out.text(
+        f"This month: {dollars(spend['month_usd'])} of {dollars(spend['monthly_budget_usd'])}, "
+        f"heading for {dollars(spend['projected_month_usd'])}"
+    )
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
+@host_command
+async def search(host: Host, out: Output, query: tuple[str, ...], limit: int) -> None:
+    """Search the vault, as an agent does."""
+    with out.progress("Indexing") as report:
+        hits = await host.notes.search(" ".join(query), limit, progress=report)
+    rows = [((f"{hit['path']}:{hit['line']}", "cyan"), hit["excerpt"]) for hit in hits]
+    out.table(hits, ("Note", "Excerpt"), rows, "Nothing matches.")

@@ -1,0 +1,128 @@
+"""Printing. Text from notes and models stays text: it is never markup or a terminal escape."""
+
+from __future__ import annotations
+
+import json
+import re
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+import click
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_WIDE = 400
+
+COLOURS = {
+    **dict.fromkeys(("ok", "healthy", "completed"), "green"),
+    **dict.fromkeys(("error", "errors", "invalid", "aborted", "problem"), "red"),
+    **dict.fromkeys(("paused", "archived", "retrying", "warning"), "yellow"),
+    "running": "cyan",
+}
+Cell = str | tuple[str, str | None] | None
+"""Text, or text and its colour."""
+
+
+def plain(text: str) -> str:
+    encoding = sys.stdout.encoding or "utf-8"
+    return _CONTROL.sub("", text).encode(encoding, errors="replace").decode(encoding)
+
+
+def when(iso: str | None) -> str:
+    try:
+        return f"{datetime.fromisoformat(str(iso)):%a %Y-%m-%d %H:%M}"
+    except ValueError:
+        return ""
+
+
+def dollars(amount: float | None) -> str:
+    return "" if amount is None else f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
+
+
+class Output:
+    def __init__(self, as_json: bool = False) -> None:
+        self.as_json = as_json
+
+    def result(self, data: Any, *lines: str) -> None:
+        """`data` for --json, and otherwise `lines`."""
+        if self.as_json:
+            click.echo(json.dumps(data, indent=2))
+        for line in lines:
+            self.text(line)
+
+    def text(self, text: str = "", colour: str | None = None) -> None:
+        if not self.as_json:
+            click.secho(plain(text), fg=colour)
+
+    def say(self, line: str) -> None:
+        """The host's own lines, which the log keeps too."""
+        import logging
+
+        logging.getLogger("vault_runner").info("%s", line)
+        self.text(line, {"✓": "green", "✗": "red", "!": "yellow"}.get(line[:1]))
+
+    def warn(self, message: str) -> None:
+        click.secho(plain(f"Warning: {message}"), fg="yellow", err=True)
+
+    def fail(self, message: str) -> None:
+        self.result({"error": message})
+        click.secho(plain(f"Error: {message}"), fg="red", err=True)
+
+    def diff(self, diff: str) -> None:
+        for line in diff.splitlines():
+            self.text(line, _DIFF_COLOURS.get(line[:1]))
+
+    def table(
+        self, data: Any, headers: Sequence[str], rows: Iterable[Sequence[Cell]], empty: str
+    ) -> None:
+        if self.as_json:
+            return self.result(data)
+        cells = [
+            [cell if isinstance(cell, tuple) else (cell or "", None) for cell in row]
+            for row in rows
+        ]
+        if not cells:
+            return self.text(empty)
+        from rich.console import Console
+        from rich.table import Table
+        from rich.text import Text
+
+        table = Table(box=None, pad_edge=False)
+        for header in headers:
+            table.add_column(header, overflow="fold")
+        for row in cells:
+            table.add_row(*(Text(plain(text), colour or "") for text, colour in row))
+        return Console(width=None if sys.stdout.isatty() else _WIDE).print(table)
+
+    @contextmanager
+    def asking(self) -> Iterator[None]:
+        """Around a prompt, which blocks the loop that would otherwise hear Ctrl-C."""
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, before)
+
+    @contextmanager
+    def progress(self, label: str, in_bytes: bool = False) -> Iterator[Callable[[int, int], None]]:
+        """A bar on the terminal, from the first report of work done and work in all."""
+        from rich import progress
+        from rich.console import Console
+
+        count = progress.DownloadColumn() if in_bytes else progress.MofNCompleteColumn()
+        bar = progress.Progress(
+            label,
+            progress.BarColumn(),
+            count,
+            progress.TimeRemainingColumn(),
+            console=Console(stderr=True),
+            transient=True,
+            disable=self.as_json or not sys.stderr.isatty(),
+        )
+        task = bar.add_task(label, visible=False)
+        with bar:
+            yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)

@@ -1,0 +1,55 @@
+"""Turning options into the JSON patches that the host takes."""
+
+import json
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any
+
+import click
+
+set_option = click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Any settings key, such as limits.maxTurns=6. The value null removes it.",
+)
+
+
+def value_of(text: str) -> Any:
+    """JSON if it is JSON, and otherwise the text itself."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def pair(assignment: str) -> tuple[str, str]:
+    key, equals, value = assignment.partition("=")
+    if not (key and equals):
+        raise click.UsageError(f'"{assignment}" is not KEY=VALUE.')
+    return key.strip(), value
+
+
+def patch_of(values: dict[str, Any], assignments: Iterable[str] = ()) -> dict[str, Any]:
+    """Nest dotted keys. An option that was not given is left out."""
+    given = {key: value for key, value in values.items() if value is not None and value != ()}
+    given |= {key: value_of(text) for key, text in map(pair, assignments)}
+    patch: dict[str, Any] = {}
+    for dotted, value in given.items():
+        *parents, last = dotted.split(".")
+        holder = reduce(
+            lambda level, key: level.setdefault(key, {}) if isinstance(level, dict) else None,
+            parents,
+            patch,
+        )
+        if not isinstance(holder, dict):
+            raise click.UsageError(f'"{dotted}" is inside a value that is given too.')
+        holder[last] = list(value) if isinstance(value, tuple) else value
+    return patch
+
+
+def model_choices(pairs: Iterable[str]) -> tuple[dict[str, str], ...]:
+    """From PROVIDER/MODEL."""
+    split = [text.partition("/") for text in pairs]
+    return tuple({"providerId": provider, "modelId": model} for provider, _, model in split)

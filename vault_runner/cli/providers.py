@@ -1,0 +1,143 @@
+"""Commands that manage providers and their keys."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from vault_runner.cli.door import host_command
+from vault_runner.cli.output import Cell, Output
+from vault_runner.cli.patches import model_choices, patch_of
+
+if TYPE_CHECKING:
+    from vault_runner.host.host import Host
+    from vault_runner.host.providers import ProviderView
+
+
+def read_secret(out: Output, label: str) -> str:
+    """From a hidden prompt or standard input: an argument would stay in the shell's history."""
+    if not sys.stdin.isatty():
+        return sys.stdin.read()
+    with out.asking():
+        return str(click.prompt(label, hide_input=True))
+
+
+def _key(provider: ProviderView) -> Cell:
+    if provider["key"]:
+        return "keyring" if provider["key"] == "keyring" else str(provider["key_variable"]), "green"
+    return f"none ({provider['key_variable']})" if provider["key_variable"] else ""
+
+
+@click.group(invoke_without_command=True)
+@host_command
+async def providers(host: Host, out: Output) -> None:
+    """List and manage model providers."""
+    found = await host.providers.list()
+    rows = [(each["id"], (each["model"] or "", "green"), _key(each), each["url"]) for each in found]
+    out.table(found, ("Provider", "Default model", "Key", "Address"), rows, "")
+
+
+@providers.command()
+@click.argument("id")
+@click.option("--url", help="An OpenAI-compatible address, usually ending in /v1.")
+@click.option("--key-env", metavar="VARIABLE", help="The environment variable that holds its key.")
+@click.option(
+    "--price",
+    type=(str, float, float),
+    multiple=True,
+    metavar="MODEL IN OUT",
+    help="Dollars per million tokens.",
+)
+@click.option("--tools/--no-tools", default=None, help="Whether its models can call tools.")
+@host_command
+async def add(
+    host: Host,
+    out: Output,
+    id: str,
+    url: str | None,
+    key_env: str | None,
+    price: tuple[tuple[str, float, float], ...],
+    tools: bool | None,
+) -> None:
+    """Add a provider, or change one."""
+    prices = {model: {"input": input, "output": output} for model, input, output in price} or None
+    patch = patch_of({"baseUrl": url, "apiKeyEnv": key_env, "prices": prices, "tools": tools})
+    out.result(await host.providers.save(id, patch), f'Saved provider "{id}".')
+
+
+@providers.command()
+@click.argument("id")
+@click.argument("model", required=False)
+@click.option(
+    "--fallback", multiple=True, metavar="PROVIDER/MODEL", help="Takes over when the model is down."
+)
+@host_command
+async def use(
+    host: Host, out: Output, id: str, model: str | None, fallback: tuple[str, ...]
+) -> None:
+    """Choose the default assistant's provider and model."""
+    provider = await host.providers.use(id, model)
+    if fallback:
+        await host.config.change({"fallbacks": list(model_choices(fallback))})
+    out.result(provider, f"The default assistant uses {id}/{provider['model']}.")
+    if provider["needs_key"] and not provider["key"]:
+        out.warn(
+            f"It has no key. Run `vault-runner keys set {id}`, or set {provider['key_variable']}."
+        )
+
+
+@providers.command()
+@click.argument("id")
+@host_command
+async def models(host: Host, out: Output, id: str) -> None:
+    """List a provider's models, which tests its address and key."""
+    names = await host.providers.models(id)
+    out.result(names, *names)
+
+
+@providers.command()
+@host_command
+async def retry(host: Host, out: Output) -> None:
+    """After a failover, go back to the first-choice models now."""
+    await host.jobs.retry_first_model()
+    out.result({}, "The next run tries its first-choice model.")
+
+
+@providers.command()
+@click.argument("id")
+@host_command
+async def delete(host: Host, out: Output, id: str) -> None:
+    """Remove a provider from the settings."""
+    await host.providers.delete(id)
+    out.result({"deleted": id}, f'Removed provider "{id}".')
+
+
+@click.group(invoke_without_command=True)
+@host_command
+async def keys(host: Host, out: Output) -> None:
+    """Keep API keys in the OS keyring."""
+    found = [each for each in await host.providers.list() if each["key"]]
+    rows = [(each["id"], _key(each)) for each in found]
+    out.table(
+        found, ("Provider", "Key"), rows, "No keys. `vault-runner keys set PROVIDER` saves one."
+    )
+
+
+@keys.command("set")
+@click.argument("provider")
+@host_command
+async def set_key(host: Host, out: Output, provider: str) -> None:
+    """Save a provider's key, typed at a prompt or piped in."""
+    saved = await host.providers.set_key(provider, read_secret(out, "Key"))
+    out.result(saved, f"The key for {provider} is in the keyring.")
+
+
+@keys.command("delete")
+@click.argument("provider")
+@host_command
+async def delete_key(host: Host, out: Output, provider: str) -> None:
+    """Remove a provider's key from the keyring."""
+    await host.providers.delete_key(provider)
+    out.result({"deleted": provider}, f"The key for {provider} is removed.")

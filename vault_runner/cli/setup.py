@@ -1,0 +1,86 @@
+"""Commands that set up a vault and a shell, and say what is wrong."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from vault_runner.cli.door import Door, door_command, host_command
+from vault_runner.cli.output import COLOURS, Output
+
+if TYPE_CHECKING:
+    from vault_runner.host.host import Host
+
+_MARKS = {"ok": "✓", "warning": "!", "problem": "✗"}
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path), required=False)
+@click.option("--provider", help="A preset such as openai, anthropic, ollama or embedded.")
+@click.option("--model")
+@door_command
+async def init(door: Door, folder: Path | None, provider: str | None, model: str | None) -> None:
+    """Set up a vault. Nothing runs until you add a job."""
+    from vault_runner.host.setup import make_vault
+
+    door.vault = make_vault(folder or door.vault, door.config_dir)
+    async with door.open() as host:
+        made = await host.setup.init()
+        if provider:
+            await host.providers.use(provider, model)
+        door.out.result(
+            {"vault": str(host.vault.root), "created": made},
+            f"{host.vault.root} is ready.",
+            *(f"  Created {path}" for path in made),
+            "Next:",
+        )
+        if not (await host.config.get())["activeProvider"]:
+            door.out.text("  vault-runner providers use PROVIDER MODEL")
+        door.out.text(
+            '  vault-runner add "Morning brief" "List the tasks due today." --daily 07:30'
+        )
+        door.out.text("  vault-runner serve")
+
+
+@click.command()
+@click.argument("job", required=False)
+@host_command
+async def doctor(host: Host, out: Output, job: str | None) -> int:
+    """Say what is wrong, and why a job did not fire."""
+    findings = await host.doctor.examine(job)
+    out.result(findings)
+    for finding in findings:
+        out.text(f"{_MARKS[finding['level']]} {finding['message']}", COLOURS[finding["level"]])
+    return int(any(finding["level"] == "problem" for finding in findings))
+
+
+@click.command("take-over")
+@host_command
+async def take_over(host: Host, out: Output) -> None:
+    """Run this vault's schedule on this machine."""
+    status = await host.config.take_over()
+    out.result(
+        status,
+        f'The schedule now runs on "{status["machine"]}".',
+        "Another machine stops once data.json has synced to it.",
+    )
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print a shell's completion script.
+
+    \b
+    eval "$(vault-runner completion bash)"
+    """
+    from click.shell_completion import get_completion_class
+
+    script = get_completion_class(shell)
+    assert script
+    click.echo(
+        script(context.find_root().command, {}, "vault-runner", "_VAULT_RUNNER_COMPLETE").source()
+    )
