@@ -1,8 +1,40 @@
 """Notices about runs, sent through Apprise."""
 
-from vault_runner.plugins import Plugin, PluginApi
+import asyncio
+
+from vault_runner.plugins import Event, Plugin, PluginApi, RunHandle, Tool
+from vault_runner.plugins.notifications.channels import Channels
+from vault_runner.plugins.notifications.messaging import message_tool
+from vault_runner.plugins.notifications.notices import notice_of
+from vault_runner.plugins.notifications.outbox import Outbox, problem_of
 
 
 class Notifications(Plugin):
     async def load(self, api: PluginApi) -> None:
         self._api = api
+        self._channels = Channels.of(api.settings)
+        self._outbox = Outbox(api)
+        api.on("run_finished", self._announce)
+        api.on("alert", self._announce)
+        api.on("tick", self._retry)
+        api.add_tool_source(self._tools)
+
+    async def check(self) -> list[str]:
+        # A job's failed deliveries reach `doctor` through its card.
+        jobs = self._api.vault_settings.jobs
+        failed = [problem_of(each) for each in self._outbox.failed if each["job_id"] not in jobs]
+        named = [name for job in jobs.values() if job.enabled for name in job.notify.channels]
+        names = dict.fromkeys([*self._channels.channels, *self._channels.default, *named])
+        unusable = [await asyncio.to_thread(self._channels.problem_with, name) for name in names]
+        return [*filter(None, unusable), *dict.fromkeys(failed)]
+
+    async def _announce(self, event: Event) -> None:
+        if (names := self._channels.names_for(event.job)) and (notice := notice_of(event)):
+            job_id = event.job.id if event.job else None
+            await self._outbox.post(names, notice, job_id, event.run["id"] if event.run else None)
+
+    async def _retry(self, _: Event) -> None:
+        await self._outbox.send_due()
+
+    async def _tools(self, run: RunHandle) -> list[Tool]:
+        return [message_tool(self._outbox, run.job)] if run.job and run.job.notify.channels else []

@@ -1,0 +1,173 @@
+"""Deliveries. Each is in the ledger before it is tried, and stays there until it arrives."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Iterable
+
+from typing_extensions import TypedDict
+
+from vault_runner.plugins import PluginApi
+from vault_runner.plugins.notifications.channels import Channels
+from vault_runner.plugins.notifications.notices import Notice
+from vault_runner.plugins.notifications.sending import send
+
+RETRY_MINUTES = (1, 5, 15, 60, 180, 480, 720)
+MAX_KEPT = 200
+_PASS_SECONDS = 60
+_KEY = "outbox"
+_CUT_SHORT = "Vault Runner quit while it was being sent."
+
+
+class Delivery(TypedDict):
+    channel: str
+    notice: Notice
+    job_id: str | None
+    run_id: str | None
+    at: float
+    tries: int
+    due: float | None
+    """None once its last try has begun."""
+    error: str | None
+
+
+Deliveries = dict[str, Delivery]
+
+
+class Outbox:
+    def __init__(self, api: PluginApi) -> None:
+        self._api = api
+
+    @property
+    def deliveries(self) -> Deliveries:
+        """Oldest first."""
+        return self._api.recall(_KEY) or {}
+
+    @property
+    def failed(self) -> list[Delivery]:
+        return [each for each in self.deliveries.values() if each["error"]]
+
+    async def post(
+        self, names: Iterable[str], notice: Notice, job_id: str | None, run_id: str | None
+    ) -> list[str]:
+        """Store a delivery for each channel, and try them. Returns the channels that failed."""
+        now = self._api.now().timestamp()
+        new = {
+            secrets.token_hex(6): Delivery(
+                channel=name,
+                notice=notice,
+                job_id=job_id,
+                run_id=run_id,
+                at=now,
+                tries=0,
+                due=now,
+                error=None,
+            )
+            for name in names
+        }
+        self._change(lambda kept: dict([*kept.items(), *new.items()][-MAX_KEPT:]))
+        arrived = await asyncio.gather(*map(self._try, new))
+        return [each["channel"] for each, ok in zip(new.values(), arrived, strict=True) if not ok]
+
+    async def send_due(self) -> None:
+        due: dict[str, list[str]] = {}
+        for id, each in self.deliveries.items():
+            if self._is_due(each):
+                due.setdefault(each["channel"], []).append(id)
+        deadline = time.monotonic() + _PASS_SECONDS
+
+        async def in_order(ids: list[str]) -> None:
+            for id in ids:
+                if not await self._try(id) or time.monotonic() > deadline:
+                    return  # the rest wait for the next tick
+
+        await asyncio.gather(*map(in_order, due.values()))
+
+    async def retry_failed(self) -> None:
+        """Now, and with all their tries before them again."""
+
+        def renew(kept: Deliveries) -> Deliveries:
+            for each in kept.values():
+                if each["error"]:
+                    each.update({"tries": 0, "due": self._api.now().timestamp()})
+            return kept
+
+        self._change(renew)
+        await self.send_due()
+
+    def drop(self, unwanted: Callable[[Delivery], object]) -> None:
+        self._change(lambda kept: {id: each for id, each in kept.items() if not unwanted(each)})
+
+    async def _try(self, id: str) -> bool:
+        """False if it failed. One that another process has claimed is that process's affair."""
+        delivery = self._claim(id)
+        if delivery is None:
+            return True
+        name = delivery["channel"]
+        error = await send(Channels.of(self._api.settings), name, delivery["notice"])
+        delivery["error"] = error
+
+        def record(kept: Deliveries) -> Deliveries:
+            if error:
+                return kept | ({id: delivery} if id in kept else {})
+            # The channel works again, so what was given up on it is no longer a problem to show.
+            return {
+                other: each
+                for other, each in kept.items()
+                if other != id and (each["channel"] != name or each["due"] is not None)
+            }
+
+        self._change(record)
+        if run_id := delivery["run_id"]:
+            self._api.log(run_id, problem_of(delivery) if error else f'Sent to channel "{name}".')
+        return not error
+
+    def _claim(self, id: str) -> Delivery | None:
+        """Book the next try before this one. A send ends sooner, so no other process takes it."""
+        claimed: list[Delivery] = []
+
+        def claim(kept: Deliveries) -> Deliveries:
+            if (each := kept.get(id)) and self._is_due(each):
+                waits = RETRY_MINUTES[each["tries"] :]
+                each["due"] = self._api.now().timestamp() + waits[0] * 60 if waits else None
+                each["error"] = each["error"] or (_CUT_SHORT if each["tries"] else None)
+                each["tries"] += 1
+                claimed.append(each)
+            return kept
+
+        self._change(claim)
+        return next(iter(claimed), None)
+
+    def _is_due(self, delivery: Delivery) -> bool:
+        return delivery["due"] is not None and delivery["due"] <= self._api.now().timestamp()
+
+    def _change(self, change: Callable[[Deliveries], Deliveries]) -> None:
+        """The jobs' cards change in the same step."""
+
+        def with_cards(old: Deliveries | None) -> Deliveries | None:
+            before = _problems_by_job(old or {})
+            new = change(old or {})
+            after = _problems_by_job(new)
+            for job_id in before | after:
+                if before.get(job_id) != after.get(job_id):
+                    self._api.report(job_id, after.get(job_id))
+            return new or None
+
+        self._api.update(_KEY, with_cards)
+
+
+def problem_of(delivery: Delivery) -> str:
+    then = (
+        "It will be tried again."
+        if delivery["due"] is not None
+        else f"It was given up after {delivery['tries']} tries: see `vault-runner channels failed`."
+    )
+    return f'A notice did not reach channel "{delivery["channel"]}". {delivery["error"]} {then}'
+
+
+def _problems_by_job(kept: Deliveries) -> dict[str, str]:
+    return {
+        each["job_id"]: problem_of(each)
+        for each in kept.values()
+        if each["job_id"] and each["error"]
+    }

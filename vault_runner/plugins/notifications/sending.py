@@ -1,0 +1,95 @@
+"""One try at one channel. No error from here holds any part of the channel's URL."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import re
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from vault_runner.errors import Invalid, Refused, VaultRunnerError
+from vault_runner.plugins.notifications.channels import Channels
+from vault_runner.plugins.notifications.notices import Notice, cut
+
+if TYPE_CHECKING:
+    from apprise import NotifyBase
+
+SEND_SECONDS = 30.0
+# Apprise takes these for plain text and escapes nothing, but they render Markdown.
+_RENDER_MARKDOWN = ("Discord", "Guilded", "Mattermost")
+_MARKDOWN = re.compile(r"[\\*_~`|#>\[\]]")
+
+
+def service_at(url: str) -> NotifyBase:
+    from apprise import Apprise, AppriseAsset
+
+    for name in ("apprise", "urllib3"):  # their warnings can quote the URL
+        logging.getLogger(name).propagate = False
+    # With a timeout of its own, Apprise sends from a thread pool that Python joins at exit.
+    asset = AppriseAsset(
+        app_id="Vault Runner",
+        app_desc="Vault Runner",
+        image_url_mask="",
+        image_url_logo="",
+        async_mode=False,
+        service_timeout=0,
+    )
+    with suppress(Exception):
+        if service := Apprise.instantiate(url.strip(), asset):
+            return service
+    raise Invalid(
+        "Apprise cannot use this URL. It looks like ntfys://TOPIC, tgram://TOKEN/CHAT or, for a "
+        "webhook, jsons://HOST/PATH.",
+        {"url": "is not an Apprise URL"},
+    )
+
+
+async def send(channels: Channels, name: str, notice: Notice) -> str | None:
+    """Why it was not delivered, or None. A send that hangs is left behind in a daemon thread."""
+    loop = asyncio.get_running_loop()
+    results: asyncio.Queue[str | None] = asyncio.Queue()
+
+    def work() -> None:
+        problem = None
+        try:
+            _deliver(channels, name, notice)
+        except VaultRunnerError as error:
+            problem = str(error)
+        except Exception as error:
+            problem = f"Sending failed with {type(error).__name__}."
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(results.put_nowait, problem)
+
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        return await asyncio.wait_for(results.get(), SEND_SECONDS)
+    except TimeoutError:
+        return f"No answer came in {SEND_SECONDS:g} seconds."
+
+
+def _deliver(channels: Channels, name: str, notice: Notice) -> None:
+    channel = channels.named(name)
+    if channel.desktop:
+        from vault_runner.plugins.notifications.desktop import show
+
+        return show(notice, SEND_SECONDS)
+    from apprise import Apprise, NotifyFormat
+
+    service = service_at(channel.read_url(name))
+    title, text, link = notice["title"], notice["text"], notice["link"]
+    is_plain = service.resolve_format(NotifyFormat.TEXT) == NotifyFormat.TEXT
+    if is_plain and str(service.service_name) in _RENDER_MARKDOWN:
+        title, text = (_MARKDOWN.sub(r"\\\g<0>", each) for each in (title, text))
+    room = max(service.body_maxlen - len(title) - len(link) - 4, 100)
+    body = f"{cut(text, room)}\n{link}".strip()
+    with Apprise(service).notify(body, title, notice["tone"], NotifyFormat.TEXT) as result:
+        if result:
+            return None
+        said = " ".join(entry.message for entry in result.logs())
+    if status := re.search(r"error=(\d{3})\b", said):
+        raise Refused(f"The service answered {status[1]}.")
+    if "connection" in said.lower():
+        raise Refused("The service could not be reached, or refused the connection.")
+    raise Refused("The service did not take the message. Check the channel's URL.")
