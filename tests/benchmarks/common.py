@@ -1,0 +1,41 @@
+"""What the benchmarks share."""
+
+import statistics
+import time
+
+from tests.benchmarks.search import Row
+from tests.support.vaults import DAILY, VaultOnDisk
+
+
+def at_most(limit, measure, ours, theirs, unit="ms", remark=""):
+    """Times are given in seconds, and sizes in bytes."""
+    scale = {"ms": 1000, "s": 1, "MB": 1e-6}[unit]
+    detail = f"{ours * scale:.3g} {unit} against {theirs * scale:.3g} {unit}"
+    ratio = ours / theirs
+    return Row(measure, ratio, f"at most {limit}", ratio <= limit, detail + remark)
+
+
+def vault_of_jobs(root, url, count, **keys):
+    vault = VaultOnDisk(root, url)
+    jobs = [
+        {"name": f"Job {n}", "prompt": "Do the chore.", "schedule": DAILY} for n in range(count)
+    ]
+    vault.configure(scheduledJobs=[job | keys for job in jobs])
+    return vault
+
+
+async def timed(work):
+    start = time.perf_counter()
+    await work()
+    return time.perf_counter() - start
+
+
+async def medians(repeats, *sides):
+    """The median seconds of each side. They take turns, after one turn to warm up."""
+    turns = [[await timed(side) for side in sides] for _ in range(repeats + 1)]
+    return [statistics.median(times) for times in zip(*turns[1:], strict=True)]
+
+
+def require(condition, what):
+    if not condition:
+        raise SystemExit(f"The benchmark is void: {what}.")
