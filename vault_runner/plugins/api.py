@@ -1,17 +1,20 @@
 """All that a plugin is written against."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, get_args
 
 from typing_extensions import TypedDict
 
+from vault_runner.errors import Invalid
 from vault_runner.runs.ledger.carried import job_scope
 from vault_runner.runs.parts import Event, EventKind, Parts
 from vault_runner.runs.views import RunResult
 from vault_runner.settings.settings import Settings
-from vault_runner.tools.base import RunHandle, Tool
+from vault_runner.tools.base import Risk, RunHandle, Tool, ToolClass
 
 Listener = Callable[[Event], Awaitable[None] | None]
 ToolSource = Callable[[RunHandle], Awaitable[list[Tool]]]
@@ -76,7 +79,7 @@ class PluginApi:
     @property
     def settings(self) -> Mapping[str, Any]:
         """The plugin's own, from `plugins.<id>`. When they change it is loaded afresh."""
-        return self.vault_settings.options.plugins.get(self._id, {})
+        return deepcopy(self.vault_settings.options.plugins.get(self._id, {}))
 
     @property
     def vault_settings(self) -> Settings:
@@ -87,7 +90,7 @@ class PluginApi:
         return self._parts.clock()
 
     def add_tool(self, tool: Tool) -> None:
-        self._registered.tools.append(tool)
+        self._registered.tools.append(checked(tool))
 
     def add_tool_source(self, source: ToolSource) -> None:
         """Asked for tools before each run's first model call. RunFailed from it fails the run."""
@@ -99,6 +102,7 @@ class PluginApi:
 
     def on(self, kind: EventKind, listener: Listener) -> None:
         """A listener that is not `async` runs in a thread. No run waits for one."""
+        _one_of(kind, EventKind, "An event")
         self._registered.listeners.append((kind, listener))
 
     def recall(self, key: str) -> Any:
@@ -133,6 +137,20 @@ REPORTED = "reported"
 
 def plugin_scope(plugin_id: str) -> str:
     return f"plugin:{plugin_id}"
+
+
+def checked(tool: Tool) -> Tool:
+    """A name that providers refuse would fail every run, and a misspelt risk skip its approval."""
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", tool.name):
+        raise Invalid(f'A tool\'s name is up to 64 letters, digits, _ and -, not "{tool.name}".')
+    _one_of(tool.tool_class, ToolClass, f"The class of {tool.name}")
+    _one_of(tool.risk, Risk, f"The risk of {tool.name}")
+    return tool
+
+
+def _one_of(value: str, choices: object, subject: str) -> None:
+    if value not in get_args(choices):
+        raise Invalid(f'{subject} is one of {", ".join(get_args(choices))}, not "{value}".')
 
 
 class Plugin:

@@ -1,0 +1,91 @@
+"""The plugin: which servers a run gets, and their tools."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import TYPE_CHECKING, Any
+
+from vault_runner.plugins import Event, Plugin, PluginApi, RunFailed, RunHandle, Tool, ToolContext
+from vault_runner.plugins.mcp.names import key_of, servers_named_in, tool_name
+from vault_runner.plugins.mcp.pool import Pool
+from vault_runner.plugins.mcp.roster import Roster
+from vault_runner.plugins.mcp.server import LONGEST_CALL_SECONDS
+
+if TYPE_CHECKING:
+    import mcp_types as types
+
+
+def is_read_only(tool: types.Tool) -> bool:
+    return bool(tool.annotations and tool.annotations.read_only_hint)
+
+
+class McpClient(Plugin):
+    call_seconds = 3 * LONGEST_CALL_SECONDS  # each server's own limit comes first
+
+    async def load(self, api: PluginApi) -> None:
+        self._api = api
+        self._roster = Roster(api)
+        self._pool = Pool()
+        api.add_tool_source(self._tools_for)
+        api.on("tick", self._close_dropped)
+
+    async def unload(self) -> None:
+        await self._pool.close()
+
+    async def check(self) -> list[str]:
+        entries = self._roster.entries
+        names = [entry.name for entry in entries.values() if entry.enabled]
+        problems = await asyncio.to_thread(lambda: list(map(self._roster.problem, names)))
+        for job in self._api.vault_settings.jobs.values():
+            for name in job.mcp_servers or ():
+                if job.enabled and not ((entry := entries.get(key_of(name))) and entry.enabled):
+                    problems.append(f'Job "{job.name}" cannot run. {self._roster.problem(name)}')
+        return [problem for problem in problems if problem]
+
+    async def _close_dropped(self, _: Event | None = None) -> None:
+        entries = self._roster.entries.values()
+        self._pool.keep_only([entry.server for entry in entries if entry.server and entry.enabled])
+
+    async def _tools_for(self, run: RunHandle) -> list[Tool]:
+        await self._close_dropped()
+        listed = run.job.mcp_servers if run.job else None
+        needed = {key_of(n): n for n in (servers_named_in(run.task) if listed is None else listed)}
+        if not run.allows("mcp"):
+            if needed:
+                run.remark("MCP tools are switched off for this agent, so it was offered none.")
+            return []
+        others = {
+            key: entry.name
+            for key, entry in self._roster.entries.items()
+            if listed is None and entry.enabled and key not in needed
+        }
+        for name in needed.values():
+            self._roster.usable(name)  # start none for a run that cannot go ahead
+        offered = needed | others
+        found = await asyncio.gather(*map(self._tools_of, offered.values()), return_exceptions=True)
+        tools: list[Tool] = []
+        for key, result in zip(offered, found, strict=True):
+            if isinstance(result, list):
+                tools += result
+            elif isinstance(result, RunFailed) and key in others:
+                run.remark(f"The run went without a server's tools. {result}")
+            else:
+                raise result
+        return tools
+
+    async def _tools_of(self, name: str) -> list[Tool]:
+        server = self._roster.usable(name)
+        return [self._tool(server.name, tool) for tool in await self._pool.tools(server)]
+
+    def _tool(self, server: str, tool: types.Tool) -> Tool:
+        async def call(arguments: dict[str, Any], _: ToolContext) -> str:
+            return await self._pool.call(self._roster.usable(server), tool.name, arguments)
+
+        return Tool(
+            tool_name(server, tool.name),
+            tool.description or tool.title or tool.name,
+            {"properties": {}} | tool.input_schema,  # OpenAI refuses an object with none
+            call,
+            "mcp",
+            "read" if is_read_only(tool) else "approval",
+        )

@@ -1,0 +1,142 @@
+"""One open connection to a server. Importing this imports the SDK."""
+
+import asyncio
+import json
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import mcp_types as types
+from mcp import Client, MCPError
+from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
+
+from vault_runner.errors import Refused
+from vault_runner.plugins import RunFailed
+from vault_runner.plugins.mcp.server import Server
+from vault_runner.plugins.mcp.transports import Http, Stdio
+
+MAX_TOOLS = 500
+
+
+class Connection:
+    start_seconds = 30.0
+    """The least time that a server gets to start and list its tools."""
+
+    def __init__(self, server: Server, secrets: dict[str, str]) -> None:
+        self.server = server
+        self.secrets = secrets
+        self.users = 0
+        """Requests in flight."""
+        self.has_answered = False
+        self._transport = (Stdio if server.command else Http)(server, server.passed_with(secrets))
+        self._client: Client | None = None
+        self._error: BaseException = ConnectionError("the connection was closed")
+        self._settled = asyncio.Event()
+        # The SDK's task groups must be left by the task that entered them, and runs come and go.
+        self.holder = asyncio.create_task(self._hold())
+        self.holder.add_done_callback(lambda _: self._settled.set())
+        if not (sdk_log := logging.getLogger("mcp")).hasHandlers():
+            sdk_log.addHandler(logging.NullHandler())  # or a server's banner prints a traceback
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.holder.done() or self.holder.cancelling())
+
+    def close(self) -> None:
+        """`holder` is done once the server's processes have ended."""
+        if self.is_open:
+            self.holder.cancel()
+
+    async def tools(self) -> list[types.Tool]:
+        """Raises RunFailed, and is then closed."""
+        seconds = max(self.start_seconds, self.server.timeout_seconds)
+        try:
+            async with self._using(seconds) as client:
+                tools, cursor = [], None
+                for _ in range(MAX_TOOLS):
+                    page = await client.list_tools(cursor=cursor)
+                    tools += page.tools
+                    if len(tools) > MAX_TOOLS:
+                        break
+                    if not (cursor := page.next_cursor):
+                        self.has_answered = True
+                        return tools
+                raise ValueError(f"it lists over {MAX_TOOLS} tools")
+        except Exception as error:
+            raise self._give_up(error) from None
+
+    async def call(self, tool: str, arguments: dict[str, object]) -> str:
+        """It is never repeated: a call that got no answer may still have been carried out."""
+        seconds, unsure = self.server.timeout_seconds, "The call may have been carried out."
+        try:
+            async with self._using(seconds) as client:
+                result = await client.call_tool(tool, arguments)
+        except TimeoutError:
+            raise Refused(
+                f"{self.server} did not answer within {seconds:g} seconds. {unsure}"
+            ) from None
+        except (ConnectionClosedError, SessionNotFoundError, ConnectionError) as error:
+            raise Refused(f"{self._give_up(error).cause} {unsure}") from None
+        except (MCPError, ValueError, RuntimeError) as error:
+            raise Refused(self._without_secrets(f"{self.server} failed: {error}")) from None
+        text = self._without_secrets(_text_of(result))
+        if result.is_error:
+            raise Refused(text)
+        return text
+
+    @asynccontextmanager
+    async def _using(self, seconds: float) -> AsyncIterator[Client]:
+        self.users += 1
+        try:
+            async with asyncio.timeout(seconds):
+                await self._settled.wait()
+                if self._client is None:
+                    raise self._error
+                yield self._client
+        finally:
+            self.users -= 1
+
+    async def _hold(self) -> None:
+        try:
+            async with Client(self._transport.open(), cache=None) as self._client:
+                self._settled.set()
+                await asyncio.Event().wait()
+        except Exception as error:
+            self._error = error
+            while isinstance(self._error, BaseExceptionGroup):
+                self._error = self._error.exceptions[0]
+        finally:
+            self._client = None
+
+    def _give_up(self, error: BaseException) -> RunFailed:
+        self.close()
+        if isinstance(error, TimeoutError):
+            error, cause = TimeoutError(), "it did not answer in time"
+        else:
+            cause = str(error.__cause__ or "") or str(error) or type(error).__name__
+        failure = self._transport.failure(error, cause.rstrip("."))
+        return RunFailed(self._without_secrets(failure.cause)[:1000], failure.advice, failure.fault)
+
+    def _without_secrets(self, text: str) -> str:
+        """Servers quote their token in errors, and this text goes to models and notes."""
+        for variable, secret in self.secrets.items():
+            if len(secret) >= 8:  # anything shorter would be found in ordinary text
+                text = text.replace(secret, f"${{{variable}}}")
+        return text
+
+
+def _text_of(result: types.CallToolResult) -> str:
+    if not result.content and result.structured_content is not None:
+        return json.dumps(result.structured_content, ensure_ascii=False)
+    return "\n".join(map(_block_text, result.content)) or "The tool returned nothing."
+
+
+def _block_text(block: types.ContentBlock) -> str:
+    match block:
+        case types.TextContent(text=text):
+            return text
+        case types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
+            return text
+        case types.ResourceLink():
+            return f"{block.name}: {block.uri}"
+    return f"[The {block.type} is left out: only text can be passed on.]"

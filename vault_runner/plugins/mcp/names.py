@@ -1,0 +1,39 @@
+"""What a server's tools are called. Providers take 64 ASCII letters, digits, `_` and `-`.
+
+A name depends on nothing but its server and tool, since "Always allow" is kept by name.
+"""
+
+import hashlib
+import re
+
+_LONGEST_NAME = 64
+_LONGEST_LABEL = 24
+
+
+def label_of(server: str) -> str:
+    """The server's part of a name. It never holds `__`, which ends it."""
+    label = "_".join(re.findall(r"[A-Za-z0-9-]+", server))
+    if server.isascii() and 0 < len(label) <= _LONGEST_LABEL:
+        return label
+    return _with_digest(label, server, _LONGEST_LABEL)
+
+
+def key_of(server: str) -> str:
+    """Equal for two spellings of one server."""
+    return label_of(server.strip()).lower()
+
+
+def tool_name(server: str, tool: str) -> str:
+    prefix = f"mcp__{label_of(server)}__"
+    room, legal = _LONGEST_NAME - len(prefix), re.sub(r"[^A-Za-z0-9_-]", "_", tool)
+    fits = legal == tool and len(tool) <= room
+    return prefix + (tool if fits else _with_digest(legal, tool, room))
+
+
+def servers_named_in(task: str) -> list[str]:
+    return re.findall(rf"\bmcp__([A-Za-z0-9_-]{{1,{_LONGEST_LABEL}}}?)__", task)
+
+
+def _with_digest(legal: str, original: str, room: int) -> str:
+    digest = hashlib.sha256(original.encode(errors="replace")).hexdigest()[:6]
+    return f"{legal[: room - 7].strip('_')}_{digest}".lstrip("_")

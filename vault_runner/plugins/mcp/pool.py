@@ -1,0 +1,75 @@
+"""Connections that are kept between runs, and opened again when they break."""
+
+from __future__ import annotations
+
+import asyncio
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from vault_runner.plugins import RunFailed
+from vault_runner.plugins.mcp.roster import check_command
+from vault_runner.plugins.mcp.server import Server
+
+if TYPE_CHECKING:
+    import mcp_types as types
+
+    from vault_runner.plugins.mcp.connection import Connection
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._connections: set[Connection] = set()
+        self._closed = False
+
+    async def tools(self, server: Server) -> list[types.Tool]:
+        """Asked afresh for each run, which also shows whether the server is still there."""
+        connection = await self._connection(server)
+        was_reused = connection.has_answered
+        try:
+            return await connection.tools()
+        except RunFailed:
+            if not was_reused:
+                raise
+        return await (await self._connection(server)).tools()
+
+    async def call(self, server: Server, tool: str, arguments: dict[str, Any]) -> str:
+        connection = await self._connection(server)
+        if not connection.has_answered:
+            await connection.tools()  # starting is not counted against the call's time
+        return await connection.call(tool, arguments)
+
+    def keep_only(self, servers: list[Server]) -> None:
+        """One that has a request in flight is closed the next time."""
+        for connection in self._connections:
+            if connection.server not in servers and not connection.users:
+                connection.close()
+
+    async def close(self) -> None:
+        self._closed = True
+        for connection in self._connections:
+            connection.close()
+        if self._connections:
+            await asyncio.wait([connection.holder for connection in self._connections])
+
+    async def _connection(self, server: Server) -> Connection:
+        secrets = await asyncio.to_thread(_get_ready, server)
+        if self._closed:
+            raise RunFailed(f"{server} was disconnected.")
+        for known in self._connections:
+            if known.is_open and known.server == server:
+                if known.secrets == secrets:
+                    return known
+                if not known.users:
+                    known.close()
+        from vault_runner.plugins.mcp.connection import Connection
+
+        self._connections.add(connection := Connection(server, secrets))
+        connection.holder.add_done_callback(lambda _: self._connections.discard(connection))
+        return connection
+
+
+def _get_ready(server: Server) -> dict[str, str]:
+    secrets = server.secrets()
+    check_command(server, secrets)
+    import_module("vault_runner.plugins.mcp.connection")  # too slow to do on the loop
+    return secrets

@@ -1,0 +1,108 @@
+"""One entry of `mcpServers`."""
+
+import hashlib
+import json
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from vault_runner.plugins import RunFailed
+from vault_runner.settings.fields import BlankIsUnset, Model, Name, Text, WebAddress
+from vault_runner.settings.secrets import read_secret
+
+LONGEST_CALL_SECONDS = 3600
+VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+
+
+def secret_account(variable: str) -> str:
+    return f"mcp:{variable}"
+
+
+def as_object(pairs: Any) -> Any:
+    """Curtis saves a list of {name, value}, and keeps the rows that were left blank."""
+    if isinstance(pairs, list) and all(isinstance(pair, dict) for pair in pairs):
+        named = ((str(pair.get("name") or "").strip(), pair.get("value", "")) for pair in pairs)
+        return {name: value for name, value in named if name}
+    return pairs
+
+
+Pairs = Annotated[dict[str, str], BeforeValidator(as_object)]
+
+
+class Server(Model):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    name: Name
+    enabled: bool = True
+    command: Annotated[Text | None, BlankIsUnset] = None
+    args: tuple[str, ...] = ()
+    env: Pairs = Field(default_factory=dict)
+    cwd: Annotated[Text | None, BlankIsUnset] = None
+    url: Annotated[WebAddress | None, BlankIsUnset] = None
+    headers: Pairs = Field(default_factory=dict)
+    timeout_seconds: Annotated[float, Field(gt=0, le=LONGEST_CALL_SECONDS)] = 60
+
+    @model_validator(mode="after")
+    def _has_one_transport(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError('Give either a "command" or a "url"')
+        return self
+
+    def __str__(self) -> str:
+        return f'MCP server "{self.name}"'
+
+    @property
+    def folder(self) -> Path:
+        """Where the command starts: never by chance in the vault, where the host may have."""
+        return Path.home() / os.path.expanduser(self.cwd or "")
+
+    @property
+    def program(self) -> str:
+        return os.path.expanduser(self.command or "")
+
+    @property
+    def passed(self) -> dict[str, str]:
+        """Its environment or its headers, with secrets still as `${VARIABLE}`."""
+        return self.env if self.command else self.headers
+
+    @property
+    def variables(self) -> list[str]:
+        return sorted({name for value in self.passed.values() for name in VARIABLE.findall(value)})
+
+    @property
+    def needs_consent(self) -> bool:
+        """Whoever can write the synced settings must not get to run code, or be sent a secret."""
+        return bool(self.command or self.variables)
+
+    @property
+    def definition(self) -> str:
+        """What consent is given to. It is ASCII, so that no character can hide another."""
+        keys = {"command", "args", "env", "cwd"} if self.command else {"url", "headers"}
+        parts = self.model_dump(mode="json", include=keys).items()
+        return "\n".join(
+            f"{key}: {json.dumps(part, sort_keys=True)}" for key, part in parts if part
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.definition.encode()).hexdigest()
+
+    def secrets(self) -> dict[str, str]:
+        """By variable. This can block on the keyring."""
+        found = {name: read_secret(secret_account(name), name) or "" for name in self.variables}
+        for name, secret in found.items():
+            if not secret:
+                raise RunFailed(
+                    f"{self} needs the secret {name}, which is not set on this machine.",
+                    f"Run `vault-runner mcp-servers secret {name}`, or set it in the environment.",
+                )
+        return found
+
+    def passed_with(self, secrets: dict[str, str]) -> dict[str, str]:
+        return {
+            name: VARIABLE.sub(lambda match: secrets[match[1]], value)
+            for name, value in self.passed.items()
+        }

@@ -1,0 +1,93 @@
+"""The two ways to a server. Each keeps what explains a failure, which the SDK does not."""
+
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from http import HTTPStatus
+from pathlib import Path
+
+import httpx2
+from mcp import StdioServerParameters, stdio_client
+from mcp.client._transport import TransportStreams
+from mcp.client.streamable_http import streamable_http_client
+
+from vault_runner.plugins import RunFailed
+from vault_runner.plugins.mcp.server import Server
+
+
+class Stdio:
+    def __init__(self, server: Server, environment: dict[str, str]) -> None:
+        self._server = server
+        self._environment = environment
+        self._last_lines: deque[str] = deque(maxlen=5)
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[TransportStreams]:
+        command = [self._server.program, *self._server.args]
+        if sys.platform != "win32":
+            tether = str(Path(__file__).with_name("tether.py"))
+            command = [sys.executable, "-I", "-S", tether, str(os.getpid()), *command]
+        # The SDK adds only such variables as PATH and HOME, so no key of the host's goes along.
+        parameters = StdioServerParameters(
+            command=command[0], args=command[1:], env=self._environment, cwd=self._server.folder
+        )
+        reading, writing = os.pipe()
+        threading.Thread(target=self._keep_last_lines, args=(reading,), daemon=True).start()
+        with open(writing, "w", encoding="utf-8") as errors:
+            async with stdio_client(parameters, errors) as streams:
+                yield streams
+
+    def failure(self, error: BaseException, cause: str) -> RunFailed:
+        printed = " ".join(" ".join(self._last_lines.copy()).split())
+        return RunFailed(
+            f"{self._server} failed: {cause}." + (f" It last printed: {printed}" * bool(printed)),
+            f'Try it with `vault-runner mcp-servers test "{self._server.name}"`.',
+        )
+
+    def _keep_last_lines(self, pipe: int) -> None:
+        with open(pipe, encoding="utf-8", errors="replace") as errors:
+            while line := errors.readline(4000):
+                self._last_lines.append(line)
+
+
+class Http:
+    def __init__(self, server: Server, headers: dict[str, str]) -> None:
+        self._server = server
+        self._headers = headers
+        self._status = 0
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[TransportStreams]:
+        async with (
+            httpx2.AsyncClient(
+                headers=self._headers,
+                timeout=httpx2.Timeout(None, connect=15),
+                event_hooks={"response": [self._keep_status]},
+            ) as http,
+            streamable_http_client(
+                str(self._server.url), http_client=http, keep_open_on_network_error=True
+            ) as streams,
+        ):
+            yield streams
+
+    def failure(self, error: BaseException, cause: str) -> RunFailed:
+        server, status = self._server, self._status
+        outages = TimeoutError | httpx2.NetworkError | httpx2.TimeoutException
+        if isinstance(error.__cause__ or error, outages | httpx2.RemoteProtocolError):
+            return RunFailed(
+                f"{server} cannot be reached: {cause}.", "Check that it is running.", "passing"
+            )
+        if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.TOO_MANY_REQUESTS:
+            return RunFailed(f"{server} is unavailable: HTTP {status}.", "Try later.", "passing")
+        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            return RunFailed(f"{server} refused access: HTTP {status}.", "Check its `headers`.")
+        return RunFailed(
+            f"{server} failed: {cause}.", "Check that its `url` serves MCP over Streamable HTTP."
+        )
+
+    async def _keep_status(self, response: httpx2.Response) -> None:
+        if response.request.method == "POST":
+            self._status = response.status_code
