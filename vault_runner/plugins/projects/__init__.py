@@ -1,8 +1,44 @@
-"""The built-in `projects` plugin."""
+"""Read-only access to the folders outside the vault that a job's `projects` names."""
 
-from vault_runner.plugins import Plugin, PluginApi
+import asyncio
+from pathlib import Path
+
+from vault_runner.errors import Invalid, Refused
+from vault_runner.plugins import Plugin, PluginApi, RunFailed, RunHandle, Tool
+from vault_runner.plugins.projects.folder import project_root
+from vault_runner.plugins.projects.git import Git
+from vault_runner.plugins.projects.tools import ProjectTools
 
 
 class Projects(Plugin):
     async def load(self, api: PluginApi) -> None:
-        pass
+        self._api = api
+        api.add_tool_source(self._tools)
+
+    async def check(self) -> list[str]:
+        problems = []
+        for name in self._api.vault_settings.options.projects:
+            try:
+                await asyncio.to_thread(self._root, name)
+            except RunFailed as error:
+                problems.append(str(error))
+        return problems
+
+    async def _tools(self, run: RunHandle) -> list[Tool]:
+        registered = self._api.vault_settings.options.projects
+        names = [name for name in (run.job.projects if run.job else ()) if name in registered]
+        if not (names and run.allows("vault")):
+            return []
+        roots = {name: await asyncio.to_thread(self._root, name) for name in names}
+        return ProjectTools(roots).all()
+
+    def _root(self, name: str) -> Path:
+        try:
+            root = project_root(name, self._api.vault_settings.options.projects[name])
+            Git(root).is_in_a_repository()  # fails if git is missing, or distrusts the folder
+        except Invalid as error:
+            advice = f'Say where it is with `vault-runner projects add "{name}" FOLDER`.'
+            raise RunFailed(str(error), advice) from error
+        except Refused as error:
+            raise RunFailed(f'Project "{name}" cannot be read.', str(error)) from error
+        return root

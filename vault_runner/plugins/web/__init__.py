@@ -1,8 +1,61 @@
-"""The built-in `web` plugin."""
+"""Reading pages and feeds, on the hosts that the user allows."""
 
-from vault_runner.plugins import Plugin, PluginApi
+import asyncio
+
+from vault_runner.errors import Invalid
+from vault_runner.plugins import Plugin, PluginApi, RunFailed, RunHandle, ToolContext, tool
+from vault_runner.plugins.paging import PAGE_CHARACTERS, Paged, text_page
+from vault_runner.plugins.web.fetching import fetch
+from vault_runner.plugins.web.hosts import WebSettings, web_settings
+from vault_runner.plugins.web.reading import items_of, text_of
+from vault_runner.plugins.web.seen import has_changed, new_items
+
+
+class Address(Paged):
+    url: str
 
 
 class Web(Plugin):
     async def load(self, api: PluginApi) -> None:
-        pass
+        self._api = api
+        api.add_tool(tool(Address, "web", "read")(self.read_url))
+        api.add_tool(tool(Address, "web", "read")(self.read_feed))
+        api.add_feed_reader(self._news)
+
+    async def check(self) -> list[str]:
+        rules, problems = self._settings.sorted_out()
+        if self._api.vault_settings.options.tools.web and not rules:
+            problems.append("The web is on, but no host is allowed. See `vault-runner web allow`.")
+        return problems
+
+    async def read_url(self, given: Address, context: ToolContext) -> str:
+        """Read a web page as clean text. JSON and plain text come as they are."""
+        page = await fetch(given.url, self._settings)
+        text = await asyncio.to_thread(text_of, page, self._settings.max_bytes)
+        return text_page(text, given.offset)
+
+    async def read_feed(self, given: Address, context: ToolContext) -> str:
+        """Read the items of an RSS or Atom feed that no earlier run of this job has seen."""
+        items = await asyncio.to_thread(items_of, await fetch(given.url, self._settings))
+        if items is None:
+            raise Invalid(f"{given.url} is not an RSS or Atom feed. read_url reads pages.")
+        return new_items(context.run, given.url, items, given.offset) or "No new items."
+
+    @property
+    def _settings(self) -> WebSettings:
+        return web_settings(self._api.settings)
+
+    async def _news(self, address: str, run: RunHandle) -> str | None:
+        if not run.allows("web"):
+            raise RunFailed(
+                f"The job watches {address}, but may not use the web.",
+                "Run `vault-runner web on`, and check that its agent's `tools.web` is not off.",
+            )
+        page = await fetch(address, self._settings)
+        if (items := await asyncio.to_thread(items_of, page)) is not None:
+            return new_items(run, address, items)
+        text = await asyncio.to_thread(text_of, page, self._settings.max_bytes)
+        if not has_changed(run, address, text):
+            return None
+        rest = f"\n(read_url with offset={PAGE_CHARACTERS} gives the rest.)"
+        return text[:PAGE_CHARACTERS] + rest * (len(text) > PAGE_CHARACTERS)

@@ -1,0 +1,134 @@
+"""A project's commits and diffs, less its hidden files. Blocking.
+
+No text from a model reaches git as it is: a revision becomes a commit's id, a time is written
+afresh, and a path is literal and stands after `--`.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from vault_runner.errors import NotFound, Refused
+from vault_runner.plugins.projects.folder import Folder
+
+MAX_COMMITS = 500
+MAX_DIFF_FILES = 1000
+_NAMED_FILES = 30
+_PATHS_A_CALL = 100
+_REVISION = re.compile(r"\w[\w./~^@+-]{0,200}")
+_COMPARING = (
+    "--relative",
+    "--no-renames",
+    "--no-color",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--ignore-submodules=all",
+)
+_LOG = ("log", "--no-show-signature", "--no-merges", "--root", "--encoding=UTF-8", "--raw", "-z")
+
+
+class Change(NamedTuple):
+    status: str
+    path: str
+    is_link: bool
+
+
+def log(folder: Folder, revision: str, since: datetime | None, path: str) -> str:
+    head = _commit(folder, revision)
+    span = [f"--max-count={MAX_COMMITS}", *([f"--since={_time(since)}"] if since else [])]
+    command = (*_LOG, *_COMPARING, "--format=%h %cI %an%n%B", *span, head, "--", _literal(path))
+    commits = _parsed(folder.git.fields("-c", "log.follow=false", *command))
+    shown = _shown(folder, (change for _, changes in commits for change in changes))
+    entries = []
+    for heading, changes in commits:
+        if files := [f"{change.status} {change.path}" for change in changes if change in shown]:
+            more = f", and {len(files) - _NAMED_FILES} more" * (len(files) > _NAMED_FILES)
+            message = "\n  ".join(filter(None, heading[:2000].splitlines()))
+            entries.append(f"{message}\n  Files: {', '.join(files[:_NAMED_FILES])}{more}")
+    if len(commits) == MAX_COMMITS:
+        entries.append(f"(Only the latest {MAX_COMMITS} commits were read.)")
+    return "\n\n".join(entries) or "No commits."
+
+
+def committed(folder: Folder, revision: str, base: str, since: datetime | None, path: str) -> str:
+    """From `base`, or from where the branch stood at `since`, or else from the commit's parent."""
+    git, head = folder.git, _commit(folder, revision)
+    if base:
+        start = _commit(folder, base)
+    else:
+        back = f"--before={_time(since)}" if since else "--skip=1"
+        start = git.line("rev-list", "--first-parent", "--max-count=1", back, head, "--")
+    if not start and git.line("rev-parse", "--is-shallow-repository") == "true":
+        raise Refused("This is a shallow clone, and its history does not reach back that far.")
+    start = start or git.line("hash-object", "-t", "tree", "--stdin")  # the empty tree
+    return _diff(folder, ("diff-tree", "-r", *_COMPARING, start, head), path) or "No changes."
+
+
+def uncommitted(folder: Folder, path: str) -> str:
+    git, head = folder.git, _commit(folder, "HEAD")
+    git.switch_off_filters()
+    # Unlike `git diff`, this never writes the index.
+    diff = _diff(folder, ("diff-index", *_COMPARING, head), path)
+    others = git.fields("ls-files", "-z", "--others", "--exclude-standard", "--", _literal(path))
+    new = sorted(each for each in folder.visible(others) if not os.path.islink(folder.root / each))
+    untracked = f"Not yet tracked: {', '.join(new)}\n" if new else ""
+    return diff + untracked or "No uncommitted changes."
+
+
+def _diff(folder: Folder, command: tuple[str, ...], path: str) -> str:
+    fields = folder.git.fields(*command, "--raw", "-z", "--", _literal(path))
+    changes = [change for _, found in _parsed(["", *fields]) for change in found]
+    shown = {change.path for change in _shown(folder, changes)}
+    if len(shown) > MAX_DIFF_FILES:
+        raise Refused(f"{len(shown)} files differ. Name a path, or a shorter span.")
+    # Where a file has become a folder, its name would also bring in what is hidden there.
+    unwanted = [
+        f":(literal,exclude){change.path}"
+        for change in changes
+        if change.path not in shown
+        and not shown.isdisjoint(map(str, PurePosixPath(change.path).parents))
+    ]
+    paths, diff = [_literal(each) for each in sorted(shown)], b""
+    for at in range(0, len(paths), _PATHS_A_CALL):
+        some = paths[at : at + _PATHS_A_CALL]
+        diff += folder.git.run(*command, "--stat=120", "--patch", "--", *some, *unwanted)
+    return diff.decode(errors="replace")
+
+
+def _parsed(fields: list[str]) -> list[tuple[str, list[Change]]]:
+    """Each heading is followed by pairs: `:mode mode id id status`, and a path."""
+    found: list[tuple[str, list[Change]]] = []
+    rest = iter(fields)
+    for field in rest:
+        if field.lstrip().startswith(":"):
+            before, after, *_, status = field.lstrip()[1:].split()
+            found[-1][1].append(Change(status, next(rest), "120000" in (before, after)))
+        else:
+            found.append((field, []))
+    return found
+
+
+def _shown(folder: Folder, changes: Iterable[Change]) -> set[Change]:
+    files = {change for change in changes if not change.is_link}
+    visible = folder.visible({change.path for change in files})
+    return {change for change in files if change.path in visible}
+
+
+def _commit(folder: Folder, revision: str) -> str:
+    if not folder.git.has_history:
+        raise Refused("The project is not in a git repository, so it has no history.")
+    command = ("rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
+    if found := _REVISION.fullmatch(revision) and folder.git.line(*command, fine=(0, 1)):
+        return found
+    raise NotFound(f'There is no commit "{revision}". Give one id, branch or tag, or HEAD~2.')
+
+
+def _literal(path: str) -> str:
+    return f":(literal){path}" if path else "."
+
+
+def _time(instant: datetime) -> str:
+    return instant.isoformat(timespec="seconds")

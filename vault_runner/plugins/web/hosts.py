@@ -1,0 +1,84 @@
+"""The plugin's settings, and which hosts they allow."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from vault_runner.errors import Invalid
+from vault_runner.settings.fields import Model, OneOrMany
+from vault_runner.settings.problems import validated
+
+if TYPE_CHECKING:
+    from httpx2 import URL
+
+_HOST = re.compile(r"[\w-]+(\.[\w-]+)*|[0-9a-f.]*:[0-9a-f:.]+")
+
+
+class HostRule(NamedTuple):
+    host: str
+    """In lower case and ASCII. `*.` in front stands for any subdomain."""
+    port: int | None
+
+    def __str__(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{host}:{self.port}" if self.port else host
+
+    def allows(self, url: URL) -> bool:
+        host, port = _host_of(url), url.port or (443 if url.scheme == "https" else 80)
+        named = host.endswith(self.host[1:]) if self.host[0] == "*" else host == self.host
+        return named and self.port in (None, port)
+
+
+def host_rule(typed: str) -> HostRule:
+    """From a host, or any address on it."""
+    from httpx2 import URL, InvalidURL
+
+    text = re.sub(r"^[a-zA-Z]+://", "", typed.strip())
+    wildcard = "*." if text.startswith("*.") else ""
+    with suppress(InvalidURL, ValueError):
+        # The client's own parser, so that both read a name alike. With a scheme that has no
+        # default port, :80 and :443 are kept.
+        url = URL(f"host://{text.removeprefix(wildcard)}")
+        if _HOST.fullmatch(_host_of(url)) and (url.port is None or 0 < url.port < 65536):
+            return HostRule(wildcard + _host_of(url), url.port)
+    raise Invalid(
+        f'"{typed}" is not a host. Write example.org, *.example.org or localhost:8080.',
+        {"allowedHosts": f'"{typed}" is not a host'},
+    )
+
+
+def hosts_in(typed: str) -> list[str]:
+    """Several hosts may be typed in one go. A comma in an address's path is its own."""
+    words = (word.strip(",") for word in typed.split())
+    return [host for word in words for host in ([word] if "/" in word else word.split(",")) if host]
+
+
+def _host_of(url: URL) -> str:
+    return url.raw_host.decode("ascii").lower().removesuffix(".")
+
+
+class WebSettings(Model):
+    allowed_hosts: Annotated[tuple[str, ...], OneOrMany] = ()
+    max_bytes: Annotated[int, Field(ge=1000, le=50_000_000)] = 5_000_000
+    """Of one answer, once it is decompressed."""
+    timeout_seconds: Annotated[float, Field(gt=0, le=100)] = 30
+    """For one address, redirects included."""
+
+    def sorted_out(self) -> tuple[list[HostRule], list[str]]:
+        """The rules, and what is wrong with the entries that are none."""
+        rules, problems = [], []
+        for typed in hosts_in(" ".join(self.allowed_hosts)):
+            try:
+                rules.append(host_rule(typed))
+            except Invalid as error:
+                problems.append(f"`plugins.web.allowedHosts`: {error}")
+        return list(dict.fromkeys(rules)), problems
+
+
+def web_settings(saved: Mapping[str, Any]) -> WebSettings:
+    return validated(WebSettings, dict(saved), "`plugins.web`")
