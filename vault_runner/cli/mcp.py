@@ -139,7 +139,7 @@ async def consent(host: Host, out: Output, name: str, yes: bool) -> None:
     if not yes:
         if out.as_json or not sys.stdin.isatty():
             raise Invalid("There is no terminal to ask at. Add --yes to consent.")
-        does = "Run this as you" if shown["transport"] == "stdio" else "Send these headers there"
+        does = "Run this as you" if shown["transport"] == "stdio" else "Connect with these secrets"
         with out.asking():
             if not click.confirm(f"{does}, whenever a run uses it?"):
                 raise Refused("No consent was given.")

@@ -1,13 +1,15 @@
 """The vault as an MCP server at /mcp. The API's token and guards stand in front of it."""
 
+from __future__ import annotations
+
 import asyncio
 from importlib import import_module
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp, Receive, Scope, Send
 
-from vault_runner.host.host import Host
+    from vault_runner.host.host import Host
 
 _OFF = "MCP over HTTP is switched off. Switch on `serveMcp.http` in the settings."
 
@@ -31,7 +33,9 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if not (await self._host.config.get())["serveMcp"]["http"]:
-            return await JSONResponse({"error": _OFF}, 404)(scope, receive, send)
+            from vault_runner.web.replies import failure_reply
+
+            return await failure_reply(404, _OFF)(scope, receive, send)
         if self._app is None:
             self._app = asyncio.get_running_loop().create_future()
             # The SDK's task group must be left by the task that entered it.

@@ -28,7 +28,7 @@ class Connection:
         self.users = 0
         """Requests in flight."""
         self.has_answered = False
-        self._transport = (Stdio if server.command else Http)(server, server.passed_with(secrets))
+        self._transport = (Stdio if server.command else Http)(server, secrets)
         self._client: Client | None = None
         self._error: BaseException = ConnectionError("the connection was closed")
         self._settled = asyncio.Event()

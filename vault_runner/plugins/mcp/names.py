@@ -5,6 +5,7 @@ A name depends on nothing but its server and tool, since "Always allow" is kept 
 
 import hashlib
 import re
+import unicodedata
 
 _LONGEST_NAME = 64
 _LONGEST_LABEL = 24
@@ -12,15 +13,16 @@ _LONGEST_LABEL = 24
 
 def label_of(server: str) -> str:
     """The server's part of a name. It never holds `__`, which ends it."""
+    server = unicodedata.normalize("NFC", " ".join(server.split()))
     label = "_".join(re.findall(r"[A-Za-z0-9-]+", server))
     if server.isascii() and 0 < len(label) <= _LONGEST_LABEL:
         return label
-    return _with_digest(label, server, _LONGEST_LABEL)
+    return _with_digest(label, server.casefold(), _LONGEST_LABEL)
 
 
 def key_of(server: str) -> str:
     """Equal for two spellings of one server."""
-    return label_of(server.strip()).lower()
+    return label_of(server).lower()
 
 
 def tool_name(server: str, tool: str) -> str:

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from vault_runner.plugins import RunFailed
-from vault_runner.plugins.mcp.roster import check_command
+from vault_runner.plugins.mcp.roster import check_target
 from vault_runner.plugins.mcp.server import Server
 
 if TYPE_CHECKING:
@@ -70,6 +70,6 @@ class Pool:
 
 def _get_ready(server: Server) -> dict[str, str]:
     secrets = server.secrets()
-    check_command(server, secrets)
+    check_target(server, secrets)
     import_module("vault_runner.plugins.mcp.connection")  # too slow to do on the loop
     return secrets

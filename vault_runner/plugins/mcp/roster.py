@@ -86,14 +86,16 @@ class Roster:
         """What can be told without starting it. This can block on the keyring."""
         try:
             server = self.usable(name, even_if_off)
-            check_command(server, server.secrets())
+            check_target(server, server.secrets())
         except RunFailed as failure:
             return str(failure)
         return None
 
 
-def check_command(server: Server, secrets: dict[str, str]) -> None:
+def check_target(server: Server, secrets: dict[str, str]) -> None:
+    """RunFailed if there is no such address or program."""
     if not server.command:
+        server.address_with(secrets)
         return
     if not server.folder.is_dir():
         raise RunFailed(

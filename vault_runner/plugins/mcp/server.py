@@ -4,10 +4,11 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, WrapValidator, model_validator
 
 from vault_runner.plugins import RunFailed
 from vault_runner.settings.fields import BlankIsUnset, Model, Name, Text, WebAddress
@@ -29,6 +30,15 @@ def as_object(pairs: Any) -> Any:
     return pairs
 
 
+def _address_or_variable(url: Any, as_address: Callable[[Any], Any]) -> Any:
+    """Some services put their token in the address, and all of it is then a secret."""
+    return url if isinstance(url, str) and VARIABLE.fullmatch(url) else as_address(url)
+
+
+def _filled(text: str, secrets: dict[str, str]) -> str:
+    return VARIABLE.sub(lambda match: secrets[match[1]], text)
+
+
 Pairs = Annotated[dict[str, str], BeforeValidator(as_object)]
 
 
@@ -41,7 +51,7 @@ class Server(Model):
     args: tuple[str, ...] = ()
     env: Pairs = Field(default_factory=dict)
     cwd: Annotated[Text | None, BlankIsUnset] = None
-    url: Annotated[WebAddress | None, BlankIsUnset] = None
+    url: Annotated[WebAddress | None, WrapValidator(_address_or_variable), BlankIsUnset] = None
     headers: Pairs = Field(default_factory=dict)
     timeout_seconds: Annotated[float, Field(gt=0, le=LONGEST_CALL_SECONDS)] = 60
 
@@ -70,7 +80,8 @@ class Server(Model):
 
     @property
     def variables(self) -> list[str]:
-        return sorted({name for value in self.passed.values() for name in VARIABLE.findall(value)})
+        texts = (self.url or "", *self.passed.values())
+        return sorted({name for text in texts for name in VARIABLE.findall(text)})
 
     @property
     def needs_consent(self) -> bool:
@@ -102,7 +113,13 @@ class Server(Model):
         return found
 
     def passed_with(self, secrets: dict[str, str]) -> dict[str, str]:
-        return {
-            name: VARIABLE.sub(lambda match: secrets[match[1]], value)
-            for name, value in self.passed.items()
-        }
+        return {name: _filled(value, secrets) for name, value in self.passed.items()}
+
+    def address_with(self, secrets: dict[str, str]) -> str:
+        try:
+            return TypeAdapter[str](WebAddress).validate_python(_filled(self.url or "", secrets))
+        except ValueError:
+            raise RunFailed(
+                f"{self} has the url {self.url}, which does not give a web address.",
+                "Set the secret to the whole address, from https:// on.",
+            ) from None

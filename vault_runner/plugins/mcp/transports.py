@@ -19,9 +19,9 @@ from vault_runner.plugins.mcp.server import Server
 
 
 class Stdio:
-    def __init__(self, server: Server, environment: dict[str, str]) -> None:
+    def __init__(self, server: Server, secrets: dict[str, str]) -> None:
         self._server = server
-        self._environment = environment
+        self._environment = server.passed_with(secrets)
         self._last_lines: deque[str] = deque(maxlen=5)
 
     @asynccontextmanager
@@ -54,9 +54,10 @@ class Stdio:
 
 
 class Http:
-    def __init__(self, server: Server, headers: dict[str, str]) -> None:
+    def __init__(self, server: Server, secrets: dict[str, str]) -> None:
         self._server = server
-        self._headers = headers
+        self._address = server.address_with(secrets)
+        self._headers = server.passed_with(secrets)
         self._status = 0
 
     @asynccontextmanager
@@ -68,7 +69,7 @@ class Http:
                 event_hooks={"response": [self._keep_status]},
             ) as http,
             streamable_http_client(
-                str(self._server.url), http_client=http, keep_open_on_network_error=True
+                self._address, http_client=http, keep_open_on_network_error=True
             ) as streams,
         ):
             yield streams
