@@ -82,6 +82,11 @@ def without_thinking(text: str) -> str:
     return "".join([*kept, text[position:]]).strip()
 
 
+def json_in(text: str) -> dict[str, Any] | None:
+    """The JSON object in an answer, which models like to wrap in a fence or a sentence."""
+    return _json_object(text[text.find("{") : text.rfind("}") + 1])
+
+
 def whole_characters(text: str) -> str:
     """JSON can carry half of a surrogate pair, which no file or database will take."""
     return text.encode(errors="replace").decode()

@@ -54,9 +54,7 @@ async def with_progress(
     return task.result()
 
 
-def print_result(out: Output, result: RunResult) -> int:
-    """Returns the exit status."""
-    out.result(result)
+def describe_result(out: Output, result: RunResult) -> None:
     if result["answer"]:
         out.text(f"\n{result['answer']}\n")
     if result["question"]:
@@ -75,11 +73,14 @@ def print_result(out: Output, result: RunResult) -> int:
         out.text(f"`vault-runner undo {result['id']}` takes these changes back.")
     if result["error"]:
         click.secho(plain(f"Error: {result['error']} {result['advice'] or ''}"), fg="red", err=True)
-    return _status([result])
 
 
 async def follow(host: Host, out: Output, run: RunView) -> int:
-    return print_result(out, await with_progress(host, out, host.runs.wait(run["id"]), run["id"]))
+    """Show a run to its end. Returns the exit status."""
+    result = await with_progress(host, out, host.runs.wait(run["id"]), run["id"])
+    out.result(result)
+    describe_result(out, result)
+    return _status([result])
 
 
 def _status(runs: list[RunView]) -> int:

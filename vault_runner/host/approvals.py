@@ -1,15 +1,11 @@
 """Operations on approvals."""
 
 import builtins
-import json
 from functools import partial
 
 from vault_runner.host.core import Operations
-from vault_runner.host.previews import refuse_the_past
-from vault_runner.runs.ledger.approvals import Approval
-from vault_runner.runs.parts import Parts
-from vault_runner.runs.views import ApprovalView, approval_view, iso
-from vault_runner.settings import edits
+from vault_runner.host.job_changes import edit_jobs
+from vault_runner.runs.views import ApprovalView, approval_view
 
 
 class ApprovalOperations(Operations):
@@ -30,13 +26,3 @@ class ApprovalOperations(Operations):
 
         zone = (await self._core.refresh()).zone
         return approval_view(await deny(self._parts, id), zone)
-
-
-def edit_jobs(parts: Parts, approval: Approval, always: bool) -> str:
-    """Carry out an approved change to the jobs. Blocks."""
-    payload = json.loads(approval.payload)
-    refuse_the_past(parts, edits.job_from(payload))
-    job = edits.add_job(
-        parts.store, payload | {"createdAt": iso(parts.clock(), parts.settings.zone)}
-    )
-    return f'Added the job "{job.name}".'

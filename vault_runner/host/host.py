@@ -148,11 +148,14 @@ class Host:
         await ticking.end_stuck_runs(core)
         await ticking.due_check(core)
         await self._run_what_is_delivered()
+        ticking.auto_fix(core)
+        await core.idle()
         await ticking.health_check(core)
         await ticking.tidy(core)
         ledger.memos.set(HOST, "ticked", self._clock().timestamp())
         core.runner.started = None
-        return [self.core.view(id) for id in started if ledger.runs.exists(id)]
+        views = [core.view(id) for id in started if ledger.runs.exists(id)]
+        return [view for view in views if view["purpose"] in ("job", "agent")]
 
     async def signal(self, name: str, payload: Any = None) -> list[str]:
         """Queue a signal for the serving host or the next tick. Returns the jobs that listen."""
@@ -179,10 +182,7 @@ class Host:
         request = RunRequest.of(
             await self.core.start(), None, purpose="chat", task=prompt, depth=depth
         )
-        outcome = (await self.core.runner.run_to_end(request)).outcome
-        if outcome.status != "ok":
-            raise RunFailed(outcome.error, outcome.advice, outcome.fault or "own")
-        return outcome.answer
+        return (await self.core.runner.run_to_end(request)).outcome.succeeded().answer
 
     async def run_agent(self, name: str, task: str) -> RunResult:
         """Run a named agent to its end. If the gate refuses, the result is an error."""

@@ -9,10 +9,9 @@ from vault_runner.errors import Invalid, NotFound
 from vault_runner.host.core import Operations
 from vault_runner.host.runs import RunOperations
 from vault_runner.plugins import RunResult, SearchHit
-from vault_runner.runs.active import Extras
+from vault_runner.runs.active import ActiveRun, Extras
 from vault_runner.runs.request import RunRequest
 from vault_runner.vault.paths import is_conflict_copy, is_inside, is_note
-from vault_runner.vault.staging import Staging
 
 
 class NoteOperations(Operations):
@@ -52,10 +51,10 @@ class NoteOperations(Operations):
     async def write(self, path: str, content: str, append: bool = False) -> RunResult:
         """Create a note, or add to one, as a change set: held, logged and undone like a run's."""
 
-        def work(staging: Staging) -> str:
+        def work(run: ActiveRun) -> str:
             if append:
-                return f"Added to {staging.append(path, content)}."
-            return f"Created {staging.create(path, content)}."
+                return f"Added to {run.staging.append(path, content)}."
+            return f"Created {run.staging.create(path, content)}."
 
         if not content:
             raise Invalid("There is no content to write.")

@@ -7,11 +7,12 @@ from functools import partial
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.errors import Refused
-from vault_runner.host.approvals import edit_jobs
 from vault_runner.host.core import Core
+from vault_runner.host.job_changes import edit_jobs
 from vault_runner.runs.health import overdue_jobs, stuck_runs
 from vault_runner.runs.ledger.carried import HOST
 from vault_runner.runs.parts import Event
+from vault_runner.runs.repairs import awaiting_repair
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +34,15 @@ async def due_check(core: Core, vault_version: int | None = None) -> None:
         from vault_runner.runs.approvals import follow_ticks
 
         core.plugins.spawn(follow_ticks(parts, partial(edit_jobs, parts)))
+    auto_fix(core)
     core.plugins.emit(Event("tick"))
+
+
+def auto_fix(core: Core) -> None:
+    if core.parts.owns_schedule and awaiting_repair(core.parts):
+        from vault_runner.host.fixing import fix_unattended
+
+        core.plugins.spawn(fix_unattended(core))
 
 
 async def end_stuck_runs(core: Core) -> None:

@@ -32,7 +32,7 @@ class Extras:
     material: Sequence[str] = ()
     tools: Sequence[Tool] = ()
     caller: Meter | None = None
-    work: Callable[[Staging], str] | None = None
+    work: Callable[["ActiveRun"], str] | None = None
     """Makes the run's changes and gives its answer, with no model."""
 
 

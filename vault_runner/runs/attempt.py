@@ -18,7 +18,7 @@ from vault_runner.runs.health import heartbeat
 from vault_runner.runs.ledger.approvals import Ask
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.parts import Event
-from vault_runner.runs.request import Outcome, RunRequest
+from vault_runner.runs.request import GAVE_UP, Outcome, RunRequest
 from vault_runner.runs.run_tools import run_tools
 from vault_runner.runs.views import run_view
 from vault_runner.runs.watching import News, news_for
@@ -38,7 +38,7 @@ async def attempt(run: ActiveRun, extras: Extras, run_to_end: RunToEnd) -> Outco
     if job and job.schedule.kind == "heartbeat":
         return await asyncio.to_thread(heartbeat, run, job)
     if extras.work:
-        return await _succeed(run, await asyncio.to_thread(extras.work, run.staging))
+        return await _succeed(run, await asyncio.to_thread(extras.work, run))
     persona = persona_of(run.settings, request.agent_name)
     run.classes = persona.tool_classes.intersection(request.ceiling or persona.tool_classes)
     caps = caps_of(run.settings.options, run.job.limits if run.job else Limits(), persona.max_turns)
@@ -60,7 +60,7 @@ async def attempt(run: ActiveRun, extras: Extras, run_to_end: RunToEnd) -> Outco
         reason = " ".join(answer.split())[:500] or "It gave no reason."
         advice = "Correct the task, or supply what it lacks."
         kept = answer if len(answer) > 500 else ""
-        raise RunFailed(f"The agent could not do the task: {reason}", advice, partial=kept)
+        raise RunFailed(f"{GAVE_UP}: {reason}", advice, partial=kept)
     if job and job.goal:
         await goals.judge(run, job.goal, answer, caller)
     elif job and run.verdict == "stop_condition_met":

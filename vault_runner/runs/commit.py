@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from vault_runner.runs import goals
+from vault_runner.runs import goals, repairs
 from vault_runner.runs.books import spent_allowance
 from vault_runner.runs.chains import pass_on_outcome
 from vault_runner.runs.ledger.carried import HOST, run_scope
@@ -27,6 +27,8 @@ def commit(parts: Parts, seen: Run, outcome: Outcome, work: ActiveRun | None = N
             return False
         if outcome.status != "ok":
             outcome = _explained(parts, run, outcome)
+        if run.purpose == "job" and request.job:
+            outcome = repairs.follow_up(parts, request.job, run.id, outcome)
         ledger.runs.update(
             run.id,
             status=outcome.status,
@@ -71,7 +73,7 @@ def _keep(parts: Parts, work: ActiveRun) -> None:
         ledger.landings.add(work.id, "staged", work.to_land.dumps())
     for ask in work.asks:
         ledger.approvals.add(work.request, ask, parts.clock())
-    if job := work.job:
+    if (job := work.job) and work.request.purpose in ("job", "agent"):
         if work.to_land or work.asks:
             memos = {key: (parts.recall(job.id, key), new) for key, new in work.memos.items()}
             ledger.memos.set(
@@ -86,7 +88,7 @@ def _explained(parts: Parts, run: Run, outcome: Outcome) -> Outcome:
     """With its task, and with whether the user has heard this error before."""
     ledger, request = parts.ledger, run.request
     earlier = ledger.runs.ended(run.job_id, 1) if run.job_id and run.purpose == "job" else []
-    repeated = bool(earlier) and earlier[0].outcome.error == outcome.error
+    repeated = bool(earlier) and earlier[0].outcome.error_key == outcome.error_key
     if outcome.fault == "budget" and (spent := spent_allowance(parts)):
         period = [spent.period, spent.first_day.isoformat(), spent.cap]
         repeated = not ledger.memos.set_if_new(HOST, "budget_announced", period)

@@ -1,7 +1,6 @@
 """Goals: a separate call judges the condition, and runs, time and cost bound the loop."""
 
 import asyncio
-import json
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
@@ -9,6 +8,7 @@ from vault_runner.agent.caller import Caller
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.limits import Cap, Caps
 from vault_runner.agent.prompt import tagged
+from vault_runner.agent.replies import json_in
 from vault_runner.runs.active import ActiveRun
 from vault_runner.runs.carry import FEEDBACK
 from vault_runner.runs.parts import Parts
@@ -90,20 +90,13 @@ async def judge(run: ActiveRun, goal: Goal, answer: str, caller: Caller) -> None
         run.remark(f"The goal could not be judged. {str(error) or 'It took too long.'}")
         return
     run.books.log("goal", "The evaluator answered", reply.text)
-    match _json_in(reply.text):
+    match json_in(reply.text):
         case {"achieved": True}:
             run.completes = "The goal was met."
             run.remember(FEEDBACK, None)
         case {"achieved": False, **rest}:
             feedback = " ".join(str(rest.get("feedback") or "").split())[:2000]
             run.remember(FEEDBACK, feedback)
-            run.remark(f"The goal is not met yet. {feedback.encode(errors='replace').decode()}")
+            run.remark(f"The goal is not met yet. {feedback}")
         case _:
             run.remark("The evaluator's verdict could not be read, so the goal is not met yet.")
-
-
-def _json_in(text: str) -> object:
-    try:
-        return json.loads(text[text.find("{") : text.rfind("}") + 1])
-    except (ValueError, RecursionError):
-        return None

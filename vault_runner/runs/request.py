@@ -1,5 +1,6 @@
 """What a run starts from and what it ends with. Both are plain JSON in the ledger."""
 
+import re
 import secrets
 from datetime import datetime
 from typing import Any, Literal
@@ -19,6 +20,7 @@ Purpose = Literal["job", "agent", "dry_run", "chat", "draft", "fix", "write"]
 """Only `job` runs move a job's schedule, health and memory. `agent` runs get a note too."""
 
 ABORTED = "Aborted (Vault Runner reloaded)"
+GAVE_UP = "The agent could not do the task"
 
 
 def new_id() -> str:
@@ -100,7 +102,7 @@ class Outcome(Stored):
     alerts: tuple[str, ...] = ()
     """What is announced whatever the job's `notify.when` says."""
     repeated: bool = False
-    """The same error was announced before."""
+    """The error needs no notice of its own: it had one before, or auto-fix will tell of it."""
     diff: str = ""
     """What a dry run would have changed."""
 
@@ -115,8 +117,19 @@ class Outcome(Stored):
             **rest,
         )
 
+    def succeeded(self) -> "Outcome":
+        """Itself, or its error raised."""
+        if self.status != "ok":
+            raise RunFailed(self.error, self.advice, self.fault or "own")
+        return self
+
     def alerting(self, *alerts: str) -> "Outcome":
         return self.model_copy(update={"alerts": (*self.alerts, *alerts), "quiet": False})
+
+    @property
+    def error_key(self) -> str:
+        """Equal for the same error, though its figures, or the agent's words for it, differ."""
+        return GAVE_UP if self.error.startswith(GAVE_UP) else re.sub(r"\d{4,}", "", self.error)
 
     @property
     def summary(self) -> str:

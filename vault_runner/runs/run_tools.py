@@ -75,7 +75,7 @@ def run_tools(run: ActiveRun, hand_on: HandOn) -> list[Tool]:
     return tools
 
 
-def _active(context: ToolContext) -> ActiveRun:
+def active_run(context: ToolContext) -> ActiveRun:
     assert isinstance(context.run, ActiveRun)
     return context.run
 
@@ -84,7 +84,7 @@ def _active(context: ToolContext) -> ActiveRun:
 async def finish(arguments: Finish, context: ToolContext) -> str:
     """End the run. Use nothing_new when there is nothing to report, failed when the task could
     not be done, and stop_condition_met only when the task says when to stop and that has come."""
-    run = _active(context)
+    run = active_run(context)
     run.verdict, run.last_word = arguments.outcome, arguments.summary.strip()
     return "The run is over."
 
@@ -92,7 +92,7 @@ async def finish(arguments: Finish, context: ToolContext) -> str:
 @tool(AskUser, "job", "read")
 async def ask_user(arguments: AskUser, context: ToolContext) -> str:
     """End the run with a question that only the user can answer. The next run gets the answer."""
-    run = _active(context)
+    run = active_run(context)
     run.question = Question(text=arguments.question, options=tuple(arguments.options))
     run.last_word = arguments.summary.strip()
     return "The question is passed on."
@@ -109,7 +109,7 @@ async def keep_in_mind(arguments: KeepInMind, context: ToolContext) -> str:
 @tool(FollowUp, "job", "write")
 async def propose_follow_up(arguments: FollowUp, context: ToolContext) -> str:
     """Propose one later, one-time run. It is scheduled only if the user approves."""
-    run = _active(context)
+    run = active_run(context)
     assert run.job
     if any(ask.kind == "new_job" for ask in run.asks):
         raise Invalid("A run may propose only one follow-up.")
@@ -128,7 +128,7 @@ async def propose_follow_up(arguments: FollowUp, context: ToolContext) -> str:
 @tool(Fact, "vault", "write")
 def propose_memory(arguments: Fact, context: ToolContext) -> str:
     """Propose a lasting fact about the user, for all later runs. It waits for their review."""
-    path, line = _active(context).settings.options.memory_file, " ".join(arguments.fact.split())
+    path, line = active_run(context).settings.options.memory_file, " ".join(arguments.fact.split())
     try:
         context.staging.append(path, f"- {line}")
     except NotFound:
@@ -139,7 +139,7 @@ def propose_memory(arguments: Fact, context: ToolContext) -> str:
 @tool(Skill, "vault", "write")
 def propose_skill(arguments: Skill, context: ToolContext) -> str:
     """Propose reusable instructions that prompts can call up as /name. It waits for review."""
-    folder = _active(context).settings.options.skills_folder
+    folder = active_run(context).settings.options.skills_folder
     context.staging.create(f"{folder}/{arguments.name}/SKILL.md", arguments.instructions)
     return "Proposed. It waits for the user's review."
 

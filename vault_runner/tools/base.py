@@ -114,6 +114,7 @@ def _parse(arguments: type[A], given: dict[str, Any]) -> A:
 def _schema(arguments: type[BaseModel]) -> dict[str, Any]:
     # Titles repeat the names, and are paid for on every model call.
     schema = arguments.model_json_schema()
+    schema.pop("description", None)  # the class's docstring is for us
     for model in (schema, *schema.get("$defs", {}).values()):
         for part in (model, *model.get("properties", {}).values()):
             part.pop("title", None)

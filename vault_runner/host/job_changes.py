@@ -1,0 +1,127 @@
+"""Changes to a job that an agent proposes: how they are put to the user, and carried out."""
+
+import json
+from collections.abc import Iterator
+from math import inf
+
+from vault_runner.errors import Refused
+from vault_runner.host.previews import refuse_the_past
+from vault_runner.runs.ledger.approvals import Approval, Ask
+from vault_runner.runs.parts import Parts
+from vault_runner.runs.repairs import ON_TRIAL
+from vault_runner.runs.views import iso
+from vault_runner.scheduling.due import upcoming
+from vault_runner.scheduling.words import describe, moment
+from vault_runner.settings import edits
+from vault_runner.settings.edits import Saved
+from vault_runner.settings.jobs import Job
+
+ALWAYS = "changes_always_allowed"
+LAST_FIX = "last_fix"
+
+_HARMLESS = {
+    *("name", "description", "prompt", "schedule", "enabled", "timezone", "missed_fire_policy"),
+    *("watch", "context", "quiet", "ends_at", "stopped_as", "stopped_reason"),
+}
+_REACH = ("none", "review", "apply")
+
+
+def widenings(old: Job, new: Job) -> Iterator[str]:
+    """What "always" never covers. A key that is not known to be safe counts."""
+    for key, field in Job.model_fields.items():
+        before, after = getattr(old, key), getattr(new, key)
+        if before == after or key in _HARMLESS:
+            continue
+        match key:
+            case "changes":
+                narrower = _REACH.index(after) < _REACH.index(before)
+            case "limits":  # an unset cap has a default, which may be the lower one
+                narrower = all(
+                    value == getattr(before, name) or (value or inf) < (getattr(before, name) or 0)
+                    for name, value in after
+                )
+            case "notify":
+                narrower = set(after.channels) <= set(before.channels)
+            case "goal":  # a new condition starts its caps afresh
+                narrower = before is None
+            case _:
+                narrower = False
+        if not narrower:
+            yield field.alias or key
+
+
+def ask_to_change(parts: Parts, job: Job, patch: Saved, fix: str = "") -> Ask:
+    """Checks the change, and words it with our own fire times. `fix` explains a repair."""
+    saved = edits.saved_job(parts.settings, job.id)
+    patched = edits.patched_job(parts.settings, job.id, patch)
+    changed = [key for key in patch if patched.get(key) != saved.get(key)]
+    new = edits.job_from(patched)
+    if new == job:
+        raise Refused("The job is like that already.")
+    zone, said = parts.settings.zone_of(new), [fix] if fix else []
+    if new.schedule != job.schedule or (new.enabled and not job.enabled):
+        refuse_the_past(parts, new)
+        slots = ", ".join(moment(slot, zone) for slot in upcoming(new, zone, parts.clock(), 3))
+        said.append(f"{describe(new.schedule, zone)}." + (f" Next: {slots}." if slots else ""))
+    if wider := list(widenings(job, new)):
+        said.append(f"It may widen what the job can do or spend ({', '.join(wider)}).")
+    payload = {
+        "before": {key: saved.get(key) for key in changed},
+        "after": {key: patch[key] for key in changed},
+        **({"fix": fix} if fix else {}),
+    }
+    what = "Repair" if fix else "Change"
+    summary = f'{what} the {", ".join(changed)} of "{job.name}"'
+    return Ask("job_change", summary, " ".join(said), json.dumps(payload))
+
+
+def ask_to_delete(job: Job) -> Ask:
+    return Ask(
+        "job_deletion",
+        f'Delete the job "{job.name}"',
+        "Its run notes stay.",
+        json.dumps({"id": job.id}),
+    )
+
+
+def is_always_allowed(parts: Parts, approval: Approval) -> bool:
+    job = parts.settings.jobs.get(approval.job_id or "")
+    if not (job and approval.kind == "job_change" and parts.recall(job.id, ALWAYS)):
+        return False
+    patch = json.loads(approval.payload)["after"]
+    return not any(widenings(job, edits.job_from(edits.patched_job(parts.settings, job.id, patch))))
+
+
+def edit_jobs(parts: Parts, approval: Approval, always: bool) -> str:
+    """Carry out an approved change to the jobs, and say what was done. Blocks."""
+    payload, job_id = json.loads(approval.payload), approval.job_id or ""
+    if approval.kind == "new_job":
+        refuse_the_past(parts, edits.job_from(payload))
+        created = {"createdAt": iso(parts.clock(), parts.settings.zone)}
+        return f'Added the job "{edits.add_job(parts.store, payload | created).name}".'
+    if approval.kind == "job_deletion":
+        edits.delete_job(parts.store, job_id)
+        parts.ledger.forget_job(job_id)
+        return "Deleted the job. Its run notes stay."
+    job = swap(parts, job_id, payload["before"], payload["after"])
+    if always:
+        parts.remember(job.id, ALWAYS, True)
+    if "fix" in payload:
+        parts.remember(job.id, LAST_FIX, payload | {"run_id": approval.run_id})
+        parts.remember(job.id, ON_TRIAL, True)
+    return f'Changed the {", ".join(payload["after"])} of "{job.name}".'
+
+
+def swap(parts: Parts, job_id: str, expected: Saved, patch: Saved) -> Job:
+    """Apply `patch`, unless the user has changed those keys since they were `expected`."""
+
+    def check(job: Job) -> None:
+        saved = edits.saved_job(parts.settings, job_id)
+        if stale := [key for key, value in expected.items() if saved.get(key) != value]:
+            raise Refused(
+                f"The job's {', '.join(stale)} has been edited since. Nothing was changed."
+            )
+        if patch.keys() & {"schedule", "enabled", "endsAt"}:
+            refuse_the_past(parts, job)
+
+    return edits.change_job(parts.store, job_id, patch, check)
