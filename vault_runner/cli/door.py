@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
@@ -37,6 +37,11 @@ def shared_options(function: F) -> F:
     option = functools.partial(click.option, expose_value=False, callback=keep)
     for add in (
         option("--json", is_flag=True, help="Print only JSON."),
+        option(
+            "--remote",
+            metavar="URL",
+            help="Manage the host at http://HOST:PORT or unix:PATH. Else VAULT_RUNNER_REMOTE.",
+        ),
         option("--config-dir", metavar="NAME", help="The vault's config folder, if not .obsidian."),
         option(
             "--vault",
@@ -53,9 +58,16 @@ class Door:
     vault: Path | None = None
     config_dir: str = ".obsidian"
     out: Output = field(default_factory=Output)
+    remote: str | None = None
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Host]:
+        if self.remote:
+            from vault_runner.web.remote import RemoteHost
+
+            async with RemoteHost(self.remote) as remote:
+                yield cast("Host", remote)
+            return
         from vault_runner.host.host import Host
 
         host = Host(self.vault, self.config_dir, say=self.out.say)
@@ -64,8 +76,11 @@ class Door:
                 yield host
 
 
-def door_command(function: Command) -> Callable[..., None]:
-    """Run `function(door, ...)`. What it returns is the exit status."""
+def door_command(function: Command, remote: bool = False) -> Callable[..., None]:
+    """Run `function(door, ...)`. What it returns is the exit status.
+
+    It works on this machine's files, and so refuses --remote, unless `remote` is set.
+    """
 
     @functools.wraps(function)
     def command(**arguments: Any) -> None:
@@ -81,8 +96,14 @@ def door_command(function: Command) -> Callable[..., None]:
             Path(vault) if vault else None,
             given.get("config_dir", ".obsidian"),
             Output("json" in given),
+            given.get("remote")
+            or (None if "vault" in given else os.environ.get("VAULT_RUNNER_REMOTE")),
         )
         try:
+            if door.remote and not remote:
+                from vault_runner.web.remote import LOCAL_ONLY
+
+                raise Invalid(LOCAL_ONLY)
             status = asyncio.run(_until_signal(function(door, **arguments)))
         except VaultRunnerError as error:
             door.out.fail(str(error))
@@ -115,7 +136,7 @@ def host_command(function: Command) -> Callable[..., None]:
         async with door.open() as host:
             return await function(host, door.out, **arguments)
 
-    return door_command(with_host)
+    return door_command(with_host, remote=True)
 
 
 async def _until_signal(work: Coroutine[Any, Any, int | None]) -> int | None:

@@ -1,24 +1,100 @@
-"""The command that runs the host."""
+"""Commands that run the host, and open its page."""
 
 import asyncio
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
 
 import click
 
 from vault_runner.cli.door import Door, door_command
+from vault_runner.errors import Refused
 
 
 @click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), help="By default 8765, or a free one if that is taken."
+)
+@click.option(
+    "--host", "address", metavar="ADDRESS", help="Listen here, instead of on 127.0.0.1 alone."
+)
+@click.option(
+    "--allow-host",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="Another name that it is reached by, such as a proxy's.",
+)
+@click.option("--unix-socket", type=click.Path(path_type=Path), help="Listen here, and on no port.")
 @door_command
-async def serve(door: Door) -> None:
-    """Run the schedule until you quit."""
+async def serve(
+    door: Door,
+    port: int | None,
+    address: str | None,
+    names: tuple[str, ...],
+    unix_socket: Path | None,
+) -> None:
+    """Run the schedule, the page and the API until you quit."""
     from vault_runner.host.ticking import LedgerLost
+    from vault_runner.host.token import VARIABLE, access_token
+    from vault_runner.web.listening import on_port, on_unix_socket
+    from vault_runner.web.server import serve_http
 
+    if unix_socket and (port is not None or address):
+        raise click.UsageError("Give --unix-socket, or --host and --port, but not both.")
+    out, address = door.out, address or "127.0.0.1"
     while True:
         try:
             async with door.open() as host, host.serving() as serving:
-                door.out.say(f"Serving {host.vault.root}. The first check comes in 20 seconds.")
-                await serving.run()
+                token = access_token(host.places)
+                with on_unix_socket(unix_socket) if unix_socket else on_port(address, port) as at:
+                    async with serve_http(host, at, token, names):
+                        serving.publish(url=at.url)
+                        out.say(f"Serving {host.vault.root}. The first check comes in 20 seconds.")
+                        if unix_socket:
+                            where = f"{VARIABLE}, or else {host.places.token}"
+                            out.result({"url": at.url}, f"API: {at.url} (its token is {where})")
+                        else:
+                            link = _link(at.url, token)
+                            out.result({"url": at.url, "link": link}, f"Page: {link}")
+                        if address not in ("127.0.0.1", "localhost", "::1"):
+                            out.warn("HTTP is not encrypted. Use a network that you trust.")
+                        await serving.run()
         except LedgerLost as lost:
-            door.out.warn(str(lost))
+            out.warn(str(lost))
         except asyncio.CancelledError:
             return
+
+
+@click.command("open")
+@click.option("--print", "only_print", is_flag=True, help="Print the link, and open no browser.")
+@partial(door_command, remote=True)
+async def open_page(door: Door, only_print: bool) -> None:
+    """Open the serving host's page in a browser, signed in."""
+    import webbrowser
+
+    url, token = _address_and_token(door)
+    if url.startswith("unix:"):
+        raise Refused(f"The host is on {url}, which a browser cannot open. Serve it on a --port.")
+    link = _link(url, token)
+    is_open = not (only_print or door.out.as_json) and webbrowser.open(link)
+    door.out.result({"url": url, "link": link}, f"Opened {url}" if is_open else link)
+
+
+def _address_and_token(door: Door) -> tuple[str, str]:
+    if door.remote:
+        from vault_runner.web.remote import address_and_token
+
+        return address_and_token(door.remote)
+    from vault_runner.host.host import Host
+    from vault_runner.host.serving import serving_host
+    from vault_runner.host.token import access_token
+
+    host = Host(door.vault, door.config_dir)
+    if not (url := (serving_host(host.places) or {}).get("url")):
+        raise Refused(f'No host is serving "{host.vault.name}". Start `vault-runner serve`.')
+    return url, access_token(host.places)
+
+
+def _link(url: str, token: str) -> str:
+    return f"{url}/?token={quote(token, safe='')}"

@@ -1,0 +1,73 @@
+"""The page, the API and /mcp as one application, behind the guard."""
+
+import sqlite3
+from collections.abc import Collection
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from vault_runner.errors import Invalid, VaultRunnerError
+from vault_runner.host.host import Host
+from vault_runner.web.api import add_api
+from vault_runner.web.fragments import add_fragments
+from vault_runner.web.guard import Guard
+from vault_runner.web.rendering import Pages
+from vault_runner.web.replies import failure_reply, status_of
+from vault_runner.web.views import add_views
+
+MAX_BODY_BYTES = 1_000_000
+
+
+def build_app(host: Host, token: str, names: Collection[str], mcp: ASGIApp) -> ASGIApp:
+    """`names` are those that a request's Host may give, besides the loopback's."""
+    app = FastAPI(
+        title="Vault Runner",
+        version=version("vault-runner"),
+        openapi_url=None,
+        redirect_slashes=False,
+        max_body_size=MAX_BODY_BYTES,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    pages = Pages(host)
+    add_api(app, host)
+    add_views(app, host, pages)
+    add_fragments(app, host, pages)
+    app.router.add_route("/mcp", mcp, include_in_schema=False)  # type: ignore[arg-type]
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+
+    async def explain(request: Request, error: Exception) -> Response:
+        status, message, fields = _failure(error)
+        is_script = request.headers.get("content-type") == "application/json"
+        if not (is_script or request.scope["path"].startswith("/api/")):
+            return pages.failure(status, message)
+        reply = failure_reply(status, message, fields)
+        reply.headers.update(getattr(error, "headers", None) or {})
+        return reply
+
+    for kind in (
+        VaultRunnerError,
+        RequestValidationError,
+        HTTPException,
+        OSError,
+        sqlite3.OperationalError,
+    ):
+        app.add_exception_handler(kind, explain)
+    return Guard(app, token, host.places.folder.name.rpartition("-")[2], names)
+
+
+def _failure(error: Exception) -> tuple[int, str, dict[str, str]]:
+    if isinstance(error, VaultRunnerError):
+        return status_of(error), str(error), error.fields if isinstance(error, Invalid) else {}
+    if isinstance(error, RequestValidationError):
+        fields = {str(each["loc"][1]): each["msg"] for each in error.errors()}
+        return 422, " ".join(f"{key}: {text}." for key, text in fields.items()), fields
+    if isinstance(error, HTTPException):
+        return error.status_code, f"{error.detail}.", {}
+    if isinstance(error, OSError):
+        return 409, f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.", {}
+    return 503, f"The ledger cannot be used: {error}. Check that its disk has room.", {}

@@ -1,0 +1,73 @@
+"""Opening the socket that the page and the API are served on."""
+
+import errno
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from vault_runner.errors import Invalid, Refused
+
+DEFAULT_PORT = 8765
+
+
+class Listener(NamedTuple):
+    socket: socket.socket
+    url: str
+    """What `--remote` takes."""
+    names: tuple[str, ...] = ()
+    """Those that it is reached by."""
+
+
+@contextmanager
+def on_port(name: str, port: int | None) -> Iterator[Listener]:
+    """With no port, the default one, or a free one if that is taken."""
+    family = socket.AF_INET6 if ":" in name else socket.AF_INET
+    try:
+        try:
+            opened = socket.create_server(
+                (name, DEFAULT_PORT if port is None else port), family=family
+            )
+        except OSError as error:
+            if port is not None or error.errno != errno.EADDRINUSE:
+                raise
+            opened = socket.create_server((name, 0), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Refused(
+                f"Port {port} is in use on {name}. Give another --port, or leave it out."
+            ) from None
+        raise Invalid(f"Nothing can be served on {name}: {error.strerror}.") from None
+    with opened:
+        everywhere = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(name)
+        shown = everywhere or name
+        shown = f"[{shown}]" if ":" in shown else shown
+        own = socket.gethostname()
+        names = (own, f"{own.partition('.')[0]}.local") if everywhere else (name,)
+        yield Listener(opened, f"http://{shown}:{opened.getsockname()[1]}", names)
+
+
+@contextmanager
+def on_unix_socket(path: Path) -> Iterator[Listener]:
+    """Only its owner may connect. One that a dead host left behind is replaced."""
+    if not hasattr(socket, "AF_UNIX"):
+        raise Invalid("This system has no Unix sockets. Use --port.")
+    if path.is_socket():
+        with socket.socket(socket.AF_UNIX) as probe:
+            if probe.connect_ex(os.fspath(path)) == errno.ECONNREFUSED:
+                path.unlink()
+    with socket.socket(socket.AF_UNIX) as opened:
+        try:
+            opened.bind(os.fspath(path))
+        except OSError as error:
+            cause = error.strerror or error
+            raise Refused(f"Nothing can be served on {path}: {cause}. Give another path.") from None
+        try:
+            path.chmod(0o600)
+            opened.listen()
+            yield Listener(opened, f"unix:{path.absolute()}")
+        finally:
+            with suppress(OSError):
+                path.unlink()

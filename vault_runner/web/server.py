@@ -1,0 +1,103 @@
+"""Serving HTTP on the host's own loop. Nothing heavy is loaded until the first request."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import TYPE_CHECKING
+
+import uvicorn
+
+from vault_runner.web.listening import Listener
+from vault_runner.web.mcp_server import McpEndpoint
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+    from vault_runner.host.host import Host
+
+_log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def serve_http(
+    host: Host, listener: Listener, token: str, names: Collection[str] = ()
+) -> AsyncIterator[None]:
+    async with McpEndpoint(host) as mcp:
+        server = _Server(
+            uvicorn.Config(
+                _OnFirstRequest(host, token, (*listener.names, *names), mcp),
+                interface="asgi3",
+                lifespan="off",
+                ws="none",
+                proxy_headers=False,
+                log_config=None,
+                log_level="critical",
+                access_log=False,  # the sign-in link holds the token
+            )
+        )
+        serving = asyncio.create_task(server.serve([listener.socket]))
+        try:
+            yield
+        finally:
+            server.stopping.set()
+            await serving
+
+
+class _Server(uvicorn.Server):
+    """It leaves signals to the command, and does not wake ten times a second to look for them."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.stopping = asyncio.Event()
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield
+
+    async def main_loop(self) -> None:
+        await self.stopping.wait()
+        for server in self.servers:
+            server.close()
+        if requests := set(self.server_state.tasks):  # an open page always has one waiting
+            for request in requests:
+                request.cancel()
+            await asyncio.wait(requests, timeout=0.3)
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        self.force_exit = True
+
+
+class _OnFirstRequest:
+    def __init__(self, host: Host, token: str, names: Collection[str], mcp: ASGIApp) -> None:
+        self._arguments = (host, token, names, mcp)
+        self._building: asyncio.Future[ASGIApp] | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        has_begun = False
+
+        async def noting(message: Message) -> None:
+            nonlocal has_begun
+            has_begun = True
+            await send(message)
+
+        # In a thread, since the imports take a second that the schedule should not wait for.
+        self._building = self._building or asyncio.ensure_future(asyncio.to_thread(self._build))
+        try:
+            app = await asyncio.shield(self._building)
+            await app(scope, receive, noting)
+        except asyncio.CancelledError:
+            if not has_begun:
+                await send({"type": "http.response.start", "status": 503, "headers": []})
+                await send({"type": "http.response.body", "body": b"The host is stopping."})
+            raise
+        except Exception:
+            _log.exception("A request for %r failed", scope["path"])
+            raise
+
+    def _build(self) -> ASGIApp:
+        from vault_runner.web.app import build_app
+
+        return build_app(*self._arguments)

@@ -1,0 +1,115 @@
+// Talking to the host, and keeping the page as the server would render it now.
+
+const NOTICE_MS = 8000;
+const RETRY_MS = 2000;
+const CALM_MS = 300;
+
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export async function send(method, address, body, signal) {
+  let reply;
+  try {
+    const headers = { "content-type": "application/json" };
+    reply = await fetch(address, { method, headers, signal, body: JSON.stringify(body) });
+  } catch {
+    throw new Error("The host does not answer. Check that vault-runner serve is running.");
+  }
+  const isJson = reply.headers.get("content-type")?.includes("json");
+  const result = await (isJson ? reply.json() : reply.text());
+  if (reply.ok) return result;
+  const message = isJson ? result.error : `The host answered: ${reply.statusText}.`;
+  throw Object.assign(new Error(message), { fields: result.fields });
+}
+
+export function notice(text, kind = "", href = "") {
+  const shown = document.createElement(href ? "a" : "p");
+  shown.className = `notice ${kind}`;
+  shown.textContent = text;
+  if (href) shown.href = href;
+  document.getElementById("notices").append(shown);
+  setTimeout(() => shown.remove(), kind === "error" ? 2 * NOTICE_MS : NOTICE_MS);
+}
+
+const idOf = (node) => node.getAttribute?.("id") ?? "";
+const isInUse = (node) => "keep" in node.dataset || (node.matches("form") && (node.ariaBusy || "dirty" in node.dataset));
+
+// Changes only what differs, so that focus, selections, open folds and typing stay as they are.
+function morph(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    return;
+  }
+  if (isInUse(old) || old.isEqualNode(fresh)) return;
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || name === "aria-busy" || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+  const wanted = new Set([...fresh.children].map(idOf));
+  const known = new Map();
+  for (const child of [...old.children].filter(idOf)) {
+    if (wanted.has(idOf(child))) known.set(idOf(child), child);
+    else child.remove();
+  }
+  let next = old.firstChild;
+  for (const child of [...fresh.childNodes]) {
+    const match = idOf(child) ? known.get(idOf(child)) : next && !idOf(next) && next.nodeName === child.nodeName && next;
+    // What stands before a known element is dropped, since moving the element would blur it.
+    while (match && next !== match && !idOf(next)) {
+      const spare = next;
+      next = next.nextSibling;
+      spare.remove();
+    }
+    if (match && match === next) next = next.nextSibling;
+    else old.insertBefore(match || child, next);
+    if (match) morph(match, child);
+  }
+  while (next) {
+    const spare = next;
+    next = next.nextSibling;
+    spare.remove();
+  }
+}
+
+let refreshes = 0;
+export async function refresh() {
+  const mine = ++refreshes;
+  const html = await fetch(location.href).then((reply) => reply.text(), () => "");
+  if (mine !== refreshes) return;
+  const fresh = new DOMParser().parseFromString(html, "text/html");
+  if (!fresh.getElementById("main")) return;
+  for (const id of ["nav", "main"]) morph(document.getElementById(id), fresh.getElementById(id));
+  document.dispatchEvent(new Event("refreshed"));
+}
+
+// A hidden tab holds no connection, since a browser allows only six to one server.
+export async function follow() {
+  const offline = document.getElementById("offline");
+  let { cursor } = document.body.dataset;
+  let waiting;
+  document.addEventListener("visibilitychange", () => waiting?.abort());
+  while (cursor) {
+    if (document.hidden) {
+      await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+    }
+    waiting = new AbortController();
+    try {
+      const seconds = offline.hidden ? 25 : 0;
+      const changes = await send("GET", `/api/changes?after=${cursor}&seconds=${seconds}`, undefined, waiting.signal);
+      offline.hidden = true;
+      if (changes.cursor !== cursor && !("still" in document.body.dataset)) await refresh();
+      cursor = changes.cursor;
+      for (const run of changes.ended.slice(-5)) {
+        const isOk = run.status === "ok";
+        notice(`${run.title} ${isOk ? "finished" : "failed"}: ${run.summary}`, isOk ? "ok" : "error", `/runs/${run.id}`);
+      }
+      await pause(CALM_MS);
+    } catch (error) {
+      if (waiting.signal.aborted) continue;
+      await pause(RETRY_MS);
+      offline.textContent = error.message;
+      offline.hidden = false;
+    }
+  }
+}
