@@ -3,16 +3,16 @@
 Each benchmark is a module here with a `measure()`, and its docstring gives the method.
 """
 
-import multiprocessing
 import platform
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 import click
 import psutil
+
+from tests.benchmarks.common import in_new_process
 
 NAMES = [
     file.stem
@@ -28,10 +28,7 @@ def main(names):
     click.echo(f"{hardware()}\n\n| Measure | Figures | Ratio | Target | Result |\n{'|---' * 5}|")
     missed = False
     for name in names or NAMES:
-        # A process each, so that none inherits the heap or the caches of another.
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            rows = process.submit(import_module(f"tests.benchmarks.{name}").measure).result()
-        for row in rows:
+        for row in in_new_process(import_module(f"tests.benchmarks.{name}").measure):
             result = "met" if row.met else "**missed**"
             click.echo(
                 f"| {row.measure} | {row.detail} | {row.ratio:.3g} | {row.target} | {result} |"

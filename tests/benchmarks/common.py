@@ -1,7 +1,9 @@
 """What the benchmarks share."""
 
+import multiprocessing
 import statistics
 import time
+from concurrent.futures import ProcessPoolExecutor
 
 from tests.benchmarks.search import Row
 from tests.support.vaults import DAILY, VaultOnDisk
@@ -10,7 +12,7 @@ from tests.support.vaults import DAILY, VaultOnDisk
 def at_most(limit, measure, ours, theirs, unit="ms", remark=""):
     """Times are given in seconds, and sizes in bytes."""
     scale = {"ms": 1000, "s": 1, "MB": 1e-6}[unit]
-    detail = f"{ours * scale:.3g} {unit} against {theirs * scale:.3g} {unit}"
+    detail = " against ".join(f"{float(f'{n * scale:.3g}'):,g} {unit}" for n in (ours, theirs))
     ratio = ours / theirs
     return Row(measure, ratio, f"at most {limit}", ratio <= limit, detail + remark)
 
@@ -39,3 +41,9 @@ async def medians(repeats, *sides):
 def require(condition, what):
     if not condition:
         raise SystemExit(f"The benchmark is void: {what}.")
+
+
+def in_new_process(function, *arguments):
+    """So that it inherits no heap, cache or import."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()

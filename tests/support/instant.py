@@ -1,7 +1,7 @@
 """A model server that answers at once, in a process of its own. It prints its port.
 
-A task that says READ_TWICE gets two `read_note` calls first. The answer is the time at which
-the request was heard, so a run note shows how late its run was.
+A task that says READ_TWICE or EDIT gets tool calls first. The answer is the time at which the
+request was heard, so a run note shows how late its run was.
 """
 
 import asyncio
@@ -11,6 +11,7 @@ import time
 from tests.support.model import call, say
 
 READ_TWICE = "Read the plan twice."
+EDIT = "Stamp the note: "
 
 
 def answer(request):
@@ -18,6 +19,8 @@ def answer(request):
     results = sum(message["role"] == "tool" for message in messages)
     if READ_TWICE in messages[1]["content"] and results < 2:
         return call("read_note", path=f"Plan {results}.md")
+    if (path := messages[1]["content"].partition(EDIT)[2]) and not results:
+        return call("set_property", path=path, name="stamp", value=time.time_ns())
     return say(f"Heard at {time.time()}")
 
 

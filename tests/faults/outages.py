@@ -1,0 +1,62 @@
+"""One outage under a serving host: it begins at a chosen moment, lasts three minutes, and ends.
+
+The host must outlive it, say that something is wrong, and afterwards run every job again.
+"""
+
+import itertools
+import logging
+from contextlib import ExitStack
+from logging.handlers import BufferingHandler
+
+from tests.faults.desk import JOBS
+from vault_runner.host.host import Host
+
+MOMENTS = ("while idle", "at a model's first turn", "at a model's answer")
+
+
+async def outage(audit, model, clock, fault, moment):
+    """`fault` is a context manager, and the outage lasts while it is entered."""
+    desk, report = audit.desk, audit.report
+    said, logged = [], BufferingHandler(10_000)
+    logged.setLevel(logging.WARNING)
+    begun = itertools.count()
+
+    def answer(request):
+        if moment == MOMENTS[1 + bool(request.results)] and next(begun) == 0:
+            during.enter_context(fault)
+        return desk.model(request)
+
+    async def minutes(count):
+        for _ in range(count):
+            clock.advance(minutes=1)
+            serving.step()
+            serving._timer.run_all()  # the timer keeps real time
+            await serving.settled()
+
+    with ExitStack() as listening:
+        logging.getLogger("vault_runner").addHandler(logged)
+        listening.callback(logging.getLogger("vault_runner").removeHandler, logged)
+        async with (
+            Host(audit.root, clock=clock, say=said.append) as host,
+            host.serving() as serving,
+        ):
+            await minutes(1)
+            desk.type_at_top()
+            desk.stock_inbox()
+            said.clear()
+            with ExitStack() as during:
+                model.otherwise = answer
+                if moment == MOMENTS[0]:
+                    during.enter_context(fault)
+                await minutes(3)
+                model.otherwise = desk.model
+            troubled = said or logged.buffer
+            audit.after_fault()
+            kept_up = len(await host.runs.notes(status="ok", since="150s")) == 3 * JOBS
+            report.expect(troubled or kept_up, f"Runs failed in silence ({moment})")
+            report.seen.update([f"outages that began {moment}"])
+            report.seen["outages that stopped runs"] += not kept_up
+            await minutes(2)
+            latest = await host.runs.notes(status="ok", since="30s")
+            states = [(job["state"], job["last_error"]) for job in await host.jobs.list()]
+            report.expect(len(latest) == JOBS, f"Not back at work ({moment}): {states}")
