@@ -5,13 +5,12 @@ import builtins
 import os
 from datetime import UTC, datetime
 from secrets import token_hex
-from typing import cast
 
 from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.core import Operations
-from vault_runner.plugins.api import HostApi, PluginApi, Registered
+from vault_runner.host.plugin_threads import daemon_threads
 from vault_runner.plugins.notifications.channels import ID, Channel, Channels
 from vault_runner.plugins.notifications.notices import notice
 from vault_runner.plugins.notifications.outbox import Outbox
@@ -68,7 +67,7 @@ class ChannelOperations(Operations):
         if not (0 < len(name) <= 60 and name.isprintable()) or set(name) & set('/\\:"'):
             fault = 'is up to 60 characters, with none of / \\ : "'
             raise Invalid(f"A channel's name {fault}.", {"name": fault})
-        url, url_env = (url or "").strip(), (url_env or "").strip()
+        url, url_env = (url or "").removeprefix("\ufeff").strip(), (url_env or "").strip()
         given = sum(map(bool, (url, url_env, desktop)))
         if given > 1 or not (given or name in channels.channels):
             raise Invalid(
@@ -98,10 +97,13 @@ class ChannelOperations(Operations):
 
     async def test(self, name: str) -> None:
         """Send a test notice. Raises Refused if it does not arrive."""
+        await self._core.start()
         channels = await self._channels()
         channels.named(name)
         text = f'Notices from the vault "{self._parts.vault.name}" arrive here.'
-        if problem := await send(channels, name, notice("Vault Runner", text)):
+        with daemon_threads():
+            problem = await send(channels, name, notice("Vault Runner", text))
+        if problem:
             raise Refused(f'The test did not reach channel "{name}". {problem}')
 
     async def failed(self) -> builtins.list[FailedDelivery]:
@@ -126,8 +128,9 @@ class ChannelOperations(Operations):
 
     async def retry_failed(self) -> builtins.list[FailedDelivery]:
         """Try them again now. Returns those that have still not arrived."""
-        await self._core.refresh()
-        await self._outbox.retry_failed()
+        await self._core.start()
+        with daemon_threads():
+            await self._outbox.retry_failed()
         return await self.failed()
 
     async def clear_failed(self) -> None:
@@ -135,8 +138,7 @@ class ChannelOperations(Operations):
 
     @property
     def _outbox(self) -> Outbox:
-        no_host = cast(HostApi, None)  # the outbox starts no runs and reads no notes
-        return Outbox(PluginApi(ID, self._parts, no_host, self._core.say, Registered()))
+        return Outbox(self._core.plugins.api_of(ID))
 
     async def _channels(self) -> Channels:
         return Channels.of((await self._core.refresh()).options.plugins.get(ID, {}))

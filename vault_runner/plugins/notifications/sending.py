@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import logging
 import re
-import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -47,26 +46,16 @@ def service_at(url: str) -> NotifyBase:
 
 
 async def send(channels: Channels, name: str, notice: Notice) -> str | None:
-    """Why it was not delivered, or None. A send that hangs is left behind in a daemon thread."""
-    loop = asyncio.get_running_loop()
-    results: asyncio.Queue[str | None] = asyncio.Queue()
-
-    def work() -> None:
-        problem = None
-        try:
-            _deliver(channels, name, notice)
-        except VaultRunnerError as error:
-            problem = str(error)
-        except Exception as error:
-            problem = f"Sending failed with {type(error).__name__}."
-        with suppress(RuntimeError):  # the loop has closed
-            loop.call_soon_threadsafe(results.put_nowait, problem)
-
-    threading.Thread(target=work, daemon=True).start()
+    """Why it was not delivered, or None."""
     try:
-        return await asyncio.wait_for(results.get(), SEND_SECONDS)
+        await asyncio.wait_for(asyncio.to_thread(_deliver, channels, name, notice), SEND_SECONDS)
     except TimeoutError:
         return f"No answer came in {SEND_SECONDS:g} seconds."
+    except VaultRunnerError as error:
+        return str(error)
+    except Exception as error:
+        return f"Sending failed with {type(error).__name__}."
+    return None
 
 
 def _deliver(channels: Channels, name: str, notice: Notice) -> None:
