@@ -19,11 +19,11 @@ def start(vault, *arguments, **options):
 
 def wait_for(condition, seconds=60):
     """The condition's first true value. The limit only keeps a broken test from hanging."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
+    for _ in range(seconds * 50):  # counted, since the clock may be frozen
+        if value := condition():
+            return value
         time.sleep(0.02)
-    return value
+    raise AssertionError("it never happened")
 
 
 async def until(condition):

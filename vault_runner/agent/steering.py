@@ -14,7 +14,7 @@ from vault_runner.vault.properties import body_of
 from vault_runner.vault.vault import Vault
 
 _LOOP_FILES = ("AI/loop.md", "loop.md")
-_BULLET = re.compile(r"^[ \t]*[-*+][ \t]+(.+)$", re.M)
+_BULLET = re.compile(r"^[ \t]*[-*+][ \t](.+)$", re.M)
 # A slash and one word standing alone: not and/or, /usr/bin, /notes.md or part of a URL.
 _SKILL = re.compile(r"""(?<![^\s("'])/([^\W\d_][\w-]*)(?=[.,;:!?)"']*(?:\s|$))""")
 

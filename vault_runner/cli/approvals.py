@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from vault_runner.cli.completing import job_argument
 from vault_runner.cli.door import host_command
 from vault_runner.cli.output import Output, when
 
@@ -54,7 +55,7 @@ async def deny(host: Host, out: Output, id: str) -> None:
 
 
 @click.command()
-@click.argument("job")
+@job_argument()
 @click.argument("tool")
 @host_command
 async def revoke(host: Host, out: Output, job: str, tool: str) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from vault_runner.cli.completing import job_argument
 from vault_runner.cli.door import F, host_command
 from vault_runner.cli.output import COLOURS, Output, dollars, when
 from vault_runner.cli.patches import patch_of, set_option
@@ -162,7 +163,7 @@ async def jobs(host: Host, out: Output) -> None:
 
 
 @click.command()
-@click.argument("job")
+@job_argument()
 @host_command
 async def show(host: Host, out: Output, job: str) -> None:
     """Show one job: its settings, next runs and permissions."""
@@ -196,7 +197,7 @@ async def add(host: Host, out: Output, task: str | None, paused: bool, **options
 
 
 @click.command()
-@click.argument("job")
+@job_argument()
 @click.option("--name", help="A new name. The id stays.")
 @_job_options
 @host_command
@@ -208,7 +209,7 @@ async def edit(host: Host, out: Output, job: str, **options: Any) -> None:
 
 
 @click.command()
-@click.argument("job")
+@job_argument()
 @host_command
 async def pause(host: Host, out: Output, job: str) -> None:
     """Stop a job from firing. It can still be run by hand."""
@@ -217,7 +218,7 @@ async def pause(host: Host, out: Output, job: str) -> None:
 
 
 @click.command()
-@click.argument("job")
+@job_argument()
 @host_command
 async def resume(host: Host, out: Output, job: str) -> None:
     """Switch a job back on, with no catch-up."""
@@ -225,7 +226,7 @@ async def resume(host: Host, out: Output, job: str) -> None:
 
 
 @click.command()
-@click.argument("job")
+@job_argument()
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @host_command
 async def delete(host: Host, out: Output, job: str, yes: bool) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import shutil
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,7 +16,6 @@ import click
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-_WIDE = 400
 
 COLOURS = {
     **dict.fromkeys(("ok", "healthy", "completed"), "green"),
@@ -87,16 +87,27 @@ class Output:
         ]
         if not cells:
             return self.text(empty)
-        from rich.console import Console
-        from rich.table import Table
-        from rich.text import Text
+        from rich.cells import cell_len
 
-        table = Table(box=None, pad_edge=False)
-        for header in headers:
-            table.add_column(header, overflow="fold")
-        for row in cells:
-            table.add_row(*(Text(plain(text), colour or "") for text, colour in row))
-        return Console(width=None if sys.stdout.isatty() else _WIDE).print(table)
+        lines = [
+            [(plain(text), colour) for text, colour in row]
+            for row in [[(h, None) for h in headers], *cells]
+        ]
+        widths = [
+            max(cell_len(text) for text, _ in column) + 2 for column in zip(*lines, strict=True)
+        ]
+        if sys.stdout.isatty() and sum(widths) > shutil.get_terminal_size().columns:
+            return _print_wrapped(lines)
+        for number, line in enumerate(lines):
+            padding = [
+                width - cell_len(text) for width, (text, _) in zip(widths, line, strict=True)
+            ]
+            styled = (
+                click.style(text, fg=colour, bold=not number) + " " * pad
+                for (text, colour), pad in zip(line, padding, strict=True)
+            )
+            click.echo("".join(styled).rstrip())
+        return None
 
     @contextmanager
     def asking(self) -> Iterator[None]:
@@ -126,3 +137,17 @@ class Output:
         task = bar.add_task(label, visible=False)
         with bar:
             yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)
+
+
+def _print_wrapped(lines: list[list[tuple[str, str | None]]]) -> None:
+    """Only when the terminal is too narrow: laying this out takes a quarter of `jobs`'s time."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for header, _ in lines[0]:
+        table.add_column(header, overflow="fold")
+    for line in lines[1:]:
+        table.add_row(*(Text(text, colour or "") for text, colour in line))
+    Console().print(table)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from vault_runner.cli.completing import job_argument
 from vault_runner.cli.door import host_command
 from vault_runner.cli.output import Output, dollars, plain
 from vault_runner.cli.patches import value_of
@@ -104,7 +105,7 @@ async def tick(host: Host, out: Output) -> int:
 
 
 @click.command()
-@click.argument("job")
+@job_argument()
 @click.option("--dry-run", is_flag=True, help="Show the answer, diff and cost, and change nothing.")
 @host_command
 async def run(host: Host, out: Output, job: str, dry_run: bool) -> int:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from vault_runner.cli.completing import job_argument
 from vault_runner.cli.door import Door, door_command, host_command
 from vault_runner.cli.output import COLOURS, Output
 
@@ -45,7 +46,7 @@ async def init(door: Door, folder: Path | None, provider: str | None, model: str
 
 
 @click.command()
-@click.argument("job", required=False)
+@job_argument(required=False)
 @host_command
 async def doctor(host: Host, out: Output, job: str | None) -> int:
     """Say what is wrong, and why a job did not fire."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vault_runner.cli.approvals import print_approval
+from vault_runner.cli.completing import job_argument
 from vault_runner.cli.door import host_command
 from vault_runner.cli.jobs import print_preview
 from vault_runner.cli.output import COLOURS, Output, when
@@ -137,7 +138,7 @@ async def _decide(
 
 
 @click.command()
-@click.argument("job")
+@job_argument()
 @click.argument("words", required=False)
 @_yes
 @_always
@@ -183,7 +184,7 @@ async def _print_chat(host: Host, out: Output, job: str) -> None:
 
 
 @click.command()
-@click.argument("job")
+@job_argument()
 @_yes
 @click.option("--revert", is_flag=True, help="Take back the latest fix.")
 @host_command

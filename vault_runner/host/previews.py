@@ -93,7 +93,8 @@ def permissions(parts: Parts, job: Job) -> list[str]:
     )
     agent = agent if isinstance(agent, Agent) else Agent(name=DEFAULT_ASSISTANT)
     classes, caps = tool_classes(options, agent), caps_of(options, job.limits, agent.max_turns)
-    where = ", ".join(job.projects) or "the whole vault"
+    outside = [name for name in job.projects if name in options.projects]
+    where = ", ".join(name for name in job.projects if name not in outside) or "the whole vault"
     edits = {
         "apply": "edits notes",
         "review": "proposes edits for your review",
@@ -105,6 +106,7 @@ def permissions(parts: Parts, job: Job) -> list[str]:
         f"Reads {where}, and {edits[job.changes]}"
         if "vault" in classes
         else "Cannot see the vault",
+        "vault" in classes and outside and f"Reads {', '.join(outside)}, outside the vault",
         "web" in classes and "Reads the web hosts that you allow",
         "mcp" in classes and options.mcp_servers and "Uses your MCP servers",
         job.agents and f"Hands work to {', '.join(job.agents)}",

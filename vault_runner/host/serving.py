@@ -62,14 +62,17 @@ class Serving:
         self._timer.every(_HEALTH_SECONDS).seconds.do(self._begin, self._health)
 
     async def __aenter__(self) -> Self:
-        try:
-            self._lock.acquire(timeout=0.3)  # a command may be holding it just to look
-        except Timeout:
+        for _ in range(10):  # a command may be holding it just to look
+            with suppress(Timeout):
+                self._lock.acquire(blocking=False)
+                break
+            await asyncio.sleep(0.03)
+        else:
             other = serving_host(self._core.places) or {}
             raise Refused(
                 f'The vault "{self._core.parts.vault.name}" is being served already, by process '
                 f"{other.get('pid', '?')}. Use that host, or stop it first."
-            ) from None
+            )
         self.publish()
         await self._core.start()
         await self._keep_watching()

@@ -88,6 +88,7 @@ async def _converse(
             tools += run_tools(run, partial(_hand_on, run, caller.meter, run_to_end))
         if request.purpose not in ("draft", "fix"):
             tools += await parts.extensions.tools_for(run)
+            _check_servers(run, tools)
     may_write = request.purpose not in ("draft", "fix") and not (
         run.job and run.job.changes == "none"
     )
@@ -99,6 +100,15 @@ async def _converse(
         task_message(material, parts.clock().astimezone(request.zone), slot, run.task),
     ]
     return await converse(messages, caller, toolbox, run)
+
+
+def _check_servers(run: ActiveRun, tools: list[Tool]) -> None:
+    needed = run.job.mcp_servers if run.job and run.allows("mcp") else None
+    if needed and not any(tool.tool_class == "mcp" for tool in tools):
+        raise RunFailed(
+            f"No tools are on offer from the job's MCP servers: {', '.join(needed)}.",
+            "Check that the `mcp` plugin is on, with `vault-runner plugins`.",
+        )
 
 
 async def _hand_on(run: ActiveRun, meter: Meter, run_to_end: RunToEnd, name: str, task: str) -> str:

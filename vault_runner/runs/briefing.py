@@ -30,6 +30,7 @@ class Briefing:
 def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
     """Sets the run's task. `changed` are the watched files that are new since its last success."""
     vault, job = run.parts.vault, run.request.own_job
+    vault.check_present()
     for folder in run.staging.rules.scope:
         if not (vault.root / vault.locate(folder)).exists():
             raise RunFailed(

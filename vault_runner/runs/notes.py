@@ -22,12 +22,15 @@ def write_note(parts: Parts, run: Run) -> str:
     stem = f"{folder}/{portable_name(run.title)} {started:%Y-%m-%d %H-%M}"
     for number in count(1):
         path = f"{stem}.md" if number == 1 else f"{stem} {number}.md"
-        with suppress(FileExistsError):
-            if not (parts.vault.root / path).exists():
-                parts.vault.create(path, text.encode())
-                break
-        if _read_if_of(parts, path, run) is not None:
+        is_taken = (parts.vault.root / path).exists()
+        if is_taken and _read_if_of(parts, path, run) is None:
+            continue
+        try:
+            parts.vault.create(path, text.encode())  # repeating it clears the draft of a crash
             break
+        except FileExistsError:
+            if is_taken:
+                break
     parts.index.touch([path])
     return path
 

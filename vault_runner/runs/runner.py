@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -35,6 +36,8 @@ class Runner:
         self._parts = parts
         self._runs = parts.ledger.runs
         self._working: set[str] = set()
+        self._settling: set[str] = set()
+        self._closing = False
         self._watcher: asyncio.Task[None] | None = None
         self.tasks: dict[str, asyncio.Task[None]] = {}
         self.started: list[str] | None = None
@@ -104,8 +107,9 @@ class Runner:
 
             with suppress(OSError, VaultRunnerError):  # it stays in the ledger for the next try
                 await asyncio.to_thread(finish_interrupted, parts)
-        for run in self._runs.open():
-            if run.status == "waiting" or (run.owner and parts.owner.is_alive(run.owner)):
+        for run_id in [run.id for run in self._runs.open() if self._is_abandoned(run)]:
+            run = self._runs.get(run_id)  # it may have moved on while others were settled
+            if not self._is_abandoned(run):
                 continue
             if run.ended_at is None:
                 taken = self._abort(run)
@@ -116,7 +120,7 @@ class Runner:
 
     async def close(self) -> None:
         """Abort what is in flight. What is past its commit point is finished."""
-        self.on_free_worker = lambda: None
+        self.on_free_worker, self._closing = lambda: None, True
         working = set(self._working)
         for run_id in working:
             self.tasks[run_id].cancel()
@@ -151,8 +155,24 @@ class Runner:
         self._working.discard(run.id)
         if outcome is None:
             self._skip(run)
-        elif await asyncio.to_thread(commit, self._parts, run, outcome, work):
+            return
+        while True:
+            try:
+                committed = await asyncio.to_thread(commit, self._parts, run, outcome, work)
+                break
+            except sqlite3.OperationalError:  # a full disk: the answer is paid for, so hold it
+                if self._closing:
+                    raise
+                await asyncio.sleep(_POLL_SECONDS)
+        if committed:
             await self._settle(run.id)
+
+    def _is_abandoned(self, run: Run) -> bool:
+        """One of our own that nothing is carrying was dropped when the ledger failed."""
+        if run.status == "waiting" or run.id in self.tasks or run.id in self._settling:
+            return False
+        owner = self._parts.owner
+        return run.owner is None or owner.is_mine(run.owner) or not owner.is_alive(run.owner)
 
     def _admit(self, request: RunRequest) -> bool:
         """Take a worker, if the vault has one free across all processes."""
@@ -212,7 +232,11 @@ class Runner:
     async def _settle(self, run_id: str) -> None:
         from vault_runner.runs.settling import settle
 
-        run = await asyncio.to_thread(settle, self._parts, run_id)
+        self._settling.add(run_id)
+        try:
+            run = await asyncio.to_thread(settle, self._parts, run_id)
+        finally:
+            self._settling.discard(run_id)
         if self.announces and self._runs.update(run_id, {"to_announce": True}, to_announce=False):
             request, outcome = run.request, run.outcome
             view = run_view(run, self._parts.vault.name, request.zone)
@@ -231,10 +255,7 @@ class Runner:
         task = self.tasks.pop(run_id)
         self._working.discard(run_id)
         if not task.cancelled() and (error := task.exception()):
-            # The ledger itself failed. With no owner, the run is recovered once it works again.
-            _log.error("Run %s could not be recorded: %s", run_id, error)
-            with suppress(Exception):
-                self._runs.update(run_id, owner=None)
+            _log.error("Run %s could not be recorded in the ledger: %s", run_id, error)
         self.on_free_worker()
 
 
@@ -245,6 +266,10 @@ def _as_failure(error: Exception) -> RunFailed:
         return error
     if isinstance(error, VaultRunnerError):
         return RunFailed(str(error), fault="passing" if isinstance(error, VaultMissing) else "own")
+    if isinstance(error, sqlite3.OperationalError):
+        return RunFailed(
+            f"The ledger could not be written: {error}.", "Make room on its disk.", "passing"
+        )
     _log.error("A run failed unexpectedly", exc_info=error)
     return RunFailed(
         f"Vault Runner met an unexpected error: {type(error).__name__}: {error}",

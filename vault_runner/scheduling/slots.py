@@ -56,5 +56,5 @@ def latest_slot(
         if found is not None and found <= now:
             latest = found
         else:
-            bound, reach = probe, reach * 4
+            bound, reach = probe, min(reach * 4, bound - latest)
     return latest

@@ -44,7 +44,11 @@ class Toolbox:
             instead := self._outside.intercept(tool, arguments)
         ):
             return instead
-        return await call_tool(tool, arguments, self._context)
+        # With the vault gone every note looks missing, and the model would carry on regardless.
+        self._context.vault.check_present()
+        result = await call_tool(tool, arguments, self._context)
+        self._context.vault.check_present()
+        return result
 
 
 async def call_tool(tool: Tool, arguments: dict[str, Any], context: ToolContext) -> str:

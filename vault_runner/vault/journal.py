@@ -62,6 +62,8 @@ class Journal:
                 self._discard(change)
                 draft.unlink()
         _sync({(self._vault.root / path).parent for path in self._changes.paths})
+        for draft, change in self._steps():
+            self._rescue(draft, change.path)
         self._clear()
         return ChangeSet(tuple(filter(None, map(self._outcome, self._changes))))
 
@@ -76,20 +78,45 @@ class Journal:
             if not self._is_taken(target):
                 os.rename(draft, self._vault.make_folder_for(target))
                 return
-        elif self._has_arrived(change, change.source, target):
-            current = current_text(self._vault, target)
-            merged = None if current is None else merge(change.before, change.after, current)
-            if merged is not None and merged == current:
-                draft.unlink()
-                return
-            if merged is not None:
-                if merged.encode() != draft.read_bytes():
-                    replace_file(draft, merged.encode())
-                shutil.copymode(root / target, draft)
-                os.replace(draft, root / target)
-                return
+        elif self._has_arrived(change, change.source, target) and self._merge_in(
+            draft, target, change.before, change.after
+        ):
+            return
         replace_file(draft, change.after.encode())
         os.rename(draft, self._vault.make_folder_for(self._copy_of(target)))
+
+    def _merge_in(self, draft: Path, target: str, before: str, after: str) -> bool:
+        """False on a clash. The file that is replaced stays linked beside the draft, as `.old`."""
+        file, kept = self._vault.root / target, draft.with_suffix(".old")
+        while True:
+            kept.unlink(missing_ok=True)
+            current = current_text(self._vault, target)
+            merged = None if current is None else merge(before, after, current)
+            if current is None or merged is None:
+                return False
+            if merged == current:
+                draft.unlink()
+                return True
+            if merged.encode() != draft.read_bytes():
+                replace_file(draft, merged.encode())
+            shutil.copymode(file, draft)
+            replace_file(draft.with_suffix(".read"), current.encode())
+            with suppress(OSError):  # some file systems have no hard links
+                os.link(file, kept)
+            if current_text(self._vault, target) == current:
+                os.replace(draft, file)
+                return True
+
+    def _rescue(self, draft: Path, target: str) -> None:
+        """An editor that had the note open as it was replaced has saved into the old file."""
+        while _exists(read := draft.with_suffix(".read")):
+            kept, draft = draft.with_suffix(".old"), draft.with_name(f"{draft.name}+")
+            if _exists(kept) and (typed := kept.read_bytes()) != (base := read.read_bytes()):
+                replace_file(draft, typed)
+                if not self._merge_in(draft, target, base.decode(), typed.decode(errors="replace")):
+                    replace_file(draft, typed)
+                    os.rename(draft, self._vault.make_folder_for(self._copy_of(target, "yours")))
+            kept.unlink(missing_ok=True)
 
     def _has_arrived(self, change: Change, source: str, target: str) -> bool:
         """Move the note if that is still to do. False if another note has taken its place."""
@@ -121,8 +148,8 @@ class Journal:
             self._vault.root / self._vault.locate(path)
         )
 
-    def _copy_of(self, path: str) -> str:
-        name = f"{_stem(path)} (Conflicted copy Vault Runner {self._mark}).md"
+    def _copy_of(self, path: str, whose: str = "Vault Runner") -> str:
+        name = f"{_stem(path)} (Conflicted copy {whose} {self._mark}).md"
         return posixpath.join(posixpath.dirname(path), name)
 
     def _clear(self) -> None:

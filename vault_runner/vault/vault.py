@@ -139,6 +139,9 @@ def note_text(path: str, data: bytes) -> str:
 
 def _spelling(folder: Path, name: str) -> str:
     # On macOS and Windows a file answers to any spelling, so only the listing tells the real one.
+    exists = os.path.lexists
+    if name.isascii() and exists(folder / name) and not exists(folder / name.swapcase()):
+        return name
     key = path_key(name)
     matches = [item.name for item in _listing(folder) if path_key(item.name) == key]
     return name if not matches or name in matches else min(matches)

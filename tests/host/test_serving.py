@@ -1,0 +1,137 @@
+"""The serving host, a second at a time, on a clock that freezegun moves."""
+
+import os
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+
+import openai  # noqa: F401  (its models cannot be defined while time is frozen)
+import pytest
+from freezegun import freeze_time
+
+from tests.support.processes import until
+from vault_runner.errors import Refused
+from vault_runner.host import ticking
+from vault_runner.host.host import Host
+
+
+@pytest.fixture
+async def serve(vault, said, open_host):
+    async with open_host() as warm:  # so that every pydantic model is built before the freeze
+        await warm.jobs.add({"name": "Warm", "prompt": "Go.", "schedule": "hourly"})
+        await warm.run_job("warm", dry_run=True)
+        await warm.jobs.delete("warm")
+
+    @asynccontextmanager
+    async def serve(start):
+        with freeze_time(start, real_asyncio=True, ignore=["tests.support"]) as frozen:
+            async with Host(vault.root, say=said.append) as host, host.serving() as serving:
+
+                async def seconds(count, jump=0):
+                    frozen.tick(timedelta(seconds=jump))
+                    for _ in range(count):
+                        frozen.tick(1)
+                        serving.step()
+                        await serving.settled()
+
+                host.seconds = seconds
+                yield host
+
+    return serve
+
+
+@pytest.fixture
+def checks(monkeypatch):
+    """The minute and second of each due-check."""
+    seen, real = [], ticking.due_check
+
+    async def spy(core, version):
+        seen.append(f"{core.parts.clock():%M:%S}")
+        await real(core, version)
+
+    monkeypatch.setattr(ticking, "due_check", spy)
+    return seen
+
+
+async def test_checks_come_after_the_warm_up_then_on_the_half_minute(serve, checks, vault):
+    vault.add_job()
+    async with serve("2026-10-12 06:59:05") as host:
+        await host.seconds(90)
+    assert checks == ["59:25", "59:30", "00:00", "00:30"]
+    assert [note["ran_at"].isoformat() for note in vault.run_notes()] == [
+        "2026-10-12T09:00:00+02:00"
+    ]
+
+
+async def test_checks_go_on_when_the_clock_is_set_back_an_hour(serve, checks):
+    async with serve("2026-10-25 00:59:00") as host:
+        await host.seconds(35)
+        await host.seconds(30, jump=-3600)
+    assert checks == ["59:20", "59:30", "59:36", "00:00"]
+
+
+async def test_an_idle_host_writes_nothing(serve, vault):
+    vault.add_job()
+    vault.add_job("Filer", schedule={"kind": "event", "on": "note_created", "path": "Inbox"})
+    async with serve("2026-10-12 10:00:00") as host:
+        await host.seconds(60)
+        before = vault.snapshot(), host.core.parts.ledger.version()
+        await host.seconds(300)
+        assert (vault.snapshot(), host.core.parts.ledger.version()) == before
+
+
+async def test_saved_settings_are_taken_up_and_a_broken_save_is_said_once(serve, vault, said):
+    async with serve("2026-10-12 06:00:00") as host:
+        vault.add_job()
+        await until(lambda: host.core.parts.ledger.jobs.get("brief"))
+        vault.file.write_text("{oops")
+        await until(lambda: said)
+        await host.seconds(25, jump=3575)
+    assert len(vault.run_notes()) == 1
+    assert sum("line 1, column 2" in line for line in said) == 1
+
+
+async def test_a_second_host_is_refused_by_name(serve, open_host):
+    async with serve("2026-10-12 06:00:00"), open_host() as second:
+        with pytest.raises(
+            Refused, match=f'"My vault" is being served already, by process {os.getpid()}'
+        ):
+            await second.serving().__aenter__()
+        assert any("is serving" in finding["message"] for finding in await second.doctor.examine())
+
+
+async def test_a_signal_from_another_process_runs_within_a_second(serve, vault, open_host):
+    vault.add_job(schedule={"kind": "event", "on": "signal", "name": "go"})
+    async with serve("2026-10-12 06:00:00") as host:
+        await host.seconds(21)
+        async with open_host() as other:
+            await other.signal("go")
+            assert await other.run_signals() == []
+        await host.seconds(1)
+    assert len(vault.run_notes()) == 1
+
+
+async def test_the_host_starts_afresh_when_its_ledger_is_taken_away(serve):
+    async with serve("2026-10-12 06:00:00") as host:
+        host.places.ledger.unlink()
+        with pytest.raises(ticking.LedgerLost):
+            await host.seconds(21)
+
+
+async def test_the_monitor_is_pinged_every_45_seconds(serve, vault):
+    pings = []
+
+    class Monitor(BaseHTTPRequestHandler):
+        def do_GET(self):
+            pings.append(self.path)
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Monitor) as monitor:
+        Thread(target=monitor.serve_forever, args=(0.01,), daemon=True).start()
+        vault.configure(pingUrl=f"http://127.0.0.1:{monitor.server_port}/ping")
+        async with serve("2026-10-12 06:00:00") as host:
+            await host.seconds(20 + 45 + 44)
+        monitor.shutdown()
+    assert pings == ["/ping"] * 2
