@@ -45,4 +45,4 @@ def _round_up(dollars: float) -> float:
     """To an amount whose half is a round one too."""
     dollars = max(dollars, 0.001)
     unit = 10.0 ** math.floor(math.log10(dollars))
-    return next((n * unit for n in (1, 2, 3, 4, 6, 8) if n * unit >= dollars), 10 * unit)
+    return next((n * unit for n in (1, 2, 4, 6, 8) if n * unit >= dollars), 10 * unit)

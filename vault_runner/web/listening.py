@@ -41,6 +41,8 @@ def on_port(name: str, port: int | None) -> Iterator[Listener]:
             ) from None
         raise Invalid(f"Nothing can be served on {name}: {error.strerror}.") from None
     with opened:
+        # asyncio sets this only on sockets of its own. Without it, each reply waits 40 ms.
+        opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         everywhere = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(name)
         shown = everywhere or name
         shown = f"[{shown}]" if ":" in shown else shown

@@ -1,13 +1,14 @@
 """Filling the page's templates, and the few functions that they call."""
 
 import json
+import re
 from datetime import date, datetime
 from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from starlette.responses import HTMLResponse
 
 from vault_runner.host.host import Host
@@ -41,6 +42,7 @@ class Pages:
             "dollars": _dollars,
             "duration": _duration,
             "dig": _dig,
+            "message": _message,
             "json": _json,
             "pairs": _pairs,
             "job_diff": _job_diff,
@@ -98,6 +100,11 @@ def _calls(operation: str, /, **arguments: Any) -> Markup:
         url = url.replace(segment(open_parts[name]), open_parts[name])
     call = Markup('data-call="{} {}"').format(method, url)
     return call if body is None else call + Markup(' data-body="{}"').format(json.dumps(body))
+
+
+def _message(text: str) -> Markup:
+    """One of the host's messages, which put commands and keys in backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _dollars(amount: float | None) -> str:

@@ -80,7 +80,6 @@ export async function refresh() {
   const fresh = new DOMParser().parseFromString(html, "text/html");
   if (!fresh.getElementById("main")) return;
   for (const id of ["nav", "main"]) morph(document.getElementById(id), fresh.getElementById(id));
-  document.dispatchEvent(new Event("refreshed"));
 }
 
 // A hidden tab holds no connection, since a browser allows only six to one server.
@@ -102,7 +101,7 @@ export async function follow() {
       cursor = changes.cursor;
       for (const run of changes.ended.slice(-5)) {
         const isOk = run.status === "ok";
-        notice(`${run.title} ${isOk ? "finished" : "failed"}: ${run.summary}`, isOk ? "ok" : "error", `/runs/${run.id}`);
+        notice(`${run.title} ${isOk ? "finished" : "failed"}. ${run.summary}`, isOk ? "ok" : "error", `/runs/${run.id}`);
       }
       await pause(CALM_MS);
     } catch (error) {

@@ -2,6 +2,7 @@
 //   data-call     the method and address       data-body  JSON to send, or to start a form from
 //   data-confirm  a question to ask first      data-done  a notice for success
 //   data-then     where to go next             data-into  the element that shows an HTML reply
+//   data-whole    send every field, and not only those that were changed
 
 import { clearErrors, readForm, showErrors, switchFieldsets } from "./forms.js";
 import { follow, notice, refresh, send } from "./live.js";
@@ -35,7 +36,6 @@ async function perform(source, button) {
   const target = into && document.getElementById(into);
   if (source.ariaBusy) return;
   source.ariaBusy = button.ariaBusy = "true";
-  let succeeded = false;
   try {
     if (form) clearErrors(form);
     const [method, address] = call.split(" ");
@@ -50,7 +50,7 @@ async function perform(source, button) {
     else form?.reset();
     target?.querySelector("[autofocus]")?.focus();
     if (done) notice(done);
-    succeeded = true;
+    form?.closest("details.add")?.removeAttribute("open");
   } catch (error) {
     if (form) showErrors(form, error);
     else notice(error.message, "error");
@@ -58,7 +58,6 @@ async function perform(source, button) {
   } finally {
     source.ariaBusy = button.ariaBusy = null;
   }
-  if (succeeded) form?.closest("details.add")?.removeAttribute("open");
   await refresh();
 }
 
@@ -71,7 +70,7 @@ async function preview(form) {
   try {
     shown.innerHTML = await send("POST", form.dataset.preview, readForm(form));
   } catch (error) {
-    const [[key, text] = []] = Object.entries(error.fields ?? {});
+    const [key, text] = Object.entries(error.fields ?? {})[0] ?? [];
     shown.className = "callout";
     const isBlank = /^schedule/.test(key) && text === "is needed";
     shown.textContent = isBlank ? "Say when it runs, and its next runs show here." : error.message;
@@ -84,15 +83,6 @@ function typeInto(field, text) {
   field.dispatchEvent(new Event("input", { bubbles: true }));
   field.focus();
 }
-
-// A chat stays at its newest message.
-let newest;
-function showNewestMessage() {
-  const last = document.querySelector("#messages > :last-child");
-  if (last && last.id !== newest) last.parentElement.scrollTop = last.parentElement.scrollHeight;
-  newest = last?.id;
-}
-document.addEventListener("refreshed", showNewestMessage);
 
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("button, a");
@@ -111,7 +101,7 @@ document.addEventListener("click", async ({ target }) => {
 document.addEventListener("submit", (event) => {
   if (!event.target.dataset.call) return;
   event.preventDefault();
-  perform(event.target, event.submitter ?? event.target.querySelector("button.primary"));
+  perform(event.target, event.submitter ?? event.target);
 });
 
 document.addEventListener("input", ({ target: { form } }) => {
@@ -140,8 +130,6 @@ addEventListener("beforeunload", (event) => {
 });
 
 document.getElementById("zones")?.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
-document.querySelector("#nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 for (const form of document.forms) switchFieldsets(form);
 document.querySelectorAll("form[data-preview]").forEach(preview);
-showNewestMessage();
 follow();
