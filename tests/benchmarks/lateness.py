@@ -2,7 +2,8 @@
 
 A new process serves 50,000 unindexed notes with the host's own loop, on a clock in which each
 real second is a new minute. Lateness is real time from a slot to the start of the run that covers
-it. Hosts are started afresh, three at most, until 100 slots have fallen inside a build.
+it. A slot that comes while the job's last run is still going is left out, as a real minute would
+have room for that run. Up to three hosts are started, until 100 slots have fallen inside a build.
 """
 
 import asyncio
@@ -78,6 +79,8 @@ async def watch_slots(root, clock):
         runs = host.core.parts.ledger.runs.ended("punctual", 2 * SLOTS, "ok")[::-1]
     samples = []
     for slot in range(first, last):
+        if any(clock.real(run.started_at) < slot < clock.real(run.ended_at) for run in runs):
+            continue
         run = next(run for run in runs if clock.real(run.slot) >= slot)
         heard = float(run.outcome.answer.split()[-1])
         samples.append((clock.real(run.started_at) - slot, heard - slot))
