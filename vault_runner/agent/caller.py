@@ -42,6 +42,7 @@ class Caller:
     books: Books
     clock: Clock
     answered: list[ModelRef] = field(default_factory=list)
+    _sized: tuple[object, int] = (None, 0)
 
     async def ask(self, messages: list[Message], tools: list[dict[str, Any]]) -> Reply:
         resting = self.books.resting() if len(self.choices) > 1 else ()
@@ -67,7 +68,9 @@ class Caller:
     ) -> Reply:
         tools = tools if ref.endpoint.takes_tools else []
         self.meter.check()
-        asked = _estimate([messages, tools])
+        if tools is not self._sized[0]:  # a run offers the same tools at every turn
+            self._sized = (tools, _estimate(tools))
+        asked = _estimate(messages) + self._sized[1]
         expected = cost_of(ref, Tokens(asked, _EXPECTED_ANSWER_TOKENS), self.clock())
         await self.books.reserve(expected or 0)
         reply = await self.models.complete(

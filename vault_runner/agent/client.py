@@ -109,7 +109,12 @@ class Models:
             if body is None:
                 response = await client.get(route, cast_to=httpx2.Response)
             else:
-                response = await client.post(route, cast_to=httpx2.Response, body=body)
+                response = await client.post(
+                    route,
+                    cast_to=httpx2.Response,
+                    content=json.dumps(body).encode(),
+                    options={"headers": {"Content-Type": "application/json"}},
+                )
         except openai.APIStatusError as error:
             response = error.response
         except openai.APIConnectionError as error:

@@ -89,10 +89,8 @@ class Output:
             return self.text(empty)
         from rich.cells import cell_len
 
-        lines = [
-            [(plain(text), colour) for text, colour in row]
-            for row in [[(h, None) for h in headers], *cells]
-        ]
+        titles: list[tuple[str, str | None]] = [(header, None) for header in headers]
+        lines = [[(plain(text), colour) for text, colour in row] for row in [titles, *cells]]
         widths = [
             max(cell_len(text) for text, _ in column) + 2 for column in zip(*lines, strict=True)
         ]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def read_secret(out: Output, label: str) -> str:
     """From a hidden prompt or standard input: an argument would stay in the shell's history."""
     if not sys.stdin.isatty():
-        return sys.stdin.read()
+        return sys.stdin.read().removeprefix("\ufeff")  # PowerShell pipes a BOM
     with out.asking():
         return str(click.prompt(label, hide_input=True))
 

@@ -1,17 +1,23 @@
 """The plugin API, and the built-ins that are written on it."""
 
 from vault_runner.agent.faults import RunFailed
+from vault_runner.errors import Invalid, NotFound, Refused, VaultRunnerError
 from vault_runner.plugins.api import HostApi, Plugin, PluginApi, SearchHit
 from vault_runner.runs.parts import Event
 from vault_runner.runs.views import RunResult, RunView
+from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Arguments, RunHandle, Tool, ToolContext, tool
 
 __all__ = [
     "Arguments",
     "Event",
     "HostApi",
+    "Invalid",
+    "Job",
+    "NotFound",
     "Plugin",
     "PluginApi",
+    "Refused",
     "RunFailed",
     "RunHandle",
     "RunResult",
@@ -19,5 +25,6 @@ __all__ = [
     "SearchHit",
     "Tool",
     "ToolContext",
+    "VaultRunnerError",
     "tool",
 ]

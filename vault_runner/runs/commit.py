@@ -21,7 +21,8 @@ _BEFORE = "before"
 def commit(parts: Parts, seen: Run, outcome: Outcome, work: ActiveRun | None = None) -> bool:
     """End the run, and take it over to settle it. False if it has changed hands since `seen`."""
     ledger, now, request = parts.ledger, parts.clock(), seen.request
-    with ledger.transaction(durable=True):
+    # A note, and the plan of a landing, are flushed to disk as they are written. Approvals are not.
+    with ledger.transaction(durable=bool(work and work.asks)):
         run = ledger.runs.get(seen.id)
         if run.ended_at or run.owner != seen.owner:
             return False

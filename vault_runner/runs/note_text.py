@@ -21,11 +21,19 @@ class _Time(str):
     """Written without quotes, so that Obsidian takes it for a date and time."""
 
 
-class _Dumper(yaml.SafeDumper):  # the C dumper escapes emoji
+class _Times(yaml.representer.SafeRepresenter):
     def represent_data(self, data: Any) -> yaml.Node:
         if isinstance(data, _Time):
             return self.represent_scalar("tag:yaml.org,2002:timestamp", str(data))
         return super().represent_data(data)
+
+
+class _Dumper(_Times, yaml.SafeDumper):
+    pass
+
+
+class _QuickDumper(_Times, yaml.CSafeDumper):
+    """Several times as fast, but it escapes emoji."""
 
 
 def note_text(run: Run, landed: Sequence[ChangeSet], approvals: Sequence[Approval]) -> str:
@@ -45,7 +53,8 @@ def note_text(run: Run, landed: Sequence[ChangeSet], approvals: Sequence[Approva
     sections += map(_approval, approvals)
     post = frontmatter.Post("\n\n".join(filter(None, map(str.rstrip, sections))))
     post.metadata.update(_properties(run))
-    text = frontmatter.dumps(post, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**20)
+    dumper = _QuickDumper if str(post.metadata).isascii() else _Dumper
+    text = frontmatter.dumps(post, Dumper=dumper, sort_keys=False, allow_unicode=True, width=2**20)
     return f"{text}\n"
 
 

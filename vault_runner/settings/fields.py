@@ -14,6 +14,7 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    WithJsonSchema,
     model_validator,
 )
 from pydantic.alias_generators import to_camel
@@ -116,7 +117,9 @@ Name = Annotated[Text, StringConstraints(max_length=200), AfterValidator(_one_li
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Dollars = Annotated[float, Field(ge=0)]
 ZoneName = Annotated[Text, AfterValidator(_zone)]
-Instant = Annotated[datetime, BeforeValidator(_instant)]
+Instant = Annotated[
+    datetime, BeforeValidator(_instant), WithJsonSchema({"type": ["string", "number"]})
+]
 VaultPath = Annotated[str, AfterValidator(_vault_path)]
 WebAddress = Annotated[Text, AfterValidator(_web_address)]
 Names = Annotated[tuple[Text, ...], OneOrMany]

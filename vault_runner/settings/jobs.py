@@ -29,8 +29,11 @@ class Limits(Model):
     """Caps on one run."""
 
     max_turns: Count | None = None
+    """Model calls. Defaults to the agent's `maxTurns`, else `agentMaxTurns`."""
     max_duration_seconds: Annotated[float, Field(gt=0, le=86400)] | None = None
+    """Defaults to 900."""
     max_tokens: Count | None = None
+    """In and out together. Defaults to 1,000,000."""
     max_cost_usd: Dollars | None = None
 
 
@@ -63,6 +66,7 @@ class Job(Model):
     name: Name
     description: str = ""
     prompt: Annotated[str, StringConstraints(max_length=200_000)] = ""
+    """The task. Needed unless there is a `promptFile`, or the job is a heartbeat."""
     prompt_file: VaultPath | bool = False
     """A note that is read at each fire. True means AI/loop.md, else loop.md."""
     schedule: Schedule
@@ -70,6 +74,7 @@ class Job(Model):
     agent_name: Annotated[Name | None, BlankIsUnset] = None
     """The named agent that runs it, instead of the default assistant."""
     timezone: Annotated[ZoneName | None, BlankIsUnset] = None
+    """An IANA name. Defaults to the settings' zone."""
     missed_fire_policy: Annotated[Literal["fire_once", "skip"], AnyCase] = "fire_once"
     changes: Annotated[Literal["apply", "review", "none"], AnyCase] = "apply"
     limits: Limits = Field(default_factory=Limits)
@@ -79,9 +84,11 @@ class Job(Model):
     goal: Goal | None = None
     on_failure: OnFailure = Field(default_factory=OnFailure)
     output_folder: Annotated[VaultPath | None, BlankIsUnset] = None
+    """Defaults to `scheduledOutputFolder`."""
     quiet: bool = False
     """Write no note and send no notice when the agent finds nothing new."""
     ends_at: Instant | None = None
+    """The job is completed then. Epoch milliseconds or ISO 8601, like every instant."""
     projects: Names = ()
     """Vault folders that the job is confined to, and outside folders that it may read."""
     notify: Notify = Field(default_factory=Notify)
@@ -93,6 +100,7 @@ class Job(Model):
     last_fired_at: Instant | None = None
     """Where Curtis left off. Read once, and never written."""
     stopped_as: StoppedAs | None = None
+    """Written with `enabled: false` when a job stops, beside `stoppedReason`."""
     stopped_reason: str = ""
 
     @model_validator(mode="before")

@@ -52,6 +52,7 @@ class Options(Model):
     """Models that take over for the default assistant, in order."""
     providers: dict[str, Provider] = Field(default_factory=dict)
     system_prompt: str = ""
+    """For every run. An agent's own comes after it."""
     agent_max_turns: Count = 12
     tools: AllowedTools = Field(default_factory=AllowedTools)
     limits: Limits = Field(default_factory=Limits)

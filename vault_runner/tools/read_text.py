@@ -4,7 +4,12 @@ from pydantic import Field
 
 from vault_runner.errors import NotFound
 from vault_runner.tools.base import ToolContext, tool
-from vault_runner.tools.reading import PAGE_CHARACTERS, Paged, day_of, find_file, more_from
+from vault_runner.tools.reading import (
+    Paged,
+    day_of,
+    find_file,
+    text_page,
+)
 from vault_runner.vault.daily import daily_note_path, daily_note_template
 
 
@@ -21,8 +26,10 @@ class DailyNote(Paged):
 def read_note(given: ReadNote, context: ToolContext) -> str:
     """Read a note or other text file, by path or name."""
     text = context.staging.read_text(find_file(context, given.path))
+    if not text:
+        return "(The note is empty.)"
     above = text.split("\n")[: given.line - 1]
-    return _page(text, given.offset or sum(len(line) + 1 for line in above))
+    return text_page(text, given.offset or sum(len(line) + 1 for line in above))
 
 
 @tool(DailyNote, "vault", "read")
@@ -36,16 +43,4 @@ def daily_note(given: DailyNote, context: ToolContext) -> str:
         template = daily_note_template(context.vault)
         hint = f' New ones start from the template "{template}".' if template else ""
         return f'There is no daily note for {day} yet. Its path would be "{path}".{hint}'
-    return f'The daily note for {day} is "{path}":\n\n{_page(text, given.offset)}'
-
-
-def _page(text: str, start: int) -> str:
-    if not text:
-        return "(The note is empty.)"
-    if start >= len(text):
-        return f"(The note ends before that. It has {len(text)} characters.)"
-    end = start + PAGE_CHARACTERS
-    if end >= len(text):
-        return text[start:]
-    end = text.rfind("\n", start + PAGE_CHARACTERS // 2, end) + 1 or end
-    return f"{text[start:end]}\n{more_from(end, f'{len(text) - end} more characters')}"
+    return f'The daily note for {day} is "{path}":\n\n{text_page(text, given.offset)}'

@@ -120,3 +120,14 @@ def day_of(text: str, context: ToolContext) -> date:
         raise Invalid(
             f'"{text}" is not a date. Give YYYY-MM-DD, today, or days from today (-1d, +7d).'
         ) from error
+
+
+def text_page(text: str, offset: int) -> str:
+    """Ends at a line break where there is one near, and says which offset is next."""
+    if offset and offset >= len(text):
+        return f"(Nothing at offset {offset}. There are {len(text)} characters.)"
+    end = offset + PAGE_CHARACTERS
+    if end >= len(text):
+        return text[offset:]
+    end = text.rfind("\n", offset + PAGE_CHARACTERS // 2, end) + 1 or end
+    return f"{text[offset:end]}\n{more_from(end, f'{len(text) - end} more characters')}"

@@ -10,8 +10,7 @@ import mcp_types as types
 from mcp import Client, MCPError
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 
-from vault_runner.errors import Refused
-from vault_runner.plugins import RunFailed
+from vault_runner.plugins import Refused, RunFailed
 from vault_runner.plugins.mcp.server import Server
 from vault_runner.plugins.mcp.transports import Http, Stdio
 

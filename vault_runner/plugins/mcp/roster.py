@@ -5,11 +5,10 @@ import shutil
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from vault_runner.errors import Invalid
-from vault_runner.plugins import PluginApi, RunFailed
+from vault_runner.plugins import Invalid, PluginApi, RunFailed
+from vault_runner.plugins.kit import validated
 from vault_runner.plugins.mcp.names import key_of
 from vault_runner.plugins.mcp.server import Server
-from vault_runner.settings.problems import validated
 
 _CONSENT = "consent"
 

@@ -11,8 +11,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, WrapValidator, model_validator
 
 from vault_runner.plugins import RunFailed
-from vault_runner.settings.fields import BlankIsUnset, Model, Name, Text, WebAddress
-from vault_runner.settings.secrets import read_secret
+from vault_runner.plugins.kit import BlankIsUnset, Model, Name, Text, WebAddress, read_secret
 
 LONGEST_CALL_SECONDS = 3600
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")

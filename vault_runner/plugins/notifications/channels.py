@@ -5,11 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from vault_runner.errors import Invalid, NotFound
-from vault_runner.settings.fields import BlankIsUnset, Model, Names, Text
-from vault_runner.settings.jobs import Job
-from vault_runner.settings.problems import validated
-from vault_runner.settings.secrets import read_secret
+from vault_runner.plugins import Invalid, Job, NotFound
+from vault_runner.plugins.kit import BlankIsUnset, Model, Names, Text, read_secret, validated
 
 ID = "notifications"
 

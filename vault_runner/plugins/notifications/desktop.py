@@ -8,7 +8,7 @@ import os
 import subprocess
 import sys
 
-from vault_runner.errors import Refused
+from vault_runner.plugins import Refused
 from vault_runner.plugins.notifications.notices import Notice
 
 _APPLESCRIPT = """on run argv

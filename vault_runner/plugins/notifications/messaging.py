@@ -2,11 +2,9 @@
 
 from pydantic import Field
 
-from vault_runner.errors import Refused
-from vault_runner.plugins import Arguments, Tool, ToolContext, tool
+from vault_runner.plugins import Arguments, Job, Refused, Tool, ToolContext, tool
 from vault_runner.plugins.notifications.notices import MAX_TEXT, notice
 from vault_runner.plugins.notifications.outbox import Outbox
-from vault_runner.settings.jobs import Job
 
 MAX_MESSAGES = 3
 

@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from vault_runner.errors import Invalid, Refused, VaultRunnerError
+from vault_runner.plugins import Invalid, Refused, VaultRunnerError
 from vault_runner.plugins.notifications.channels import Channels
 from vault_runner.plugins.notifications.notices import Notice, cut
 

@@ -3,8 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from vault_runner.errors import Invalid, Refused
-from vault_runner.plugins import Plugin, PluginApi, RunFailed, RunHandle, Tool
+from vault_runner.plugins import Invalid, Plugin, PluginApi, Refused, RunFailed, RunHandle, Tool
 from vault_runner.plugins.projects.folder import project_root
 from vault_runner.plugins.projects.git import Git
 from vault_runner.plugins.projects.tools import ProjectTools

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.plugins import Invalid, NotFound, Refused
 from vault_runner.plugins.projects.git import MAX_BYTES, Git
 
 MAX_FILES = 200_000

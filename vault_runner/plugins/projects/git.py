@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from vault_runner.errors import Refused
+from vault_runner.plugins import Refused
 
 MAX_BYTES = 16 * 1024 * 1024
 _SECONDS = 60

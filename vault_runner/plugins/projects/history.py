@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from vault_runner.errors import NotFound, Refused
+from vault_runner.plugins import NotFound, Refused
 from vault_runner.plugins.projects.folder import Folder
 
 MAX_COMMITS = 500

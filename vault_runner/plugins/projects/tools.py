@@ -8,13 +8,11 @@ from pathlib import Path
 
 from pydantic import Field
 
-from vault_runner.errors import Invalid, Refused
-from vault_runner.plugins import Tool, ToolContext, tool
-from vault_runner.plugins.paging import Paged, text_page
+from vault_runner.plugins import Invalid, Refused, Tool, ToolContext, tool
+from vault_runner.plugins.kit import Paged, day_of, page, text_page
 from vault_runner.plugins.projects import history
 from vault_runner.plugins.projects.folder import Folder, NotText
 from vault_runner.plugins.projects.git import git_in
-from vault_runner.tools.reading import day_of, page
 
 MAX_MATCHES = 1000
 _EXCERPT_CHARACTERS = 240

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from vault_runner.errors import Invalid
-from vault_runner.settings.fields import Model, OneOrMany
-from vault_runner.settings.problems import validated
+from vault_runner.plugins import Invalid
+from vault_runner.plugins.kit import Model, OneOrMany, validated
 
 if TYPE_CHECKING:
     from httpx2 import URL

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from vault_runner.plugins import RunHandle
-from vault_runner.plugins.paging import PAGE_CHARACTERS
+from vault_runner.plugins.kit import PAGE_CHARACTERS
 from vault_runner.plugins.web.reading import Item, digest
 
 PAGE_ITEMS = 50
