@@ -70,6 +70,7 @@ async def watch_slots(root, clock):
     async with Host(root, clock=clock) as host, host.serving() as serving:
         serving._timer.run_pending = serving._timer.run_all  # the timer keeps real minutes
         first = math.ceil(time.time())  # the warm-up ends with this second
+        await asyncio.sleep(first + 0.002 - time.time())  # so that the first run has a slot
         ticking = asyncio.create_task(serving.run())
         await asyncio.wait([asyncio.create_task(host.runs.notes(limit=1))], timeout=SLOTS)
         last = math.floor(time.time())
