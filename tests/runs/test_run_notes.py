@@ -131,12 +131,15 @@ async def test_retention_drops_logs_and_undo_data_and_keeps_notes_and_approvals(
     vault.configure(retentionDays=7)
     vault.add_job(schedule={"kind": "manual"})
     model.script(
-        call("create_note", path="n.md", content="x"), "Made.", call("delete_note", path="n.md")
+        call("create_note", path="n.md", content="x"),
+        "Made. " * 999,
+        call("delete_note", path="n.md"),
     )
     old = await host.run_job("brief")
     await host.run_job("brief")
     clock.advance(days=8)
     await host.tick()
     assert await host.runs.events(old["id"]) == []
-    assert not (await host.runs.get(old["id"]))["can_undo"]
+    pruned = await host.runs.get(old["id"])
+    assert (pruned["can_undo"], pruned["answer"]) == (False, old["summary"])
     assert (len(vault.run_notes()), len(await host.approvals.list())) == (2, 1)

@@ -10,8 +10,9 @@ from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import persona_of
+from vault_runner.agent.pricing import has_price
 from vault_runner.agent.provider_errors import key_advice
-from vault_runner.agent.providers import Endpoint
+from vault_runner.agent.providers import ModelRef
 from vault_runner.agent.steering import task_of
 from vault_runner.errors import VaultRunnerError
 from vault_runner.host.cards import Cards
@@ -95,15 +96,18 @@ class DoctorOperations(Operations):
 
     def _models(self, jobs: list[Job]) -> Iterator[Finding]:
         settings = self._parts.settings
-        endpoints: dict[Endpoint, None] = {}
+        models: dict[ModelRef, None] = {}
         if not jobs and not settings.options.active_provider:
             yield _finding("warning", "No model is chosen. See `vault-runner providers`.")
         for name in {job.agent_name for job in jobs if job.enabled} if jobs else {None}:
             with suppress(RunFailed):  # the job's own finding says why
-                endpoints |= dict.fromkeys(
-                    ref.endpoint for ref in persona_of(settings, name).models
+                models |= dict.fromkeys(persona_of(settings, name).models)
+        for ref in models:
+            if ref.endpoint.needs_key and not has_price(ref, self._parts.clock()):
+                yield _finding(
+                    "warning", f"No price is known for {ref}, so the budget does not count it."
                 )
-        for endpoint in endpoints:
+        for endpoint in dict.fromkeys(ref.endpoint for ref in models):
             if endpoint.is_embedded and not find_spec("mistralrs"):
                 yield _finding(
                     "problem", 'The embedded model needs the `local` extra: pip install ".[local]".'

@@ -161,9 +161,9 @@ async def _succeed(run: ActiveRun, answer: str) -> Outcome:
             split = Split(run.to_land, [Held(everything, " ".join(reasons))])
         run.to_land, diff = split.safe, everything.diff() if run.is_rehearsal else ""
         run.asks += [
-            Ask("changes", h.changes.summary(), h.reason, h.changes.dumps()) for h in split.held
+            Ask("changes", h.changes.proposal(), h.reason, h.changes.dumps()) for h in split.held
         ]
-        answer = answer or f"Done: {everything.summary()}."
+        answer = answer or (f"Done: {split.safe.summary()}." if split.safe else "")
     if run.is_rehearsal:
         for ask in run.asks:
             run.remark(f"Would wait for approval: {ask.summary}. {ask.reason}")
@@ -172,7 +172,7 @@ async def _succeed(run: ActiveRun, answer: str) -> Outcome:
     idle = run.verdict == "nothing_new" and not (run.has_acted or run.question)
     return Outcome(
         status="ok",
-        answer=answer or ("" if run.question else "Nothing new." if idle else "Done."),
+        answer=answer or ("" if run.question else "Nothing new." if idle else "It gave no answer."),
         quiet=bool(idle and job and job.quiet),
         completes=run.completes,
         question=run.question,

@@ -117,11 +117,10 @@ def _failure(run: Run) -> Iterable[str]:
 
 def _approval(approval: Approval) -> str:
     title, language = ("Diff", "diff") if approval.kind == "changes" else ("Details", "json")
-    summary = approval.summary[:1].upper() + approval.summary[1:]
     return "\n\n".join(
         (
             f"## Approval {approval.id}",
-            _line(f"{summary}. {approval.reason}"),
+            _line(f"{approval.summary}? {approval.reason}"),
             _folded(title, approval_detail(approval), language),
             checkboxes(approval)
             if approval.state == "waiting"

@@ -171,6 +171,8 @@ class Runner:
         """One of our own that nothing is carrying was dropped when the ledger failed."""
         if run.status == "waiting" or run.id in self.tasks or run.id in self._settling:
             return False
+        if run.ended_at and not (run.owner or run.to_land or run.to_note):
+            return run.to_announce and self.announces
         owner = self._parts.owner
         return run.owner is None or owner.is_mine(run.owner) or not owner.is_alive(run.owner)
 

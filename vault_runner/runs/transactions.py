@@ -38,7 +38,7 @@ def land_staged(parts: Parts, run: Run) -> None:
                 reason = f"It clashes with what was saved in {names} during the run."
                 with ledger.transaction(durable=True):
                     ledger.landings.remove(staged.seq)
-                    ask = Ask("changes", changes.summary(), reason, staged.changes)
+                    ask = Ask("changes", changes.proposal(), reason, staged.changes)
                     ledger.approvals.add(run.request, ask, parts.clock())
 
 

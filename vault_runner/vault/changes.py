@@ -12,6 +12,7 @@ from vault_runner.vault.lines import plain, split_lines
 
 _FORMAT = 1
 _NAMED_IN_SUMMARY = 3
+_IMPERATIVES = {"created": "create", "edited": "edit", "moved": "move", "deleted": "delete"}
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,15 @@ class ChangeSet:
             return f"{len(self)} notes: " + ", ".join(f"{n} {verb}" for verb, n in verbs.items())
         named = (f"{change.verb} {' to '.join(change.paths)}" for change in self)
         return " ".join(", ".join(named).splitlines()) or "no changes"
+
+    def proposal(self) -> str:
+        """The summary of a set that has yet to land."""
+        named = (f"{_IMPERATIVES[change.verb]} {' to '.join(change.paths)}" for change in self)
+        if len(self) > _NAMED_IN_SUMMARY:
+            verbs = Counter(_IMPERATIVES[change.verb] for change in self)
+            named = (f"{verb} {n} note{'s' * (n > 1)}" for verb, n in verbs.items())
+        text = " ".join(", ".join(named).splitlines())
+        return text[:1].upper() + text[1:]
 
     def diff(self) -> str:
         """A unified diff for reading, with LF line ends whatever the notes have."""

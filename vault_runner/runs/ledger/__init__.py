@@ -59,13 +59,19 @@ class Ledger:
                 self._db.change(f"DELETE FROM {table} WHERE job_id = ?", job_id)
 
     def prune(self, before: datetime) -> None:
-        """Drop old logs, chat, diffs and undo data. Claims, outcomes and spend are kept."""
+        """Drop old logs, chat, long answers and undo data. Claims, summaries and spend are kept."""
         settled = """
             SELECT id FROM runs WHERE ended_at < ? AND NOT (to_land OR to_note)
             AND id NOT IN (SELECT run_id FROM approvals WHERE state = 'waiting')"""
         with self.transaction():
             self._db.change("DELETE FROM events WHERE at < ?", before)
             self._db.change("DELETE FROM messages WHERE at < ?", before)
+            self._db.change(
+                """UPDATE runs SET outcome = json_set(json_remove(outcome, '$.diff', '$.task'),
+                '$.answer', iif(status = 'ok', summary, '')) WHERE started_at < ?
+                AND NOT (to_land OR to_note) AND length(outcome) > 2000""",
+                before,
+            )
             self._db.change(f"DELETE FROM approvals WHERE run_id IN ({settled})", before)
             self._db.change(
                 f"DELETE FROM landings WHERE plan IS NULL AND run_id IN ({settled})", before
