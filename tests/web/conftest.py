@@ -50,7 +50,7 @@ def api(stranger):
 
 @pytest.fixture
 async def page(url):
-    """A signed-in tab. A script error, a broken CSP, a 500 or a request elsewhere fails the test."""
+    """A signed-in tab. A script error, a CSP breach, a 500 or an outside request fails a test."""
     chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
     if not chromium:
         (pytest.fail if "CI" in os.environ else pytest.skip)("No Chromium is on PATH.")
@@ -63,7 +63,7 @@ async def page(url):
         tab.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
         tab.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
         tab.on("response", lambda reply: reply.status == 500 and faults.append(reply.url))
-        await tab.goto(f"/?token={TOKEN}")
+        assert (await tab.goto(f"/?token={TOKEN}")).ok
         yield tab
         await browser.close()
     assert faults == []

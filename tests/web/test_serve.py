@@ -48,14 +48,15 @@ def test_a_signal_ends_it_cleanly_with_a_page_open(vault, cli, number):
             client.get(link)
             cursor = client.get("/api/changes").json()["cursor"]
             with socket.create_connection(("127.0.0.1", client.base_url.port)) as waiting:
-                waiting.sendall(
-                    f"GET /api/changes?after={cursor}&seconds=60 HTTP/1.1\r\nHost: localhost\r\n"
-                    f"Authorization: Bearer {token}\r\n\r\n".encode()
-                )
+                rest = f"HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n\r\n"
+                # The reply to the first shows that the host has read the second.
+                both = f"GET /api/skills {rest}GET /api/changes?after={cursor}&seconds=60 {rest}"
+                waiting.sendall(both.encode())
+                assert waiting.recv(12) == b"HTTP/1.1 200"
                 client.get("/api/status")
                 process.send_signal(number)
                 assert (process.wait(30), process.stdout.read()) == (0, "")
-                assert b" 503 " in waiting.recv(100)
+                assert b" 503 " in waiting.recv(10_000)
     places = Host(vault.root).places
     assert token not in places.log.read_text()
     assert stat.S_IMODE(places.token.stat().st_mode) == 0o600
