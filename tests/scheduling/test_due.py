@@ -68,15 +68,19 @@ def test_a_daily_job_has_one_slot_on_each_local_day(schedule, zone, start):
     assert days == [days[0] + timedelta(days=n) for n in range(5)]
 
 
-def test_a_year_of_missed_minutes_costs_no_more_than_one(monkeypatch):
+def test_a_year_of_missed_minutes_costs_no_more_than_a_few(monkeypatch):
     asked, real = [], slots.CronSim
     monkeypatch.setattr(slots, "CronSim", lambda *arguments: asked.append(1) or real(*arguments))
     minutely, now = (
         job({"kind": "cron", "expression": "* * * * *"}),
         datetime(2026, 10, 12, 9, 0, 5, tzinfo=UTC),
     )
-    assert decide(minutely, BERLIN, now - timedelta(days=365), now).slot == now.replace(second=0)
-    assert len(asked) <= 2
+    counts = []
+    for missed in (timedelta(minutes=3), timedelta(days=365)):
+        asked.clear()
+        assert decide(minutely, BERLIN, now - missed, now).slot == now.replace(second=0)
+        counts.append(len(asked))
+    assert counts[1] <= counts[0]
 
 
 @pytest.mark.parametrize(

@@ -133,6 +133,10 @@ def job_warnings(parts: Parts, job: Job) -> list[str]:
         models = persona_of(settings, job.agent_name).models
     except RunFailed as failure:
         return [*found, str(failure)]
+    if not models[0].endpoint.takes_tools:
+        found.append(
+            f"{models[0]} has no tools: it sees only linked or watched notes, and edits none."
+        )
     if caps_of(settings.options, job.limits, None).dollars or (job.goal and job.goal.max_cost_usd):
         found += [
             f"No price is known for {ref}, so its cost cap cannot hold; the token cap does."

@@ -49,12 +49,10 @@ def latest_slot(
         return latest + (now - latest) // period * period
     # cronsim skips a fire when it walks backward through DST, so look forward from ever earlier
     # points, then halve the stretch that is left. No slot lies after `bound` and before now.
-    bound, reach = now.astimezone(UTC), _MINUTE
-    while bound - latest >= _MINUTE:
-        probe = max(bound - reach, latest + (bound - latest) / 2 - _MINUTE / 2)
+    bound, reach = now.astimezone(UTC), timedelta()
+    while (following := next_slot(schedule, zone, latest)) and following <= now:
+        reach = min(reach * 4, bound - following) or following - latest
+        probe = max(bound - reach, following + (bound - following) / 2)
         found = next_slot(schedule, zone, probe)
-        if found is not None and found <= now:
-            latest = found
-        else:
-            bound, reach = probe, min(reach * 4, bound - latest)
+        latest, bound = (found, bound) if found and found <= now else (following, probe)
     return latest
