@@ -58,7 +58,7 @@ async def test_a_running_host_keeps_the_last_good_settings(text, cause, vault, h
         ({"schedule": {"kind": "weekly"}}, '"kind" should be'),
         ({"prompt": " "}, "prompt: is needed"),
         ({"createdAt": 1e30}, "is not a time"),
-        ({"prompt": "\ud83d"}, "prompt"),
+        ({"endsAt": "\ud83d"}, "is not a time"),
     ],
 )
 async def test_one_invalid_job_shows_its_error_and_the_others_run(keys, cause, vault, host, clock):

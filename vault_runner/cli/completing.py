@@ -1,12 +1,11 @@
 """The JOB argument, which the shell completes from data.json."""
 
-import os
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import click
 
+from vault_runner.cli.door import Door
 from vault_runner.errors import VaultRunnerError
 
 
@@ -15,13 +14,9 @@ def _job_ids(context: click.Context, _: click.Parameter, begun: str) -> list[str
     from vault_runner.settings.settings import read_settings
     from vault_runner.settings.store import parse_json_object, settings_file
 
-    given = context.meta.get("vault_runner.options", {})
-    named, config_dir = (
-        given.get("vault") or os.environ.get("VAULT_RUNNER_VAULT"),
-        given.get("config_dir", ".obsidian"),
-    )
+    door = Door.of(context)
     with suppress(VaultRunnerError, OSError):
-        file = settings_file(find_vault(Path(named) if named else None, config_dir) / config_dir)
+        file = settings_file(find_vault(door.vault, door.config_dir) / door.config_dir)
         ids = read_settings(parse_json_object(file.read_bytes(), file.name)).entries
         return [id for id in ids if id.startswith(begun)]
     return []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import os
 import signal
 import threading
@@ -60,15 +61,29 @@ class Door:
     out: Output = field(default_factory=Output)
     remote: str | None = None
 
+    @classmethod
+    def of(cls, context: click.Context) -> Door:
+        given = context.meta.get(_SHARED, {})
+        vault = given.get("vault") or os.environ.get("VAULT_RUNNER_VAULT")
+        remote = None if "vault" in given else os.environ.get("VAULT_RUNNER_REMOTE")
+        return cls(
+            Path(vault) if vault else None,
+            given.get("config_dir", ".obsidian"),
+            Output("json" in given),
+            given.get("remote") or remote,
+        )
+
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Host]:
         if self.remote:
             from vault_runner.web.remote import RemoteHost
 
+            self.out.hears_host = False
             async with RemoteHost(self.remote) as remote:
                 yield cast("Host", remote)
             return
-        from vault_runner.host.host import Host
+        with _without_collecting():
+            from vault_runner.host.host import Host
 
         host = Host(self.vault, self.config_dir, say=self.out.say)
         with _logging_to(host.places.log, self.out):
@@ -90,15 +105,7 @@ def door_command(function: Command, remote: bool = False) -> Callable[..., None]
         context = click.get_current_context()
         if context.invoked_subcommand:  # a group lists its things only when it is called alone
             return
-        given = context.meta.get(_SHARED, {})
-        vault = given.get("vault") or os.environ.get("VAULT_RUNNER_VAULT")
-        door = Door(
-            Path(vault) if vault else None,
-            given.get("config_dir", ".obsidian"),
-            Output("json" in given),
-            given.get("remote")
-            or (None if "vault" in given else os.environ.get("VAULT_RUNNER_REMOTE")),
-        )
+        door = Door.of(context)
         try:
             if door.remote and not remote:
                 from vault_runner.web.remote import LOCAL_ONLY
@@ -160,6 +167,18 @@ async def _until_signal(work: Coroutine[Any, Any, int | None]) -> int | None:
         timer.daemon = True
         timer.start()
     return status
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Imports make many objects that never die. Searching them takes a tenth of a quick command."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():
+            gc.freeze()
+        gc.enable()
 
 
 @contextmanager

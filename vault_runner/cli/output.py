@@ -46,6 +46,8 @@ def dollars(amount: float | None) -> str:
 class Output:
     def __init__(self, as_json: bool = False) -> None:
         self.as_json = as_json
+        self.hears_host = True
+        """A remote host prints its completion lines on its own terminal."""
 
     def result(self, data: Any, *lines: str) -> None:
         """`data` for --json, and otherwise `lines`."""

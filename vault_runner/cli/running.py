@@ -56,6 +56,8 @@ async def with_progress(
 
 
 def describe_result(out: Output, result: RunResult) -> None:
+    if result["note"] and not out.hears_host:
+        out.text(f"Run {result['id']}: {result['status']} → {result['note']}")
     if result["answer"]:
         out.text(f"\n{result['answer']}\n")
     if result["question"]:
@@ -119,9 +121,10 @@ async def run(host: Host, out: Output, job: str, dry_run: bool) -> int:
 async def stop(host: Host, out: Output, job: str) -> None:
     """Stop a run that is under way. Its changes are dropped."""
     try:
-        out.result(await host.runs.stop(job))
+        stopped: RunView = await host.runs.stop(job)
     except NotFound:
-        out.result(await host.jobs.stop(job))
+        stopped = await host.jobs.stop(job)
+    out.result(stopped, f"Stopped run {stopped['id']}.")
 
 
 @click.command()

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from vault_runner.host.doctor import DoctorOperations
     from vault_runner.host.mcp_servers import McpServerOperations
     from vault_runner.host.notes import NoteOperations
+    from vault_runner.host.page import PageOperations
     from vault_runner.host.service import ServiceOperations
     from vault_runner.host.sources import SourceOperations
     from vault_runner.host.talk import TalkOperations
@@ -96,6 +97,12 @@ class Host:
         from vault_runner.host.doctor import DoctorOperations
 
         return DoctorOperations(self.core)
+
+    @cached_property
+    def page(self) -> PageOperations:
+        from vault_runner.host.page import PageOperations
+
+        return PageOperations(self.core)
 
     @cached_property
     def talk(self) -> TalkOperations:

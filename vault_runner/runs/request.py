@@ -134,5 +134,6 @@ class Outcome(Stored):
     @property
     def summary(self) -> str:
         """The error, or the start of the answer, on one line."""
-        text = self.error or " ".join(self.answer[:1000].split()).lstrip("#-* ")
+        said = self.answer or (self.question.text if self.question else "")
+        text = self.error or " ".join(said[:1000].split()).lstrip("#-* ")
         return text if self.error or len(text) <= 200 else text[:199] + "…"

@@ -81,6 +81,6 @@ def runs_per_day(job: Job, zone: ZoneInfo, now: datetime) -> float | None:
         return 24 * 60 / job.schedule.minutes
     if job.schedule.kind not in ("daily", "cron"):
         return None
-    end = now + timedelta(days=28)
+    end = (now.astimezone(zone) + timedelta(days=28)).astimezone(UTC)  # whole local days
     slots = takewhile(lambda slot: slot <= end, slots_after(job.schedule, zone, now))
     return sum(1 for _ in slots) / 28

@@ -123,7 +123,8 @@ def parse_json_object(data: bytes, name: str) -> dict[str, Any]:
         ]
     if level:
         raise too_deep
-    return saved
+    # JavaScript saves an emoji that was cut in half as an escape, which no UTF-8 file can hold.
+    return dict(json.loads(json.dumps(saved, ensure_ascii=False).encode(errors="replace")))
 
 
 def merge_patch(saved: Any, patch: Any) -> Any:
@@ -140,6 +141,4 @@ def merge_patch(saved: Any, patch: Any) -> Any:
 
 
 def _dumps(saved: dict[str, Any]) -> bytes:
-    # Half of a surrogate pair comes out as its JSON escape.
-    text = json.dumps(saved, indent=2, ensure_ascii=False) + "\n"
-    return text.encode(errors="backslashreplace")
+    return (json.dumps(saved, indent=2, ensure_ascii=False) + "\n").encode()

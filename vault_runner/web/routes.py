@@ -88,8 +88,6 @@ class Route:
         return {name: named.get(name, rest) for name in parameters}
 
     def on(self, host: "Host") -> Callable[..., Any]:
-        if self.group == "page":
-            return self.function.__get__(self._owner(host.core))  # type: ignore[no-any-return]
         return attrgetter(self.operation)(host)  # type: ignore[no-any-return]
 
     def call(self, arguments: Mapping[str, Any]) -> Call:
