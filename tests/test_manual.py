@@ -33,7 +33,9 @@ def test_links_commands_and_options_exist(page):
         assert {word for word in words if word.startswith("--")} <= {*flags, "--help"}, line
 
 
-async def test_each_recipe_loads_and_previews_with_no_warning(host):
+async def test_each_recipe_loads_and_previews_with_no_warning(host, vault):
+    vault.write("Meetings/Kick-off.md", "")
+    vault.write("Orders.csv", "")
     page = (reference.ROOT / "docs/recipes.md").read_text(encoding="utf-8")
     for block in re.findall(r"```json\n(.*?)```", page, re.S):
         added = await host.jobs.add(json.loads(block))

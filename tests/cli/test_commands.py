@@ -96,6 +96,8 @@ def test_add_prints_three_fire_times_and_edit_changes_only_what_is_given(cli, va
         (["runs", "--since", "lately"], "not a span"),
         (["runs", "--where", "status"], "KEY=VALUE"),
         (["log", "nope"], "no run"),
+        (["config", "set", "budget.daily", "5"], 'Did you mean "dailyUsd"'),
+        (["add", "New", "Go.", "--on-created", "{1..40}-{1..40}.md"], "1,000 alternatives"),
         (["approve", "nope"], "no approval"),
         (["providers", "use", "nope", "m"], "no provider"),
         (["config", "set", "budget.dailyUsd", "lots"], "budget.dailyUsd"),
@@ -165,11 +167,6 @@ def test_a_signal_runs_here_when_no_host_is_serving(cli, model):
         ({"owner": "elsewhere"}, {}, 'runs on "elsewhere"'),
         ({"activeProvider": "openai"}, {}, "no key"),
         ({}, {"promptFile": "Gone.md"}, "is missing"),
-        (
-            {},
-            {"enabled": False, "stoppedReason": "It failed 5 times in a row: No."},
-            "vault-runner resume brief",
-        ),
         ({}, {"schedule": {"kind": "daily", "time": "25:00"}}, "not a time of day"),
     ],
 )
@@ -215,3 +212,18 @@ def test_the_shell_completes_commands_and_job_ids(vault):
     assert "_VAULT_RUNNER_COMPLETE" in invoke("completion", "bash").output
     assert complete("res") == ["plain,resume"]
     assert complete("run b") == ["plain,brief"]
+
+
+def test_add_warns_of_what_a_run_would_not_find(cli):
+    printed = cli("add", "New", "Read [[Nope]] for {{dat}}.", "--manual", "--watch", "Inbxo")
+    for warning in ("no note [[Nope]]", "{{dat}} is left as it is", "matches `watch` Inbxo"):
+        assert warning in printed
+
+
+def test_doctor_tells_a_job_that_paused_itself_from_one_paused_by_hand(cli, vault, model):
+    vault.add_job("Failing", onFailure={"pauseAfter": 1})
+    vault.add_job("Resting", enabled=False)
+    model.script(error(401))
+    cli("run", "failing", status=1)
+    assert "vault-runner resume failing" in cli("doctor", "failing", status=1)
+    assert "vault-runner resume resting" in cli("doctor", "resting")

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.model import Hold, call
-from tests.support.processes import start
+from tests.support.processes import start, wait_for
 
 ABORTED = "Aborted (Vault Runner reloaded)"
 
@@ -79,3 +79,16 @@ def test_listing_jobs_imports_nothing_heavy(vault, cli):
     }
     assert "pydantic" in imported
     assert not imported & {"openai", "fastapi", "mcp", "apprise", "yaml", "keyring", "watchdog"}
+
+
+def test_a_queued_run_starts_when_the_process_that_held_the_worker_dies(vault, model, cli):
+    vault.configure(maxConcurrentRuns=1)
+    vault.add_job("One")
+    vault.add_job("Two")
+    model.script(hold := Hold())
+    with start(vault, "run", "one") as first:
+        assert hold.reached.wait(60)
+        with start(vault, "run", "two") as second:
+            wait_for(lambda: cli("history", "--status", "queued", "--json"))
+            first.kill()
+            assert "✓ Two" in second.communicate(timeout=60)[0]

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support.model import call, error
+from tests.support.model import Hold, call, error
+from tests.support.processes import until
 from vault_runner.errors import Refused
 from vault_runner.host.quick_commands import quick_command
 
@@ -59,7 +60,7 @@ def create(cli, model):
 
 def test_a_draft_shows_our_fire_times_and_saves_nothing_without_yes(create, vault):
     printed = create(ORDERS)
-    assert "At 09:00 on Monday through Friday (0.71 a day)" in printed
+    assert "At 09:00 on Monday through Friday (5 runs a week)" in printed
     assert printed.count(" 09:00\n") == 3
     assert "changes nothing" in printed
     assert "Nothing was saved" in printed
@@ -378,3 +379,42 @@ async def test_a_passing_fault_is_never_handed_to_fix(host, vault, model):
 )
 def test_other_words_are_no_quick_command(words):
     assert quick_command(words) is None
+
+
+async def test_auto_fix_never_overwrites_a_prompt_that_was_edited_meanwhile(
+    broken, host, vault, model, clock
+):
+    def edit_during_the_dry_run(_):
+        vault.configure(scheduledJobs=[job(vault) | {"prompt": "Mine."}])
+        return "Proved."
+
+    broken(onFailure={"autoFix": True})
+    model.script(reads_its_note, MEND, edit_during_the_dry_run)
+    await days(host, clock, 1)
+    assert job(vault)["prompt"] == "Mine."
+
+
+async def test_always_does_not_renew_a_goals_caps(host, vault, model):
+    goal = {"condition": "Never.", "maxRuns": 1}
+    await host.talk.accept(
+        {"name": "Brief", "prompt": "Go.", "schedule": "hourly", "goal": goal}, always=True
+    )
+    await host.run_job("brief")
+    model.script(call("change_job", enabled=True))
+    assert (await host.talk.tell("brief", "carry on"))["approvals"][0]["state"] == "waiting"
+
+
+async def test_an_answer_given_during_a_run_is_not_lost(host, vault, model):
+    vault.add_job()
+    model.script(
+        call("ask_user", question="First?"), hold := Hold(call("ask_user", question="Second?"))
+    )
+    await host.run_job("brief")
+    run = await host.jobs.run("brief")
+    await until(hold.reached.is_set)
+    await host.talk.answer("brief", "one")
+    hold.release()
+    await host.runs.wait(run["id"])
+    await host.talk.answer("brief", "two")
+    await host.run_job("brief")
+    assert model.requests[-1].text.count("The user answered") == 2

@@ -11,7 +11,7 @@ from tests.support.receivers import SECRET, Webhook, mail_server
 from vault_runner.errors import Refused
 
 HOSTILE = (
-    "Hi @channel @everyone x@here <!here> <@&123> <@U1> <b>bold</b> **loud** ||hid|| "
+    "Hi @channel @everyone x@here <!here> <@&123> <@U1> <b>bold</b> *loud* ||hid|| "
     "[click](https://evil.example/a) <https://evil.example|bank> a@b.org 1 < 2"
 )
 
@@ -74,11 +74,11 @@ async def test_discord_gets_no_ping_and_no_markup(hook, announce, monkeypatch):
     link = await announce(url=served_by(hook, monkeypatch, url, "notify_url"))
     content = hook.posts[0]["content"]
     assert_inert(content)
-    assert r"\*\*loud\*\* \|\|hid\|\|" in content
+    assert r"\*loud\* \|\|hid\|\|" in content
     assert content.endswith(link)
 
 
-@pytest.mark.parametrize(("option", "loud"), [("", "**loud**"), ("?format=markdown", r"\*loud\*")])
+@pytest.mark.parametrize(("option", "loud"), [("", "*loud*"), ("?format=markdown", r"\*loud\*")])
 async def test_telegram_gets_no_markup(hook, announce, monkeypatch, option, loud):
     url = f"tgram://123456789:abcdefg_hijklmnop/100{option}"
     await announce(url=served_by(hook, monkeypatch, url, "notify_url"))

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.model import call, say
+from tests.support.model import call, error, say
 
 HOURLY = {"kind": "interval", "minutes": 60}
 
@@ -123,3 +123,20 @@ async def test_a_long_threads_prompt_is_no_larger_than_its_twentieth(vault, mode
     assert first_of_run[-1] <= first_of_run[19]
     assert "Answer 0060" in model.requests[-1].text
     assert "Reported: the invoice." in model.requests[-1].text
+
+
+async def test_work_that_is_handed_on_counts_toward_a_goals_cost(vault, model, hours):
+    vault.configure(agents=[{"name": "Helper", "remote": True}])
+    vault.add_job(
+        schedule=HOURLY, agents=["Helper"], goal={"condition": "Never.", "maxCostUsd": 0.008}
+    )
+    model.script(call("run_agent", name="Helper", task="Go."))
+    await hours(3)
+    assert len(model.requests) == 4
+
+
+async def test_an_outage_does_not_use_up_a_goals_runs(vault, model, host):
+    vault.add_job(goal={"condition": "Never.", "maxRuns": 1})
+    model.otherwise = error(503)
+    await host.run_job("brief")
+    assert (await host.jobs.get("brief"))["enabled"]

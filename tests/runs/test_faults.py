@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.model import Hold, ScriptedModel, call, error
 from tests.support.processes import until
+from vault_runner.errors import Refused
 
 HOURLY = {"kind": "interval", "minutes": 60}
 
@@ -158,3 +159,28 @@ class TestFailover:
         model.script(error(401))
         assert (await host.run_job("brief"))["status"] == "error"
         assert spare.requests == []
+
+    async def test_a_broken_fallback_does_not_keep_the_first_model_out(
+        self, spare, vault, model, host
+    ):
+        vault.add_job(onFailure={"pauseAfter": 1})
+        spare.otherwise = error(404)
+        model.script(*[error(503)] * 3)
+        assert [(await host.run_job("brief"))["status"] for _ in range(2)] == ["error", "ok"]
+        assert (await host.jobs.get("brief"))["enabled"]
+        with pytest.raises(Refused, match="a fallback"):
+            await host.providers.delete("spare")
+
+
+async def test_a_run_fails_whole_when_the_vault_goes_away(vault, model, host):
+    away = vault.root.with_name("away")
+    vault.add_job()
+    model.script(
+        call("create_note", path="n.md", content="x"),
+        lambda _: vault.root.rename(away) and call("list_notes"),
+    )
+    assert "is not there" in (await host.run_job("brief"))["error"]
+    assert not vault.root.exists()
+    away.rename(vault.root)
+    await host.tick()
+    assert (len(vault.run_notes()), vault.read("n.md")) == (1, None)

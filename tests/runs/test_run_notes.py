@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from markdown_it import MarkdownIt
 
 from tests.support.model import call, error
 from vault_runner.vault.active import active_content
@@ -143,3 +144,39 @@ async def test_retention_drops_logs_and_undo_data_and_keeps_notes_and_approvals(
     pruned = await host.runs.get(old["id"])
     assert (pruned["can_undo"], pruned["answer"]) == (False, old["summary"])
     assert (len(vault.run_notes()), len(await host.approvals.list())) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "text", ["Which?\n\n\t![x](https://example.org/a.png)", "```\n\t```\n<iframe src=x>\n```"]
+)
+async def test_a_question_stays_inert_inside_its_callout(text, vault, model, host):
+    vault.add_job()
+    model.script(call("ask_user", question=text))
+    await host.run_job("brief")
+    html = MarkdownIt().render(vault.run_notes()[0].content)
+    assert "<img" not in html
+    assert "<iframe" not in html
+
+
+@pytest.mark.parametrize(
+    ("query", "is_kept"),
+    [
+        ('```base\nformulas:\n  a: image("https://example.org/a")\n```', False),
+        ("```mermaid\ngraph TD\nA[<img src='https://example.org/a'>]\n```", False),
+        ('`= "![](https://example.org/a)"`', False),
+        ("```dataview\nLIST FROM #tea\n```\nSee https://example.org and `= this.rating`.", True),
+    ],
+)
+async def test_a_query_is_made_inert_only_if_it_holds_a_web_address(
+    query, is_kept, vault, model, host
+):
+    vault.add_job()
+    model.script(query)
+    await host.run_job("brief")
+    assert (vault.run_notes()[0].content == query) == is_kept
+
+
+async def test_a_misspelt_key_is_pointed_out_in_the_note(vault, host):
+    vault.add_job(chnages="review")
+    await host.run_job("brief")
+    assert 'Did you mean "changes"?' in vault.run_notes()[0].content

@@ -263,3 +263,40 @@ async def test_an_end_date_completes_any_job(schedule, vault, host, clock):
     clock.now += timedelta(hours=3)
     assert await host.tick() == []
     assert (await host.jobs.get("brief"))["reason"] == "Its end date has passed."
+
+
+async def test_a_job_added_while_others_read_the_settings_is_scheduled(host):
+    async def read():
+        while True:
+            await host.jobs.list()
+            await asyncio.sleep(0)
+
+    reading = asyncio.create_task(read())
+    added = [
+        await host.jobs.add({"name": f"Job {n}", "prompt": "Go.", "schedule": HALF_HOURLY})
+        for n in range(20)
+    ]
+    reading.cancel()
+    assert all(job["next_run"] for job in added)
+
+
+async def test_a_machine_that_slept_through_anothers_spell_as_owner_does_not_refire(
+    vault, open_host, clock, monkeypatch, tmp_path
+):
+    vault.add_job()
+    for machine, hours, expected in (("laptop", 0, 0), ("server", 1, 1), ("laptop", 1, 0)):
+        monkeypatch.setenv("VAULT_RUNNER_MACHINE", machine)
+        monkeypatch.setenv("VAULT_RUNNER_HOME", str(tmp_path / machine))
+        async with open_host() as host:
+            await host.config.take_over()
+            clock.advance(hours=hours)
+            assert len(await host.tick()) == expected
+
+
+async def test_a_one_shot_that_was_missed_is_announced(vault, host, clock, said):
+    vault.add_job(schedule={"kind": "one_shot", "at": "2026-10-12T09:00"}, missedFirePolicy="skip")
+    await host.tick()
+    clock.advance(days=1)
+    await host.tick()
+    assert said == ['! Job "Brief" is completed. Its one time has passed.']
+    assert "no successful run" in (await host.doctor.examine("brief"))[-1]["message"]

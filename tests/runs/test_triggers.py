@@ -219,3 +219,29 @@ async def test_a_heartbeat_reports_a_silent_run_and_its_overdue_job(
     [note] = vault.run_notes()
     assert "has made no progress" in note.content
     assert 'Job "Brief" is overdue' in note.content
+
+
+async def test_the_notes_of_a_failed_run_are_given_to_the_next(vault, model, host, settle):
+    vault.add_job(schedule=event("note_created", path="Inbox"))
+    await settle()
+    vault.write("Inbox/first.md", "one")
+    model.script(error(401))
+    await settle()
+    assert "Inbox/first.md" in vault.run_notes()[0].content
+    assert await settle() == []
+    await host.run_job("brief")
+    await host.run_job("brief")
+    assert ["Inbox/first.md" in request.text for request in model.requests] == [True, True, False]
+
+
+async def test_a_heartbeat_needs_no_free_worker(vault, model, host, clock):
+    vault.configure(maxConcurrentRuns=1)
+    vault.add_job(schedule=MANUAL)
+    vault.add_job("Beat", schedule={"kind": "heartbeat", "minutes": 12})
+    model.script(hold := Hold())
+    await host.jobs.run("brief")
+    await until(hold.reached.is_set)
+    clock.advance(minutes=12)
+    await host.core.scheduler.check()
+    [note] = await until(vault.run_notes)
+    assert "has made no progress" in note.content

@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 
 from tests.vault.desk import Desk
 from vault_runner.errors import VaultRunnerError
+from vault_runner.vault.changes import Change, ChangeSet
 from vault_runner.vault.landing import Clash, land, resume
 from vault_runner.vault.merge import merge
+from vault_runner.vault.vault import Vault
 
 BEFORE = {"log.md": "one\n", "a.md": "[[a]]\n\nA\n", "old.md": "old\n"}
 AFTER = {
@@ -227,3 +229,21 @@ def test_any_run_lands_as_staged_and_its_undo_restores_the_bytes(files, calls):
         for changes in reversed(applied):
             desk.land(changes.inverse())
         assert desk.notes() == files
+
+
+def test_a_save_into_a_note_that_was_open_as_it_was_replaced_is_kept(tmp_path, monkeypatch):
+    (tmp_path / ".obsidian").mkdir()
+    (note := tmp_path / "a.md").write_bytes(b"one\n\ntwo\n")
+    changes = ChangeSet((Change("a.md", "a.md", "one\n\ntwo\n", "ONE\n\ntwo\n"),))
+    real = os.replace
+    with note.open("ab", buffering=0) as editor:
+
+        def replace_then_save(source, target):
+            real(source, target)
+            if target == note and not editor.closed:
+                editor.write(b"typed\n")
+                editor.close()
+
+        monkeypatch.setattr(os, "replace", replace_then_save)
+        land(Vault(tmp_path), changes, lambda plan: None)
+    assert note.read_bytes() == b"ONE\n\ntwo\ntyped\n"

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any, Protocol
 
 from vault_runner.agent.client import Models
-from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.faults import ContextOverflow, RunFailed
 from vault_runner.agent.limits import Meter, Usage
 from vault_runner.agent.pricing import cost_of
 from vault_runner.agent.providers import ModelRef
@@ -46,26 +46,30 @@ class Caller:
 
     async def ask(self, messages: list[Message], tools: list[dict[str, Any]]) -> Reply:
         resting = self.books.resting() if len(self.choices) > 1 else ()
-        *earlier, last = sorted(self.choices, key=lambda ref: str(ref) in resting)
-        passing = None
-        for ref in earlier:
-            try:
-                return await self._ask(ref, messages, tools)
-            except RunFailed as failure:
-                if failure.fault not in ("passing", "quota"):
-                    raise
-                passing = failure if failure.fault == "passing" else passing
+        order = sorted(self.choices, key=lambda ref: str(ref) in resting)
+        failures: dict[ModelRef, RunFailed] = {}
+        for ref in order:
+            answer = await self._ask(ref, messages, tools)
+            if isinstance(answer, Reply):
+                return answer
+            # A fallback that is set up wrongly must not fail a run that another could answer.
+            if isinstance(answer, ContextOverflow) or (ref, answer.fault) == (
+                self.choices[0],
+                "own",
+            ):
+                raise answer
+            failures[ref] = answer
+            if ref != order[-1]:
                 self.books.rest(str(ref), self.clock() + REST)
-                self.books.log("failover", f"Passing over {ref}. {failure.cause}")
-        try:
-            return await self._ask(last, messages, tools)
-        except RunFailed as failure:
-            # While one of the models may yet come back, the run is worth trying again.
-            raise (passing if passing and failure.fault == "quota" else failure) from None
+                self.books.log("failover", f"Passing over {ref}. {answer.cause}")
+        # While one of the models may yet come back, the run is worth trying again.
+        passing = (failure for failure in failures.values() if failure.fault == "passing")
+        raise next(passing, failures[self.choices[0]])
 
     async def _ask(
         self, ref: ModelRef, messages: list[Message], tools: list[dict[str, Any]]
-    ) -> Reply:
+    ) -> Reply | RunFailed:
+        """The provider's failure is returned. A cap or the budget raises."""
         tools = tools if ref.endpoint.takes_tools else []
         self.meter.check()
         if tools is not self._sized[0]:  # a run offers the same tools at every turn
@@ -73,9 +77,12 @@ class Caller:
         asked = _estimate(messages) + self._sized[1]
         expected = cost_of(ref, Tokens(asked, _EXPECTED_ANSWER_TOKENS), self.clock())
         await self.books.reserve(expected or 0)
-        reply = await self.models.complete(
-            ref, messages, tools, lambda failure: self.books.log("retry", failure.cause)
-        )
+        try:
+            reply = await self.models.complete(
+                ref, messages, tools, lambda failure: self.books.log("retry", failure.cause)
+            )
+        except RunFailed as failure:
+            return failure
         tokens = reply.tokens or Tokens(asked, _estimate(reply.message))
         dollars = cost_of(ref, tokens, self.clock())
         usage = Usage(

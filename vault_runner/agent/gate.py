@@ -19,7 +19,6 @@ DEFAULT_ASSISTANT = "default assistant"
 class Persona:
     """An agent with everything that it inherits filled in."""
 
-    name: str
     instructions: tuple[str, ...]
     models: tuple[ModelRef, ...]
     """The first choice, then its fallbacks."""
@@ -41,7 +40,8 @@ def pass_gate(settings: Settings, name: str) -> Agent:
     if not agent.remote:
         raise RunFailed(
             f'Agent "{agent.name}" has Remote invocation off.',
-            'Turn it on under Agents, or set `"remote": true` on it in data.json.',
+            "Turn it on under Agents or with `vault-runner agents edit NAME --remote-invocation`, "
+            'or set `"remote": true` on it in data.json.',
         )
     return agent
 
@@ -50,7 +50,6 @@ def persona_of(settings: Settings, agent_name: str | None) -> Persona:
     options = settings.options
     agent = pass_gate(settings, agent_name) if agent_name else Agent(name=DEFAULT_ASSISTANT)
     return Persona(
-        name=agent.name,
         instructions=(options.system_prompt, agent.system_prompt),
         models=_models(options, agent),
         tool_classes=tool_classes(options, agent),

@@ -56,5 +56,9 @@ def fill(task: str, values: Mapping[str, str]) -> str:
     return _VARIABLE.sub(lambda match: values.get(match[1], match[0]), task)
 
 
+def variables_in(task: str) -> list[str]:
+    return _VARIABLE.findall(task)
+
+
 def _paragraphs(parts: Iterable[str]) -> str:
     return "\n\n".join(part.strip() for part in parts if part.strip())

@@ -54,7 +54,9 @@ def refusal(
 ) -> RunFailed:
     whole = str(body)[:20_000]
     said = _KEY_LIKE.sub("[key]", _message(body).replace(key or "\0", "[key]"))[:400]
-    cause = f"The request to {endpoint} failed with {status}" + (f": {said}" if said else ".")
+    cause = f"The request to {endpoint} failed with {status}" + (
+        f": {said.rstrip('.')}." if said else "."
+    )
     if status == 402 or _QUOTA.search(whole):
         return RunFailed(cause, "Add credit at the provider, or list a fallback model.", "quota")
     if status == 413 or (status != 429 and _OVERFLOW.search(whole)):

@@ -69,6 +69,6 @@ async def revoke(host: Host, out: Output, job: str, tool: str) -> None:
 @host_command
 async def undo(host: Host, out: Output, run_id: str) -> None:
     """Reverse a run's changes, and keep your later edits."""
+    changed = (await host.runs.get(run_id))["changed"]
     run = await host.runs.undo(run_id)
-    out.result(run, f"Undid run {run_id}. These changes are taken back:")
-    out.diff(run["diff"])
+    out.result(run, f"Undid run {run_id}, in:", *(f"  {path}" for path in changed))

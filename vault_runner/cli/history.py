@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shutil
+import sys
 import textwrap
 from typing import TYPE_CHECKING, Any
 
@@ -74,12 +76,9 @@ async def history(host: Host, out: Output, decisions: bool, **filters: Any) -> N
         )
         for run in found
     ]
-    return out.table(
-        found,
-        ("Run", "Started", "Job", "Trigger", "Status", "Cost", "Summary"),
-        rows,
-        "No runs match.",
-    )
+    headers = ("Run", "Started", "Job", "Trigger", "Status", "Cost", "Summary")
+    shown = len(headers) - (sys.stdout.isatty() and shutil.get_terminal_size().columns < 120)
+    return out.table(found, headers[:shown], [row[:shown] for row in rows], "No runs match.")
 
 
 @click.command()

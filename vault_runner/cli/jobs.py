@@ -114,8 +114,8 @@ def _schedule(option: str, value: str) -> Any:
 
 
 def print_preview(out: Output, preview: Preview) -> None:
-    per_day = preview["runs_per_day"]
-    out.text(f"  {preview['schedule_text']}" + (f" ({per_day:g} a day)" if per_day else ""))
+    frequency = preview["frequency"]
+    out.text(f"  {preview['schedule_text']}" + (f" ({frequency})" if frequency else ""))
     for number, slot in enumerate(preview["next_runs"]):
         out.text(f"  {'Then' if number else 'Next'}: {when(slot)}")
     for permission in preview["permissions"]:

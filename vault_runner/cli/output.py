@@ -15,6 +15,7 @@ from typing import Any
 import click
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MARK_COLOURS = {"✓": "green", "✗": "red", "!": "yellow"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 COLOURS = {
@@ -46,6 +47,7 @@ def dollars(amount: float | None) -> str:
 class Output:
     def __init__(self, as_json: bool = False) -> None:
         self.as_json = as_json
+        self._held: list[str] | None = None
         self.hears_host = True
         """A remote host prints its completion lines on its own terminal."""
 
@@ -65,7 +67,22 @@ class Output:
         import logging
 
         logging.getLogger("vault_runner").info("%s", line)
-        self.text(line, {"✓": "green", "✗": "red", "!": "yellow"}.get(line[:1]))
+        if self._held is None:
+            self.text(line, _MARK_COLOURS.get(line[:1]))
+        else:
+            self._held.append(line)
+
+    @contextmanager
+    def holding_lines(self) -> Iterator[None]:
+        """Around a spinner, which the host's lines would run into."""
+        held: list[str] = []
+        self._held = held
+        try:
+            yield
+        finally:
+            self._held = None
+            for line in held:
+                self.text(line, _MARK_COLOURS.get(line[:1]))
 
     def warn(self, message: str) -> None:
         click.secho(plain(f"Warning: {message}"), fg="yellow", err=True)

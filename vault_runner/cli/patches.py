@@ -19,7 +19,7 @@ set_option = click.option(
 def value_of(text: str) -> Any:
     """JSON if it is JSON, and otherwise the text itself."""
     try:
-        return json.loads(text)
+        return json.loads(text, parse_constant=str)  # NaN is not JSON
     except (ValueError, RecursionError):
         return text
 

@@ -34,7 +34,7 @@ async def with_progress(
     console, seen = Console(stderr=True), 0
     task = asyncio.ensure_future(work)
     try:
-        with console.status("Starting") as status:
+        with out.holding_lines(), console.status("Starting") as status:
             while (await asyncio.wait([task], timeout=0.15))[1]:
                 going = (
                     [run_id]
@@ -75,12 +75,19 @@ def describe_result(out: Output, result: RunResult) -> None:
     elif result["can_undo"]:
         out.text(f"`vault-runner undo {result['id']}` takes these changes back.")
     if result["error"]:
-        click.secho(plain(f"Error: {result['error']} {result['advice'] or ''}"), fg="red", err=True)
+        has_line = result["note"] and out.hears_host and sys.stderr.isatty() and not out.as_json
+        error = "" if has_line else f"Error: {result['error']}"
+        click.secho(plain(f"{error} {result['advice'] or ''}".strip()), fg="red", err=True)
 
 
 async def follow(host: Host, out: Output, run: RunView) -> int:
     """Show a run to its end. Returns the exit status."""
-    result = await with_progress(host, out, host.runs.wait(run["id"]), run["id"])
+    try:
+        result = await with_progress(host, out, host.runs.wait(run["id"]), run["id"])
+    except asyncio.CancelledError:
+        if not out.hears_host:
+            out.warn(f"The run goes on in the host. `vault-runner stop {run['id']}` ends it.")
+        raise
     out.result(result)
     describe_result(out, result)
     return _status([result])

@@ -48,8 +48,8 @@ def _print_draft(out: Output, draft: Draft) -> None:
     job, preview = draft["job"], draft["preview"]
     if job is None or preview is None:
         out.text(draft["question"] or "", "yellow")
-        for option in draft["options"]:
-            out.text(f"  - {option}")
+        for number, option in enumerate(draft["options"], 1):
+            out.text(f"  {number}. {option}")
         return
     out.text(f"{job['name']}\n", "cyan")
     out.text(f"{job['prompt']}\n")
@@ -107,8 +107,15 @@ async def _draft_together(
         draft = await with_progress(host, out, host.talk.draft(words, earlier, name))
         _print_draft(out, draft)
         if (job := draft["job"]) is None:
-            earlier.append({"question": draft["question"] or "", "answer": _ask(out, "Answer")})
+            typed, options = (
+                _ask(out, "Answer"),
+                {str(n): o for n, o in enumerate(draft["options"], 1)},
+            )
+            earlier.append(
+                {"question": draft["question"] or "", "answer": options.get(typed, typed)}
+            )
             continue
+        out.text("Always also allows later changes from its chat, unless they widen it.")
         while (
             choice := _ask(out, "Schedule it?", "yes", "always", "dry run", "change", "no")
         ) == "dry run":

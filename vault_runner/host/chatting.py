@@ -41,7 +41,10 @@ def record_answer(parts: Parts, job: Job, text: str) -> None:
         question = parts.recall(job.id, carry.QUESTION)
         if question is None:
             raise Refused(f'Job "{job.name}" has no open question.')
-        parts.remember(job.id, carry.ANSWER, {"question": question["text"], "text": text})
+        earlier = parts.recall(job.id, carry.ANSWERS) or []
+        number = earlier[-1]["number"] + 1 if earlier else 1
+        answer = {"number": number, "question": question["text"], "text": text}
+        parts.remember(job.id, carry.ANSWERS, [*earlier[-9:], answer])
         parts.remember(job.id, carry.QUESTION, None)
 
 
@@ -55,7 +58,7 @@ def rescheduling(parts: Parts, job: Job, when: str) -> Ask | None:
 async def put_to_user(core: Core, job: Job, words: str, ask: Ask) -> Run:
     def work(run: ActiveRun) -> str:
         run.asks.append(ask)
-        return f"{ask.summary}? {ask.reason}"
+        return "This is what would change."
 
     return await core.runner.run_to_end(_request(core.parts, job, words), Extras(work=work))
 

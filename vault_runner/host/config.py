@@ -41,7 +41,9 @@ class ConfigOperations(Operations):
 
     async def take_over(self) -> VaultStatus:
         """Run the schedule on this machine, from where the run notes show it was left."""
-        await self.change({"owner": self._parts.machine})
+        await self.change(
+            {"owner": self._parts.machine, "ownerSince": self._parts.clock().isoformat()}
+        )
         return await self.status()
 
     async def status(self) -> VaultStatus:

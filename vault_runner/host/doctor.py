@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from importlib.util import find_spec
 from typing import Literal
 
@@ -15,11 +16,12 @@ from vault_runner.agent.provider_errors import key_advice
 from vault_runner.agent.providers import ModelRef
 from vault_runner.agent.steering import task_of
 from vault_runner.errors import VaultRunnerError
-from vault_runner.host.cards import Cards
+from vault_runner.host.cards import Cards, JobCard
 from vault_runner.host.core import Operations
 from vault_runner.host.previews import preview
 from vault_runner.host.serving import serving_host
 from vault_runner.runs.books import spent_allowance
+from vault_runner.runs.goals import MET
 from vault_runner.runs.health import overdue_jobs
 from vault_runner.runs.ledger.carried import HOST
 from vault_runner.scheduling.words import counted, moment
@@ -78,12 +80,20 @@ class DoctorOperations(Operations):
     def _host(self) -> Iterator[Finding]:
         parts = self._parts
         ticked = self._ledger.memos.get(HOST, "ticked")
+        if not parts.settings.options.owner:
+            yield _finding(
+                "warning",
+                "No machine owns the schedule, so each that serves a synced copy of this vault "
+                "runs it. `vault-runner take-over` names this one.",
+            )
         if parts.not_owner:
             yield _finding("problem", parts.not_owner)
         elif (host := serving_host(self._core.places)) is not None:
             yield _finding("ok", f"A host is serving, as process {host.get('pid', '?')}.")
-        elif ticked and 0 <= parts.clock().timestamp() - ticked < 3600 and not overdue_jobs(parts):
-            yield _finding("ok", "No host is serving, but `vault-runner tick` ran within the hour.")
+        elif ticked and 0 <= parts.clock().timestamp() - ticked < 600 and not overdue_jobs(parts):
+            yield _finding(
+                "ok", "No host is serving, but `tick` ran lately. Cron must keep calling it."
+            )
         else:
             scheduled = any(
                 j.enabled and j.schedule.kind != "manual" for j in parts.settings.jobs.values()
@@ -117,49 +127,41 @@ class DoctorOperations(Operations):
                 yield _finding(level, f"There is no key for {endpoint}. {key_advice(endpoint)}")
 
     def _jobs(self, jobs: list[Job]) -> Iterator[Finding]:
-        parts, cards, overdue = self._parts, Cards(self._parts), overdue_jobs(self._parts)
+        cards, overdue = Cards(self._parts), overdue_jobs(self._parts)
         for job in jobs:
             card = cards.card(job)
-            problems = list(card["problems"])
-            if not job.enabled:
-                by_itself = job.stopped_as != "completed" and job.stopped_reason.startswith(
-                    "It failed"
-                )
-                resume = (
-                    ""
-                    if job.stopped_as == "completed"
-                    else f" `vault-runner resume {job.id}` starts it again."
-                )
-                level: Level = (
-                    "problem" if by_itself else "ok" if job.stopped_as == "completed" else "warning"
-                )
-                yield _finding(
-                    level, f"{card['state']}. {job.stopped_reason}".strip() + resume, job
-                )
+            yield from (_finding("problem", problem, job) for problem in card["problems"])
+            if job.enabled:
+                yield from self._enabled(job, card, overdue.get(job.id))
             else:
-                try:
-                    task_of(parts.vault, job)
-                    if job.schedule.kind != "heartbeat":
-                        persona_of(parts.settings, job.agent_name)
-                except VaultRunnerError as error:
-                    problems.append(str(error))
-                if card["errors"]:
-                    problems.append(f"Its last run failed: {card['last_error']}")
-                if job.id in overdue and not card["active_run"]:
-                    problems.append(
-                        f"Overdue since {moment(overdue[job.id], parts.settings.zone)}."
-                    )
-                warnings = [*preview(parts, job)["warnings"], card["failover"], card["reason"]]
-                for warning in warnings:
-                    if (
-                        warning
-                        and warning not in problems
-                        and warning not in parts.settings.warnings
-                    ):
-                        yield _finding("warning", warning, job)
-            yield from (_finding("problem", problem, job) for problem in problems)
-            if job.enabled and not problems:
-                last = "".join(
-                    f" {event.message}" for event in self._ledger.events.decisions(job.id, 1)
-                )
-                yield _finding("ok", f"{card['state_label']}. {card['schedule_text']}.{last}", job)
+                yield _stopped(job, card)
+
+    def _enabled(self, job: Job, card: JobCard, overdue: datetime | None) -> Iterator[Finding]:
+        parts, problems = self._parts, []
+        try:
+            task_of(parts.vault, job)
+            if not job.is_heartbeat:
+                persona_of(parts.settings, job.agent_name)
+        except VaultRunnerError as error:
+            problems.append(str(error))
+        if card["errors"]:
+            problems.append(f"Its last run failed: {card['last_error']}")
+        if overdue and not card["active_run"]:
+            problems.append(f"Overdue since {moment(overdue, parts.settings.zone)}.")
+        yield from (_finding("problem", problem, job) for problem in problems)
+        for warning in (*preview(parts, job)["warnings"], card["failover"], card["reason"]):
+            if warning and warning not in (*problems, *parts.settings.warnings):
+                yield _finding("warning", warning, job)
+        if not (problems or card["problems"]):
+            last = "".join(f" {each.message}" for each in self._ledger.events.decisions(job.id, 1))
+            yield _finding("ok", f"{card['state_label']}. {card['schedule_text']}.{last}", job)
+
+
+def _stopped(job: Job, card: JobCard) -> Finding:
+    state = f"{card['state']}. {job.stopped_reason}".strip()
+    if card["state"] != "completed":
+        resume = f"{state} `vault-runner resume {job.id}` starts it again."
+        return _finding("problem" if card["errors"] else "warning", resume, job)
+    if job.schedule.kind == "one_shot" and card["last_status"] != "ok":
+        return _finding("warning", f"{state} It had no successful run.", job)
+    return _finding("warning" if job.goal and job.stopped_reason != MET else "ok", state, job)

@@ -28,6 +28,8 @@ _REACH = ("none", "review", "apply")
 
 def widenings(old: Job, new: Job) -> Iterator[str]:
     """What "always" never covers. A key that is not known to be safe counts."""
+    if new.goal and new.enabled and not old.enabled:
+        yield "enabled"  # resuming starts the goal's caps afresh
     for key, field in Job.model_fields.items():
         before, after = getattr(old, key), getattr(new, key)
         if before == after or key in _HARMLESS:
@@ -52,7 +54,12 @@ def widenings(old: Job, new: Job) -> Iterator[str]:
 
 def ask_to_change(parts: Parts, job: Job, patch: Saved, fix: str = "") -> Ask:
     """Checks the change, and words it with our own fire times. `fix` explains a repair."""
-    saved = edits.saved_job(parts.settings, job.id)
+    saved, then, now = (
+        edits.saved_job(parts.settings, job.id),
+        job.saved(),
+        parts.settings.job(job.id).saved(),
+    )
+    _refuse_edited([key for key in patch if then.get(key) != now.get(key)])
     patched = edits.patched_job(parts.settings, job.id, patch)
     changed = [key for key in patch if patched.get(key) != saved.get(key)]
     new = edits.job_from(patched)
@@ -98,7 +105,8 @@ def edit_jobs(parts: Parts, approval: Approval, always: bool) -> str:
     if approval.kind == "new_job":
         refuse_the_past(parts, edits.job_from(payload))
         created = {"createdAt": iso(parts.clock(), parts.settings.zone)}
-        return f'Added the job "{edits.add_job(parts.store, payload | created).name}".'
+        added = edits.add_job(parts.store, payload | created, parts.ledger.forget_job)
+        return f'Added the job "{added.name}".'
     if approval.kind == "job_deletion":
         edits.delete_job(parts.store, job_id)
         parts.ledger.forget_job(job_id)
@@ -117,11 +125,13 @@ def swap(parts: Parts, job_id: str, expected: Saved, patch: Saved) -> Job:
 
     def check(job: Job) -> None:
         saved = edits.saved_job(parts.settings, job_id)
-        if stale := [key for key, value in expected.items() if saved.get(key) != value]:
-            raise Refused(
-                f"The job's {', '.join(stale)} has been edited since. Nothing was changed."
-            )
+        _refuse_edited([key for key, value in expected.items() if saved.get(key) != value])
         if patch.keys() & {"schedule", "enabled", "endsAt"}:
             refuse_the_past(parts, job)
 
     return edits.change_job(parts.store, job_id, patch, check)
+
+
+def _refuse_edited(keys: list[str]) -> None:
+    if keys:
+        raise Refused(f"The job's {', '.join(keys)} has been edited since. Nothing was changed.")

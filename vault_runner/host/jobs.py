@@ -69,8 +69,9 @@ class JobOperations(Operations):
         settings = await self._core.refresh()
         new = {"createdAt": iso(self._parts.clock(), settings.zone)} | self._settings_in(job)
         refuse_the_past(self._parts, edits.job_from(new))
-        added = await asyncio.to_thread(edits.add_job, self._parts.store, new)
-        self._ledger.forget_job(added.id)  # a namesake may have been deleted by hand
+        added = await asyncio.to_thread(
+            edits.add_job, self._parts.store, new, self._ledger.forget_job
+        )
         return await self.get(added.id)
 
     async def change(self, id: str, patch: Saved) -> dict[str, Any]:
@@ -177,4 +178,4 @@ class JobOperations(Operations):
 
 
 def stopped_by_hand() -> RunFailed:
-    return RunFailed("The run was stopped by hand.", "Nothing in the vault was changed.", "stopped")
+    return RunFailed("The run was stopped by hand.", "Its own edits were dropped.", "stopped")

@@ -12,7 +12,7 @@ from vault_runner.errors import Invalid
 from vault_runner.runs.parts import Parts
 from vault_runner.runs.views import iso
 from vault_runner.scheduling.due import completion, runs_per_day, upcoming
-from vault_runner.scheduling.words import describe
+from vault_runner.scheduling.words import describe, frequency
 from vault_runner.settings.agents import Agent
 from vault_runner.settings.edits import Saved, job_from
 from vault_runner.settings.jobs import Job
@@ -30,6 +30,8 @@ class Preview(TypedDict):
     schedule_text: str
     next_runs: list[str]
     runs_per_day: float | None
+    frequency: str | None
+    """The same in words."""
     permissions: list[str]
     skills: list[SkillChip]
     warnings: list[str]
@@ -55,7 +57,7 @@ def with_schedule(parts: Parts, saved: Saved, zone_name: str | None = None) -> S
 def refuse_the_past(parts: Parts, job: Job) -> None:
     now = parts.clock()
     if job.enabled and (reason := completion(job, parts.settings.zone_of(job), now, now)):
-        key = "endsAt" if "end date" in reason else "schedule.at"
+        key = "schedule.at" if job.schedule.kind == "one_shot" and not job.ends_at else "endsAt"
         raise Invalid(
             f'Job "{job.name}" would never run. {reason} Give a later `{key}`.',
             {key: "is in the past"},
@@ -65,6 +67,7 @@ def refuse_the_past(parts: Parts, job: Job) -> None:
 def preview(parts: Parts, job: Job, anchor: datetime | None = None) -> Preview:
     """Blocks."""
     from vault_runner.agent.steering import find_skills, skills_named
+    from vault_runner.runs.briefing import prompt_slips
     from vault_runner.vault.paths import path_key
 
     zone, now = parts.settings.zone_of(job), parts.clock()
@@ -78,14 +81,20 @@ def preview(parts: Parts, job: Job, anchor: datetime | None = None) -> Preview:
         schedule_text=describe(job.schedule, zone),
         next_runs=[iso(slot, zone) for slot in upcoming(job, zone, anchor or now, 3)],
         runs_per_day=None if per_day is None else round(per_day, 2),
+        frequency=frequency(per_day) if per_day else None,
         permissions=permissions(parts, job),
         skills=skills,
-        warnings=[*job_warnings(parts, job), *unknown, *misspelt_keys(job, f'Job "{job.name}"')],
+        warnings=[
+            *job_warnings(parts, job),
+            *unknown,
+            *prompt_slips(parts.vault, job.prompt),
+            *misspelt_keys(job, f'Job "{job.name}"'),
+        ],
     )
 
 
 def permissions(parts: Parts, job: Job) -> list[str]:
-    if job.schedule.kind == "heartbeat":
+    if job.is_heartbeat:
         return ["Calls no model"]
     options, agent = (
         parts.settings.options,
@@ -120,6 +129,8 @@ def permissions(parts: Parts, job: Job) -> list[str]:
 def job_warnings(parts: Parts, job: Job) -> list[str]:
     """What would make the job fail, or a cap not hold, that can be seen without running it."""
     from vault_runner.agent.pricing import has_price
+    from vault_runner.runs.watching import watched_globs
+    from vault_runner.vault.globs import matching
 
     settings, found = parts.settings, []
     if job.schedule.kind == "event" and job.schedule.on == "run_finished":
@@ -127,8 +138,13 @@ def job_warnings(parts: Parts, job: Job) -> list[str]:
             settings.entry(job.schedule.job or "")
         except Invalid as error:
             found.append(f"It follows a job that cannot be found. {error}")
-    if job.schedule.kind == "heartbeat":
+    if job.is_heartbeat:
         return found
+    found += [
+        f"Nothing in the vault matches `watch` {glob}, so its slots are skipped."
+        for glob in watched_globs(job)
+        if not any(matching(parts.vault, glob))
+    ]
     try:
         models = persona_of(settings, job.agent_name).models
     except RunFailed as failure:

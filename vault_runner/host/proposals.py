@@ -89,15 +89,11 @@ def check_names(parts: Parts, job: Job) -> None:
 
 
 def surroundings(parts: Parts) -> str:
-    """What a job can be made of in this vault. Blocks."""
-    root, settings = parts.vault.root, parts.settings
-    facts = _known(parts) | {
-        "folders": sorted(
-            each.name for each in root.iterdir() if each.is_dir() and each.name[0] != "."
-        )[:100],
-        "jobs": [job.name for job in settings.entries.values()][:100],
-    }
-    return as_data(facts | {"web is switched on": settings.options.tools.web}, "this vault")
+    """What a job can be made of. The notes themselves are for tools, behind the ceiling. Blocks."""
+    settings = parts.settings
+    jobs = [job.name for job in settings.entries.values()][:100]
+    facts = {**_known(parts), "jobs": jobs, "web is switched on": settings.options.tools.web}
+    return as_data(facts, "this vault's settings")
 
 
 def as_data(value: Any, about: str) -> str:
@@ -106,9 +102,10 @@ def as_data(value: Any, about: str) -> str:
 
 def _known(parts: Parts) -> dict[str, list[str]]:
     options = parts.settings.options
+    channels = options.plugins.get("notifications", {}).get("channels")
     return {
         "agents": [agent.name for agent in parts.settings.agents.values()],
-        "channels": list(options.plugins.get("notifications", {}).get("channels") or ()),
+        "channels": list(channels) if isinstance(channels, dict) else [],
         "skills": sorted(find_skills(parts.vault, options)),
     }
 

@@ -11,7 +11,7 @@ from vault_runner.agent.providers import PRESETS, Endpoint, endpoint_of
 from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.core import Operations
 from vault_runner.settings import edits, secrets
-from vault_runner.settings.agents import Provider
+from vault_runner.settings.agents import Agent, Provider
 from vault_runner.settings.edits import Saved
 from vault_runner.settings.problems import validated
 from vault_runner.settings.store import merge_patch
@@ -60,8 +60,17 @@ class ProviderOperations(Operations):
         settings = await self._core.refresh()
         if id not in settings.options.providers:
             raise NotFound(f'There is no provider "{id}" in the settings.')
-        if id == settings.options.active_provider and id not in PRESETS:
-            raise Refused(f'Provider "{id}" is the default. Choose another first.')
+        agents = [agent for agent in settings.agents.values() if isinstance(agent, Agent)]
+        fallbacks = [*settings.options.fallbacks, *(f for a in agents for f in a.fallbacks or ())]
+        in_use = {
+            settings.options.active_provider,
+            *(each.provider_id for each in agents),
+            *(each.provider_id for each in fallbacks),
+        }
+        if id in in_use and id not in PRESETS:
+            raise Refused(
+                f'Provider "{id}" is the default, a fallback or an agent\'s. Change that first.'
+            )
         await self._change({"providers": {id: None}})
 
     async def use(self, id: str, model: str | None = None) -> ProviderView:

@@ -144,7 +144,8 @@ class TalkOperations(Operations):
         job = (await self._core.refresh()).job(id)
         chatting.record_answer(self._parts, job, _said(text))
         self._ledger.messages.add(job.id, "user", text)
-        return self._reply(job, "The next run gets your answer.")
+        by_hand = "" if job.enabled else ' The job is switched off, so say "run" to start one.'
+        return self._reply(job, f"The next run gets your answer.{by_hand}")
 
     async def allow_always(self, id: str, allowed: bool) -> None:
         """Whether the chat may make changes that widen nothing without asking."""

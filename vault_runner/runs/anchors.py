@@ -31,7 +31,8 @@ def moved(settings: Settings, job: Job, state: JobState, anchor: datetime) -> Jo
 def sync(parts: Parts) -> Settings:
     """Returns the settings that the ledger now agrees with. Blocks."""
     ledger = parts.ledger
-    arriving = parts.owns_schedule and not ledger.memos.get(HOST, _SCHEDULE_HERE)
+    spell = parts.owns_schedule and (parts.settings.options.owner_since or True)
+    arriving = spell and ledger.memos.get(HOST, _SCHEDULE_HERE) != spell
     attempts = {}
     if arriving and parts.settings.jobs:
         from vault_runner.runs.restoring import last_attempts
@@ -43,7 +44,7 @@ def sync(parts: Parts) -> Settings:
         for job in settings.jobs.values():
             before = states.pop(job.id, None)
             state = _synced(parts, job, before, now)
-            if arriving and before and not ledger.memos.get(HOST, _SCHEDULE_HERE):
+            if arriving and before and ledger.memos.get(HOST, _SCHEDULE_HERE) != spell:
                 parts.remember(job.id, BASELINE, None)  # the other machine dealt with the past
             if job.id in attempts:
                 from vault_runner.runs.restoring import restore
@@ -56,8 +57,7 @@ def sync(parts: Parts) -> Settings:
         for absent in states.values():
             if absent.check_at:
                 ledger.jobs.save(absent._replace(check_at=None))
-        if arriving or not parts.owns_schedule:
-            ledger.memos.set_if_new(HOST, _SCHEDULE_HERE, parts.owns_schedule)
+        ledger.memos.set_if_new(HOST, _SCHEDULE_HERE, spell)
     return settings
 
 

@@ -11,7 +11,7 @@ from vault_runner.runs import notes, transactions
 from vault_runner.runs.active import ALLOWED_TOOLS, ActiveRun
 from vault_runner.runs.commit import take_back_markers
 from vault_runner.runs.ledger.approvals import Approval, ApprovalState
-from vault_runner.runs.note_text import callout, change_list
+from vault_runner.runs.note_text import callout, change_list, notice
 from vault_runner.runs.parts import Parts
 from vault_runner.scheduling.words import moment
 from vault_runner.tools.toolbox import call_tool
@@ -37,7 +37,7 @@ async def approve(parts: Parts, id: str, always: bool, edit_jobs: JobEdit) -> Ap
         shown = fenced(result)
     else:
         result = await asyncio.to_thread(_edit_once, parts, approval, always, edit_jobs)
-        shown = make_inert(result)
+        shown = make_inert(" ".join(result.split()))
     parts.ledger.approvals.set_result(id, result)
     return await _show(parts, approval, "success", "Approved", shown)
 
@@ -66,7 +66,7 @@ async def follow_ticks(parts: Parts, edit_jobs: JobEdit) -> None:
                 raise Refused("Both boxes were ticked. Tick one.")
         except VaultRunnerError as error:
             if parts.ledger.approvals.get(approval.id).state == "waiting":
-                text = callout("warning", "Not decided", make_inert(str(error)))
+                text = notice("warning", "Not decided", str(error))
                 await asyncio.to_thread(notes.replace_checkboxes, parts, approval, text, True)
 
 

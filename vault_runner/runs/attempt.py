@@ -35,7 +35,7 @@ RunToEnd = Callable[[RunRequest, Extras], Awaitable[Run]]
 async def attempt(run: ActiveRun, extras: Extras, run_to_end: RunToEnd) -> Outcome | None:
     """None when nothing that the job watches has changed. Raises RunFailed."""
     parts, request, job = run.parts, run.request, run.request.own_job
-    if job and job.schedule.kind == "heartbeat":
+    if job and job.is_heartbeat:
         return await asyncio.to_thread(heartbeat, run, job)
     if extras.work:
         return await _succeed(run, await asyncio.to_thread(extras.work, run))

@@ -79,7 +79,11 @@ class RunBooks:
                     if not ledger.runs.update(self._request.id, still_mine, reserved=dollars):
                         raise RunFailed("The run was stopped.", fault="stopped")
                     return
-                ledger.runs.update(self._request.id, reserved=0)
+                for run in ledger.runs.open():  # nor may a dead process hold any
+                    if run.id == self._request.id or (
+                        run.owner and not self._parts.owner.is_alive(run.owner)
+                    ):
+                        ledger.runs.update(run.id, reserved=0)
             await asyncio.sleep(_POLL_SECONDS)
 
     def spend(self, model: str, usage: Usage) -> None:

@@ -6,16 +6,19 @@ from datetime import datetime
 
 from vault_runner.agent import steering
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.prompt import fill, tagged
+from vault_runner.agent.prompt import fill, tagged, variables_in
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs import carry
 from vault_runner.runs.active import ActiveRun
+from vault_runner.settings.problems import misspelt_keys
 from vault_runner.vault.daily import daily_note_path
 from vault_runner.vault.links import Link, LinkResolver, find_links
 from vault_runner.vault.markdown import headings
 from vault_runner.vault.paths import path_key
 from vault_runner.vault.properties import body_of
+from vault_runner.vault.vault import Vault
 
+_VARIABLES = ("date", "time", "weekday", "since", "period", "daily_note")
 _LINKED_CHARS = 60_000
 _HANDED_CHARS = 24_000
 _HANDED_PATHS = 1000
@@ -38,12 +41,17 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
                 "Correct the job's `projects`.",
             )
     run.task = _filled(run, steering.task_of(vault, job)) if job else run.request.task or ""
+    for warning in misspelt_keys(job, "In the job"):  # an unattended host's terminal is not read
+        run.remark(warning)
     skills = _skills(run)
     material = [*skills, *_linked_notes(run, "\n\n".join([run.task, *skills]))]
     if job:
         material += carry.material(run, job)
     event = dict(run.request.event)
     arrived = event.pop("paths", [])
+    if job and (left := run.recall(carry.LEFT_OVER)):
+        run.remember(carry.LEFT_OVER, None)
+        arrived = list(dict.fromkeys([*arrived, *(p for p in left if (vault.root / p).exists())]))
     if event:
         material.append(
             tagged("data", json.dumps(event, ensure_ascii=False), about="what started this run")
@@ -53,6 +61,32 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
     return Briefing(
         steering.read_memory(vault, run.settings.options) if uses_memory else [], material
     )
+
+
+def prompt_slips(vault: Vault, prompt: str) -> list[str]:
+    """The notes and {{names}} in a prompt that a run would not find."""
+    known = ", ".join(_VARIABLES)
+    slips = [
+        f"{{{{{name}}}}} is left as it is. These are filled in: {known}."
+        for name in variables_in(prompt)
+        if name not in _VARIABLES
+    ]
+    # A link with a {{name}} in it has no target until the run.
+    if targets := [link.target for link in _wikilinks(prompt) if "{{" not in link.target]:
+        resolver = _resolver(vault)
+        slips += [
+            f"There is no note [[{each}]]." for each in targets if not resolver.resolve(each, "")
+        ]
+    return list(dict.fromkeys(slips))
+
+
+def _wikilinks(text: str) -> list[Link]:
+    return [link for link in find_links(text) if link.form == "wiki" and link.target]
+
+
+def _resolver(vault: Vault) -> LinkResolver:
+    # The index may be in its first build, and a run does not wait for that.
+    return LinkResolver(entry.path for entry in vault.walk())
 
 
 def _filled(run: ActiveRun, task: str) -> str:
@@ -85,11 +119,10 @@ def _skills(run: ActiveRun) -> list[str]:
 
 
 def _linked_notes(run: ActiveRun, text: str) -> list[str]:
-    links = [link for link in find_links(text) if link.form == "wiki" and link.target]
+    links = _wikilinks(text)
     if not links or not run.allows("vault"):
         return []
-    # The index may be in its first build, and a run does not wait for that.
-    resolver = LinkResolver(entry.path for entry in run.parts.vault.walk())
+    resolver = _resolver(run.parts.vault)
     notes, room = [], _LINKED_CHARS
     for link in {(path_key(link.target), link.subpath): link for link in links}.values():
         path = resolver.resolve(link.target, "")

@@ -12,7 +12,10 @@ LAST_SUCCESS = "last_success"
 THREAD = "thread"
 KEPT_IN_MIND = "kept_in_mind"
 QUESTION = "question"
-ANSWER = "answer"
+ANSWERS = "answers"
+ANSWERS_READ = "answers_read"
+LEFT_OVER = "left_over"
+"""The files of event runs that failed."""
 FEEDBACK = "goal_feedback"
 
 _ENTRIES, _WHOLE_ENTRIES = 16, 4
@@ -40,11 +43,13 @@ def material(run: ActiveRun, job: Job) -> list[str]:
     found = [tagged("data", text, about=about) for about, text in carried.items() if text]
     if job.goal:
         found.append(f"This job is repeated until its goal is met: {job.goal.condition}")
-    if answer := run.recall(ANSWER):
-        found.append(
-            f"An earlier run asked: {answer['question']}\nThe user answered: {answer['text']}"
-        )
-        run.remember(ANSWER, None)
+    for answer in run.recall(ANSWERS) or ():
+        # An answer may come while this run works, so it notes how far it read and removes none.
+        if answer["number"] > (run.recall(ANSWERS_READ) or 0):
+            found.append(
+                f"An earlier run asked: {answer['question']}\nThe user answered: {answer['text']}"
+            )
+            run.remember(ANSWERS_READ, answer["number"])
     return found
 
 

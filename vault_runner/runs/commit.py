@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from vault_runner.runs import goals, repairs
 from vault_runner.runs.books import spent_allowance
+from vault_runner.runs.carry import LEFT_OVER
 from vault_runner.runs.chains import pass_on_outcome
 from vault_runner.runs.ledger.carried import HOST, run_scope
 from vault_runner.runs.ledger.runs import Run
@@ -52,7 +53,7 @@ def commit(parts: Parts, seen: Run, outcome: Outcome, work: ActiveRun | None = N
             _keep(parts, work)
         if run.purpose == "job" and (job := request.job):
             if job.goal:
-                goals.count_run(parts, job.id, job.goal, run.started_at, run.usage.dollars)
+                goals.count_run(parts, job.id, job.goal, run, outcome)
             if outcome.status != "aborted" and not outcome.quiet:
                 pass_on_outcome(parts, request, job, outcome)
     return True
@@ -86,7 +87,7 @@ def _keep(parts: Parts, work: ActiveRun) -> None:
 
 
 def _explained(parts: Parts, run: Run, outcome: Outcome) -> Outcome:
-    """With its task, and with whether the user has heard this error before."""
+    """With its task, the notes that it leaves undone, and whether its error is news."""
     ledger, request = parts.ledger, run.request
     earlier = ledger.runs.ended(run.job_id, 1) if run.job_id and run.purpose == "job" else []
     repeated = bool(earlier) and earlier[0].outcome.error_key == outcome.error_key
@@ -94,5 +95,11 @@ def _explained(parts: Parts, run: Run, outcome: Outcome) -> Outcome:
         period = [spent.period, spent.first_day.isoformat(), spent.cap]
         repeated = not ledger.memos.set_if_new(HOST, "budget_announced", period)
         outcome = outcome if repeated else outcome.alerting(str(spent.spent_out()))
+    remarks = outcome.remarks
+    if run.purpose == "job" and run.job_id and (paths := request.event.get("paths")):
+        left = parts.recall(run.job_id, LEFT_OVER) or []
+        parts.remember(run.job_id, LEFT_OVER, list(dict.fromkeys([*left, *paths])))
+        named = ", ".join(paths[:20]) + (f" and {len(paths) - 20} more" if paths[20:] else "")
+        remarks = (*remarks, f"The next run is given these again: {named}.")
     task = outcome.task or request.task or (request.job.prompt if request.job else "")
-    return outcome.model_copy(update={"repeated": repeated, "task": task})
+    return outcome.model_copy(update={"repeated": repeated, "task": task, "remarks": remarks})

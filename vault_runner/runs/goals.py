@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import asdict, dataclass, replace
-from datetime import datetime
 
 from vault_runner.agent.caller import Caller
 from vault_runner.agent.faults import RunFailed
@@ -11,10 +10,13 @@ from vault_runner.agent.prompt import tagged
 from vault_runner.agent.replies import json_in
 from vault_runner.runs.active import ActiveRun
 from vault_runner.runs.carry import FEEDBACK
+from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.parts import Parts
+from vault_runner.runs.request import Outcome
 from vault_runner.settings.jobs import Goal, Job
 
 PROGRESS = "goal_progress"
+MET = "The goal was met."
 _SECONDS = 180
 _JUDGE = (
     "You judge whether a condition has been met, from the report of an agent that worked on it. "
@@ -38,11 +40,15 @@ def _progress(parts: Parts, job_id: str, goal: Goal) -> _Progress:
     return _Progress(goal.condition, parts.clock().timestamp())
 
 
-def count_run(parts: Parts, job_id: str, goal: Goal, started: datetime, dollars: float) -> None:
-    """Failed runs count too."""
+def count_run(parts: Parts, job_id: str, goal: Goal, run: Run, outcome: Outcome) -> None:
+    """Every dollar counts. A run does unless it failed for a reason that is not the job's."""
     so_far = _progress(parts, job_id, goal)
-    begun = min(so_far.started, started.timestamp())
-    now = _Progress(goal.condition, begun, so_far.runs + 1, so_far.dollars + dollars)
+    now = _Progress(
+        goal.condition,
+        min(so_far.started, run.started_at.timestamp()),
+        so_far.runs + (outcome.status == "ok" or outcome.fault in ("own", "quota")),
+        so_far.dollars + run.usage.dollars + parts.ledger.runs.handed_on_dollars(run),
+    )
     parts.remember(job_id, PROGRESS, asdict(now))
 
 
@@ -92,7 +98,7 @@ async def judge(run: ActiveRun, goal: Goal, answer: str, caller: Caller) -> None
     run.books.log("goal", "The evaluator answered", reply.text)
     match json_in(reply.text):
         case {"achieved": True}:
-            run.completes = "The goal was met."
+            run.completes = MET
             run.remember(FEEDBACK, None)
         case {"achieved": False, **rest}:
             feedback = " ".join(str(rest.get("feedback") or "").split())[:2000]

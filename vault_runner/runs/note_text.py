@@ -40,14 +40,13 @@ def note_text(run: Run, landed: Sequence[ChangeSet], approvals: Sequence[Approva
     outcome = run.outcome
     sections = [*(_failure(run) if run.status == "error" else [make_inert(outcome.answer)])]
     if question := outcome.question:
-        choices = "".join(f"\n- {option}" for option in question.options)
         how = f'Answer in the job\'s chat, or with `vault-runner tell {run.job_id} "…"`.'
-        sections.append(
-            callout("question", "Question", make_inert(f"{question.text}{choices}\n\n{how}"))
-        )
+        lines = (question.text, *(f"- {option}" for option in question.options), "", how)
+        sections.append(notice("question", "Question", *lines))
     if outcome.remarks:
-        remarks = "\n".join(f"- {_line(remark)}" for remark in outcome.remarks)
-        sections.append(callout("info", "About this run", remarks))
+        sections.append(
+            notice("info", "About this run", *(f"- {each}" for each in outcome.remarks))
+        )
     for changes in landed:
         sections += ["## Changes", change_list(changes), _folded("Diff", changes.diff(), "diff")]
     sections += map(_approval, approvals)
@@ -68,7 +67,15 @@ def checkboxes(approval: Approval) -> str:
 
 
 def change_list(changes: ChangeSet) -> str:
-    return "\n".join(f"- {verb.capitalize()} {_link(path)}" for verb, path in changes.describe())
+    return "\n".join(
+        _line(f"- {verb.capitalize()} {_link(path)}") for verb, path in changes.describe()
+    )
+
+
+def notice(kind: str, title: str, *lines: str) -> str:
+    """A callout of untrusted lines. Their prefix affects what is code, so it is added first."""
+    title, *body = (" ".join(line.split()) for line in (title, *lines))
+    return make_inert(callout(kind, title, "\n".join(body)))
 
 
 def callout(kind: str, title: str, body: str, folded: bool = False) -> str:
@@ -106,9 +113,9 @@ def _properties(run: Run) -> dict[str, Any]:
 
 def _failure(run: Run) -> Iterable[str]:
     outcome = run.outcome
-    yield callout("failure", f"{_line(run.title)} failed", _line(outcome.error))
+    yield notice("failure", f"{run.title} failed", outcome.error)
     if outcome.advice:
-        yield f"**What to do:** {_line(outcome.advice)}"
+        yield _line(f"**What to do:** {outcome.advice}")
     if outcome.answer:
         yield from ("## Partial answer", make_inert(outcome.answer))
     if outcome.task:
@@ -136,7 +143,7 @@ def _folded(title: str, text: str, language: str) -> str:
 
 def _link(path: str) -> str:
     linkable = not re.search(r"[#|^\[\]]", path)
-    return _line(f"[[{path.removesuffix('.md')}]]" if linkable else path)
+    return f"[[{path.removesuffix('.md')}]]" if linkable else path
 
 
 def _line(text: str) -> str:

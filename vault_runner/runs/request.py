@@ -21,6 +21,7 @@ Purpose = Literal["job", "agent", "dry_run", "chat", "draft", "fix", "write"]
 
 ABORTED = "Aborted (Vault Runner reloaded)"
 GAVE_UP = "The agent could not do the task"
+_MARKUP = re.compile(r"^[ \t>]*(?:#+|[-*+]) |^[-|: ]+$|\[\[|\]\]|\*\*|`+", re.M)
 
 
 def new_id() -> str:
@@ -135,5 +136,5 @@ class Outcome(Stored):
     def summary(self) -> str:
         """The error, or the start of the answer, on one line."""
         said = self.answer or (self.question.text if self.question else "")
-        text = self.error or " ".join(said[:1000].split()).lstrip("#-* ")
+        text = self.error or " ".join(_MARKUP.sub("", said[:1000]).split())
         return text if self.error or len(text) <= 200 else text[:199] + "…"

@@ -106,7 +106,7 @@ async def keep_in_mind(arguments: KeepInMind, context: ToolContext) -> str:
     return "Kept."
 
 
-@tool(FollowUp, "job", "write")
+@tool(FollowUp, "job", "read")
 async def propose_follow_up(arguments: FollowUp, context: ToolContext) -> str:
     """Propose one later, one-time run. It is scheduled only if the user approves."""
     run = active_run(context)

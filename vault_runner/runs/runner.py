@@ -142,6 +142,7 @@ class Runner:
         while (run := self._runs.get(request.id)).status == "queued":
             if not self._admit(request):
                 await asyncio.sleep(_POLL_SECONDS)
+                await self.recover()  # a dead process holds its workers until it is found
         if run.ended_at:
             return
         work = ActiveRun(self._parts, request, run.usage)
@@ -180,8 +181,9 @@ class Runner:
         """Take a worker, if the vault has one free across all processes."""
         options, now = self._parts.settings.options, self._parts.clock()
         seconds = caps_of(options, request.job.limits if request.job else Limits(), None).seconds
+        needs_worker = not (request.caller_id or (request.job and request.job.is_heartbeat))
         with self._parts.ledger.transaction():
-            if not request.caller_id and self._runs.workers_busy() >= options.max_concurrent_runs:
+            if needs_worker and self._runs.workers_busy() >= options.max_concurrent_runs:
                 return False
             deadline = now + timedelta(seconds=seconds.value)
             return self._runs.update(

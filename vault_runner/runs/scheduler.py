@@ -13,7 +13,7 @@ from vault_runner.runs.anchors import fingerprint, moved
 from vault_runner.runs.ledger.carried import job_scope
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
-from vault_runner.runs.parts import Parts
+from vault_runner.runs.parts import Event, Parts
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.runner import LONGEST_WAIT, Runner
 from vault_runner.runs.stopping import UNSAVED_STOP, stop
@@ -49,14 +49,18 @@ class Scheduler:
             job for state in states if (job := parts.settings.jobs.get(state.id)) and job.enabled
         ]
         # Heartbeats go last, or they would report as overdue what this very check is starting.
-        for job in sorted(jobs, key=lambda job: job.schedule.kind == "heartbeat"):
+        for job in sorted(jobs, key=lambda job: job.is_heartbeat):
             try:
                 await self._look_at(job)
             except Exception:
                 _log.exception('Job "%s" could not be checked', job.name)
         await self._retry_waiting()
         await self._check_files(vault_version)
+        were_stuck = len(self._runner.tasks) >= parts.settings.options.max_concurrent_runs
         self.check_inbox()
+        for job in jobs if were_stuck else ():  # a heartbeat is most wanted when no worker is free
+            if job.is_heartbeat and job.id in self._due:
+                self._start(job.id)
 
     def check_inbox(self) -> None:
         for job_id in self._ledger.inbox.counts():
@@ -108,7 +112,7 @@ class Scheduler:
         if decision:
             self._due[job.id] = _Due(partial(self._claim_slot, state, decision), decision.slot)
         elif not active and (reason := completion(job, zone, state.anchor, now)):
-            await asyncio.to_thread(stop, parts, job, "completed", reason)
+            self._stop(job, "completed", reason)
 
     def _is_skipped(self, job: Job, state: JobState, decision: Decision) -> bool:
         ledger = self._ledger
@@ -160,23 +164,31 @@ class Scheduler:
                 self._due[job.id] = _Due(partial(self._claim_files, found.ready))
 
     def _start_due(self) -> None:
-        parts = self._parts
-        while self._due and len(self._runner.tasks) < parts.settings.options.max_concurrent_runs:
-            job_id = next(iter(self._due))
-            due, job = self._due.pop(job_id), parts.settings.jobs.get(job_id)
-            if not (job and job.enabled and parts.owns_schedule):
-                continue
-            try:
-                if ending := self._ending(job):
-                    stop(parts, job, *ending)
-                    continue
-                with self._ledger.transaction(durable=True):
-                    request = due.claim(job)
-            except Exception:
-                _log.exception('Job "%s" could not be started', job.name)
-                continue
-            if request:
-                self._runner.start(request)
+        while (
+            self._due and len(self._runner.tasks) < self._parts.settings.options.max_concurrent_runs
+        ):
+            self._start(next(iter(self._due)))
+
+    def _start(self, job_id: str) -> None:
+        due, job = self._due.pop(job_id), self._parts.settings.jobs.get(job_id)
+        if not (job and job.enabled and self._parts.owns_schedule):
+            return None
+        try:
+            if ending := self._ending(job):
+                return self._stop(job, *ending)
+            with self._ledger.transaction(durable=True):
+                request = due.claim(job)
+        except Exception:
+            return _log.exception('Job "%s" could not be started', job.name)
+        if request:
+            self._runner.start(request)
+        return None
+
+    def _stop(self, job: Job, how: StoppedAs, reason: str) -> None:
+        """No run is there to tell of it."""
+        if stop(self._parts, job, how, reason):
+            alert = f'Job "{job.name}" is {how}. {reason}'
+            self._parts.extensions.emit(Event("alert", job, alerts=(alert,)))
 
     def _ending(self, job: Job) -> tuple[StoppedAs, str] | None:
         if unsaved := self._parts.recall(job.id, UNSAVED_STOP):

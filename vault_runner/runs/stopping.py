@@ -1,5 +1,7 @@
 """A job stopping by itself: paused, archived or completed."""
 
+from contextlib import suppress
+
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.parts import Parts
 from vault_runner.settings.edits import stop_job
@@ -8,17 +10,19 @@ from vault_runner.settings.jobs import Job, StoppedAs
 UNSAVED_STOP = "unsaved_stop"
 
 
-def stop(parts: Parts, job: Job, how: StoppedAs, reason: str) -> None:
-    """While data.json cannot be saved, the ledger holds the job back, and it is tried again."""
+def stop(parts: Parts, job: Job, how: StoppedAs, reason: str) -> bool:
+    """False if this was decided before.
+
+    While data.json cannot be saved, the ledger holds the job back, and it is tried again.
+    """
     ledger = parts.ledger
-    if parts.recall(job.id, UNSAVED_STOP) is None:
+    if is_news := parts.recall(job.id, UNSAVED_STOP) is None:
         parts.remember(job.id, UNSAVED_STOP, [how, reason])
         ledger.events.decided(job.id, how, f"{how.capitalize()}. {reason}")
-    try:
+    with suppress(VaultRunnerError):
         stop_job(parts.store, job.id, how, reason)
-    except VaultRunnerError:
-        return
-    with ledger.transaction():
-        parts.remember(job.id, UNSAVED_STOP, None)
-        if state := ledger.jobs.get(job.id):
-            ledger.jobs.save(state._replace(enabled=False, check_at=None))
+        with ledger.transaction():
+            parts.remember(job.id, UNSAVED_STOP, None)
+            if state := ledger.jobs.get(job.id):
+                ledger.jobs.save(state._replace(enabled=False, check_at=None))
+    return is_news

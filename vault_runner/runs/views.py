@@ -1,6 +1,7 @@
 """Runs, events and approvals as plain JSON, for doors and plugins."""
 
 import json
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
@@ -55,7 +56,7 @@ class ApprovalView(TypedDict):
     summary: str
     reason: str
     detail: str
-    """A diff for changes, and otherwise the exact call or job as JSON."""
+    """A diff for changes to notes or to a job, and otherwise the exact call or job as JSON."""
     state: str
     result: str
     created_at: str
@@ -124,11 +125,24 @@ def event_view(event: Event, zone: ZoneInfo) -> EventView:
     )
 
 
+def job_diff(sides: Mapping[str, Any]) -> str:
+    """The `before` and `after` of a job's keys, as a diff."""
+    lines = []
+    for key in sides["after"]:
+        lines.append(f"@@ {key}")
+        for sign, value in (("-", sides["before"].get(key)), ("+", sides["after"][key])):
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            lines += [f"{sign} {line}" for line in text.splitlines() if value is not None]
+    return "\n".join(lines)
+
+
 def approval_detail(approval: Approval) -> str:
     from vault_runner.vault.changes import ChangeSet
 
     if approval.kind == "changes":
         return ChangeSet.loads(approval.payload).diff()
+    if approval.kind == "job_change":
+        return job_diff(json.loads(approval.payload))
     return json.dumps(json.loads(approval.payload), indent=2, ensure_ascii=False)
 
 

@@ -49,6 +49,14 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
+def frequency(per_day: float) -> str:
+    """A daily average over four weeks, in the unit that suits it."""
+    if per_day * 7 < 1:
+        return "less than one run a week"
+    rate, unit = (per_day, "day") if per_day >= 1 else (per_day * 7, "week")
+    return f"{round(rate, 1):g} run{'s' * (round(rate, 1) != 1)} a {unit}"
+
+
 def _period(minutes: int) -> str:
     for unit, size in (("week", 10080), ("day", 1440), ("hour", 60)):
         if minutes % size == 0:

@@ -7,7 +7,7 @@ from vault_runner.errors import Invalid, NotFound
 from vault_runner.settings.agents import Agent
 from vault_runner.settings.jobs import Job, StoppedAs, slug
 from vault_runner.settings.problems import validated
-from vault_runner.settings.settings import AGENTS, JOBS, Settings
+from vault_runner.settings.settings import AGENTS, JOBS, Settings, read_settings
 from vault_runner.settings.store import SettingsStore, merge_patch
 
 Saved = dict[str, Any]
@@ -41,7 +41,8 @@ def patched_job(settings: Settings, id_or_name: str, patch: Saved) -> Saved:
     return dict(merge_patch(before, patch))
 
 
-def add_job(store: SettingsStore, new: Saved) -> Job:
+def add_job(store: SettingsStore, new: Saved, clear: Callable[[str], None]) -> Job:
+    """`clear` is given the id before the save: a job deleted by hand may have had it."""
     with store.edit() as saved:
         taken, job = store.current.entries, job_from(new)
         if new.get("id") and job.id in taken:
@@ -50,6 +51,7 @@ def add_job(store: SettingsStore, new: Saved) -> Job:
         id, number = job.id, 1
         while id in taken:
             id = f"{slug(job.name)}-{(number := number + 1)}"
+        clear(id)
         saved[JOBS] = [*(saved.get(JOBS) or []), merge_patch({"id": id}, new | {"id": id})]
     return store.current.jobs[id]
 
@@ -115,6 +117,8 @@ def change_options(store: SettingsStore, patch: Saved) -> None:
         raise Invalid("Jobs and agents are changed one at a time, by their own commands.")
     with store.edit() as saved:
         merged = merge_patch(saved, patch)
+        if typos := set(read_settings(merged).warnings) - set(store.current.warnings):
+            raise Invalid(" ".join(sorted(typos)).replace("is ignored", "is not a setting"))
         saved.clear()
         saved.update(merged)
 

@@ -99,9 +99,25 @@ def _vault_path(path: str) -> str:
     return "/".join(parts)
 
 
+def _glob(pattern: str) -> str:
+    if "{" in pattern:
+        from wcmatch import glob
+
+        try:
+            glob.translate(pattern, flags=glob.BRACE)
+        except Exception:  # wcmatch does not export the class
+            raise ValueError(f'"{pattern}" has over 1,000 alternatives. Use * instead') from None
+    return pattern
+
+
 def _web_address(url: str) -> str:
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+    if (
+        parts.scheme not in ("http", "https")
+        or not parts.hostname
+        or parts.port == 0
+        or not url.isprintable()
+    ):
         raise ValueError(f'"{url}" is not a web address. It starts with http:// or https://')
     if parts.password:
         raise ValueError("the address holds a password, which does not belong in the vault")
@@ -110,6 +126,7 @@ def _web_address(url: str) -> str:
 
 AnyCase = BeforeValidator(lowered)
 OneOrMany = BeforeValidator(_listed)
+IsGlob = AfterValidator(_glob)
 BlankIsUnset = BeforeValidator(_blank_is_unset)
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

@@ -13,9 +13,11 @@ from vault_runner.settings.fields import (
     Count,
     Dollars,
     Instant,
+    IsGlob,
     Model,
     Name,
     Names,
+    OneOrMany,
     Text,
     VaultPath,
     ZoneName,
@@ -78,7 +80,7 @@ class Job(Model):
     missed_fire_policy: Annotated[Literal["fire_once", "skip"], AnyCase] = "fire_once"
     changes: Annotated[Literal["apply", "review", "none"], AnyCase] = "apply"
     limits: Limits = Field(default_factory=Limits)
-    watch: Names = ()
+    watch: Annotated[tuple[Annotated[Text, IsGlob], ...], OneOrMany] = ()
     """Globs and feeds. With no change in them since the last success, no model is called."""
     context: Annotated[Literal["fresh", "thread"], AnyCase] = "fresh"
     goal: Goal | None = None
@@ -103,6 +105,10 @@ class Job(Model):
     """Written with `enabled: false` when a job stops, beside `stoppedReason`."""
     stopped_reason: str = ""
 
+    @property
+    def is_heartbeat(self) -> bool:
+        return self.schedule.kind == "heartbeat"
+
     @model_validator(mode="before")
     @classmethod
     def _id_from_name(cls, data: Any) -> Any:
@@ -122,7 +128,7 @@ class Job(Model):
 
     @model_validator(mode="after")
     def _has_a_task(self) -> Self:
-        if not (self.prompt.strip() or self.prompt_file or self.schedule.kind == "heartbeat"):
+        if not (self.prompt.strip() or self.prompt_file or self.is_heartbeat):
             raise ValueError("prompt: is needed. Say what the agent should do")
         return self
 

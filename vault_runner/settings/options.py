@@ -69,6 +69,8 @@ class Options(Model):
     """Folders outside the vault that jobs may read, by name."""
     owner: Annotated[Text | None, BlankIsUnset] = None
     """The machine that runs the schedule, when the vault is synced to several."""
+    owner_since: str = ""
+    """Written by `take-over`, so that a machine notices a spell as owner that it slept through."""
     ping_url: Annotated[WebAddress | None, BlankIsUnset] = None
     """Fetched while the host is alive, for an outside monitor."""
     retention_days: Count = 90

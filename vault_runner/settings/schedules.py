@@ -7,7 +7,16 @@ from typing import Annotated, Any, Literal, Self
 from cronsim import CronSim, CronSimError
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from vault_runner.settings.fields import AnyCase, Count, Instant, Model, Text, VaultPath, lowered
+from vault_runner.settings.fields import (
+    AnyCase,
+    Count,
+    Instant,
+    IsGlob,
+    Model,
+    Text,
+    VaultPath,
+    lowered,
+)
 
 _CRON_NAMES = {
     "@hourly": "0 * * * *",
@@ -89,7 +98,7 @@ class Manual(Model):
 class OnEvent(Model):
     kind: Literal["event"]
     on: Annotated[Literal["note_created", "note_changed", "run_finished", "signal"], AnyCase]
-    path: VaultPath | None = None
+    path: Annotated[VaultPath, IsGlob] | None = None
     """For note events: a glob, a folder or a note."""
     job: Text | None = None
     """For run_finished: the other job's id or name."""

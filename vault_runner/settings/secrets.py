@@ -27,7 +27,11 @@ def save_secret(account: str, secret: str, variable: str | None = None) -> None:
     try:
         keyring.set_password(_SERVICE, account, secret.strip())
     except keyring.errors.KeyringError as error:
-        way_out = f"Set {variable} in" if variable else "Name a variable for it, and set that in"
+        way_out = (
+            f"Set {variable} in"
+            if variable
+            else "Name a variable (`--key-env`, `--url-env`), and set it in"
+        )
         raise Refused(
             f"This machine has no keyring that can be opened. {way_out} the host's environment."
         ) from error

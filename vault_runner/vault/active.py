@@ -20,6 +20,9 @@ _SCRIPT_BLOCK = re.compile(
 )
 # Dataview runs any code that starts with `$=`, whether it is inline, fenced or indented.
 _INLINE_SCRIPT = re.compile(r"(?<![^\s`>])\$(?==)")
+# Queries and diagrams can build an image, and so count once they hold a web address.
+_QUERY_BLOCK = re.compile(r"(?<![`~])(`{3,}+|~{3,}+)[^\S\n]*+(base|dataview|mermaid)\b", re.I)
+_INLINE_QUERY = re.compile(r"(?<=`) *+=(?=[^`]*?//)")
 _IMAGE = re.compile(
     r"""(?<!!)!++(?=\[)
         (?! \[\[[^\[\]\n]*+\]\](?![(\[])
@@ -139,6 +142,16 @@ def _scripts(text: str) -> Iterator[_Spot]:
         yield _Spot(*match.span(), "js", "script block")
     for match in _INLINE_SCRIPT.finditer(text):
         yield _Spot(*match.span(), "$" + _BREAK, "inline Dataview JS")
+    for match in _INLINE_QUERY.finditer(text):
+        yield _Spot(*match.span(), _BREAK + "=", "query with a web address")
+    end = 0
+    for match in _QUERY_BLOCK.finditer(text):
+        if match.start() >= end:
+            closing = re.compile(rf"^[> \t]*+{match[1]}[`~ \t]*+$", re.M).search(text, match.end())
+            end = closing.start() if closing else len(text)
+            address = text.rfind("//", match.end(), end)
+        if address > match.start():
+            yield _Spot(*match.span(2), "text", "query with a web address")
 
 
 def _markup(text: str) -> Iterator[_Spot]:

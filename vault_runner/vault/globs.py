@@ -23,7 +23,7 @@ def matching(vault: Vault, pattern: str) -> Iterator[Entry]:
     *folders, _ = pattern.split("/")
     fixed = takewhile(lambda part: not glob.is_magic(part, flags=flags), folders)
     key = path_key(pattern)
-    matcher = glob.compile([key, f"{key}.md", glob.escape(key)], flags=flags)
+    matcher = glob.compile([key, f"{key}.md", glob.escape(key)], flags=flags, limit=0)
     with suppress(Invalid):
         for entry in vault.walk(vault.locate("/".join(fixed))):
             if matcher.match(path_key(entry.path)) or is_inside(entry.path, [pattern]):

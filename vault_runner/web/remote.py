@@ -109,4 +109,5 @@ class RemoteHost(_Group):
             if status in (404, 422):
                 raise (NotFound if status == 404 else Invalid)(data["error"], data["fields"])
             raise Refused(data["error"])
-        raise Refused(f"{self._address} answered {status} {reply.reason_phrase}, with no result.")
+        cause = "is quitting" if status == 503 else f"answered {status} {reply.reason_phrase}"
+        raise Refused(f"The host at {self._address} {cause}, and gave no result.")

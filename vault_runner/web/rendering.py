@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse
 from vault_runner.host.host import Host
 from vault_runner.host.page import PageOperations
 from vault_runner.plugins.mcp.server import as_object
-from vault_runner.runs.views import obsidian_url
+from vault_runner.runs.views import job_diff, obsidian_url
 from vault_runner.web.markdown import Renderer
 from vault_runner.web.routes import ROUTES, segment
 
@@ -45,7 +45,7 @@ class Pages:
             "message": _message,
             "json": _json,
             "pairs": _pairs,
-            "job_diff": _job_diff,
+            "job_diff": job_diff,
             "segment": segment,
         }
 
@@ -132,15 +132,3 @@ def _json(value: Any) -> str:
 def _pairs(saved: Any) -> str:
     pairs = as_object(saved)
     return "\n".join(f"{k}={v}" for k, v in pairs.items()) if isinstance(pairs, dict) else ""
-
-
-def _job_diff(change: str | dict[str, Any]) -> str:
-    """The `before` and `after` of a job's keys, as a diff."""
-    sides = json.loads(change) if isinstance(change, str) else change
-    lines = []
-    for key in sides["after"]:
-        lines.append(f"@@ {key}")
-        for sign, value in (("-", sides["before"].get(key)), ("+", sides["after"][key])):
-            text = "" if value is None else value if isinstance(value, str) else _json(value)
-            lines += [f"{sign} {line}" for line in text.splitlines()]
-    return "\n".join(lines)

@@ -61,10 +61,8 @@ class Approvals(Table):
         sql = "SELECT * FROM approvals WHERE run_id = ? ORDER BY seq"
         return [_approval(row) for row in self._db.all(sql, run_id)]
 
-    def decide(self, id: str, state: ApprovalState) -> bool:
-        """False if it was decided before."""
-        sql = "UPDATE approvals SET state = ?, result = '' WHERE id = ? AND state = 'waiting'"
-        return self._db.change(sql, state, id)
+    def decide(self, id: str, state: ApprovalState) -> None:
+        self._db.change("UPDATE approvals SET state = ? WHERE id = ?", state, id)
 
     def set_result(self, id: str, result: str) -> None:
         self._db.change("UPDATE approvals SET result = ? WHERE id = ?", result, id)
@@ -83,9 +81,9 @@ class Landing(NamedTuple):
 
 
 class Landings(Table):
-    def add(self, run_id: str, state: LandingState, changes: str, plan: str | None = None) -> int:
-        sql = "INSERT INTO landings VALUES (NULL, ?, ?, ?, ?) RETURNING seq"
-        return int(self._db.value(sql, run_id, state, changes, plan))
+    def add(self, run_id: str, state: LandingState, changes: str, plan: str | None = None) -> None:
+        sql = "INSERT INTO landings VALUES (NULL, ?, ?, ?, ?)"
+        self._db.change(sql, run_id, state, changes, plan)
 
     def save(self, landing: Landing) -> None:
         self._db.change("INSERT OR REPLACE INTO landings VALUES (?, ?, ?, ?, ?)", *landing)

@@ -62,7 +62,6 @@ class Markers(Table):
 
 
 class Delivery(NamedTuple):
-    seq: int
     event: dict[str, Any]
     depth: int
 
@@ -81,10 +80,10 @@ class Inbox(Table):
     def take(self, job_id: str) -> Delivery | None:
         row = self._db.one(
             """DELETE FROM inbox WHERE seq = (SELECT min(seq) FROM inbox WHERE job_id = ?)
-            RETURNING seq, event, depth""",
+            RETURNING event, depth""",
             job_id,
         )
-        return Delivery(row["seq"], json.loads(row["event"]), row["depth"]) if row else None
+        return Delivery(json.loads(row["event"]), row["depth"]) if row else None
 
     def clear(self, job_id: str) -> None:
         self._db.change("DELETE FROM inbox WHERE job_id = ?", job_id)

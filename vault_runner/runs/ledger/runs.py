@@ -139,6 +139,11 @@ class Runs(Table):
         sql = "SELECT total(reserved) FROM runs WHERE status = 'running' AND id != ?"
         return float(self._db.value(sql, run_id))
 
+    def handed_on_dollars(self, run: Run) -> float:
+        sql = """SELECT total(json_extract(usage, '$.dollars')) FROM runs
+            WHERE seq > ? AND caller_id = ?"""
+        return float(self._db.value(sql, run.seq, run.id))
+
     def last_seq(self) -> int:
         return int(self._db.value("SELECT coalesce(max(seq), 0) FROM runs"))
 

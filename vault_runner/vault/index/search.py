@@ -75,7 +75,11 @@ def hit(path: str, text: str, terms: list[Term]) -> Hit:
     lines = text.split("\n")
     if not best:
         first = text.count("\n", 0, body_start(text))
-        line = next((at for at in range(first, len(lines)) if lines[at].strip()), 0)
+        # A note that is all properties shows the first of them.
+        worded = (
+            at for at in (*range(first, len(lines)), *range(first)) if lines[at].strip("- \t")
+        )
+        line = next(worded, 0)
         return Hit(path, line + 1, _excerpt(lines[line], 0))
     line = min(best, key=lambda at: (-sum(2 + whole for whole, _ in best[at].values()), at))
     start = min(start for _, start in best[line].values())

@@ -97,6 +97,7 @@ export function showErrors(form, error) {
     message.textContent = text.replace(/^(is|should|needs|cannot) /, "This $1 ");
     field.ariaInvalid = "true";
     field.after(message);
+    if (text === error.message) form.querySelector(".form-error").textContent = "Correct the marked field.";
     field.closest("details")?.setAttribute("open", "");
   }
   form.querySelector("[aria-invalid]")?.focus();

@@ -54,11 +54,14 @@ async function perform(source, button) {
   } catch (error) {
     if (form) showErrors(form, error);
     else notice(error.message, "error");
+    if (form?.dataset.preview) withdrawPreviewOf(error);
     if (target && !form) target.replaceChildren();
   } finally {
     source.ariaBusy = button.ariaBusy = null;
   }
   await refresh();
+  // The button may be gone now, and a keyboard should not have to start again from the top.
+  if (document.activeElement === document.body) document.getElementById("main").focus({ preventScroll: true });
 }
 
 let previews = 0;
@@ -76,6 +79,13 @@ async function preview(form) {
     shown.textContent = isBlank ? "Say when it runs, and its next runs show here." : error.message;
   }
   if (mine === previews) document.getElementById("preview").replaceChildren(shown);
+}
+
+// What is now said at the field need not be said below it too.
+function withdrawPreviewOf(error) {
+  const shown = document.getElementById("preview");
+  previews += 1;
+  if (shown.textContent === error.message) shown.replaceChildren();
 }
 
 function typeInto(field, text) {
