@@ -11,6 +11,10 @@ class Refused(VaultRunnerError):
     """The request makes sense, but cannot be carried out now (exit status 1, HTTP 409)."""
 
 
+class StorageFault(Refused):
+    """The vault or its index cannot be used for now. It ends a run, as a passing fault."""
+
+
 class Invalid(VaultRunnerError):
     """Wrong usage or settings (exit status 2, HTTP 422).
 

@@ -3,6 +3,7 @@
 The host must outlive it, say that something is wrong, and afterwards run every job again.
 """
 
+import asyncio
 import itertools
 import logging
 from contextlib import ExitStack
@@ -26,12 +27,18 @@ async def outage(audit, model, clock, fault, moment):
             during.enter_context(fault)
         return desk.model(request)
 
-    async def minutes(count):
+    def holds_an_outcome():
+        return any("is held in memory" in record.getMessage() for record in logged.buffer)
+
+    async def minutes(count, may_hold=False):
         for _ in range(count):
             clock.advance(minutes=1)
             serving.step()
             serving._timer.run_all()  # the timer keeps real time
-            await serving.settled()
+            settled = asyncio.create_task(serving.settled())
+            while (await asyncio.wait([settled], timeout=0.5))[1]:
+                if may_hold and holds_an_outcome():  # that run ends only after the outage
+                    break
 
     with ExitStack() as listening:
         logging.getLogger("vault_runner").addHandler(logged)
@@ -48,7 +55,7 @@ async def outage(audit, model, clock, fault, moment):
                 model.otherwise = answer
                 if moment == MOMENTS[0]:
                     during.enter_context(fault)
-                await minutes(3)
+                await minutes(3, may_hold=True)
                 model.otherwise = desk.model
             troubled = said or logged.buffer
             audit.after_fault()
@@ -56,6 +63,7 @@ async def outage(audit, model, clock, fault, moment):
             report.expect(troubled or kept_up, f"Runs failed in silence ({moment})")
             report.seen.update([f"outages that began {moment}"])
             report.seen["outages that stopped runs"] += not kept_up
+            report.seen["outages with an outcome held in memory"] += holds_an_outcome()
             await minutes(2)
             latest = await host.runs.notes(status="ok", since="30s")
             states = [(job["state"], job["last_error"]) for job in await host.jobs.list()]

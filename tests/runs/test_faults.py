@@ -1,8 +1,12 @@
+import sqlite3
+from unittest import mock
+
 import pytest
 
 from tests.support.model import Hold, ScriptedModel, call, error
 from tests.support.processes import until
 from vault_runner.errors import Refused
+from vault_runner.runs import commit
 
 HOURLY = {"kind": "interval", "minutes": 60}
 
@@ -43,6 +47,33 @@ async def test_retry_after_sets_the_wait_and_staged_edits_are_not_doubled(vault,
     assert [run["status"] for run in await minutes(0, 60, 9)] == ["waiting"]
     assert [run["cost_usd"] for run in await minutes(1)] == [0.006]
     assert vault.read("a.md") == "one\ntwo\n"
+
+
+async def test_an_index_that_cannot_be_written_lands_no_part_of_a_chore(
+    vault, model, minutes, open_host
+):
+    vault.write("a.md", "one\n")
+    vault.add_job()
+    chore = call("append_note", path="a.md", content="two"), call("move_note", path="a.md", to="b")
+    model.script(*chore, *chore)
+    (in_the_way := open_host().places.index).mkdir(parents=True)
+    [run] = await minutes(0, 60)
+    assert (run["status"], vault.read("a.md")) == ("waiting", "one\n")
+    assert "index.sqlite cannot be used" in run["summary"]
+    in_the_way.rmdir()
+    assert [run["status"] for run in await minutes(5)] == ["ok"]
+    assert vault.read("b.md") == "one\ntwo\n"
+
+
+async def test_an_answer_is_held_while_the_ledger_is_full(vault, model, host, monkeypatch, caplog):
+    vault.add_job()
+    model.script("Paid for.")
+    full = [sqlite3.OperationalError("database or disk is full")] * 3
+    tries = mock.Mock(wraps=commit.commit, side_effect=[*full, mock.DEFAULT])
+    monkeypatch.setattr(commit, "commit", tries)
+    assert (await host.run_job("brief"))["status"] == "ok"
+    assert "Paid for." in vault.run_notes()[0].content
+    assert caplog.text.count("is held in memory") == 1
 
 
 async def test_a_day_long_outage_pauses_nothing(vault, model, minutes, host):

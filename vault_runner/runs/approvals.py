@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from vault_runner.agent.gate import persona_of
-from vault_runner.errors import Invalid, Refused, VaultRunnerError
+from vault_runner.errors import Invalid, Refused, StorageFault, VaultRunnerError
 from vault_runner.runs import notes, transactions
 from vault_runner.runs.active import ALLOWED_TOOLS, ActiveRun
 from vault_runner.runs.commit import take_back_markers
@@ -111,7 +111,10 @@ async def _call_once(parts: Parts, approval: Approval, always: bool) -> str:
     if always and request.job:
         allowed = {*(run.recall(ALLOWED_TOOLS) or ()), tool.name}
         parts.remember(request.job.id, ALLOWED_TOOLS, sorted(allowed))
-    return await call_tool(tool, call["arguments"], run.context)
+    try:
+        return await call_tool(tool, call["arguments"], run.context)
+    except StorageFault as error:  # the call has been made, so its note must say how it ended
+        return f"Error: {error}"
 
 
 async def _show(parts: Parts, approval: Approval, kind: str, title: str, body: str) -> Approval:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.limits import caps_of
-from vault_runner.errors import VaultRunnerError
+from vault_runner.errors import StorageFault, VaultRunnerError
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.parts import Event, Parts
 from vault_runner.runs.request import ABORTED, Outcome, RunRequest
@@ -137,7 +137,6 @@ class Runner:
     async def _carry(self, request: RunRequest, extras: Extras | None) -> None:
         from vault_runner.runs.active import ActiveRun, Extras
         from vault_runner.runs.attempt import attempt
-        from vault_runner.runs.commit import commit
 
         while (run := self._runs.get(request.id)).status == "queued":
             if not self._admit(request):
@@ -157,16 +156,29 @@ class Runner:
         if outcome is None:
             self._skip(run)
             return
+        if await self._commit_when_able(run, outcome, work):
+            await self._settle(run.id)
+
+    async def _commit_when_able(self, run: Run, outcome: Outcome, work: ActiveRun) -> bool:
+        """The answer is paid for, so it is held for as long as the ledger's disk is full."""
+        from vault_runner.runs.commit import commit
+
+        held = False
         while True:
             try:
-                committed = await asyncio.to_thread(commit, self._parts, run, outcome, work)
-                break
-            except sqlite3.OperationalError:  # a full disk: the answer is paid for, so hold it
+                return await asyncio.to_thread(commit, self._parts, run, outcome, work)
+            except sqlite3.OperationalError as error:
                 if self._closing:
                     raise
+                if not held:
+                    _log.warning(
+                        "The outcome of run %s is held in memory, because the ledger cannot be "
+                        "written: %s. Make room on its disk; quitting first loses the outcome.",
+                        run.id,
+                        error,
+                    )
+                held = True
                 await asyncio.sleep(_POLL_SECONDS)
-        if committed:
-            await self._settle(run.id)
 
     def _is_abandoned(self, run: Run) -> bool:
         """One of our own that nothing is carrying was dropped when the ledger failed."""
@@ -264,12 +276,10 @@ class Runner:
 
 
 def _as_failure(error: Exception) -> RunFailed:
-    from vault_runner.vault.vault import VaultMissing
-
     if isinstance(error, RunFailed):
         return error
     if isinstance(error, VaultRunnerError):
-        return RunFailed(str(error), fault="passing" if isinstance(error, VaultMissing) else "own")
+        return RunFailed(str(error), fault="passing" if isinstance(error, StorageFault) else "own")
     if isinstance(error, sqlite3.OperationalError):
         return RunFailed(
             f"The ledger could not be written: {error}.", "Make room on its disk.", "passing"

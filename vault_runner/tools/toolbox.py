@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterable
 from typing import Any, Protocol
 
-from vault_runner.errors import VaultRunnerError
+from vault_runner.errors import StorageFault, VaultRunnerError
 from vault_runner.tools.base import Tool, ToolClass, ToolContext
 
 MAX_RESULT_CHARS = 60_000
@@ -55,6 +55,8 @@ async def call_tool(tool: Tool, arguments: dict[str, Any], context: ToolContext)
     """The tool's result, or its failure as text."""
     try:
         result = await tool.call(arguments, context)
+    except StorageFault:
+        raise  # no model can mend it, and one that carried on would land part of its chore
     except VaultRunnerError as error:
         result = f"Error: {error}"
     except Exception as error:

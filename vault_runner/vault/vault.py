@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.errors import Invalid, NotFound, Refused, StorageFault
 from vault_runner.files import create_file, replace_file
 from vault_runner.vault.paths import is_note, path_key
 
 MAX_NOTE_BYTES = 16 * 1024 * 1024
 
 
-class VaultMissing(Refused):
+class VaultMissing(StorageFault):
     """The vault's folder is gone, as when its drive is unplugged."""
 
 

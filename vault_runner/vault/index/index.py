@@ -9,7 +9,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeVar
 
-from vault_runner.errors import NotFound, Refused
+from vault_runner.errors import NotFound, Refused, StorageFault
 from vault_runner.vault.index import database
 from vault_runner.vault.index.query import parse_query
 from vault_runner.vault.index.reconcile import Progress, Reconciler
@@ -147,7 +147,7 @@ class Index:
                     rebuilds -= 1
                     database.discard(self._file)
             except (sqlite3.Error, OSError) as error:
-                raise Refused(
+                raise StorageFault(
                     f"The search index at {self._file} cannot be used: {error}. Check that its "
                     "folder can be written and that the disk has room. The file is safe to delete."
                 ) from error
