@@ -196,6 +196,7 @@ def _logging_to(file: Path, out: Output) -> Iterator[None]:
     )
     kept.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(message)s"))
     logger, handlers = logging.getLogger("vault_runner"), (kept, Terminal(logging.WARNING))
+    logging.raiseExceptions = False  # or each line that a full disk refuses prints a traceback
     logger.setLevel(logging.INFO)
     logger.propagate = False
     logger.handlers += handlers
@@ -205,4 +206,5 @@ def _logging_to(file: Path, out: Output) -> Iterator[None]:
         logger.propagate = True
         for handler in handlers:
             logger.removeHandler(handler)
-            handler.close()
+            with suppress(OSError):
+                handler.close()
