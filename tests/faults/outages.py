@@ -20,7 +20,7 @@ async def outage(audit, model, clock, fault, moment):
     desk, report = audit.desk, audit.report
     said, logged = [], BufferingHandler(10_000)
     logged.setLevel(logging.WARNING)
-    begun = itertools.count()
+    begun, settling = itertools.count(), []
 
     def answer(request):
         if moment == MOMENTS[1 + bool(request.results)] and next(begun) == 0:
@@ -36,7 +36,9 @@ async def outage(audit, model, clock, fault, moment):
             serving.step()
             serving._timer.run_all()  # the timer keeps real time
             settled = asyncio.create_task(serving.settled())
-            while (await asyncio.wait([settled], timeout=0.5))[1]:
+            settling.append(settled)
+            while not settled.done():
+                await asyncio.wait([settled], timeout=0.5)
                 if may_hold and holds_an_outcome():  # that run ends only after the outage
                     break
 
@@ -65,6 +67,7 @@ async def outage(audit, model, clock, fault, moment):
             report.seen["outages that stopped runs"] += not kept_up
             report.seen["outages with an outcome held in memory"] += holds_an_outcome()
             await minutes(2)
+            await asyncio.gather(*settling)  # raises what any of them raised
             latest = await host.runs.notes(status="ok", since="30s")
             states = [(job["state"], job["last_error"]) for job in await host.jobs.list()]
             report.expect(len(latest) == JOBS, f"Not back at work ({moment}): {states}")
