@@ -52,7 +52,7 @@ class Toolbox:
 
 
 async def call_tool(tool: Tool, arguments: dict[str, Any], context: ToolContext) -> str:
-    """The tool's result, or its failure as text."""
+    """The tool's result, or its failure as text. Only a StorageFault is raised."""
     try:
         result = await tool.call(arguments, context)
     except StorageFault:
