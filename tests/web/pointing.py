@@ -10,7 +10,10 @@ async def press(scope, label):
 
 
 async def follow(scope, label):
-    await scope.get_by_role("link", name=label, exact=True).click()
+    """Click a link and wait for its page, since Playwright would type into one not yet shown."""
+    link = scope.get_by_role("link", name=label, exact=True)
+    await link.click()
+    await link.page.wait_for_load_state()
 
 
 async def fill(scope, values):

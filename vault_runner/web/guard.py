@@ -14,8 +14,9 @@ from vault_runner.web.replies import failure_reply
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _COOKIE_SECONDS = 365 * 86400
 _HEADERS = {
+    # Only the script sends forms. A browser would put their fields, keys too, into the address.
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "img-src 'self'; connect-src 'self'; form-action 'none'; base-uri 'none'; "
     "frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
