@@ -1,12 +1,10 @@
-import sqlite3
-from unittest import mock
+import asyncio
 
 import pytest
 
 from tests.support.model import Hold, ScriptedModel, call, error
 from tests.support.processes import until
 from vault_runner.errors import Refused
-from vault_runner.runs import commit
 
 HOURLY = {"kind": "interval", "minutes": 60}
 
@@ -65,15 +63,45 @@ async def test_an_index_that_cannot_be_written_lands_no_part_of_a_chore(
     assert vault.read("b.md") == "one\ntwo\n"
 
 
-async def test_an_answer_is_held_while_the_ledger_is_full(vault, model, host, monkeypatch, caplog):
-    vault.add_job()
-    model.script("Paid for.")
-    full = [sqlite3.OperationalError("database or disk is full")] * 3
-    tries = mock.Mock(wraps=commit.commit, side_effect=[*full, mock.DEFAULT])
-    monkeypatch.setattr(commit, "commit", tries)
-    assert (await host.run_job("brief"))["status"] == "ok"
+@pytest.mark.parametrize("goal", [None, {"condition": "It is done", "maxRuns": 3}])
+async def test_an_answer_is_held_while_the_ledger_cannot_be_written(
+    vault, model, host, caplog, goal
+):
+    vault.add_job(goal=goal)
+    model.script(answer := Hold("Paid for."))
+    running, pragma = asyncio.create_task(host.run_job("brief")), host.core.parts.ledger._db.all
+    await until(answer.reached.is_set)
+    pragma("PRAGMA query_only = ON")
+    answer.release()
+    await until(lambda: "is held in memory" in caplog.text)
+    assert vault.run_notes() == []
+
+    pragma("PRAGMA query_only = OFF")
+    run = await running
+    assert (run["status"], run["cost_usd"]) == ("ok", 0.002)
+    assert (await host.costs.get())["month_usd"] == 0.002
+    assert (await host.runs.events(run["id"]))[-1]["message"].startswith("Turn 1: answered")
     assert "Paid for." in vault.run_notes()[0].content
     assert caplog.text.count("is held in memory") == 1
+
+
+async def test_no_further_call_is_made_while_a_cost_cannot_be_recorded(
+    vault, model, host, clock, caplog
+):
+    vault.add_job()
+    await host.tick()
+    clock.advance(minutes=60)
+    model.script(first := Hold(call("list_notes")))
+    running, pragma = asyncio.create_task(host.tick()), host.core.parts.ledger._db.all
+    await until(first.reached.is_set)
+    pragma("PRAGMA query_only = ON")
+    first.release()
+    await until(lambda: "is held in memory" in caplog.text)
+
+    pragma("PRAGMA query_only = OFF")
+    [run] = await running
+    assert (run["status"], run["cost_usd"], len(model.requests)) == ("error", 0.002, 1)
+    assert "The ledger could not be written" in run["summary"]
 
 
 async def test_a_day_long_outage_pauses_nothing(vault, model, minutes, host):

@@ -1,7 +1,11 @@
 """The vault's budget, and one run's entries in the ledger while it calls models."""
 
 import asyncio
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime
+from functools import partial
 from typing import NamedTuple
 
 from vault_runner.agent.faults import RunFailed
@@ -58,16 +62,27 @@ def wake_models(parts: Parts) -> None:
 
 
 class RunBooks:
+    """What a full ledger cannot take waits here, so that a reply that is paid for is not lost."""
+
     def __init__(self, parts: Parts, request: RunRequest, used: Usage) -> None:
         self._parts = parts
         self._request = request
         self._used = used
+        self._arrears: list[Callable[[], None]] = []
+
+    def catch_up(self) -> None:
+        """Write the entries that wait, or raise as the ledger does."""
+        while self._arrears:
+            self._arrears[0]()
+            del self._arrears[0]
 
     def log(self, kind: str, message: str, detail: str = "") -> None:
-        self._parts.ledger.events.step(self._request.id, kind, message, detail)
+        step = self._parts.ledger.events.step
+        self._enter(partial(step, self._request.id, kind, message, detail))
 
     async def reserve(self, dollars: float) -> None:
         """While the calls of other runs could use up what is left, wait to see if they do."""
+        self.catch_up()  # no call is made while the cost of another is off the books
         ledger, still_mine = self._parts.ledger, {"owner": self._parts.owner.id, "ended_at": None}
         while True:
             with ledger.transaction():
@@ -87,12 +102,8 @@ class RunBooks:
             await asyncio.sleep(_POLL_SECONDS)
 
     def spend(self, model: str, usage: Usage) -> None:
-        request, ledger = self._request, self._parts.ledger
         self._used += usage
-        payer = (request.job.id, request.job.name) if request.job else ("", "Not a job")
-        with ledger.transaction():
-            ledger.spend.add(today(self._parts), *payer, usage)
-            ledger.runs.update(request.id, usage=self._used, model=model, reserved=0)
+        self._enter(partial(self._write_spend, today(self._parts), model, usage))
 
     def resting(self) -> list[str]:
         return list(resting_models(self._parts))
@@ -102,3 +113,15 @@ class RunBooks:
             ends = {model: until} | resting_models(self._parts)
             stored = {model: end.isoformat() for model, end in ends.items()}
             self._parts.ledger.memos.set(HOST, "resting", stored)
+
+    def _enter(self, entry: Callable[[], None]) -> None:
+        self._arrears.append(entry)
+        with suppress(sqlite3.OperationalError):
+            self.catch_up()
+
+    def _write_spend(self, day: date, model: str, usage: Usage) -> None:
+        request, ledger = self._request, self._parts.ledger
+        payer = (request.job.id, request.job.name) if request.job else ("", "Not a job")
+        with ledger.transaction():
+            ledger.spend.add(day, *payer, usage)
+            ledger.runs.update(request.id, usage=self._used, model=model, reserved=0)

@@ -1,6 +1,7 @@
 """Goals: a separate call judges the condition, and runs, time and cost bound the loop."""
 
 import asyncio
+import sqlite3
 from dataclasses import asdict, dataclass, replace
 
 from vault_runner.agent.caller import Caller
@@ -92,7 +93,7 @@ async def judge(run: ActiveRun, goal: Goal, answer: str, caller: Caller) -> None
     try:
         async with asyncio.timeout(_SECONDS):
             reply = await caller.ask(messages, [])
-    except (RunFailed, TimeoutError) as error:
+    except (RunFailed, TimeoutError, sqlite3.OperationalError) as error:
         run.remark(f"The goal could not be judged. {str(error) or 'It took too long.'}")
         return
     run.books.log("goal", "The evaluator answered", reply.text)

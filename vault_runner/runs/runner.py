@@ -149,8 +149,9 @@ class Runner:
             outcome = await attempt(work, extras or Extras(), self.run_to_end)
         except Exception as error:
             failure = _as_failure(error)
-            if self._wait_to_retry(run, work, failure):
-                return
+            with suppress(sqlite3.OperationalError):  # then it is held, and ends as an error
+                if self._wait_to_retry(run, work, failure):
+                    return
             outcome = Outcome.failed(failure, task=work.task, remarks=tuple(work.remarks))
         self._working.discard(run.id)
         if outcome is None:
@@ -166,6 +167,7 @@ class Runner:
         held = False
         while True:
             try:
+                work.books.catch_up()
                 return await asyncio.to_thread(commit, self._parts, run, outcome, work)
             except sqlite3.OperationalError as error:
                 if self._closing:
@@ -218,6 +220,7 @@ class Runner:
             asked if asked > timedelta(seconds=15) else timedelta(minutes=RETRY_MINUTES[run.tries])
         )
         retry_at, ledger = self._parts.clock() + min(wait, LONGEST_WAIT), self._parts.ledger
+        work.books.catch_up()
         with ledger.transaction():
             if self._runs.update(
                 run.id,
