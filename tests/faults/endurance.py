@@ -21,7 +21,7 @@ from vault_runner.host.host import Host
 
 FULL_SIZE = 10_000  # runs
 JOBS = 20
-# Thread pools and SQLite's page caches fill slowly, and glibc keeps freed memory for each thread.
+# Thread pools and SQLite's page caches fill slowly.
 MAY_GROW = {"memory in MB": 8, "Python objects": 2000, "threads": 2, "open files": 4}
 
 

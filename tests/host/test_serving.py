@@ -1,12 +1,14 @@
 """The serving host, a second at a time, on a clock that freezegun moves."""
 
 import os
+import platform
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
 import openai  # noqa: F401  (its models cannot be defined while time is frozen)
+import psutil
 import pytest
 from freezegun import freeze_time
 
@@ -135,3 +137,12 @@ async def test_the_monitor_is_pinged_every_45_seconds(serve, vault):
             await host.seconds(20 + 45 + 44)
         monitor.shutdown()
     assert pings == ["/ping"] * 2
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="Only glibc is asked.")
+async def test_a_health_check_returns_freed_memory_to_the_system(host):
+    blocks = [b"x" * 20_000 for _ in range(5_000)]
+    blocks = blocks[::50]  # those that are kept stop the heap from shrinking by itself
+    before = psutil.Process().memory_info().rss
+    await ticking.health_check(host.core)
+    assert before - psutil.Process().memory_info().rss > 50 * 10**6

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from datetime import timedelta
 from functools import partial
 
@@ -71,6 +72,7 @@ async def health_check(core: Core) -> None:
         memos.set_if_new(HOST, "overdue", overdue or None)
     if url := parts.settings.options.ping_url:
         await _ping(core, url)
+    _return_freed_memory()
 
 
 async def tidy(core: Core) -> None:
@@ -80,6 +82,14 @@ async def tidy(core: Core) -> None:
         kept = timedelta(days=min(parts.settings.options.retention_days, 15_000))
         await asyncio.to_thread(ledger.prune, parts.clock() - kept)
         await asyncio.to_thread(ledger.check)
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what each thread has freed, so a host that never asks for it back grows."""
+    import ctypes
+
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 async def _ping(core: Core, url: str) -> None:
