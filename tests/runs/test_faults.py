@@ -1,10 +1,13 @@
 import asyncio
+import sqlite3
+from unittest import mock
 
 import pytest
 
 from tests.support.model import Hold, ScriptedModel, call, error
 from tests.support.processes import until
 from vault_runner.errors import Refused
+from vault_runner.runs import commit
 
 HOURLY = {"kind": "interval", "minutes": 60}
 
@@ -61,6 +64,17 @@ async def test_an_index_that_cannot_be_written_lands_no_part_of_a_chore(
     in_the_way.rmdir()
     assert [run["status"] for run in await minutes(5)] == ["ok"]
     assert vault.read("b.md") == "one\ntwo\n"
+
+
+async def test_an_answer_is_held_while_its_commit_fails(vault, model, host, monkeypatch, caplog):
+    vault.add_job()
+    model.script("Paid for.")
+    full = [sqlite3.OperationalError("database or disk is full")] * 3
+    tries = mock.Mock(wraps=commit.commit, side_effect=[*full, mock.DEFAULT])
+    monkeypatch.setattr(commit, "commit", tries)
+    assert (await host.run_job("brief"))["status"] == "ok"
+    assert "Paid for." in vault.run_notes()[0].content
+    assert caplog.text.count("is held in memory") == 1
 
 
 @pytest.mark.parametrize("goal", [None, {"condition": "It is done", "maxRuns": 3}])
