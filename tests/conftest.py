@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from tests.support.model import ScriptedModel
 from tests.support.vaults import MemoryKeyring, SetClock, VaultOnDisk
-from vault_runner.agent.client import Models
+from vault_runner.agent.models.client import Models
 from vault_runner.cli import main
 from vault_runner.host.host import Host
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from vault_runner.settings.settings import read_settings
 from vault_runner.settings.store import settings_file
-from vault_runner.vault.links import LinkResolver, find_links
+from vault_runner.vault.syntax.links import LinkResolver, find_links
 
 SAMPLE = Path(__file__).parents[1] / "sample_vault"
 SAVED = json.loads(settings_file(SAMPLE / ".obsidian").read_text("utf-8"))

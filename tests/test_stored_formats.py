@@ -14,7 +14,7 @@ async def stored(vault, model, clock, open_host):
     vault.configure(providers={"work": {"baseUrl": model.url}})
     clock.set("2026-10-12T10:05:00+02:00")
     host = open_host()
-    shutil.copy(FORMAT_1 / "ledger.sqlite", host.places.ledger)
+    shutil.copy(FORMAT_1 / "ledger.sqlite", host.paths.ledger)
     async with host:
         yield host
 

@@ -61,7 +61,7 @@ async def make_history(vault, clock, count):
         await host.tick()
         clock.advance(hours=1)
         await host.tick()
-    with closing(sqlite3.connect(host.places.ledger)) as db, db:
+    with closing(sqlite3.connect(host.paths.ledger)) as db, db:
         db.row_factory = sqlite3.Row
         real = [dict(row) for row in db.execute("SELECT * FROM runs")]
         steps = [

@@ -13,7 +13,7 @@ from tests.benchmarks.common import at_most, require, vault_of_jobs
 from tests.benchmarks.search import Row
 from tests.support.processes import start, wait_for
 from tests.support.scratch import instant_model, module_process, scratch
-from vault_runner.host.serving import WARM_UP
+from vault_runner.host.serve_loop import WARM_UP
 
 JOBS = 100
 SECONDS = 60

@@ -32,7 +32,7 @@ async def compare(folder, url):
             vault, clock = vault_of_jobs(folder / f"vault {count}", url, count), SetClock()
             host = await stack.enter_async_context(Host(vault.root, clock=clock))
             serving = await stack.enter_async_context(host.serving())
-            require(len(host.core.parts.settings.jobs) == count, "jobs were not loaded")
+            require(len(host.runtime.services.settings.jobs) == count, "jobs were not loaded")
             await host.runs.notes()  # waits for the first index build
             ticks.append(partial(tick, serving, clock))
         await medians(5, *ticks)

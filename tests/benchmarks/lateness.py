@@ -15,7 +15,7 @@ from datetime import UTC, datetime, timedelta
 
 from tests.benchmarks.common import in_new_process, require, vault_of_jobs
 from tests.benchmarks.search import NOTES, Row, generate
-from tests.faults.desk import EVERY_MINUTE
+from tests.faults.workload import EVERY_MINUTE
 from tests.support.scratch import instant_model, scratch
 from vault_runner.host.host import Host
 
@@ -77,7 +77,7 @@ async def watch_slots(root, clock):
         await asyncio.sleep(3)
         ticking.cancel()
         await serving.settled()
-        runs = host.core.parts.ledger.runs.ended("punctual", 2 * SLOTS, "ok")[::-1]
+        runs = host.runtime.services.ledger.runs.ended("punctual", 2 * SLOTS, "ok")[::-1]
     samples = []
     for slot in range(first, last):
         if any(clock.real(run.started_at) < slot < clock.real(run.ended_at) for run in runs):

@@ -10,7 +10,7 @@ import json
 import openai
 
 from tests.benchmarks.common import at_most, medians, require, vault_of_jobs
-from tests.support.instant import READ_TWICE
+from tests.support.instant_model import READ_TWICE
 from tests.support.scratch import instant_model, scratch
 from tests.support.vaults import MANUAL, SetClock
 from vault_runner.host.host import Host

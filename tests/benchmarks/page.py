@@ -16,7 +16,7 @@ from tests.benchmarks.history import insert
 from tests.support.scratch import instant_model, scratch
 from tests.support.vaults import SetClock
 from vault_runner.host.host import Host
-from vault_runner.web.listening import on_port
+from vault_runner.web.listener import on_port
 from vault_runner.web.server import serve_http
 
 JOBS = 200
@@ -42,7 +42,7 @@ async def compare(folder, url):
             await host.tick()
             clock.advance(hours=1)
             require(len(await host.tick()) == JOBS, "not every job ran")
-            copy_back(host.places.ledger, count)
+            copy_back(host.paths.ledger, count)
             listener = stack.enter_context(on_port("127.0.0.1", 0))
             await stack.enter_async_context(serve_http(host, listener, "token"))
             client = httpx2.AsyncClient(

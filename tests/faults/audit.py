@@ -9,7 +9,7 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 
-from tests.faults.desk import WHOLE
+from tests.faults.workload import WHOLE
 from vault_runner.host.host import Host
 
 WRITTEN_ONCE = {
@@ -20,14 +20,14 @@ WRITTEN_ONCE = {
 
 
 class Audit:
-    def __init__(self, desk, report):
-        self.desk, self.root, self.report = desk, desk.vault.root, report
-        self.places = Host(self.root).places
+    def __init__(self, workload, report):
+        self.workload, self.root, self.report = workload, workload.vault.root, report
+        self.paths = Host(self.root).paths
         self._committed, self._whole = set(), set()
 
     def ledger(self, sql):
         """Read-only, so that the next host finds the file as the last one left it."""
-        with closing(sqlite3.connect(f"{self.places.ledger.as_uri()}?mode=ro", uri=True)) as db:
+        with closing(sqlite3.connect(f"{self.paths.ledger.as_uri()}?mode=ro", uri=True)) as db:
             return db.execute(sql).fetchall()
 
     def after_fault(self):
@@ -46,8 +46,8 @@ class Audit:
     def at_end(self, endings):
         """After recovery. `endings` are the statuses that runs may have."""
         self.after_fault()
-        desk, expect, notes = self.desk, self.report.expect, self.desk.vault.run_notes()
-        for (job, slot), times in desk.asked.items():
+        workload, expect, notes = self.workload, self.report.expect, self.workload.vault.run_notes()
+        for (job, slot), times in workload.asked.items():
             expect(times == 1, f"Ran twice: {job}, for {slot}")
 
         written = Counter(note["run_id"] for note in notes if "The end." in note.content)
@@ -61,7 +61,7 @@ class Audit:
         finished = {
             int(n) for note in notes for n in re.findall(r"Finished edit-(\d+)", note.content)
         }
-        for number in desk.given:
+        for number in workload.given:
             found = (
                 lines[f"edit-{number}"],
                 (self.root / f"Made/Made {number}.md").exists(),
@@ -71,7 +71,7 @@ class Audit:
             wanted = (3, True, True, True) if number in finished else (0, False, False, False)
             expect(found == wanted, f"Half applied: edit-{number} left {found}, not {wanted}")
 
-        for line in desk.typed:
+        for line in workload.typed:
             expect(lines[line] == 1, f"Typing lost: {line} is there {lines[line]} times")
         strays = [*self.root.rglob(".vault-runner-*"), *self.root.rglob("*Conflicted copy*")]
         expect(
@@ -80,6 +80,6 @@ class Audit:
         seen = self.report.seen
         seen.update({f"runs {status}": count for status, count in statuses.items()})
         seen["runs cut off between the model's answer and the commit"] += len(
-            desk.answered - finished
+            workload.answered - finished
         )
-        seen["lines typed"] += len(desk.typed)
+        seen["lines typed"] += len(workload.typed)

@@ -11,12 +11,12 @@ import sys
 
 import psutil
 
-from tests.faults.desk import AMPLE_BUDGET, EVERY_MINUTE
 from tests.faults.report import Report
-from tests.support.instant import EDIT, READ_TWICE
+from tests.faults.workload import AMPLE_BUDGET, EVERY_MINUTE
+from tests.support.instant_model import EDIT, READ_TWICE
 from tests.support.scratch import instant_model, scratch
 from tests.support.vaults import SetClock, VaultOnDisk
-from vault_runner.host import ticking
+from vault_runner.host import tick
 from vault_runner.host.host import Host
 
 FULL_SIZE = 10_000  # runs
@@ -52,9 +52,9 @@ async def endure(vault, minutes):
     async with Host(vault.root, clock=clock) as host, host.serving():
         for _ in range(minutes):
             clock.advance(minutes=1)
-            await ticking.due_check(host.core)
-            await host.core.idle()
-            await ticking.health_check(host.core)
+            await tick.due_check(host.runtime)
+            await host.runtime.idle()
+            await tick.health_check(host.runtime)
             await host.runs.notes(limit=20)  # as an open page does, which keeps the index at work
             gc.collect()
             files = process.num_handles() if sys.platform == "win32" else process.num_fds()

@@ -11,9 +11,9 @@ import subprocess
 from contextlib import closing, contextmanager
 
 from tests.faults.audit import Audit
-from tests.faults.desk import Desk
 from tests.faults.outages import MOMENTS, outage
 from tests.faults.report import Report, Unavailable
+from tests.faults.workload import Workload
 from tests.support.model import ScriptedModel
 from tests.support.processes import start
 from tests.support.scratch import scratch
@@ -31,15 +31,15 @@ def run(size, seed):
             small_disk(folder / place) as disk,
             closing(ScriptedModel()) as model,
         ):
-            desk = Desk(VaultOnDisk(folder / "vaults/vault", model.url), seed)
-            audit, clock, model.otherwise = Audit(desk, report), SetClock(), desk.model
+            workload = Workload(VaultOnDisk(folder / "vaults/vault", model.url), seed)
+            audit, clock, model.otherwise = Audit(workload, report), SetClock(), workload.model
             for number in range(size):
                 fault = filled(disk, chance.choice([0, chance.randint(1, most_pages)]))
                 asyncio.run(outage(audit, model, clock, fault, MOMENTS[-1 - number % 3]))
             with filled(disk, 0):
-                printed = start(desk.vault, "edit", "Job 0", "--description", "New").communicate()[
-                    0
-                ]
+                printed = start(
+                    workload.vault, "edit", "Job 0", "--description", "New"
+                ).communicate()[0]
             report.expect("Traceback" not in printed, f"With {place} full: {printed[-300:]}")
             audit.at_end({"ok", "aborted", "error"})
     return report

@@ -16,9 +16,9 @@ from datetime import UTC, datetime, timedelta
 from filelock import FileLock
 
 from tests.faults.audit import Audit
-from tests.faults.desk import Desk, Typist
+from tests.faults.killable_host import serve
 from tests.faults.report import Report
-from tests.faults.victim import serve
+from tests.faults.workload import Typist, Workload
 from tests.support.model import ScriptedModel
 from tests.support.scratch import module_process, scratch
 from tests.support.vaults import VaultOnDisk
@@ -37,10 +37,10 @@ def run(size, seed, during_landings=True):
     """Without `during_landings`, the typist waits for a landing under way to end or be killed."""
     chance, report = random.Random(seed), Report()
     with scratch() as folder, closing(ScriptedModel()) as model:
-        desk = Desk(VaultOnDisk(folder / "vault", model.url), seed)
-        audit, model.otherwise = Audit(desk, report), desk.model
-        guard = nullcontext() if during_landings else FileLock(audit.places.locks / "landing")
-        with module_process("tests.faults.victim", audit.root, START) as hosts:
+        workload = Workload(VaultOnDisk(folder / "vault", model.url), seed)
+        audit, model.otherwise = Audit(workload, report), workload.model
+        guard = nullcontext() if during_landings else FileLock(audit.paths.locks / "landing")
+        with module_process("tests.faults.killable_host", audit.root, START) as hosts:
             hosts.stdout.readline()
             for number in range(1, size + 1):
                 order = {
@@ -49,16 +49,16 @@ def run(size, seed, during_landings=True):
                     "seconds": 0.5 * chance.random() ** 2,
                     "nth": chance.randint(1, 110),
                 }
-                with Typist(desk, guard):
+                with Typist(workload, guard):
                     print(json.dumps(order), file=hosts.stdin)
                     code = int(hosts.stdout.readline())
                 report.expect(code == -signal.SIGKILL, f"A host ended by itself, under {order}")
                 report.seen.update(["kills", *(f"kills {phase}" for phase in phases(audit))])
                 audit.after_fault()
-                desk.type_at_top()
+                workload.type_at_top()
                 model.requests.clear()
                 if number % 20 == 0:
-                    desk.turn_page()
+                    workload.turn_page()
         asyncio.run(serve(audit.root, from_last_slot(audit, seconds=0), 2))
         audit.at_end({"ok", "aborted"})
     return report

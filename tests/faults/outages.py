@@ -9,7 +9,7 @@ import logging
 from contextlib import ExitStack
 from logging.handlers import BufferingHandler
 
-from tests.faults.desk import JOBS
+from tests.faults.workload import JOBS
 from vault_runner.host.host import Host
 
 MOMENTS = ("while idle", "at a model's first turn", "at a model's answer")
@@ -17,7 +17,7 @@ MOMENTS = ("while idle", "at a model's first turn", "at a model's answer")
 
 async def outage(audit, model, clock, fault, moment):
     """`fault` is a context manager, and the outage lasts while it is entered."""
-    desk, report = audit.desk, audit.report
+    workload, report = audit.workload, audit.report
     said, logged = [], BufferingHandler(10_000)
     logged.setLevel(logging.WARNING)
     begun, settling = itertools.count(), []
@@ -25,7 +25,7 @@ async def outage(audit, model, clock, fault, moment):
     def answer(request):
         if moment == MOMENTS[1 + bool(request.results)] and next(begun) == 0:
             during.enter_context(fault)
-        return desk.model(request)
+        return workload.model(request)
 
     def holds_an_outcome():
         return any("is held in memory" in record.getMessage() for record in logged.buffer)
@@ -50,15 +50,15 @@ async def outage(audit, model, clock, fault, moment):
             host.serving() as serving,
         ):
             await minutes(1)
-            desk.type_at_top()
-            desk.stock_inbox()
+            workload.type_at_top()
+            workload.stock_inbox()
             said.clear()
             with ExitStack() as during:
                 model.otherwise = answer
                 if moment == MOMENTS[0]:
                     during.enter_context(fault)
                 await minutes(3, may_hold=True)
-                model.otherwise = desk.model
+                model.otherwise = workload.model
             troubled = said or logged.buffer
             audit.after_fault()
             kept_up = len(await host.runs.notes(status="ok", since="150s")) == 3 * JOBS

@@ -9,9 +9,9 @@ import shutil
 from contextlib import closing, contextmanager
 
 from tests.faults.audit import Audit
-from tests.faults.desk import Desk
 from tests.faults.outages import MOMENTS, outage
 from tests.faults.report import Report
+from tests.faults.workload import Workload
 from tests.support.model import ScriptedModel
 from tests.support.scratch import scratch
 from tests.support.vaults import SetClock, VaultOnDisk
@@ -22,8 +22,8 @@ FULL_SIZE = 30  # outages
 def run(size, seed):
     report, clock = Report(), SetClock()
     with scratch() as folder, closing(ScriptedModel()) as model:
-        desk = Desk(VaultOnDisk(folder / "vault", model.url), seed)
-        audit, model.otherwise = Audit(desk, report), desk.model
+        workload = Workload(VaultOnDisk(folder / "vault", model.url), seed)
+        audit, model.otherwise = Audit(workload, report), workload.model
         for number in range(size):
             fault = gone(audit.root, (number + seed) % 2, report)
             asyncio.run(outage(audit, model, clock, fault, MOMENTS[number % 3]))

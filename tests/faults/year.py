@@ -86,7 +86,7 @@ class Year:
     async def check(self, host):
         now, seen = self.clock(), self.report.seen
         due = {id: slot for id, oracle in self.oracles.items() if (slot := oracle.check(now))}
-        runs = [host.core.parts.ledger.runs.get(run["id"]) for run in await host.tick()]
+        runs = [host.runtime.services.ledger.runs.get(run["id"]) for run in await host.tick()]
         ran = {run.job_id: run.slot for run in runs if run.status == "ok"}
         seen.update({"due-checks": 1, "scheduled runs": len(runs)})
         seen["catch-ups"] += sum(now - slot > timedelta(minutes=2) for slot in due.values())

@@ -14,7 +14,7 @@ from freezegun import freeze_time
 
 from tests.support.processes import until
 from vault_runner.errors import Refused
-from vault_runner.host import ticking
+from vault_runner.host import tick
 from vault_runner.host.host import Host
 
 
@@ -46,13 +46,13 @@ async def serve(vault, said, open_host):
 @pytest.fixture
 def checks(monkeypatch):
     """The minute and second of each due-check."""
-    seen, real = [], ticking.due_check
+    seen, real = [], tick.due_check
 
-    async def spy(core, version):
-        seen.append(f"{core.parts.clock():%M:%S}")
-        await real(core, version)
+    async def spy(runtime, version):
+        seen.append(f"{runtime.services.clock():%M:%S}")
+        await real(runtime, version)
 
-    monkeypatch.setattr(ticking, "due_check", spy)
+    monkeypatch.setattr(tick, "due_check", spy)
     return seen
 
 
@@ -78,15 +78,15 @@ async def test_an_idle_host_writes_nothing(serve, vault):
     vault.add_job("Filer", schedule={"kind": "event", "on": "note_created", "path": "Inbox"})
     async with serve("2026-10-12 10:00:00") as host:
         await host.seconds(60)
-        before = vault.snapshot(), host.core.parts.ledger.version()
+        before = vault.snapshot(), host.runtime.services.ledger.version()
         await host.seconds(300)
-        assert (vault.snapshot(), host.core.parts.ledger.version()) == before
+        assert (vault.snapshot(), host.runtime.services.ledger.version()) == before
 
 
 async def test_saved_settings_are_taken_up_and_a_broken_save_is_said_once(serve, vault, said):
     async with serve("2026-10-12 06:00:00") as host:
         vault.add_job()
-        await until(lambda: host.core.parts.ledger.jobs.get("brief"))
+        await until(lambda: host.runtime.services.ledger.jobs.get("brief"))
         vault.file.write_text("{oops")
         await until(lambda: said)
         await host.seconds(25, jump=3575)
@@ -116,8 +116,8 @@ async def test_a_signal_from_another_process_runs_within_a_second(serve, vault, 
 
 async def test_the_host_starts_afresh_when_its_ledger_is_taken_away(serve):
     async with serve("2026-10-12 06:00:00") as host:
-        host.places.ledger.unlink()
-        with pytest.raises(ticking.LedgerLost):
+        host.paths.ledger.unlink()
+        with pytest.raises(tick.LedgerLost):
             await host.seconds(21)
 
 
@@ -144,5 +144,5 @@ async def test_a_health_check_returns_freed_memory_to_the_system(host):
     blocks = [b"x" * 20_000 for _ in range(5_000)]
     blocks = blocks[::50]  # those that are kept stop the heap from shrinking by itself
     before = psutil.Process().memory_info().rss
-    await ticking.health_check(host.core)
+    await tick.health_check(host.runtime)
     assert before - psutil.Process().memory_info().rss > 50 * 10**6

@@ -7,7 +7,7 @@ import pytest
 from tests.support.model import Hold, call, error
 from tests.support.processes import until
 from vault_runner.errors import Refused
-from vault_runner.host.quick_commands import quick_command
+from vault_runner.host.talk.quick_commands import quick_command
 
 ORDERS = "every weekday at 9:00, collect new orders from the spreadsheet and send me a summary"
 REMINDER = "remind me in two days to renew the domain"
@@ -247,7 +247,7 @@ async def test_a_runs_question_is_announced_and_its_answer_reaches_the_next_run_
     vault.add_job()
     model.script(call("ask_user", question="Archive old drafts?", options=["Yes", "No"]))
     await host.run_job("brief")
-    await host.core.idle()
+    await host.runtime.idle()
     assert "Question: Archive old drafts?" in said[-1]
     assert (await host.talk.chat("brief"))["question"]["options"] == ["Yes", "No"]
     await host.talk.tell("brief", "yes")
@@ -316,7 +316,7 @@ async def test_auto_fix_mends_a_renamed_note(broken, host, vault, model, clock, 
     model.script(reads_its_note, MEND)
     clock.advance(hours=1)
     await host.tick()
-    await host.core.idle()
+    await host.runtime.idle()
     assert job(vault)["prompt"] == "Sum up [[Roadmap]]."
     assert (await host.talk.chat("brief"))["fix"]["before"] == {"prompt": "Sum up [[Plan]]."}
     assert "Auto-fix changed its prompt" in said[-1]
@@ -329,7 +329,7 @@ async def days(host, clock, count):
     for _ in range(count):
         clock.advance(days=1)
         await host.tick()
-    await host.core.idle()
+    await host.runtime.idle()
 
 
 async def test_what_cannot_be_mended_is_tried_and_announced_once(
@@ -342,7 +342,7 @@ async def test_what_cannot_be_mended_is_tried_and_announced_once(
     await days(host, clock, 3)
     assert sum("could not be mended" in line for line in said) == 1
     assert sum("propose_fix" in request.tools for request in model.requests) == 1
-    assert all(run.outcome.repeated for run in host.core.parts.ledger.runs.ended("brief", 9))
+    assert all(run.outcome.repeated for run in host.runtime.services.ledger.runs.ended("brief", 9))
     assert job(vault)["prompt"] == "Sum up [[Plan]]."
 
 

@@ -13,7 +13,7 @@ import pytest
 from tests.support.model import Hold, call
 from tests.support.processes import start, until
 from vault_runner.plugins import Arguments, Plugin, RunFailed, tool
-from vault_runner.runs.chains import MAX_DEPTH
+from vault_runner.runs.triggers.signals import MAX_DEPTH
 
 ON_SIGNAL = {"kind": "event", "on": "signal", "name": "again"}
 
@@ -58,7 +58,7 @@ def install(vault, tmp_path, monkeypatch):
 
 
 async def problem_of(host):
-    await host.core.idle()
+    await host.runtime.idle()
     return next(each["problem"] for each in await host.config.plugins() if each["id"] == "trial")
 
 
@@ -100,14 +100,14 @@ async def test_switching_off_removes_all_that_was_registered(install, host, vaul
     unloaded = install(load)
     model.script(call("wave"), "Waved.")
     await host.run_job("Brief")
-    await host.core.idle()
+    await host.runtime.idle()
     assert {"greet", "wave"} <= set(model.requests[-1].tools)
     assert model.requests[-1].results == ["Hello."]
     assert (heard, unloaded) == (["run_started", "Waved."], [])
 
     await host.config.switch_plugin("trial", False)
     await host.run_job("Brief")
-    await host.core.idle()
+    await host.runtime.idle()
     assert not {"greet", "wave"} & set(model.requests[-1].tools)
     assert (len(heard), len(unloaded)) == (2, 1)
 
@@ -146,7 +146,7 @@ async def test_a_plugin_can_be_installed_while_the_host_runs(install, host, vaul
     assert "not installed" in await problem_of(host)
     install(lambda api: None)
     assert await problem_of(host) is None
-    assert host.core.plugins.is_loaded("trial")
+    assert host.runtime.plugins.is_loaded("trial")
 
 
 async def test_a_plugin_can_call_the_host_while_it_loads(install, host, model, said):
@@ -165,13 +165,13 @@ async def test_a_failed_load_leaves_nothing_behind(install, host, vault, model, 
         api.add_tool(greet)
         await fault()
 
-    await host.core.start()
-    host.core.plugins.load_seconds = 0.05 if fault is hang else 20
+    await host.runtime.start()
+    host.runtime.plugins.load_seconds = 0.05 if fault is hang else 20
     install(load)
     assert (await host.run_job("Brief"))["status"] == "ok"
     assert "greet" not in model.requests[-1].tools
     assert cause in await problem_of(host)
-    assert any(cause in problem for problem in await host.core.plugins.check())
+    assert any(cause in problem for problem in await host.runtime.plugins.check())
 
 
 @pytest.mark.parametrize(
@@ -225,7 +225,7 @@ async def test_a_failing_unload_does_not_keep_the_host_open(install, open_host, 
     async with open_host() as host:
         await host.run_job("Brief")
     assert 'Plugin "trial" failed in unloading' in caplog.text
-    assert not host.core.plugins.is_loaded("mcp")
+    assert not host.runtime.plugins.is_loaded("mcp")
 
 
 async def test_stuck_tools_do_not_use_up_the_hosts_threads(install, host, model):
@@ -303,5 +303,5 @@ async def test_runs_that_a_listener_starts_end_at_the_chain_limit(install, host,
 
     install(load)
     await host.run_job("Brief")
-    await host.core.idle()
+    await host.runtime.idle()
     assert len(model.requests) == MAX_DEPTH

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vault_runner.scheduling import slots
+from vault_runner.scheduling.describe import describe
 from vault_runner.scheduling.due import decide, runs_per_day, upcoming
-from vault_runner.scheduling.words import describe
 from vault_runner.settings.edits import job_from
 
 BERLIN = ZoneInfo("Europe/Berlin")

@@ -103,7 +103,7 @@ async def test_a_hand_edit_during_a_save_refuses_the_save(vault, host):
     vault.add_job()
     with pytest.raises(Refused, match="changed while"):
         change_job(
-            host.core.parts.store, "brief", {"quiet": True}, lambda _: vault.configure(mine=1)
+            host.runtime.services.store, "brief", {"quiet": True}, lambda _: vault.configure(mine=1)
         )
     assert vault.settings["mine"] == 1
 

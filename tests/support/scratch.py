@@ -48,5 +48,5 @@ def module_process(module, *arguments):
 @contextmanager
 def instant_model():
     """The address of a model server that answers at once."""
-    with module_process("tests.support.instant") as server:
+    with module_process("tests.support.instant_model") as server:
         yield f"http://127.0.0.1:{int(server.stdout.readline())}/v1"

@@ -9,9 +9,9 @@ import pytest
 from tests.vault.sample_files import run_note, vault_with
 from vault_runner.errors import VaultRunnerError
 from vault_runner.tools.base import ToolContext
-from vault_runner.tools.read import READ_TOOLS
+from vault_runner.tools.read.catalog import READ_TOOLS
+from vault_runner.vault.changes.staging import Staging, WriteRules
 from vault_runner.vault.index import Index
-from vault_runner.vault.staging import Staging, WriteRules
 
 NOW = datetime(2026, 10, 12, 0, 30, tzinfo=ZoneInfo("Europe/Berlin"))
 NOTES = {

@@ -6,7 +6,7 @@ import httpx2
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from vault_runner.web.listening import on_port
+from vault_runner.web.listener import on_port
 from vault_runner.web.server import serve_http
 
 TOKEN = "a-token-for-tests"

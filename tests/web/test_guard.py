@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.vaults import VaultOnDisk
 from vault_runner.host.host import Host
-from vault_runner.web.routes import ROUTES
+from vault_runner.web.api.routes import ROUTES
 
 PAGES = ["/", "/new", "/settings", "/static/page.js", "/api/openapi.json", "/mcp", "/nothing"]
 

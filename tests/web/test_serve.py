@@ -16,7 +16,7 @@ from click.testing import CliRunner
 from tests.support.processes import start
 from vault_runner.cli import main
 from vault_runner.host.host import Host
-from vault_runner.web import listening
+from vault_runner.web import listener
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="It needs signals or Unix sockets.")
 
@@ -57,9 +57,9 @@ def test_a_signal_ends_it_cleanly_with_a_page_open(vault, cli, number):
                 process.send_signal(number)
                 assert (process.wait(30), process.stdout.read()) == (0, "")
                 assert b" 503 " in waiting.recv(10_000)
-    places = Host(vault.root).places
-    assert token not in places.log.read_text()
-    assert stat.S_IMODE(places.token.stat().st_mode) == 0o600
+    paths = Host(vault.root).paths
+    assert token not in paths.log.read_text()
+    assert stat.S_IMODE(paths.token.stat().st_mode) == 0o600
     assert "No host is serving" in cli("open", status=1)
 
 
@@ -71,9 +71,9 @@ def test_a_port_in_use_is_a_clear_error(cli):
 
 def test_a_free_port_stands_in_for_the_default(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        monkeypatch.setattr(listening, "DEFAULT_PORT", taken.getsockname()[1])
-        with listening.on_port("127.0.0.1", None) as listener:
-            assert listener.socket.getsockname() != taken.getsockname()
+        monkeypatch.setattr(listener, "DEFAULT_PORT", taken.getsockname()[1])
+        with listener.on_port("127.0.0.1", None) as bound:
+            assert bound.socket.getsockname() != taken.getsockname()
 
 
 def test_commands_manage_a_remote_host_as_they_do_a_local_one(vault, cli, tmp_path):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import get_args
 
-from vault_runner.agent.embedded import DEFAULT_MODEL
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.providers import ModelRef, endpoint_of
+from vault_runner.agent.models.embedded import DEFAULT_MODEL
+from vault_runner.agent.models.providers import ModelRef, endpoint_of
 from vault_runner.errors import NotFound
 from vault_runner.settings.agents import Agent
 from vault_runner.settings.options import Options

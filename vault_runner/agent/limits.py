@@ -87,7 +87,7 @@ class Meter:
 
     caps: Caps
     used: Usage = field(default_factory=Usage)
-    caller: Meter | None = None
+    parent: Meter | None = None
 
     def check(self) -> None:
         """A model call starts only while the run is below every cap."""
@@ -96,10 +96,10 @@ class Meter:
             raise tokens.reached(f"limit of {tokens.value:,.0f} tokens")
         if dollars and round(self.used.dollars, 9) >= dollars.value:
             raise dollars.reached(f"cost limit of ${dollars.value:g}")
-        if self.caller:
-            self.caller.check()
+        if self.parent:
+            self.parent.check()
 
     def add(self, usage: Usage) -> None:
         self.used += usage
-        if self.caller:
-            self.caller.add(usage)
+        if self.parent:
+            self.parent.add(usage)

@@ -3,9 +3,9 @@
 import json
 from typing import Protocol
 
-from vault_runner.agent.caller import Caller
 from vault_runner.agent.faults import ContextOverflow, RunFailed
-from vault_runner.agent.replies import Message, Reply, ToolCall
+from vault_runner.agent.metered_model import MeteredModel
+from vault_runner.agent.models.chat_completions import Message, ModelReply, ToolCall
 from vault_runner.tools.toolbox import Toolbox
 
 _NUDGE = "Your reply was empty. Do the task now, and give your answer as text."
@@ -18,7 +18,7 @@ _BAD_ARGUMENTS = (
 
 class Progress(Protocol):
     @property
-    def last_word(self) -> str | None:
+    def final_answer(self) -> str | None:
         """Set by a tool that ends the run."""
 
     @property
@@ -27,21 +27,21 @@ class Progress(Protocol):
 
 
 async def converse(
-    messages: list[Message], caller: Caller, toolbox: Toolbox, progress: Progress
+    messages: list[Message], model: MeteredModel, toolbox: Toolbox, progress: Progress
 ) -> str:
     """The model's answer. It is empty only if the run has acted instead."""
-    turns, nudged = caller.meter.caps.turns, False
+    turns, nudged = model.meter.caps.turns, False
     for turn in range(1, int(turns.value) + 1):
-        caller.books.log("asking", f"Turn {turn}: waiting for the model")
-        reply = await _ask_within_context(messages, caller, toolbox)
-        caller.books.log("model", _headline(turn, reply), reply.text)
+        model.call_log.log("asking", f"Turn {turn}: waiting for the model")
+        reply = await _ask_within_context(messages, model, toolbox)
+        model.call_log.log("model", _headline(turn, reply), reply.text)
         if reply.calls:
             messages.append(reply.message)
             for call in reply.calls:
-                result = await _answer(call, caller, toolbox)
+                result = await _answer(call, model, toolbox)
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
-            if progress.last_word is not None:
-                return progress.last_word or reply.text
+            if progress.final_answer is not None:
+                return progress.final_answer or reply.text
             continue
         _refuse_unfinished(reply)
         if reply.text or progress.has_acted:
@@ -55,10 +55,12 @@ async def converse(
     raise turns.reached(f"limit of {turns.value:.0f} turns without an answer")
 
 
-async def _ask_within_context(messages: list[Message], caller: Caller, toolbox: Toolbox) -> Reply:
+async def _ask_within_context(
+    messages: list[Message], model: MeteredModel, toolbox: Toolbox
+) -> ModelReply:
     while True:
         try:
-            return await caller.ask(messages, toolbox.offered)
+            return await model.ask(messages, toolbox.offered)
         except ContextOverflow:
             results = [m for m in messages if m["role"] == "tool" and m["content"] != _DROPPED]
             if not results:
@@ -66,20 +68,20 @@ async def _ask_within_context(messages: list[Message], caller: Caller, toolbox: 
             older = results[: (len(results) + 1) // 2]
             for message in older:
                 message["content"] = _DROPPED
-            caller.books.log("context", f"Context full: dropped {len(older)} old tool result(s)")
+            model.call_log.log("context", f"Context full: dropped {len(older)} old tool result(s)")
 
 
-async def _answer(call: ToolCall, caller: Caller, toolbox: Toolbox) -> str:
+async def _answer(call: ToolCall, model: MeteredModel, toolbox: Toolbox) -> str:
     if call.arguments is None:
         result, shown = _BAD_ARGUMENTS, "(broken arguments)"
     else:
         result = await toolbox.call(call.name, call.arguments)
         shown = json.dumps(call.arguments, ensure_ascii=False)
-    caller.books.log("tool", f"{call.name} {shown}", result)
+    model.call_log.log("tool", f"{call.name} {shown}", result)
     return result
 
 
-def _refuse_unfinished(reply: Reply) -> None:
+def _refuse_unfinished(reply: ModelReply) -> None:
     if reply.finish_reason == "length":
         raise RunFailed(
             "The answer was cut off at the model's output limit.",
@@ -94,7 +96,7 @@ def _refuse_unfinished(reply: Reply) -> None:
         )
 
 
-def _headline(turn: int, reply: Reply) -> str:
+def _headline(turn: int, reply: ModelReply) -> str:
     did = "called " + ", ".join(call.name for call in reply.calls) if reply.calls else "answered"
     tokens = f" ({reply.tokens.input:,} in, {reply.tokens.output:,} out)" if reply.tokens else ""
     return f"Turn {turn}: {did}{tokens}"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from vault_runner.agent.gate import Persona
-from vault_runner.agent.replies import Message
+from vault_runner.agent.models.chat_completions import Message
 
 _ROLE = (
     "You do chores in the user's Obsidian vault. Nobody is watching, so work with what you have. "

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from vault_runner.cli.door import shared_options
+from vault_runner.cli.command import shared_options
 
 # A command's module is imported only when it is asked for.
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -17,7 +17,7 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Run the schedule": {
         "serve": ("serve", "open"),
         "service": ("service",),
-        "running": ("tick", "run", "stop", "agent", "signal"),
+        "run": ("tick", "run", "stop", "agent", "signal"),
     },
     "Jobs": {
         "jobs": ("jobs", "show", "add", "edit", "pause", "resume", "delete"),

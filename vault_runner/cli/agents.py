@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vault_runner.cli.door import F, host_command
+from vault_runner.cli.command import F, host_command
 from vault_runner.cli.output import Output
 from vault_runner.cli.patches import model_choices, patch_of, set_option
 
 if TYPE_CHECKING:
-    from vault_runner.host.agents import AgentView
     from vault_runner.host.host import Host
+    from vault_runner.host.operations.agents import AgentView
 
 
 def _agent_options(function: F) -> F:

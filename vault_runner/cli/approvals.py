@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.completing import job_argument
-from vault_runner.cli.door import host_command
+from vault_runner.cli.command import host_command
 from vault_runner.cli.output import Output, when
+from vault_runner.cli.shell_completion import job_argument
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
-    from vault_runner.runs.views import ApprovalView
+    from vault_runner.runs.json_views import ApprovalView
 
 
 def print_approval(out: Output, approval: ApprovalView) -> None:

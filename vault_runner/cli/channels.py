@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.door import host_command
+from vault_runner.cli.command import host_command
 from vault_runner.cli.output import Cell, Output, when
 from vault_runner.cli.providers import read_secret
 
 if TYPE_CHECKING:
-    from vault_runner.host.channels import ChannelView
     from vault_runner.host.host import Host
+    from vault_runner.host.operations.channels import ChannelView
 
 
 def _url(channel: ChannelView) -> Cell:

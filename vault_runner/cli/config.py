@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.door import host_command
+from vault_runner.cli.command import host_command
 from vault_runner.cli.output import Output
 from vault_runner.cli.patches import patch_of
 
 if TYPE_CHECKING:
-    from vault_runner.host.config import PluginView
     from vault_runner.host.host import Host
+    from vault_runner.host.operations.config import PluginView
 
 
 @click.group(invoke_without_command=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.door import host_command, shared_options
+from vault_runner.cli.command import host_command, shared_options
 from vault_runner.cli.output import Output
 
 if TYPE_CHECKING:

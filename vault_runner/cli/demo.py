@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from vault_runner.cli.door import Door, door_command
+from vault_runner.cli.command import CliContext, local_command
 from vault_runner.cli.output import Output
-from vault_runner.cli.running import with_progress
+from vault_runner.cli.run import with_progress
 from vault_runner.errors import Refused
 
 
@@ -22,21 +22,21 @@ from vault_runner.errors import Refused
     help="A preset, or an OpenAI-compatible address.",
 )
 @click.option("--model", help="For the embedded provider, a Hugging Face name or a folder.")
-@door_command
-async def demo(door: Door, folder: Path | None, provider: str, model: str | None) -> int:
+@local_command
+async def demo(cli: CliContext, folder: Path | None, provider: str, model: str | None) -> int:
     """Let a job fire in a copy of the sample vault.
 
     With no --provider it needs no account: it downloads a small open model and runs that.
     """
-    from vault_runner.host.setup import copy_sample_vault
+    from vault_runner.host.operations.setup import copy_sample_vault
 
-    out = door.out
+    out = cli.out
     # VAULT_RUNNER_VAULT names the user's own vault, which is no place for a demo.
-    named = None if str(door.vault) == os.environ.get("VAULT_RUNNER_VAULT") else door.vault
-    door.vault = folder or named or Path(tempfile.mkdtemp(prefix="vault-runner-")) / "Sample vault"
-    copy_sample_vault(door.vault)
-    out.text(f"Copied the sample vault to {door.vault}")
-    async with door.open() as host:
+    named = None if str(cli.vault) == os.environ.get("VAULT_RUNNER_VAULT") else cli.vault
+    cli.vault = folder or named or Path(tempfile.mkdtemp(prefix="vault-runner-")) / "Sample vault"
+    copy_sample_vault(cli.vault)
+    out.text(f"Copied the sample vault to {cli.vault}")
+    async with cli.open() as host:
         await host.setup.init()
         if "://" in provider:
             provider = (await host.providers.save("custom", {"baseUrl": provider}))["id"]
@@ -60,7 +60,7 @@ async def demo(door: Door, folder: Path | None, provider: str, model: str | None
 
 
 async def _download(out: Output, model: str) -> None:
-    from vault_runner.agent.model_files import download, download_size
+    from vault_runner.agent.models.embedded_files import download, download_size
 
     if size := await asyncio.to_thread(download_size, model):
         out.text(f"Downloading {model} from Hugging Face, once: {size / 1e9:.1f} GB.")

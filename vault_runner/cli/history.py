@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vault_runner.cli.door import host_command
+from vault_runner.cli.command import host_command
 from vault_runner.cli.output import COLOURS, Output, dollars, when
 from vault_runner.cli.patches import pair
 

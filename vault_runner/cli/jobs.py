@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vault_runner.cli.completing import job_argument
-from vault_runner.cli.door import F, host_command
+from vault_runner.cli.command import F, host_command
 from vault_runner.cli.output import COLOURS, Output, dollars, when
 from vault_runner.cli.patches import patch_of, set_option
+from vault_runner.cli.shell_completion import job_argument
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
-    from vault_runner.host.previews import Preview
+    from vault_runner.host.jobs.previews import Preview
 
 _SCHEDULES = {
     "when": ("WORDS", 'Timing in words: "weekdays at 8:30am", "in two days".'),
@@ -95,7 +95,7 @@ def _patch(options: dict[str, Any]) -> dict[str, Any]:
 
 def _schedule(option: str, value: str) -> Any:
     if option in ("every", "heartbeat"):
-        from vault_runner.host.runs import parse_span
+        from vault_runner.host.operations.runs import parse_span
 
         minutes = parse_span(value).total_seconds() / 60
         kind = "interval" if option == "every" else "heartbeat"

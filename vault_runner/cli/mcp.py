@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.door import Door, door_command, host_command
+from vault_runner.cli.command import CliContext, host_command, local_command
 from vault_runner.cli.output import Output
 from vault_runner.cli.patches import pair, patch_of, set_option
 from vault_runner.cli.providers import read_secret
@@ -17,21 +17,21 @@ from vault_runner.errors import Invalid, Refused
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
-    from vault_runner.host.mcp_servers import McpServerView
+    from vault_runner.host.operations.mcp_servers import McpServerView
 
 _COLOURS = {"ready": "green", "off": None, "needs_consent": "yellow"}
 
 
 @click.command()
-@door_command
-async def mcp(door: Door) -> None:
+@local_command
+async def mcp(cli: CliContext) -> None:
     """Serve the vault to an MCP client, on stdio."""
     # From here to the exit, whatever is printed, even by a plugin, goes to standard error.
     protocol = os.dup(1)
     os.dup2(2, 1)
-    from vault_runner.web.mcp_protocol import serve_stdio
+    from vault_runner.web.mcp.protocol import serve_stdio
 
-    async with door.open() as host:
+    async with cli.open() as host:
         await serve_stdio(host, protocol)
 
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.door import host_command
+from vault_runner.cli.command import host_command
 from vault_runner.cli.output import Cell, Output
 from vault_runner.cli.patches import model_choices, patch_of
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
-    from vault_runner.host.providers import ProviderView
+    from vault_runner.host.operations.providers import ProviderView
 
 
 def read_secret(out: Output, label: str) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import click
 
-from vault_runner.cli.door import Door, door_command
+from vault_runner.cli.command import CliContext, local_command
 from vault_runner.errors import Refused
 
 
@@ -26,33 +26,33 @@ from vault_runner.errors import Refused
     help="Another name that it is reached by, such as a proxy's.",
 )
 @click.option("--unix-socket", type=click.Path(path_type=Path), help="Listen here, and on no port.")
-@door_command
+@local_command
 async def serve(
-    door: Door,
+    cli: CliContext,
     port: int | None,
     address: str | None,
     names: tuple[str, ...],
     unix_socket: Path | None,
 ) -> None:
     """Run the schedule, the page and the API until you quit."""
-    from vault_runner.host.ticking import LedgerLost
+    from vault_runner.host.tick import LedgerLost
     from vault_runner.host.token import VARIABLE, access_token
-    from vault_runner.web.listening import on_port, on_unix_socket
+    from vault_runner.web.listener import on_port, on_unix_socket
     from vault_runner.web.server import serve_http
 
     if unix_socket and (port is not None or address):
         raise click.UsageError("Give --unix-socket, or --host and --port, but not both.")
-    out, address = door.out, address or "127.0.0.1"
+    out, address = cli.out, address or "127.0.0.1"
     while True:
         try:
-            async with door.open() as host, host.serving() as serving:
-                token = access_token(host.places)
+            async with cli.open() as host, host.serving() as serving:
+                token = access_token(host.paths)
                 with on_unix_socket(unix_socket) if unix_socket else on_port(address, port) as at:
                     async with serve_http(host, at, token, names):
                         serving.publish(url=at.url)
                         out.say(f"Serving {host.vault.root}. The first check comes in 20 seconds.")
                         if unix_socket:
-                            where = f"{VARIABLE}, or else {host.places.token}"
+                            where = f"{VARIABLE}, or else {host.paths.token}"
                             out.result({"url": at.url}, f"API: {at.url} (its token is {where})")
                         else:
                             link = _link(at.url, token)
@@ -68,32 +68,32 @@ async def serve(
 
 @click.command("open")
 @click.option("--print", "only_print", is_flag=True, help="Print the link, and open no browser.")
-@partial(door_command, remote=True)
-async def open_page(door: Door, only_print: bool) -> None:
+@partial(local_command, remote=True)
+async def open_page(cli: CliContext, only_print: bool) -> None:
     """Open the serving host's page in a browser, signed in."""
     import webbrowser
 
-    url, token = _address_and_token(door)
+    url, token = _address_and_token(cli)
     if url.startswith("unix:"):
         raise Refused(f"The host is on {url}, which a browser cannot open. Serve it on a --port.")
     link = _link(url, token)
-    is_open = not (only_print or door.out.as_json) and webbrowser.open(link)
-    door.out.result({"url": url, "link": link}, f"Opened {url}" if is_open else link)
+    is_open = not (only_print or cli.out.as_json) and webbrowser.open(link)
+    cli.out.result({"url": url, "link": link}, f"Opened {url}" if is_open else link)
 
 
-def _address_and_token(door: Door) -> tuple[str, str]:
-    if door.remote:
-        from vault_runner.web.remote import address_and_token
+def _address_and_token(cli: CliContext) -> tuple[str, str]:
+    if cli.remote:
+        from vault_runner.web.api.remote_host import address_and_token
 
-        return address_and_token(door.remote)
+        return address_and_token(cli.remote)
     from vault_runner.host.host import Host
-    from vault_runner.host.serving import serving_host
+    from vault_runner.host.serve_loop import serving_host
     from vault_runner.host.token import access_token
 
-    host = Host(door.vault, door.config_dir)
-    if not (url := (serving_host(host.places) or {}).get("url")):
+    host = Host(cli.vault, cli.config_dir)
+    if not (url := (serving_host(host.paths) or {}).get("url")):
         raise Refused(f'No host is serving "{host.vault.name}". Start `vault-runner serve`.')
-    return url, access_token(host.places)
+    return url, access_token(host.paths)
 
 
 def _link(url: str, token: str) -> str:

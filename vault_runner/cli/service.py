@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.door import Door, door_command
+from vault_runner.cli.command import CliContext, local_command
 from vault_runner.cli.output import Output
 from vault_runner.cli.patches import pair
 from vault_runner.errors import Invalid
@@ -42,15 +42,19 @@ def service() -> None:
     type=click.Choice(["systemd", "launchd", "windows"]),
     help="With --print: another platform's definition.",
 )
-@door_command
+@local_command
 async def install(
-    door: Door, port: int | None, keys: KeyPlace | None, only_print: bool, platform: str | None
+    cli: CliContext,
+    port: int | None,
+    keys: KeyPlace | None,
+    only_print: bool,
+    platform: str | None,
 ) -> None:
     """Install the vault's service, or replace it, and start it."""
     from vault_runner.host.service import KeysOnlyInShell
 
-    out = door.out
-    async with door.open() as host:
+    out = cli.out
+    async with cli.open() as host:
         if only_print:
             definition = host.service.definition(platform, port)
             return out.result({"definition": definition}, definition.rstrip("\n"))
@@ -69,23 +73,23 @@ async def install(
 
 
 @service.command()
-@door_command
-async def status(door: Door) -> int:
+@local_command
+async def status(cli: CliContext) -> int:
     """Say whether the service is installed and a host is serving. Exits 1 if not."""
-    async with door.open() as host:
+    async with cli.open() as host:
         view = await host.service.status()
     serving = "A host is serving." if view["serving"] else "No host is serving."
-    _show(door.out, view, f"{view['name']}: {view['state']}. {serving}", f"Log: {view['log']}")
+    _show(cli.out, view, f"{view['name']}: {view['state']}. {serving}", f"Log: {view['log']}")
     return int(not (view["installed"] and view["serving"]))
 
 
 @service.command()
-@door_command
-async def uninstall(door: Door) -> None:
+@local_command
+async def uninstall(cli: CliContext) -> None:
     """Stop the service and remove it. Jobs, notes and the ledger stay."""
-    async with door.open() as host:
+    async with cli.open() as host:
         view = await host.service.uninstall()
-    _show(door.out, view, f"Removed {view['name']}.")
+    _show(cli.out, view, f"Removed {view['name']}.")
 
 
 @service.command("exec")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.completing import job_argument
-from vault_runner.cli.door import Door, door_command, host_command
+from vault_runner.cli.command import CliContext, host_command, local_command
 from vault_runner.cli.output import COLOURS, Output
+from vault_runner.cli.shell_completion import job_argument
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
@@ -21,28 +21,28 @@ _MARKS = {"ok": "✓", "warning": "!", "problem": "✗"}
 @click.argument("folder", type=click.Path(path_type=Path), required=False)
 @click.option("--provider", help="A preset such as openai, anthropic, ollama or embedded.")
 @click.option("--model")
-@door_command
-async def init(door: Door, folder: Path | None, provider: str | None, model: str | None) -> None:
+@local_command
+async def init(
+    cli: CliContext, folder: Path | None, provider: str | None, model: str | None
+) -> None:
     """Set up a vault. Nothing runs until you add a job."""
-    from vault_runner.host.setup import make_vault
+    from vault_runner.host.operations.setup import make_vault
 
-    door.vault = make_vault(folder or door.vault, door.config_dir)
-    async with door.open() as host:
+    cli.vault = make_vault(folder or cli.vault, cli.config_dir)
+    async with cli.open() as host:
         made = await host.setup.init()
         if provider:
             await host.providers.use(provider, model)
-        door.out.result(
+        cli.out.result(
             {"vault": str(host.vault.root), "created": made},
             f"{host.vault.root} is ready.",
             *(f"  Created {path}" for path in made),
             "Next:",
         )
         if not (await host.config.get())["activeProvider"]:
-            door.out.text("  vault-runner providers use PROVIDER MODEL")
-        door.out.text(
-            '  vault-runner add "Morning brief" "List the tasks due today." --daily 07:30'
-        )
-        door.out.text("  vault-runner serve")
+            cli.out.text("  vault-runner providers use PROVIDER MODEL")
+        cli.out.text('  vault-runner add "Morning brief" "List the tasks due today." --daily 07:30')
+        cli.out.text("  vault-runner serve")
 
 
 @click.command()

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.door import host_command
+from vault_runner.cli.command import host_command
 from vault_runner.cli.output import Output
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
-    from vault_runner.host.sources import WebView
+    from vault_runner.host.operations.sources import WebView
 
 
 def _show(out: Output, view: WebView) -> None:

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 import click
 
 from vault_runner.cli.approvals import print_approval
-from vault_runner.cli.completing import job_argument
-from vault_runner.cli.door import host_command
+from vault_runner.cli.command import host_command
 from vault_runner.cli.jobs import print_preview
 from vault_runner.cli.output import COLOURS, Output, when
-from vault_runner.cli.running import describe_result, follow, with_progress
+from vault_runner.cli.run import describe_result, follow, with_progress
+from vault_runner.cli.shell_completion import job_argument
 
 if TYPE_CHECKING:
-    from vault_runner.host.drafting import Draft, Exchange
     from vault_runner.host.host import Host
-    from vault_runner.runs.views import ApprovalView
+    from vault_runner.host.talk.draft import Draft, Exchange
+    from vault_runner.runs.json_views import ApprovalView
 
 _yes = click.option("--yes", "-y", is_flag=True, help="Allow it once, without being asked.")
 _always = click.option(

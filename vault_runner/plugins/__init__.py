@@ -3,8 +3,8 @@
 from vault_runner.agent.faults import RunFailed
 from vault_runner.errors import Invalid, NotFound, Refused, VaultRunnerError
 from vault_runner.plugins.api import HostApi, Plugin, PluginApi, SearchHit
-from vault_runner.runs.parts import Event
-from vault_runner.runs.views import RunResult, RunView
+from vault_runner.runs.json_views import RunResult, RunView
+from vault_runner.runs.services import Event
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Arguments, RunHandle, Tool, ToolContext, tool
 

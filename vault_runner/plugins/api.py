@@ -10,9 +10,9 @@ from typing import Any, ClassVar, Protocol, get_args
 from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid
-from vault_runner.runs.ledger.carried import job_scope
-from vault_runner.runs.parts import Event, EventKind, Parts
-from vault_runner.runs.views import RunResult
+from vault_runner.runs.json_views import RunResult
+from vault_runner.runs.ledger.memos import job_scope
+from vault_runner.runs.services import Event, EventKind, Services
 from vault_runner.settings.settings import Settings
 from vault_runner.tools.base import Risk, RunHandle, Tool, ToolClass
 
@@ -64,7 +64,7 @@ class PluginApi:
     def __init__(
         self,
         id: str,
-        parts: Parts,
+        services: Services,
         host: HostApi,
         say: Callable[[str], None],
         registered: Registered,
@@ -73,7 +73,7 @@ class PluginApi:
         self.say = say
         """Show a line to whoever is watching the host's terminal."""
         self._id = id
-        self._parts = parts
+        self._services = services
         self._registered = registered
 
     @property
@@ -84,10 +84,10 @@ class PluginApi:
     @property
     def vault_settings(self) -> Settings:
         """All of data.json as it is now, to read."""
-        return self._parts.settings
+        return self._services.settings
 
     def now(self) -> datetime:
-        return self._parts.clock()
+        return self._services.clock()
 
     def add_tool(self, tool: Tool) -> None:
         self._registered.tools.append(checked(tool))
@@ -106,26 +106,26 @@ class PluginApi:
         self._registered.listeners.append((kind, listener))
 
     def recall(self, key: str) -> Any:
-        return self._parts.ledger.memos.get(plugin_scope(self._id), key)
+        return self._services.ledger.memos.get(plugin_scope(self._id), key)
 
     def update(self, key: str, change: Callable[[Any], Any]) -> Any:
         """Replace a JSON value kept on this machine, as one step across processes.
 
         `change` gets the old value or None. Returns the new one.
         """
-        with self._parts.ledger.transaction():
+        with self._services.ledger.transaction():
             value = change(self.recall(key))
-            self._parts.ledger.memos.set_if_new(plugin_scope(self._id), key, value)
+            self._services.ledger.memos.set_if_new(plugin_scope(self._id), key, value)
         return value
 
     def log(self, run_id: str, message: str) -> None:
         """Add a line to a run's log."""
-        self._parts.ledger.events.step(run_id, self._id, message)
+        self._services.ledger.events.step(run_id, self._id, message)
 
     def report(self, job_id: str, problem: str | None) -> None:
         """Show a problem on a job's card and in `doctor`, until None clears it."""
-        memos = self._parts.ledger.memos
-        with self._parts.ledger.transaction():
+        memos = self._services.ledger.memos
+        with self._services.ledger.transaction():
             others = dict(memos.get(job_scope(job_id), REPORTED) or {})
             others.pop(self._id, None)
             reported = others | ({self._id: problem} if problem else {})

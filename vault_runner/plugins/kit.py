@@ -11,7 +11,7 @@ from vault_runner.settings.fields import (
 )
 from vault_runner.settings.problems import validated
 from vault_runner.settings.secrets import read_secret
-from vault_runner.tools.reading import PAGE_CHARACTERS, Paged, day_of, page, text_page
+from vault_runner.tools.read.shared import PAGE_CHARACTERS, Paged, day_of, page, text_page
 
 __all__ = [
     "PAGE_CHARACTERS",

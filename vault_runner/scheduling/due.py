@@ -39,7 +39,7 @@ def decide(job: Job, zone: ZoneInfo, anchor: datetime, now: datetime) -> Decisio
     return Decision("catch_up", slot, anchor=now)
 
 
-def slot_settled_by_hand(job: Job, zone: ZoneInfo, now: datetime) -> datetime | None:
+def slot_claimed_by_hand(job: Job, zone: ZoneInfo, now: datetime) -> datetime | None:
     """The slot that a manual run claims: a daily job's slot for today, come or not."""
     if not isinstance(job.schedule, Daily):
         return None

@@ -10,20 +10,20 @@ from vault_runner.settings.problems import validated
 from vault_runner.settings.settings import AGENTS, JOBS, Settings, read_settings
 from vault_runner.settings.store import SettingsStore, merge_patch
 
-Saved = dict[str, Any]
+SavedJson = dict[str, Any]
 
 
-def job_from(saved: Saved) -> Job:
+def job_from(saved: SavedJson) -> Job:
     return validated(Job, saved, f'Job "{saved["name"]}"' if saved.get("name") else "The job")
 
 
-def saved_job(settings: Settings, id_or_name: str) -> Saved:
+def saved_job(settings: Settings, id_or_name: str) -> SavedJson:
     """A job's JSON as it stands in the file, valid or not."""
     item = settings.saved[JOBS][_place(settings, id_or_name)]
     return item if isinstance(item, dict) else {}
 
 
-def patched_job(settings: Settings, id_or_name: str, patch: Saved) -> Saved:
+def patched_job(settings: Settings, id_or_name: str, patch: SavedJson) -> SavedJson:
     """The job's JSON after `patch`. It keeps its id when it is renamed."""
     entry = settings.entry(id_or_name)
     before = saved_job(settings, entry.id)
@@ -41,7 +41,7 @@ def patched_job(settings: Settings, id_or_name: str, patch: Saved) -> Saved:
     return dict(merge_patch(before, patch))
 
 
-def add_job(store: SettingsStore, new: Saved, clear: Callable[[str], None]) -> Job:
+def add_job(store: SettingsStore, new: SavedJson, clear: Callable[[str], None]) -> Job:
     """`clear` is given the id before the save: a job deleted by hand may have had it."""
     with store.edit() as saved:
         taken, job = store.current.entries, job_from(new)
@@ -59,7 +59,7 @@ def add_job(store: SettingsStore, new: Saved, clear: Callable[[str], None]) -> J
 def change_job(
     store: SettingsStore,
     id_or_name: str,
-    patch: Saved,
+    patch: SavedJson,
     check: Callable[[Job], None] | None = None,
 ) -> Job:
     with store.edit() as saved:
@@ -84,14 +84,14 @@ def delete_job(store: SettingsStore, id_or_name: str) -> None:
         del saved[JOBS][_place(store.current, id_or_name)]
 
 
-def add_agent(store: SettingsStore, new: Saved) -> Agent:
+def add_agent(store: SettingsStore, new: SavedJson) -> Agent:
     with store.edit() as saved:
         agent = _checked_agent(store.current, new, None)
         saved[AGENTS] = [*(saved.get(AGENTS) or []), merge_patch({}, new)]
     return agent
 
 
-def change_agent(store: SettingsStore, name: str, patch: Saved) -> Agent:
+def change_agent(store: SettingsStore, name: str, patch: SavedJson) -> Agent:
     """The jobs that name a renamed agent follow it."""
     with store.edit() as saved:
         place, key = _agent_place(store.current, name), name.strip().casefold()
@@ -112,7 +112,7 @@ def delete_agent(store: SettingsStore, name: str) -> None:
         del saved[AGENTS][_agent_place(store.current, name)]
 
 
-def change_options(store: SettingsStore, patch: Saved) -> None:
+def change_options(store: SettingsStore, patch: SavedJson) -> None:
     if JOBS in patch or AGENTS in patch:
         raise Invalid("Jobs and agents are changed one at a time, by their own commands.")
     with store.edit() as saved:
@@ -139,7 +139,7 @@ def _refuse_taken_name(settings: Settings, name: str, own_id: str | None) -> Non
             raise Invalid(f'There is a job named "{other.name}" already.', {"name": "is taken"})
 
 
-def _checked_agent(settings: Settings, saved: Saved, own_key: str | None) -> Agent:
+def _checked_agent(settings: Settings, saved: SavedJson, own_key: str | None) -> Agent:
     agent = validated(Agent, saved, "The agent")
     if agent.name.casefold() != own_key and agent.name.casefold() in settings.agents:
         raise Invalid(f'There is an agent named "{agent.name}" already.', {"name": "is taken"})

@@ -15,8 +15,8 @@ from vault_runner.errors import Invalid
 
 if TYPE_CHECKING:
     from vault_runner.settings.jobs import Job
+    from vault_runner.vault.changes.staging import Staging
     from vault_runner.vault.index import Index
-    from vault_runner.vault.staging import Staging
     from vault_runner.vault.vault import Vault
 
 ToolClass = Literal["vault", "web", "mcp", "job"]

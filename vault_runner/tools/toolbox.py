@@ -11,7 +11,7 @@ MAX_RESULT_CHARS = 60_000
 _log = logging.getLogger(__name__)
 
 
-class Outside(Protocol):
+class SideEffectGuard(Protocol):
     """Stands between a run and whatever cannot be undone."""
 
     def intercept(self, tool: Tool, arguments: dict[str, Any]) -> str | None:
@@ -25,7 +25,7 @@ class Toolbox:
         classes: Collection[ToolClass],
         may_write: bool,
         context: ToolContext,
-        outside: Outside,
+        outside: SideEffectGuard,
     ) -> None:
         self._context = context
         self._outside = outside

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from vault_runner.errors import Invalid
 from vault_runner.vault.paths import is_conflict_copy, is_inside, is_note, path_key
-from vault_runner.vault.properties import is_run_note
+from vault_runner.vault.syntax.properties import is_run_note
 from vault_runner.vault.vault import Entry, Vault
 
 _HEAD_BYTES = 4096

@@ -13,12 +13,12 @@ from starlette.types import ASGIApp
 
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.host.host import Host
-from vault_runner.web.api import add_api
-from vault_runner.web.fragments import add_fragments
+from vault_runner.web.api.endpoints import add_api
+from vault_runner.web.api.responses import failure_reply, status_of
 from vault_runner.web.guard import Guard
-from vault_runner.web.rendering import Pages
-from vault_runner.web.replies import failure_reply, status_of
-from vault_runner.web.views import add_views
+from vault_runner.web.pages.fragments import add_fragments
+from vault_runner.web.pages.templating import Pages
+from vault_runner.web.pages.views import add_views
 
 MAX_BODY_BYTES = 1_000_000
 
@@ -57,7 +57,7 @@ def build_app(host: Host, token: str, names: Collection[str], mcp: ASGIApp) -> A
         sqlite3.OperationalError,
     ):
         app.add_exception_handler(kind, explain)
-    return Guard(app, token, host.places.folder.name.rpartition("-")[2], names)
+    return Guard(app, token, host.paths.folder.name.rpartition("-")[2], names)
 
 
 def _failure(error: Exception) -> tuple[int, str, dict[str, str]]:

@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from vault_runner.web.replies import failure_reply
+from vault_runner.web.api.responses import failure_reply
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _COOKIE_SECONDS = 365 * 86400

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import uvicorn
 
-from vault_runner.web.listening import Listener
-from vault_runner.web.mcp_server import McpEndpoint
+from vault_runner.web.listener import Listener
+from vault_runner.web.mcp.endpoint import McpEndpoint
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp, Message, Receive, Scope, Send

@@ -10,14 +10,14 @@ from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid, Refused
 from vault_runner.files import replace_file
-from vault_runner.host.core import Core, Operations
-from vault_runner.host.places import home
+from vault_runner.host.runtime import Operations, Runtime
+from vault_runner.host.serve_loop import serving_host
 from vault_runner.host.service.keys import KeyPlace, KeysOnlyInShell, provide_keys
 from vault_runner.host.service.launch import Launch, Manager
 from vault_runner.host.service.launchd import Launchd
 from vault_runner.host.service.systemd import Systemd
 from vault_runner.host.service.windows import TaskScheduler
-from vault_runner.host.serving import serving_host
+from vault_runner.host.state_paths import home
 from vault_runner.settings import edits
 
 __all__ = ["KeyPlace", "KeysOnlyInShell", "ServiceOperations", "ServiceView"]
@@ -44,8 +44,8 @@ class ServiceView(TypedDict):
 
 
 class ServiceOperations(Operations):
-    def __init__(self, core: Core) -> None:
-        super().__init__(core)
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
         self.platform = {"darwin": "launchd", "win32": "windows"}.get(sys.platform, "systemd")
 
     def definition(self, platform: str | None = None, port: int | None = None) -> str:
@@ -55,21 +55,21 @@ class ServiceOperations(Operations):
     async def install(self, port: int | None = None, keys: KeyPlace | None = None) -> ServiceView:
         """Install the service, or replace it, and start it. `keys` is where the keys in this
         process's environment are to be kept for it."""
-        await self._core.refresh()
+        await self._runtime.refresh()
         warnings = await asyncio.to_thread(self._install, self._manager(port=port), keys)
-        await self._core.refresh()
+        await self._runtime.refresh()
         view = await self.status()
         view["advice"] += warnings
         return view
 
     async def status(self) -> ServiceView:
-        await self._core.refresh()
+        await self._runtime.refresh()
         return await asyncio.to_thread(self._view, self._manager())
 
     async def uninstall(self) -> ServiceView:
         manager = self._manager()
         if not manager.file.exists():
-            raise Refused(f'The vault "{self._parts.vault.name}" has no service to remove.')
+            raise Refused(f'The vault "{self._services.vault.name}" has no service to remove.')
         await asyncio.to_thread(manager.remove)
         view = await self.status()
         if manager.launch.env_file.exists():
@@ -77,13 +77,13 @@ class ServiceOperations(Operations):
         return view
 
     def _install(self, manager: Manager, keys: KeyPlace | None) -> list[str]:
-        parts, file = self._parts, manager.file
-        if parts.store.problem:
-            raise Invalid(parts.store.problem)
+        services, file = self._services, manager.file
+        if services.store.problem:
+            raise Invalid(services.store.problem)
         self._check_vault()
-        warnings = provide_keys(parts.settings, manager.launch.env_file, keys)
+        warnings = provide_keys(services.settings, manager.launch.env_file, keys)
         is_new = not file.exists()
-        if is_new and serving_host(self._core.places) is not None:
+        if is_new and serving_host(self._runtime.paths) is not None:
             warnings.append("Another host is serving. The service takes over when that one quits.")
         file.parent.mkdir(parents=True, exist_ok=True)
         replace_file(file, manager.definition().encode(manager.encoding))
@@ -93,14 +93,14 @@ class ServiceOperations(Operations):
             if is_new:
                 file.unlink()
             raise
-        if not parts.settings.options.owner:
-            edits.change_options(parts.store, {"owner": parts.machine})
+        if not services.settings.options.owner:
+            edits.change_options(services.store, {"owner": services.machine})
         return warnings
 
     def _check_vault(self) -> None:
-        root = self._parts.vault.root
-        folders = [root / folder for folder in self._parts.settings.run_folders]
-        for folder in filter(os.path.exists, (root, self._parts.store.file.parent, *folders)):
+        root = self._services.vault.root
+        folders = [root / folder for folder in self._services.settings.run_folders]
+        for folder in filter(os.path.exists, (root, self._services.store.file.parent, *folders)):
             try:
                 with os.scandir(folder), tempfile.TemporaryFile(dir=folder, prefix="."):
                     pass
@@ -118,13 +118,15 @@ class ServiceOperations(Operations):
             file=str(manager.file),
             installed=installed,
             state=manager.state() if installed else "not installed",
-            serving=serving_host(self._core.places) is not None,
-            log=str(self._core.places.log),
-            advice=[*filter(None, [self._parts.not_owner]), *manager.advice()] if installed else [],
+            serving=serving_host(self._runtime.paths) is not None,
+            log=str(self._runtime.paths.log),
+            advice=[*filter(None, [self._services.owner_warning]), *manager.advice()]
+            if installed
+            else [],
         )
 
     def _manager(self, platform: str | None = None, port: int | None = None) -> Manager:
-        vault, folder = self._parts.vault, self._core.places.folder
+        vault, folder = self._services.vault, self._runtime.paths.folder
         if (platform := platform or self.platform) not in _MANAGERS:
             raise Invalid(f'There is no platform "{platform}". Use {", ".join(_MANAGERS)}.')
         arguments = ["serve", "--vault", str(vault.root)]

@@ -11,7 +11,7 @@ from vault_runner.agent.gate import persona_of
 from vault_runner.errors import Invalid, Refused
 from vault_runner.host.service.env_file import read_variables, write_variables
 from vault_runner.host.token import VARIABLE as TOKEN_VARIABLE
-from vault_runner.plugins.mcp.roster import read_entries
+from vault_runner.plugins.mcp.registry import read_entries
 from vault_runner.plugins.mcp.server import secret_account
 from vault_runner.plugins.notifications.channels import ID, Channels
 from vault_runner.settings.secrets import read_secret, save_secret

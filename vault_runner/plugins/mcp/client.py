@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from vault_runner.plugins import Event, Plugin, PluginApi, RunFailed, RunHandle, Tool, ToolContext
 from vault_runner.plugins.mcp.names import key_of, servers_named_in, tool_name
 from vault_runner.plugins.mcp.pool import Pool
-from vault_runner.plugins.mcp.roster import Roster
+from vault_runner.plugins.mcp.registry import ServerRegistry
 from vault_runner.plugins.mcp.server import LONGEST_CALL_SECONDS
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class McpClient(Plugin):
 
     async def load(self, api: PluginApi) -> None:
         self._api = api
-        self._roster = Roster(api)
+        self._registry = ServerRegistry(api)
         self._pool = Pool()
         api.add_tool_source(self._tools_for)
         api.on("tick", self._close_dropped)
@@ -33,17 +33,17 @@ class McpClient(Plugin):
         await self._pool.close()
 
     async def check(self) -> list[str]:
-        entries = self._roster.entries
+        entries = self._registry.entries
         names = [entry.name for entry in entries.values() if entry.enabled]
-        problems = await asyncio.to_thread(lambda: list(map(self._roster.problem, names)))
+        problems = await asyncio.to_thread(lambda: list(map(self._registry.problem, names)))
         for job in self._api.vault_settings.jobs.values():
             for name in job.mcp_servers or ():
                 if job.enabled and not ((entry := entries.get(key_of(name))) and entry.enabled):
-                    problems.append(f'Job "{job.name}" cannot run. {self._roster.problem(name)}')
+                    problems.append(f'Job "{job.name}" cannot run. {self._registry.problem(name)}')
         return [problem for problem in problems if problem]
 
     async def _close_dropped(self, _: Event | None = None) -> None:
-        entries = self._roster.entries.values()
+        entries = self._registry.entries.values()
         self._pool.keep_only([entry.server for entry in entries if entry.server and entry.enabled])
 
     async def _tools_for(self, run: RunHandle) -> list[Tool]:
@@ -56,11 +56,11 @@ class McpClient(Plugin):
             return []
         others = {
             key: entry.name
-            for key, entry in self._roster.entries.items()
+            for key, entry in self._registry.entries.items()
             if listed is None and entry.enabled and key not in needed
         }
         for name in needed.values():
-            self._roster.usable(name)  # start none for a run that cannot go ahead
+            self._registry.usable(name)  # start none for a run that cannot go ahead
         offered = needed | others
         found = await asyncio.gather(*map(self._tools_of, offered.values()), return_exceptions=True)
         tools: list[Tool] = []
@@ -74,12 +74,12 @@ class McpClient(Plugin):
         return tools
 
     async def _tools_of(self, name: str) -> list[Tool]:
-        server = self._roster.usable(name)
+        server = self._registry.usable(name)
         return [self._tool(server.name, tool) for tool in await self._pool.tools(server)]
 
     def _tool(self, server: str, tool: types.Tool) -> Tool:
         async def call(arguments: dict[str, Any], _: ToolContext) -> str:
-            return await self._pool.call(self._roster.usable(server), tool.name, arguments)
+            return await self._pool.call(self._registry.usable(server), tool.name, arguments)
 
         return Tool(
             tool_name(server, tool.name),

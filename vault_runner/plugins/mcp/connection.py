@@ -30,10 +30,10 @@ class Connection:
         self._transport = (Stdio if server.command else Http)(server, secrets)
         self._client: Client | None = None
         self._error: BaseException = ConnectionError("the connection was closed")
-        self._settled = asyncio.Event()
+        self._opened_or_failed = asyncio.Event()
         # The SDK's task groups must be left by the task that entered them, and runs come and go.
         self.holder = asyncio.create_task(self._hold())
-        self.holder.add_done_callback(lambda _: self._settled.set())
+        self.holder.add_done_callback(lambda _: self._opened_or_failed.set())
         if not (sdk_log := logging.getLogger("mcp")).hasHandlers():
             sdk_log.addHandler(logging.NullHandler())  # or a server's banner prints a traceback
 
@@ -88,7 +88,7 @@ class Connection:
         self.users += 1
         try:
             async with asyncio.timeout(seconds):
-                await self._settled.wait()
+                await self._opened_or_failed.wait()
                 if self._client is None:
                     raise self._error
                 yield self._client
@@ -98,7 +98,7 @@ class Connection:
     async def _hold(self) -> None:
         try:
             async with Client(self._transport.open(), cache=None) as self._client:
-                self._settled.set()
+                self._opened_or_failed.set()
                 await asyncio.Event().wait()
         except Exception as error:
             self._error = error

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from vault_runner.plugins import RunFailed
-from vault_runner.plugins.mcp.roster import check_target
+from vault_runner.plugins.mcp.registry import check_target
 from vault_runner.plugins.mcp.server import Server
 
 if TYPE_CHECKING:

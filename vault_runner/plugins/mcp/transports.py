@@ -28,8 +28,8 @@ class Stdio:
     async def open(self) -> AsyncIterator[TransportStreams]:
         command = [self._server.program, *self._server.args]
         if sys.platform != "win32":
-            tether = str(Path(__file__).with_name("tether.py"))
-            command = [sys.executable, "-I", "-S", tether, str(os.getpid()), *command]
+            supervisor = str(Path(__file__).with_name("supervisor.py"))
+            command = [sys.executable, "-I", "-S", supervisor, str(os.getpid()), *command]
         # The SDK adds only such variables as PATH and HOME, so no key of the host's goes along.
         parameters = StdioServerParameters(
             command=command[0], args=command[1:], env=self._environment, cwd=self._server.folder

@@ -4,7 +4,7 @@ import asyncio
 
 from vault_runner.plugins import Event, Plugin, PluginApi, RunHandle, Tool
 from vault_runner.plugins.notifications.channels import Channels
-from vault_runner.plugins.notifications.messaging import message_tool
+from vault_runner.plugins.notifications.message_tool import message_tool
 from vault_runner.plugins.notifications.notices import notice_of
 from vault_runner.plugins.notifications.outbox import Outbox, problem_of
 

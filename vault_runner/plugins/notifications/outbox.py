@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from vault_runner.plugins import PluginApi
 from vault_runner.plugins.notifications.channels import Channels
 from vault_runner.plugins.notifications.notices import Notice
-from vault_runner.plugins.notifications.sending import send
+from vault_runner.plugins.notifications.send import send
 
 RETRY_MINUTES = (1, 5, 15, 60, 180, 480, 720)
 MAX_KEPT = 200

@@ -30,7 +30,7 @@ _COMPARING = (
 _LOG = ("log", "--no-show-signature", "--no-merges", "--root", "--encoding=UTF-8", "--raw", "-z")
 
 
-class Change(NamedTuple):
+class GitChange(NamedTuple):
     status: str
     path: str
     is_link: bool
@@ -98,20 +98,20 @@ def _diff(folder: Folder, command: tuple[str, ...], path: str) -> str:
     return diff.decode(errors="replace")
 
 
-def _parsed(fields: list[str]) -> list[tuple[str, list[Change]]]:
+def _parsed(fields: list[str]) -> list[tuple[str, list[GitChange]]]:
     """Each heading is followed by pairs: `:mode mode id id status`, and a path."""
-    found: list[tuple[str, list[Change]]] = []
+    found: list[tuple[str, list[GitChange]]] = []
     rest = iter(fields)
     for field in rest:
         if field.lstrip().startswith(":"):
             before, after, *_, status = field.lstrip()[1:].split()
-            found[-1][1].append(Change(status, next(rest), "120000" in (before, after)))
+            found[-1][1].append(GitChange(status, next(rest), "120000" in (before, after)))
         else:
             found.append((field, []))
     return found
 
 
-def _shown(folder: Folder, changes: Iterable[Change]) -> set[Change]:
+def _shown(folder: Folder, changes: Iterable[GitChange]) -> set[GitChange]:
     files = {change for change in changes if not change.is_link}
     visible = folder.visible({change.path for change in files})
     return {change for change in files if change.path in visible}

@@ -4,9 +4,9 @@ import asyncio
 
 from vault_runner.plugins import Invalid, Plugin, PluginApi, RunFailed, RunHandle, ToolContext, tool
 from vault_runner.plugins.kit import PAGE_CHARACTERS, Paged, text_page
-from vault_runner.plugins.web.fetching import fetch
+from vault_runner.plugins.web.extract import items_of, text_of
+from vault_runner.plugins.web.fetch import fetch
 from vault_runner.plugins.web.hosts import WebSettings, web_settings
-from vault_runner.plugins.web.reading import items_of, text_of
 from vault_runner.plugins.web.seen import has_changed, new_items
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from vault_runner.plugins import RunHandle
 from vault_runner.plugins.kit import PAGE_CHARACTERS
-from vault_runner.plugins.web.reading import Item, digest
+from vault_runner.plugins.web.extract import Item, digest
 
 PAGE_ITEMS = 50
 MAX_ADDRESSES = 200

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from vault_runner.clock import Clock
 from vault_runner.runs.ledger.approvals import Approvals, Landings
-from vault_runner.runs.ledger.carried import Inbox, Markers, Memos, job_scope
 from vault_runner.runs.ledger.database import Database
 from vault_runner.runs.ledger.events import Events, Messages
+from vault_runner.runs.ledger.memos import Inbox, Markers, Memos, job_scope
 from vault_runner.runs.ledger.runs import Runs
 from vault_runner.runs.ledger.schedule import JobStates
 from vault_runner.runs.ledger.spend import Spend
@@ -60,7 +60,7 @@ class Ledger:
 
     def prune(self, before: datetime) -> None:
         """Drop old logs, chat, long answers and undo data. Claims, summaries and spend are kept."""
-        settled = """
+        finished = """
             SELECT id FROM runs WHERE ended_at < ? AND NOT (to_land OR to_note)
             AND id NOT IN (SELECT run_id FROM approvals WHERE state = 'waiting')"""
         with self.transaction():
@@ -72,12 +72,12 @@ class Ledger:
                 AND NOT (to_land OR to_note) AND length(outcome) > 2000""",
                 before,
             )
-            self._db.change(f"DELETE FROM approvals WHERE run_id IN ({settled})", before)
+            self._db.change(f"DELETE FROM approvals WHERE run_id IN ({finished})", before)
             self._db.change(
-                f"DELETE FROM landings WHERE plan IS NULL AND run_id IN ({settled})", before
+                f"DELETE FROM landings WHERE plan IS NULL AND run_id IN ({finished})", before
             )
             self._db.change(
-                f"DELETE FROM memos WHERE scope LIKE 'run:%' AND substr(scope, 5) IN ({settled})",
+                f"DELETE FROM memos WHERE scope LIKE 'run:%' AND substr(scope, 5) IN ({finished})",
                 before,
             )
 

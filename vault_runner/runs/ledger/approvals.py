@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from vault_runner.errors import NotFound
-from vault_runner.runs.ledger.database import Table, instant
+from vault_runner.runs.ledger.database import LedgerTable, instant
 from vault_runner.runs.request import RunRequest, new_id
 
 ApprovalKind = Literal["changes", "tool", "new_job", "job_change", "job_deletion"]
@@ -14,7 +14,7 @@ ApprovalState = Literal["waiting", "approved", "denied"]
 LandingState = Literal["staged", "landing", "landed", "undoing", "undone"]
 
 
-class Ask(NamedTuple):
+class ApprovalRequest(NamedTuple):
     """An approval that a run wants. It starts to wait once the run has succeeded."""
 
     kind: ApprovalKind
@@ -37,8 +37,8 @@ class Approval(NamedTuple):
     created_at: datetime
 
 
-class Approvals(Table):
-    def add(self, request: RunRequest, ask: Ask, now: datetime) -> None:
+class Approvals(LedgerTable):
+    def add(self, request: RunRequest, ask: ApprovalRequest, now: datetime) -> None:
         while not self._db.change(
             """INSERT OR IGNORE INTO approvals
             VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 'waiting', '', ?)""",
@@ -80,7 +80,7 @@ class Landing(NamedTuple):
     plan: str | None
 
 
-class Landings(Table):
+class Landings(LedgerTable):
     def add(self, run_id: str, state: LandingState, changes: str, plan: str | None = None) -> None:
         sql = "INSERT INTO landings VALUES (NULL, ?, ?, ?, ?)"
         self._db.change(sql, run_id, state, changes, plan)

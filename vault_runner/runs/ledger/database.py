@@ -108,7 +108,7 @@ class Database:
                 self._connection.executescript(script)
 
 
-class Table:
+class LedgerTable:
     def __init__(self, database: Database) -> None:
         self._db = database
 

@@ -12,7 +12,7 @@ _MAX_MESSAGE = 500
 _MAX_DETAIL = 20_000
 
 
-class Event(NamedTuple):
+class LogEntry(NamedTuple):
     seq: int
     at: datetime
     job_id: str | None
@@ -36,11 +36,11 @@ class Events:
         short = message if len(message) <= _MAX_MESSAGE else message[:_MAX_MESSAGE] + "…"
         self._add(None, run_id, False, kind, short, detail[:_MAX_DETAIL])
 
-    def of_run(self, run_id: str, after: int = 0) -> list[Event]:
+    def of_run(self, run_id: str, after: int = 0) -> list[LogEntry]:
         sql = "SELECT * FROM events WHERE run_id = ? AND seq > ? ORDER BY seq"
         return [_event(row) for row in self._db.all(sql, run_id, after)]
 
-    def decisions(self, job_id: str | None, limit: int) -> list[Event]:
+    def decisions(self, job_id: str | None, limit: int) -> list[LogEntry]:
         """Newest first."""
         where, values = ("AND job_id = ?", [job_id]) if job_id else ("", [])
         sql = f"SELECT * FROM events WHERE decision {where} ORDER BY seq DESC LIMIT ?"
@@ -51,12 +51,12 @@ class Events:
         self._db.change(sql, self._clock(), *values)
 
 
-def _event(row: sqlite3.Row) -> Event:
+def _event(row: sqlite3.Row) -> LogEntry:
     seq, at, job_id, run_id, _, kind, message, detail = row
-    return Event(seq, instant(at), job_id, run_id, kind, message, detail)
+    return LogEntry(seq, instant(at), job_id, run_id, kind, message, detail)
 
 
-class Message(NamedTuple):
+class ChatEntry(NamedTuple):
     seq: int
     at: datetime
     role: Role
@@ -76,11 +76,11 @@ class Messages:
         sql = "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?)"
         self._db.change(sql, job_id, self._clock(), role, text, run_id, unread)
 
-    def latest(self, job_id: str, limit: int) -> list[Message]:
+    def latest(self, job_id: str, limit: int) -> list[ChatEntry]:
         """Oldest first."""
         sql = "SELECT * FROM messages WHERE job_id = ? ORDER BY seq DESC LIMIT ?"
         return [
-            Message(seq, instant(at), role, text, run_id, bool(unread))
+            ChatEntry(seq, instant(at), role, text, run_id, bool(unread))
             for seq, _, at, role, text, run_id, unread in self._db.all(sql, job_id, limit)[::-1]
         ]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from vault_runner.agent.limits import Usage
 from vault_runner.errors import NotFound
-from vault_runner.runs.ledger.database import Table, instant, instant_or_none
+from vault_runner.runs.ledger.database import LedgerTable, instant, instant_or_none
 from vault_runner.runs.request import Outcome, RunRequest
 
 _OPEN = "(ended_at IS NULL OR to_land OR to_note OR to_announce)"
@@ -73,7 +73,7 @@ class Streak:
     own_faults: int = 0
 
 
-class Runs(Table):
+class Runs(LedgerTable):
     def get(self, run_id: str) -> Run:
         row = self._db.one("SELECT * FROM runs WHERE id = ?", run_id)
         if row is None:
@@ -139,7 +139,7 @@ class Runs(Table):
         sql = "SELECT total(reserved) FROM runs WHERE status = 'running' AND id != ?"
         return float(self._db.value(sql, run_id))
 
-    def handed_on_dollars(self, run: Run) -> float:
+    def delegated_dollars(self, run: Run) -> float:
         sql = """SELECT total(json_extract(usage, '$.dollars')) FROM runs
             WHERE seq > ? AND caller_id = ?"""
         return float(self._db.value(sql, run.seq, run.id))

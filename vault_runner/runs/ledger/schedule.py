@@ -4,7 +4,7 @@ import sqlite3
 from datetime import datetime
 from typing import NamedTuple
 
-from vault_runner.runs.ledger.database import Table, instant, instant_or_none
+from vault_runner.runs.ledger.database import LedgerTable, instant, instant_or_none
 
 
 class JobState(NamedTuple):
@@ -16,7 +16,7 @@ class JobState(NamedTuple):
     cleared: int = 0
 
 
-class JobStates(Table):
+class JobStates(LedgerTable):
     def all(self) -> dict[str, JobState]:
         return {row["id"]: _state(row) for row in self._db.all("SELECT * FROM jobs")}
 

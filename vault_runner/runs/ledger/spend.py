@@ -4,7 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from vault_runner.agent.limits import Usage
-from vault_runner.runs.ledger.database import Table
+from vault_runner.runs.ledger.database import LedgerTable
 
 
 class Spent(NamedTuple):
@@ -17,7 +17,7 @@ class Spent(NamedTuple):
     unpriced_calls: int
 
 
-class Spend(Table):
+class Spend(LedgerTable):
     def add(self, day: date, job_id: str, title: str, usage: Usage) -> None:
         self._db.change(
             """INSERT INTO spend VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET

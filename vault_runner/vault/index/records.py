@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 from vault_runner.vault.index.query import fold
 from vault_runner.vault.index.run_notes import add_run_note, names_as_written
-from vault_runner.vault.links import Link, find_links
-from vault_runner.vault.markdown import tags
 from vault_runner.vault.paths import is_conflict_copy, is_note, path_key
-from vault_runner.vault.properties import BrokenProperties, is_run_note, read_properties
-from vault_runner.vault.tasks import Task, find_tasks
+from vault_runner.vault.syntax.links import Link, find_links
+from vault_runner.vault.syntax.markdown import tags
+from vault_runner.vault.syntax.properties import BrokenProperties, is_run_note, read_properties
+from vault_runner.vault.syntax.tasks import Task, find_tasks
 from vault_runner.vault.vault import Entry
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vault_runner.vault.index.query import Term, fold
 from vault_runner.vault.index.records import View
-from vault_runner.vault.markdown import body_start
+from vault_runner.vault.syntax.markdown import body_start
 
 _EXCERPT_LENGTH = 200
 _LEAD = 60

@@ -53,7 +53,7 @@ def text_key(cell: Cell) -> str:
     return _plain(cell).casefold()
 
 
-def settle(column: Iterable[Cell], given: Spelling) -> Spelling:
+def spelling_of(column: Iterable[Cell], given: Spelling) -> Spelling:
     """The spelling that the column's unmistakable cells agree on, where none is given."""
     marks: set[Literal["", ".", ","]] = set()
     orders: set[Literal["dmy", "mdy"]] = set()

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from vault_runner.errors import Invalid
-from vault_runner.vault.conditions import Condition, parse_condition
+from vault_runner.vault.query.conditions import Condition, parse_condition
 from vault_runner.vault.tables.cells import Number, Spelling, show, text_key, to_date, to_number
 from vault_runner.vault.tables.table import Row, Table
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from vault_runner.errors import Invalid
-from vault_runner.vault.tables.cells import Ambiguous, Cell, Spelling, settle, show, text_key
+from vault_runner.vault.tables.cells import Ambiguous, Cell, Spelling, show, spelling_of, text_key
 from vault_runner.vault.tables.grids import MAX_CELLS, read_grid
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class Table:
     ) -> list[T | None]:
         """A column's value in each of `rows`. Cells that are not of the `kind` are remarked on."""
         name = self.columns[column]
-        spelling = settle((row.cells[column] for row in self.rows), self.spelling)
+        spelling = spelling_of((row.cells[column] for row in self.rows), self.spelling)
         values: list[T | None] = []
         for row in rows:
             try:

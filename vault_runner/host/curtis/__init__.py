@@ -1,0 +1,1 @@
+"""Importing jobs, agents and providers from the Curtis plugin."""

@@ -1,0 +1,202 @@
+"""Bringing Curtis's providers and MCP servers over, without their secrets."""
+
+import re
+from contextlib import suppress
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+from vault_runner.agent.models.providers import endpoint_of
+from vault_runner.errors import Invalid, NotFound
+from vault_runner.host.curtis.import_plan import ImportPlan, text
+from vault_runner.settings.agents import Agent, Price
+from vault_runner.settings.edits import SavedJson
+from vault_runner.settings.options import Options
+from vault_runner.settings.problems import validated
+from vault_runner.settings.settings import read_settings
+
+_KEYS = ("apiKey", "apiKeyRef", "oauthRef", "oauthJson")
+
+
+def move_providers(move: ImportPlan) -> None:
+    configs = move.theirs.get("providerConfigs")
+    configs = configs if isinstance(configs, dict) else {}
+    custom = {text(item, "id"): item for item in move.objects("customProviders")}
+    for id in dict.fromkeys([*custom, *configs]):
+        config = configs.get(id)
+        has_key = any(text(config, key) for key in _KEYS)
+        if address := text(config, "customEndpoint") or text(custom.get(id), "endpoint"):
+            _move_provider(move, id, address, custom.get(id, {}), has_key)
+        elif id in custom:
+            move.leave(f'Provider "{id}": it has no endpoint.')
+        if has_key:
+            move.leave(f'The key of provider "{id}". Keys are not copied into the vault.')
+
+
+def move_active_model(move: ImportPlan) -> None:
+    id, model = text(move.theirs, "activeProvider"), text(move.theirs, "activeModel")
+    if not id:
+        return
+    options, subject = read_settings(move.ours).options, f"The default model {id}/{model}"
+    try:
+        endpoint = endpoint_of(options, id)
+    except NotFound as error:
+        move.leave(f"{subject}: {error}")
+        return
+    id = id if {id, endpoint.id} & options.providers.keys() else endpoint.id
+    if (options.active_provider, options.active_model or "") == (id, model):
+        move.report["already_here"].append(subject)
+    elif options.active_provider or options.active_model:
+        move.leave(f"{subject}: Vault Runner has its own.")
+    elif id in move.stranded:
+        move.leave(f"{subject}: its provider did not come over.")
+    else:
+        move.ours |= {"activeProvider": id} | ({"activeModel": model} if model else {})
+        move.report["imported"].append(subject)
+        name_key_of(move, options, id)
+
+
+def name_key_of(move: ImportPlan, options: Options, provider_id: str) -> None:
+    endpoint = endpoint_of(options, provider_id)
+    if endpoint.needs_key and endpoint.key_variable:
+        move.report["variables"].setdefault(endpoint.key_variable, _key_purpose(endpoint.id))
+
+
+def move_mcp_servers(move: ImportPlan) -> None:
+    ours = {text(server, "name").casefold() for server in move.before.options.mcp_servers}
+    added = set()
+    for item in move.objects("mcpServers"):
+        name, address = text(item, "name"), _address(text(item, "url"))
+        subject, headers = f'MCP server "{name}"', _headers(item.get("headers") or [])
+        if name and name.casefold() in ours:
+            move.report["already_here"].append(subject)
+        elif not name or name.casefold() in added:
+            move.leave(f"{subject}: it needs a name of its own.")
+        elif address is None:
+            move.leave(f"{subject}: its url is not a web address.")
+        elif _has_login_or_query(address) or any(map(_is_like_a_token, address.path.split("/"))):
+            move.leave(
+                f"{subject}: its url may hold a secret. Add it with `vault-runner mcp-servers "
+                "add`, with the secret in a header if the server allows."
+            )
+        elif headers is None:
+            move.leave(f"{subject}: its headers should be a list of names and values.")
+        else:
+            added.add(name.casefold())
+            move.append("mcpServers", _server(move, item, headers), subject)
+
+
+def _server(move: ImportPlan, item: SavedJson, headers: list[str]) -> SavedJson:
+    name, enabled = text(item, "name"), item.get("enabled", True) is True
+    if enabled and move.theirs.get("enableMcp") is False:
+        enabled = False
+        move.report["warnings"].append(f'MCP server "{name}" is off, as MCP is off in Curtis.')
+    pairs = []
+    for header in headers:
+        purpose = f'The whole {header} header of MCP server "{name}"'
+        pairs.append({"name": header, "value": f"${{{move.variable(purpose, name, header)}}}"})
+    if pairs:
+        move.report["warnings"].append(
+            f'MCP server "{name}" is sent a secret, so it needs your consent on each machine: '
+            f'`vault-runner mcp-servers consent "{name}"`. `vault-runner mcp-servers secret '
+            "VARIABLE` keeps a secret in the keyring."
+        )
+    return {"name": name, "url": text(item, "url"), "enabled": enabled, "headers": pairs}
+
+
+def _has_login_or_query(address: SplitResult) -> bool:
+    return "@" in address.netloc or bool(address.query or address.fragment)
+
+
+def _is_like_a_token(part: str) -> bool:
+    """Hosted MCP services often put one in the path."""
+    return len(part) >= 32 or (len(part) >= 10 and re.search(r"[\dA-Z]", part) is not None)
+
+
+def _headers(given: Any) -> list[str] | None:
+    """The names of those that have a value. Curtis's form leaves empty rows."""
+    if isinstance(given, dict):
+        given = [{"name": name, "value": value} for name, value in given.items()]
+    if not isinstance(given, list) or not all(isinstance(pair, dict) for pair in given):
+        return None
+    names = [text(pair, "name") for pair in given if text(pair, "name") and pair.get("value")]
+    return names if all(re.fullmatch(r"[\w.-]+", name) for name in names) else None
+
+
+def _move_provider(
+    move: ImportPlan, id: str, endpoint: str, item: SavedJson, has_key: bool
+) -> None:
+    subject, options = f'Provider "{id}"', move.before.options
+    try:
+        url = _base_url(id, endpoint, item)
+        if _url_of(options, id) == url:
+            move.report["already_here"].append(subject)
+            return
+        if id in options.providers or id in _providers_in_use(move):
+            raise Invalid("Vault Runner has it at another address.")
+    except Invalid as error:
+        move.stranded.add(id)
+        move.leave(f"{subject}: {error}")
+        return
+    provider: SavedJson = {"baseUrl": url}
+    if has_key or text(item, "authType") == "bearer":
+        provider["apiKeyEnv"] = move.variable(_key_purpose(id), id, "api key")
+    if prices := _prices(item.get("models")):
+        provider["prices"] = prices
+    move.ours["providers"] = (move.ours.get("providers") or {}) | {id: provider}
+    move.report["imported"].append(subject)
+
+
+def _base_url(id: str, endpoint: str, item: SavedJson) -> str:
+    """No message quotes the endpoint, which may hold a key."""
+    by_hand = f"Add it with `vault-runner providers add {id} --url URL`."
+    if not id or "/" in id:
+        raise Invalid("its id should be a word with no slash.")
+    if (address := _address(endpoint)) is None:
+        raise Invalid("its endpoint is not a web address.")
+    if _has_login_or_query(address):
+        raise Invalid(f"its endpoint has a login or a query, which may be secret. {by_hand}")
+    path = address.path.rstrip("/")
+    if id == "ollama" and path in ("", "/api/chat"):  # Curtis speaks Ollama's own dialect
+        path = "/v1"
+    if not path.endswith(("/chat/completions", "/v1")) or text(item, "authType") == "anthropic":
+        raise Invalid(f"its endpoint is not an OpenAI-compatible /chat/completions. {by_hand}")
+    return f"{address.scheme}://{address.netloc}{path.removesuffix('/chat/completions')}"
+
+
+def _address(url: str) -> SplitResult | None:
+    with suppress(ValueError):
+        address = urlsplit(url)
+        if address.scheme in ("http", "https") and address.hostname and address.port != 0:
+            return address
+    return None
+
+
+def _url_of(options: Options, id: str) -> str | None:
+    with suppress(NotFound):
+        return endpoint_of(options, id).url
+    return None
+
+
+def _providers_in_use(move: ImportPlan) -> set[str | None]:
+    """The presets that our own settings rely on, whose address must not change under them."""
+    options = move.before.options
+    agents = [agent for agent in move.before.agents.values() if isinstance(agent, Agent)]
+    fallbacks = [*options.fallbacks, *(each for agent in agents for each in agent.fallbacks or ())]
+    ids = {options.active_provider, *(each.provider_id for each in agents)}
+    ids |= {each.provider_id for each in fallbacks}
+    return {id for id in ids if id and _url_of(options, id)}
+
+
+def _prices(models: Any) -> SavedJson:
+    prices = {}
+    for model in models if isinstance(models, list) else ():
+        if id := text(model, "id"):
+            price = {"input": model.get("inputPrice"), "output": model.get("outputPrice")}
+            with suppress(Invalid):
+                if any(price.values()):  # a price of nothing would hide that none is known
+                    prices[id] = validated(Price, price, "A price").saved()
+    return prices
+
+
+def _key_purpose(id: str) -> str:
+    return f'The key of provider "{id}" (or run `vault-runner keys set {id}`)'

@@ -1,0 +1,183 @@
+"""Operations on jobs."""
+
+import asyncio
+import builtins
+import json
+from importlib.resources import files
+from typing import Any
+
+from vault_runner.agent.faults import RunFailed
+from vault_runner.errors import NotFound, Refused
+from vault_runner.host.jobs.cards import Cards, JobCard
+from vault_runner.host.jobs.previews import Preview, preview, refuse_the_past, with_schedule
+from vault_runner.host.runtime import Operations
+from vault_runner.runs.execute.budget import end_cool_downs
+from vault_runner.runs.json_views import RunView, iso
+from vault_runner.runs.request import RunRequest
+from vault_runner.settings import edits
+from vault_runner.settings.edits import SavedJson
+from vault_runner.settings.jobs import Job
+from vault_runner.settings.store import merge_patch
+
+_NOT_SETTINGS = (JobCard.__annotations__.keys() | {"allowed_tools"}) - {
+    "id",
+    "name",
+    "description",
+    "enabled",
+}
+
+
+class JobOperations(Operations):
+    """Wherever a job is given, its `schedule` may be words, such as "weekdays at 8:30"."""
+
+    async def list(self) -> builtins.list[JobCard]:
+        settings, cards = await self._runtime.refresh(), Cards(self._services)
+        return [cards.card(entry) for entry in settings.entries.values()]
+
+    async def get(self, id: str) -> dict[str, Any]:
+        """The job's settings and its card in one object, which `change` takes back as it is."""
+        from vault_runner.runs.execute.active_run import ALLOWED_TOOLS
+
+        settings = await self._runtime.refresh()
+        entry = settings.entry(id)
+        allowed = {"allowed_tools": self._services.recall(entry.id, ALLOWED_TOOLS) or []}
+        return {
+            **Cards(self._services).card(entry),
+            **edits.saved_job(settings, entry.id),
+            **allowed,
+            "id": entry.id,
+        }
+
+    async def saved(self, id: str) -> SavedJson:
+        """The job as it stands in data.json, valid or not."""
+        return edits.saved_job(await self._runtime.refresh(), id)
+
+    async def preview(self, job: SavedJson) -> Preview:
+        """Check a job that is not saved, and say when it would run and what it could do."""
+        return await asyncio.to_thread(preview, self._services, await self._checked(job))
+
+    async def outlook(self, id: str) -> Preview:
+        """The same for a saved job, from where its schedule stands."""
+        job = (await self._runtime.refresh()).job(id)
+        state = self._ledger.jobs.get(job.id)
+        on_grid = state and state.check_at and state.check_at > self._services.clock()
+        return await asyncio.to_thread(
+            preview, self._services, job, state.anchor if state and on_grid else None
+        )
+
+    async def add(self, job: SavedJson) -> dict[str, Any]:
+        settings = await self._runtime.refresh()
+        new = {"createdAt": iso(self._services.clock(), settings.zone)} | self._settings_in(job)
+        refuse_the_past(self._services, edits.job_from(new))
+        added = await asyncio.to_thread(
+            edits.add_job, self._services.store, new, self._ledger.forget_job
+        )
+        return await self.get(added.id)
+
+    async def change(self, id: str, patch: SavedJson) -> dict[str, Any]:
+        """`patch` is merged in, and null removes a key."""
+        before = edits.saved_job(await self._runtime.refresh(), id)
+        patch = self._settings_in(patch, before.get("timezone"))
+        timing = {key: patch[key] for key in ("schedule", "endsAt", "enabled") if key in patch}
+
+        def check(job: Job) -> None:
+            if merge_patch(before, timing) != before:
+                refuse_the_past(self._services, job)
+
+        changed = await asyncio.to_thread(edits.change_job, self._services.store, id, patch, check)
+        return await self.get(changed.id)
+
+    async def pause(self, id: str) -> dict[str, Any]:
+        entry = (await self._runtime.refresh()).job(id)
+        if entry.enabled:
+            self._ledger.events.decided(entry.id, "paused", "Paused by hand.")
+            await asyncio.to_thread(
+                edits.stop_job, self._services.store, entry.id, "paused", "Paused by hand."
+            )
+        return await self.get(entry.id)
+
+    async def resume(self, id: str) -> dict[str, Any]:
+        """Slots count from now, and the count of errors starts again."""
+        return await self.change(id, {"enabled": True})
+
+    async def delete(self, id: str) -> None:
+        """Its run notes and its history stay."""
+        entry = (await self._runtime.refresh()).entry(id)
+        await asyncio.to_thread(edits.delete_job, self._services.store, entry.id)
+        if active := self._ledger.runs.active(entry.id):
+            await self._runtime.runner.end(
+                active, RunFailed("Its job was deleted.", fault="stopped")
+            )
+        await self._runtime.refresh()
+        if entry.id not in self._services.settings.entries:
+            self._ledger.forget_job(entry.id)
+
+    async def run(self, id: str, dry_run: bool = False) -> RunView:
+        """Start a run now. `runs.wait` gives its result."""
+        settings = await self._runtime.start()
+        self._services.vault.check_present()
+        job = settings.job(id)
+        if dry_run:
+            return self._start_dry_run(job)
+        await self._runtime.runner.recover()
+        return self._runtime.view(
+            await self._runtime.scheduler.run_now(job, self._runtime.plugins.depth.get())
+        )
+
+    async def rehearse(self, job: SavedJson) -> RunView:
+        """Start a dry run of a job that is not saved."""
+        await self._runtime.start()
+        return self._start_dry_run(await self._checked(job))
+
+    async def stop(self, id: str) -> RunView:
+        """Stop the job's run, in whichever process it is."""
+        entry = (await self._runtime.start()).entry(id)
+        active = self._ledger.runs.active(entry.id)
+        if not active or not await self._runtime.runner.end(active, stopped_by_hand()):
+            raise Refused(f'Job "{entry.name}" is not running.')
+        return self._runtime.view(active.id)
+
+    async def errors(self, id: str) -> builtins.list[RunView]:
+        """The runs that have failed since the job's last success, newest first."""
+        entry = (await self._runtime.refresh()).entry(id)
+        count = min(Cards(self._services).card(entry)["errors"], 50)
+        return [self._runtime.view(run.id) for run in self._ledger.runs.ended(entry.id, count)]
+
+    async def revoke_tool(self, id: str, tool: str) -> None:
+        """Take back an "always allow"."""
+        from vault_runner.runs.execute.active_run import ALLOWED_TOOLS
+
+        entry = (await self._runtime.refresh()).entry(id)
+        allowed = self._services.recall(entry.id, ALLOWED_TOOLS) or []
+        if tool not in allowed:
+            known = ", ".join(allowed) or "nothing"
+            raise NotFound(f'"{tool}" is not always allowed for "{entry.name}". It has: {known}.')
+        self._services.remember(entry.id, ALLOWED_TOOLS, [name for name in allowed if name != tool])
+
+    async def retry_first_model(self) -> None:
+        """Go back to each first-choice model now, instead of after its 30 minutes."""
+        end_cool_downs(self._services)
+
+    async def starters(self) -> builtins.list[SavedJson]:
+        """Jobs to begin from, which suit any vault."""
+        return builtins.list(
+            json.loads(files("vault_runner.host").joinpath("recipes.json").read_bytes())
+        )
+
+    async def _checked(self, saved: SavedJson) -> Job:
+        await self._runtime.refresh()
+        job = edits.job_from(self._settings_in(saved))
+        refuse_the_past(self._services, job)
+        return job
+
+    def _settings_in(self, given: SavedJson, zone_name: str | None = None) -> SavedJson:
+        saved = {key: value for key, value in given.items() if key not in _NOT_SETTINGS}
+        return with_schedule(self._services, saved, zone_name)
+
+    def _start_dry_run(self, job: Job) -> RunView:
+        request = RunRequest.of(self._services.settings, job, purpose="dry_run")
+        return self._runtime.view(self._runtime.runner.submit(request))
+
+
+def stopped_by_hand() -> RunFailed:
+    return RunFailed("The run was stopped by hand.", "Its own edits were dropped.", "stopped")

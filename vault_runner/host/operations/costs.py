@@ -1,0 +1,83 @@
+"""What has been spent, by job and by day, and where the month is heading."""
+
+from calendar import monthrange
+from datetime import timedelta
+
+from typing_extensions import TypedDict
+
+from vault_runner.host.runtime import Operations
+from vault_runner.runs.execute.budget import allowances, today
+
+_TREND_DAYS = 7
+
+
+class JobSpend(TypedDict):
+    job_id: str
+    name: str
+    cost_usd: float
+    tokens: int
+    unpriced_calls: int
+    """Calls to models with no known price, which `cost_usd` leaves out."""
+
+
+class DaySpend(TypedDict):
+    day: str
+    cost_usd: float
+    jobs: list[JobSpend]
+
+
+class Costs(TypedDict):
+    today_usd: float
+    daily_budget_usd: float
+    month_usd: float
+    monthly_budget_usd: float
+    projected_month_usd: float
+    """The month so far, plus its remaining days at the pace of the last seven."""
+    jobs: list[JobSpend]
+    """Over all of `days`, dearest first."""
+    days: list[DaySpend]
+
+
+class CostOperations(Operations):
+    async def get(self, days: int = 30) -> Costs:
+        await self._runtime.refresh()
+        last, (monthly, daily) = today(self._services), allowances(self._services)
+        dates = [last - timedelta(days=back) for back in reversed(range(min(max(days, 1), 3660)))]
+        by_day = {str(date): DaySpend(day=str(date), cost_usd=0, jobs=[]) for date in dates}
+        by_job: dict[str, JobSpend] = {}
+        for row in self._ledger.spend.between(dates[0], last):
+            spend = JobSpend(
+                job_id=row.job_id,
+                name=row.title,
+                cost_usd=row.dollars,
+                tokens=row.tokens,
+                unpriced_calls=row.unpriced_calls,
+            )
+            by_day[row.day]["jobs"].append(spend)
+            by_day[row.day]["cost_usd"] += row.dollars
+            by_job[row.job_id] = _sum(by_job[row.job_id], spend) if row.job_id in by_job else spend
+        days_left = monthrange(last.year, last.month)[1] - last.day
+        return Costs(
+            today_usd=daily.spent,
+            daily_budget_usd=daily.cap,
+            month_usd=monthly.spent,
+            monthly_budget_usd=monthly.cap,
+            projected_month_usd=round(monthly.spent + days_left * self._pace(), 6),
+            jobs=sorted(by_job.values(), key=lambda job: (-job["cost_usd"], -job["tokens"])),
+            days=list(by_day.values()),
+        )
+
+    def _pace(self) -> float:
+        """Dollars a day. A vault that began on Thursday is not averaged over the whole week."""
+        last = today(self._services)
+        begun = self._ledger.spend.first_day() or last
+        first = min(last, max(begun, last - timedelta(days=_TREND_DAYS - 1)))
+        return self._ledger.spend.total(first, last) / ((last - first).days + 1)
+
+
+def _sum(earlier: JobSpend, later: JobSpend) -> JobSpend:
+    return later | {
+        "cost_usd": earlier["cost_usd"] + later["cost_usd"],
+        "tokens": earlier["tokens"] + later["tokens"],
+        "unpriced_calls": earlier["unpriced_calls"] + later["unpriced_calls"],
+    }

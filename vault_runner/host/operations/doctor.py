@@ -1,0 +1,169 @@
+"""Why a job did not fire, or will not: everything that can be told without calling a model."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from importlib.util import find_spec
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.gate import persona_of
+from vault_runner.agent.instructions import task_of
+from vault_runner.agent.models.pricing import has_price
+from vault_runner.agent.models.provider_errors import key_advice
+from vault_runner.agent.models.providers import ModelRef
+from vault_runner.errors import VaultRunnerError
+from vault_runner.host.jobs.cards import Cards, JobCard
+from vault_runner.host.jobs.previews import preview
+from vault_runner.host.runtime import Operations
+from vault_runner.host.serve_loop import serving_host
+from vault_runner.runs.execute.budget import spent_allowance
+from vault_runner.runs.job_state.goals import MET
+from vault_runner.runs.job_state.health import overdue_jobs
+from vault_runner.runs.ledger.memos import HOST
+from vault_runner.scheduling.describe import counted, moment
+from vault_runner.settings.jobs import Job
+
+Level = Literal["ok", "warning", "problem"]
+
+
+class Finding(TypedDict):
+    level: Level
+    job_id: str | None
+    message: str
+
+
+def _finding(level: Level, message: str, job: Job | None = None) -> Finding:
+    subject = f'Job "{job.name}": ' if job else ""
+    return Finding(level=level, job_id=job.id if job else None, message=subject + message)
+
+
+class DoctorOperations(Operations):
+    async def examine(self, job: str | None = None) -> list[Finding]:
+        """A `problem` keeps something from running. A `warning` does not."""
+        settings = await self._runtime.start()
+        jobs = [settings.job(job)] if job else list(settings.jobs.values())
+        plugins = [_finding("problem", problem) for problem in await self._runtime.plugins.check()]
+        found = await asyncio.to_thread(
+            lambda: [*self._vault(), *self._host(), *self._models(jobs), *self._jobs(jobs)]
+        )
+        return [*found, *plugins]
+
+    def _vault(self) -> Iterator[Finding]:
+        services, paths = self._services, self._runtime.paths
+        settings = services.settings
+        self._ledger.check()
+        jobs = counted(len(settings.entries), "job")
+        yield _finding("ok", f"Vault: {services.vault.root} ({jobs}, {settings.zone})")
+        yield _finding("ok", f"Ledger and log: {paths.folder}")
+        for damaged in paths.folder.glob("ledger.damaged-*.sqlite"):
+            yield _finding("warning", f"A damaged ledger was set aside as {damaged}.")
+        spent = spent_allowance(services)
+        for problem in filter(
+            None, (services.store.problem, *settings.errors, spent and spent.spent_out())
+        ):
+            yield _finding("problem", str(problem))
+        for warning in settings.warnings:
+            yield _finding("warning", warning)
+        if ping := self._ledger.memos.get(HOST, "ping_problem"):
+            yield _finding("warning", f"The ping to `pingUrl` fails: {ping}.")
+        if waiting := len(self._ledger.approvals.waiting()):
+            yield _finding(
+                "warning", f"{counted(waiting, 'approval')} waiting. See `vault-runner approvals`."
+            )
+
+    def _host(self) -> Iterator[Finding]:
+        services = self._services
+        ticked = self._ledger.memos.get(HOST, "ticked")
+        if not services.settings.options.owner:
+            yield _finding(
+                "warning",
+                "No machine owns the schedule, so each that serves a synced copy of this vault "
+                "runs it. `vault-runner take-over` names this one.",
+            )
+        if services.owner_warning:
+            yield _finding("problem", services.owner_warning)
+        elif (host := serving_host(self._runtime.paths)) is not None:
+            yield _finding("ok", f"A host is serving, as process {host.get('pid', '?')}.")
+        elif (
+            ticked
+            and 0 <= services.clock().timestamp() - ticked < 600
+            and not overdue_jobs(services)
+        ):
+            yield _finding(
+                "ok", "No host is serving, but `tick` ran lately. Cron must keep calling it."
+            )
+        else:
+            scheduled = any(
+                j.enabled and j.schedule.kind != "manual" for j in services.settings.jobs.values()
+            )
+            yield _finding(
+                "problem" if scheduled else "warning",
+                "No host is running, so nothing fires. Start `vault-runner serve`, or install it "
+                "with `vault-runner service install`.",
+            )
+
+    def _models(self, jobs: list[Job]) -> Iterator[Finding]:
+        settings = self._services.settings
+        models: dict[ModelRef, None] = {}
+        if not jobs and not settings.options.active_provider:
+            yield _finding("warning", "No model is chosen. See `vault-runner providers`.")
+        for name in {job.agent_name for job in jobs if job.enabled} if jobs else {None}:
+            with suppress(RunFailed):  # the job's own finding says why
+                models |= dict.fromkeys(persona_of(settings, name).models)
+        for ref in models:
+            if ref.endpoint.needs_key and not has_price(ref, self._services.clock()):
+                yield _finding(
+                    "warning", f"No price is known for {ref}, so the budget does not count it."
+                )
+        for endpoint in dict.fromkeys(ref.endpoint for ref in models):
+            if endpoint.is_embedded and not find_spec("mistralrs"):
+                yield _finding(
+                    "problem", 'The embedded model needs the `local` extra: pip install ".[local]".'
+                )
+            elif (endpoint.needs_key or endpoint.key_variable) and not endpoint.read_key():
+                level: Level = "problem" if endpoint.needs_key else "warning"
+                yield _finding(level, f"There is no key for {endpoint}. {key_advice(endpoint)}")
+
+    def _jobs(self, jobs: list[Job]) -> Iterator[Finding]:
+        cards, overdue = Cards(self._services), overdue_jobs(self._services)
+        for job in jobs:
+            card = cards.card(job)
+            yield from (_finding("problem", problem, job) for problem in card["problems"])
+            if job.enabled:
+                yield from self._enabled(job, card, overdue.get(job.id))
+            else:
+                yield _stopped(job, card)
+
+    def _enabled(self, job: Job, card: JobCard, overdue: datetime | None) -> Iterator[Finding]:
+        services, problems = self._services, []
+        try:
+            task_of(services.vault, job)
+            if not job.is_heartbeat:
+                persona_of(services.settings, job.agent_name)
+        except VaultRunnerError as error:
+            problems.append(str(error))
+        if card["errors"]:
+            problems.append(f"Its last run failed: {card['last_error']}")
+        if overdue and not card["active_run"]:
+            problems.append(f"Overdue since {moment(overdue, services.settings.zone)}.")
+        yield from (_finding("problem", problem, job) for problem in problems)
+        for warning in (*preview(services, job)["warnings"], card["failover"], card["reason"]):
+            if warning and warning not in (*problems, *services.settings.warnings):
+                yield _finding("warning", warning, job)
+        if not (problems or card["problems"]):
+            last = "".join(f" {each.message}" for each in self._ledger.events.decisions(job.id, 1))
+            yield _finding("ok", f"{card['state_label']}. {card['schedule_text']}.{last}", job)
+
+
+def _stopped(job: Job, card: JobCard) -> Finding:
+    state = f"{card['state']}. {job.stopped_reason}".strip()
+    if card["state"] != "completed":
+        resume = f"{state} `vault-runner resume {job.id}` starts it again."
+        return _finding("problem" if card["errors"] else "warning", resume, job)
+    if job.schedule.kind == "one_shot" and card["last_status"] != "ok":
+        return _finding("warning", f"{state} It had no successful run.", job)
+    return _finding("warning" if job.goal and job.stopped_reason != MET else "ok", state, job)

@@ -1,0 +1,64 @@
+"""Operations on the vault's notes, for people, scripts and MCP clients."""
+
+import asyncio
+import builtins
+from collections.abc import Callable
+
+from vault_runner.agent.instructions import read_memory
+from vault_runner.errors import Invalid, NotFound
+from vault_runner.host.operations.runs import RunOperations
+from vault_runner.host.runtime import Operations
+from vault_runner.plugins import RunResult, SearchHit
+from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
+from vault_runner.runs.request import RunRequest
+from vault_runner.vault.paths import is_conflict_copy, is_inside, is_note
+
+
+class NoteOperations(Operations):
+    async def search(
+        self, query: str, limit: int = 20, *, progress: Callable[[int, int], None] | None = None
+    ) -> builtins.list[SearchHit]:
+        """`progress` hears of files done, and files in all, while a first index is built."""
+        if progress and not self._services.index_file.exists():
+            await asyncio.to_thread(self._services.index.refresh, progress)
+        hits = await asyncio.to_thread(self._services.index.search, query, limit)
+        return [SearchHit(path=hit.path, line=hit.line, excerpt=hit.excerpt) for hit in hits]
+
+    async def read(self, path: str) -> str:
+        vault = self._services.vault
+        return await asyncio.to_thread(lambda: vault.read_text(vault.locate_note(path)))
+
+    async def list(self, folder: str = "") -> builtins.list[str]:
+        """Conflict copies are left out, and so are run notes unless their folder is asked for."""
+        vault, settings = self._services.vault, await self._runtime.refresh()
+
+        def paths() -> builtins.list[str]:
+            located = vault.locate(folder)
+            if not (vault.root / located).is_dir():
+                raise NotFound(f'There is no folder "{folder}".')
+            hidden = () if is_inside(located, settings.run_folders) else settings.run_folders
+            notes = (entry.path for entry in vault.walk(located) if is_note(entry.path))
+            return sorted(p for p in notes if not (is_conflict_copy(p) or is_inside(p, hidden)))
+
+        return await asyncio.to_thread(paths)
+
+    async def memory(self) -> builtins.list[str]:
+        options = (await self._runtime.refresh()).options
+        if not options.memory_enabled:
+            return []
+        return await asyncio.to_thread(read_memory, self._services.vault, options)
+
+    async def write(self, path: str, content: str, append: bool = False) -> RunResult:
+        """Create a note, or add to one, as a change set: held, logged and undone like a run's."""
+
+        def work(run: ActiveRun) -> str:
+            if append:
+                return f"Added to {run.staging.append(path, content)}."
+            return f"Created {run.staging.create(path, content)}."
+
+        if not content:
+            raise Invalid("There is no content to write.")
+        settings = await self._runtime.start()
+        request = RunRequest.of(settings, None, purpose="write", agent_name="write_note", task=path)
+        run = await self._runtime.runner.run_to_end(request, RunOverrides(work=work))
+        return await RunOperations(self._runtime).get(run.id)

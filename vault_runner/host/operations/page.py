@@ -1,0 +1,84 @@
+"""Operations that keep a page current, and that fill and preview its job editor."""
+
+import asyncio
+import zlib
+from contextlib import suppress
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from vault_runner.errors import Invalid
+from vault_runner.host.jobs.cards import Cards, JobCard
+from vault_runner.host.jobs.operations import JobOperations
+from vault_runner.host.jobs.previews import Preview
+from vault_runner.host.runtime import Operations
+from vault_runner.runs.json_views import RunView
+from vault_runner.settings import edits
+from vault_runner.settings.edits import SavedJson
+from vault_runner.settings.store import merge_patch
+
+_POLL_SECONDS = 0.25
+_MOST_ENDED = 200
+_BLANK = {"name": "New", "prompt": "-", "schedule": {"kind": "manual"}}
+
+
+class Changes(TypedDict):
+    cursor: str
+    """Pass it as `after` in the next call."""
+    ended: list[RunView]
+    """The runs of jobs and agents that have ended since. Each is told once."""
+
+
+class PageOperations(Operations):
+    async def changes(self, after: str = "", seconds: int = 25) -> Changes:
+        """Wait until any process has changed the ledger or the settings, or the time is up."""
+        mark, _, rest = after.partition(".")
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(seconds, 60)):
+                while self._mark() == mark:
+                    await asyncio.sleep(_POLL_SECONDS)
+        # A cursor names the runs that were still going, so nothing is kept for any client.
+        mark, runs = self._mark(), self._ledger.runs
+        newest = runs.last_seq()
+        going = [run.id for run in runs.open() if run.owner or not run.ended_at]
+        seen, *were_going = rest.split(".")
+        count = newest - int(seen) if seen.isdecimal() and len(seen) < 19 else 0
+        begun = runs.page({}, None, None, newest + 1, max(0, min(count, _MOST_ENDED)))
+        ids = [*filter(runs.exists, were_going), *(r.id for r in begun[::-1] if r.seq > int(seen))]
+        ended = [self._runtime.view(id) for id in dict.fromkeys(ids) if id not in going]
+        return Changes(
+            cursor=".".join([mark, str(newest), *going]),
+            ended=[run for run in ended if run["purpose"] in ("job", "agent")],
+        )
+
+    async def job_names(self) -> dict[str, str]:
+        return {id: entry.name for id, entry in (await self._runtime.refresh()).entries.items()}
+
+    async def card(self, id: str) -> JobCard:
+        """Unlike in `jobs.get`, no key of an invalid job can stand in for one of the card's."""
+        entry = (await self._runtime.refresh()).entry(id)
+        return Cards(self._services).card(entry)
+
+    async def with_defaults(self, job: SavedJson) -> dict[str, Any]:
+        """Every key of a job, as it is understood. One that is not valid keeps what it says."""
+        try:
+            return edits.job_from(job).model_dump(mode="json")
+        except Invalid:
+            defaults = edits.job_from(_BLANK).model_dump(mode="json", exclude={"id", *_BLANK})
+            return dict(merge_patch(defaults, job))
+
+    async def preview_change(self, id: str, patch: SavedJson) -> Preview:
+        """What a saved job would do after `patch`, which is not saved."""
+        patched = edits.patched_job(await self._runtime.refresh(), id, patch)
+        jobs = JobOperations(self._runtime)
+        preview = await jobs.preview(patched)
+        if not {"schedule", "timezone", "enabled", "endsAt"} & patch.keys():
+            with suppress(Invalid):  # the patch is what mends it
+                preview["next_runs"] = (await jobs.outlook(id))["next_runs"]
+        return preview
+
+    def _mark(self) -> str:
+        saved_at = 0
+        with suppress(OSError):
+            saved_at = self._services.store.file.stat().st_mtime_ns
+        return f"{zlib.crc32(repr((self._ledger.version(), saved_at)).encode()):x}"

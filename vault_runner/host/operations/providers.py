@@ -1,0 +1,138 @@
+"""Operations on providers and their keys."""
+
+import asyncio
+import builtins
+import os
+
+from typing_extensions import TypedDict
+
+from vault_runner.agent.models.embedded import DEFAULT_MODEL
+from vault_runner.agent.models.providers import PRESETS, Endpoint, endpoint_of
+from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.host.runtime import Operations
+from vault_runner.settings import edits, secrets
+from vault_runner.settings.agents import Agent, Provider
+from vault_runner.settings.edits import SavedJson
+from vault_runner.settings.problems import validated
+from vault_runner.settings.store import merge_patch
+
+_LIST_SECONDS = 20
+
+
+class ProviderView(TypedDict):
+    id: str
+    label: str
+    url: str
+    preset: bool
+    active: bool
+    model: str | None
+    """The active model, on the active provider."""
+    needs_key: bool
+    key: str | None
+    """Where its key is: `environment` or `keyring`. The key itself is never given out."""
+    key_variable: str | None
+    saved: SavedJson
+
+
+class ProviderOperations(Operations):
+    async def list(self) -> builtins.list[ProviderView]:
+        options = (await self._runtime.refresh()).options
+        ids = dict.fromkeys([*options.providers, *PRESETS])
+        return await asyncio.to_thread(lambda: [self._view(id) for id in ids])
+
+    async def save(self, id: str, provider: SavedJson) -> ProviderView:
+        """Add a provider, or merge `provider` into the one that is there."""
+        settings = await self._runtime.refresh()
+        merged = merge_patch((settings.saved.get("providers") or {}).get(id), provider)
+        if not id.strip() or "/" in id:
+            raise Invalid(
+                "A provider's id is a word with no slash.", {"id": "is needed, with no slash"}
+            )
+        if not validated(Provider, merged, f'Provider "{id}"').base_url and id not in PRESETS:
+            raise Invalid(
+                f'Provider "{id}" is not a preset, so it needs an address.',
+                {"baseUrl": "is needed"},
+            )
+        await self._change({"providers": {id: provider}})
+        return await asyncio.to_thread(self._view, id)
+
+    async def delete(self, id: str) -> None:
+        settings = await self._runtime.refresh()
+        if id not in settings.options.providers:
+            raise NotFound(f'There is no provider "{id}" in the settings.')
+        agents = [agent for agent in settings.agents.values() if isinstance(agent, Agent)]
+        fallbacks = [*settings.options.fallbacks, *(f for a in agents for f in a.fallbacks or ())]
+        in_use = {
+            settings.options.active_provider,
+            *(each.provider_id for each in agents),
+            *(each.provider_id for each in fallbacks),
+        }
+        if id in in_use and id not in PRESETS:
+            raise Refused(
+                f'Provider "{id}" is the default, a fallback or an agent\'s. Change that first.'
+            )
+        await self._change({"providers": {id: None}})
+
+    async def use(self, id: str, model: str | None = None) -> ProviderView:
+        """Make it the default assistant's provider."""
+        if not (await self._endpoint(id)).is_embedded and not model:
+            raise Invalid(
+                f"Name a model too. `vault-runner providers models {id}` lists them.",
+                {"model": "is needed"},
+            )
+        await self._change({"activeProvider": id, "activeModel": model or DEFAULT_MODEL})
+        return await asyncio.to_thread(self._view, id)
+
+    async def set_key(self, id: str, key: str) -> ProviderView:
+        """Keep the key in the OS keyring."""
+        endpoint = await self._endpoint(id)
+        await asyncio.to_thread(
+            secrets.save_secret, endpoint.key_account, key, endpoint.key_variable
+        )
+        self._services.models.forget_key(endpoint)
+        return await asyncio.to_thread(self._view, id)
+
+    async def delete_key(self, id: str) -> None:
+        endpoint = await self._endpoint(id)
+        if not await asyncio.to_thread(secrets.delete_secret, endpoint.key_account):
+            raise NotFound(f"The keyring holds no key for {endpoint}.")
+        self._services.models.forget_key(endpoint)
+
+    async def models(self, id: str) -> builtins.list[str]:
+        """Ask the provider for its models, which also tests the address and the key."""
+        endpoint = await self._endpoint(id)
+        if endpoint.is_embedded:
+            return [DEFAULT_MODEL]
+        try:
+            async with asyncio.timeout(_LIST_SECONDS):
+                return await self._services.models.names(endpoint)
+        except TimeoutError:
+            raise Refused(f"No answer came from {endpoint} in {_LIST_SECONDS} seconds.") from None
+
+    async def _endpoint(self, id: str) -> Endpoint:
+        return endpoint_of((await self._runtime.refresh()).options, id)
+
+    async def _change(self, patch: SavedJson) -> None:
+        await asyncio.to_thread(edits.change_options, self._services.store, patch)
+        await self._runtime.refresh()
+
+    def _view(self, id: str) -> ProviderView:
+        options = self._services.settings.options
+        try:
+            endpoint = endpoint_of(options, id)
+        except NotFound:  # saved by hand with no address
+            endpoint = Endpoint(id, id, "")
+        active = id == options.active_provider
+        in_environment = endpoint.key_variable and os.environ.get(endpoint.key_variable, "").strip()
+        return ProviderView(
+            id=id,
+            label=endpoint.label,
+            url=endpoint.url,
+            preset=id in PRESETS,
+            active=active,
+            model=options.active_model if active else None,
+            needs_key=endpoint.needs_key,
+            key="environment" if in_environment else "keyring" if endpoint.read_key() else None,
+            key_variable=endpoint.key_variable,
+            saved=options.providers[id].saved() if id in options.providers else {},
+        )

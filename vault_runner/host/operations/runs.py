@@ -1,0 +1,162 @@
+"""Operations on runs: their notes, their history, and taking one back."""
+
+import asyncio
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.host.jobs.operations import stopped_by_hand
+from vault_runner.host.runtime import Operations
+from vault_runner.runs.json_views import (
+    EventView,
+    RunResult,
+    RunView,
+    approval_view,
+    event_view,
+    run_view,
+)
+from vault_runner.scheduling.describe import moment
+from vault_runner.scheduling.slots import in_utc
+
+
+class RunOperations(Operations):
+    """`since` and `until` are a span back from now, such as 7d, or a date."""
+
+    async def notes(
+        self,
+        job: str | None = None,
+        status: str | None = None,
+        since: str | None = None,
+        where: Mapping[str, str] | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[dict[str, Any]]:
+        """Run notes by their properties, wherever they are in the vault. Newest first."""
+        await self._runtime.refresh()
+        return await asyncio.to_thread(
+            self._services.index.run_notes,
+            {**(where or {}), **({"status": status} if status else {})},
+            job=(self._job_id(job),) if job else (),
+            since=self._instant(since),
+            limit=limit,
+            offset=offset,
+        )
+
+    async def history(
+        self,
+        job: str | None = None,
+        agent: str | None = None,
+        status: str | None = None,
+        trigger: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        before: int | None = None,
+        limit: int = 50,
+    ) -> list[RunView]:
+        """Every run in the ledger, with a note or not. For the next page, pass the last `seq`."""
+        zone = (await self._runtime.refresh()).zone
+        equal = {
+            "job_id": job and self._job_id(job),
+            "agent": agent,
+            "status": status,
+            "trigger": trigger,
+        }
+        given = {column: value or None for column, value in equal.items()}
+        runs = self._ledger.runs.page(
+            given, self._instant(since), self._instant(until, True), before, limit
+        )
+        return [run_view(run, self._services.vault.name, zone) for run in runs]
+
+    async def get(self, id: str) -> RunResult:
+        from vault_runner.runs.finish.land_changes import changes_of
+
+        run = self._ledger.runs.get(id)
+        outcome, zone = run.outcome, run.request.zone
+        landed, undone = changes_of(self._services, id), changes_of(self._services, id, "undone")
+        return RunResult(
+            **self._runtime.view(id),
+            answer=outcome.answer,
+            error=outcome.error or None,
+            advice=outcome.advice or None,
+            remarks=list(outcome.remarks),
+            question=outcome.question.text if outcome.question else None,
+            changed=list(dict.fromkeys(path for changes in landed for path in changes.paths)),
+            diff=outcome.diff or "".join(changes.diff() for changes in landed or undone),
+            can_undo=bool(landed),
+            undone=bool(undone and not landed),
+            approvals=[approval_view(each, zone) for each in self._ledger.approvals.of_run(id)],
+        )
+
+    async def wait(self, id: str) -> RunResult:
+        """The run's result, once it has one."""
+        await self._runtime.runner.wait(id)
+        return await self.get(id)
+
+    async def events(self, id: str, after: int = 0) -> list[EventView]:
+        """The run's model turns and tool calls, from the one after `seq` = `after`."""
+        zone = self._ledger.runs.get(id).request.zone
+        return [event_view(event, zone) for event in self._ledger.events.of_run(id, after)]
+
+    async def decisions(self, job: str | None = None, limit: int = 50) -> list[EventView]:
+        """What the scheduler decided, and why. Newest first."""
+        zone = (await self._runtime.refresh()).zone
+        events = self._ledger.events.decisions(job and self._job_id(job), limit)
+        return [event_view(event, zone) for event in events]
+
+    async def stop(self, id: str) -> RunResult:
+        await self._runtime.start()
+        if not await self._runtime.runner.end(self._ledger.runs.get(id), stopped_by_hand()):
+            raise Refused(f"Run {id} has ended already.")
+        return await self.get(id)
+
+    async def undo(self, id: str) -> RunResult:
+        """Reverse the run's changes, and keep what was typed since. On an overlap, do nothing."""
+        from vault_runner.runs.finish import land_changes, run_note
+
+        settings, run = await self._runtime.refresh(), self._ledger.runs.get(id)
+        try:
+            undone = await asyncio.to_thread(land_changes.undo, self._services, run)
+        except OSError as error:
+            raise Refused(f"Run {id} could not be undone: {error.strerror}.") from error
+        self._ledger.events.step(id, "undone", f"Undone: {undone.summary()}")
+        line = f"**These changes were undone on {moment(self._services.clock(), settings.zone)}.**"
+        await asyncio.to_thread(run_note.append_line, self._services, run, line)
+        return await self.get(id)
+
+    def _job_id(self, job: str) -> str:
+        """A deleted job still has its runs, so an unknown name is no error."""
+        try:
+            return self._services.settings.entry(job).id
+        except NotFound:
+            return job
+
+    def _instant(self, text: str | None, day_end: bool = False) -> datetime | None:
+        return (
+            past_instant(text, self._services.clock(), self._services.settings.zone, day_end)
+            if text
+            else None
+        )
+
+
+def past_instant(text: str, now: datetime, zone: ZoneInfo, day_end: bool) -> datetime:
+    try:
+        instant = datetime.fromisoformat(text.strip())
+        whole_day = day_end and len(text.strip()) == len("2026-10-12")
+        return in_utc(instant + timedelta(days=whole_day), zone)
+    except (ValueError, OverflowError):
+        span = min(parse_span(text), now - datetime(1970, 1, 1, tzinfo=UTC))
+        return now - span
+
+
+def parse_span(text: str) -> timedelta:
+    import durationpy
+
+    try:
+        span: timedelta = durationpy.from_str(text.replace(" ", "").lower())
+    except ValueError:
+        span = timedelta()
+    if span <= timedelta():
+        raise Invalid(f'"{text}" is not a span of time. Write it as 30m, 1h30m or 7d.')
+    return span

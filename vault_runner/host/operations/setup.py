@@ -1,0 +1,89 @@
+"""Setting up a vault: its settings file, and a Base for browsing its runs in Obsidian."""
+
+import asyncio
+import shutil
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+from vault_runner.errors import Invalid
+from vault_runner.host.runtime import Operations
+from vault_runner.host.state_paths import find_vault
+from vault_runner.runs.json_views import iso
+from vault_runner.settings.edits import change_job
+from vault_runner.settings.options import FORMAT_VERSION
+
+_COLUMNS = ["file.name", "job", "status", "ran_at", "trigger", "agent", "cost_usd"]
+
+
+def make_vault(folder: Path | None, config_dir: str) -> Path:
+    """`folder`, else the vault that we are in, else this folder."""
+    if folder is None:
+        with suppress(Invalid):
+            return find_vault(None, config_dir)
+        folder = Path.cwd()
+    try:
+        (folder.expanduser() / config_dir).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Invalid(f"{folder} cannot be made a vault: {error.strerror}.") from error
+    return folder
+
+
+def copy_sample_vault(target: Path) -> None:
+    package = Path(__file__).parents[2]
+    # It lies inside an installed package, and beside the package in a checkout.
+    source = next(
+        p for p in (package / "sample_vault", package.parent / "sample_vault") if p.is_dir()
+    )
+    if target.exists() and (target.is_file() or any(target.iterdir())):
+        raise Invalid(f"{target} is in use. Give a folder that is new or empty.")
+    shutil.copytree(source, target, dirs_exist_ok=True, copy_function=shutil.copyfile)
+
+
+class SetupOperations(Operations):
+    async def init(self) -> list[str]:
+        """Returns the files that it made. What is there already is left alone."""
+        made = await asyncio.to_thread(self._init)
+        await self._runtime.refresh()
+        return made
+
+    async def miss_a_slot(self) -> str:
+        """Make the sample's enabled job a day older, so that it is due. Returns its name."""
+        services = self._services
+        job = next(job for job in services.settings.jobs.values() if job.enabled)
+        yesterday = iso(services.clock() - timedelta(hours=26), services.settings.zone)
+        await asyncio.to_thread(change_job, services.store, job.id, {"createdAt": yesterday})
+        self._ledger.forget_job(job.id)
+        return job.name
+
+    def _init(self) -> list[str]:
+        services, made = self._services, []
+        if not services.store.file.exists():
+            with services.store.edit() as saved:
+                saved |= {"version": FORMAT_VERSION, "owner": services.machine, "scheduledJobs": []}
+            made.append(services.store.file.relative_to(services.vault.root).as_posix())
+        base = (
+            f"{services.vault.locate(services.settings.options.scheduled_output_folder)}/Runs.base"
+        )
+        with suppress(FileExistsError):
+            services.vault.create(base, _base().encode())
+            made.append(base)
+        return made
+
+
+def _base() -> str:
+    import yaml
+
+    def view(name: str, **rest: object) -> dict[str, object]:
+        newest_first = [{"property": "ran_at", "direction": "DESC"}]
+        return {"type": "table", "name": name, **rest, "order": [*_COLUMNS], "sort": newest_first}
+
+    views = [
+        view("All runs"),
+        view("By job", groupBy={"property": "job", "direction": "ASC"}),
+        view("By status", groupBy={"property": "status", "direction": "ASC"}),
+        view("Errors", filters={"and": ['status == "error"']}),
+    ]
+    return yaml.safe_dump(
+        {"filters": {"and": ['curtis == "scheduled-run"']}, "views": views}, sort_keys=False
+    )

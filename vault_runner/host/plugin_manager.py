@@ -1,0 +1,240 @@
+"""Loading and unloading plugins, and keeping the host going whatever they do."""
+
+import asyncio
+import inspect
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pkgutil import resolve_name
+from typing import Any, TypeVar
+
+from vault_runner.errors import Refused, VaultRunnerError
+from vault_runner.host.plugin_threads import daemon_threads, install_executor
+from vault_runner.plugins import Event, Plugin, PluginApi, RunFailed, RunHandle, Tool, ToolContext
+from vault_runner.plugins.api import Listener, Registered, ToolSource, checked
+from vault_runner.settings.options import Options
+
+BUILT_IN = {
+    "completion": "vault_runner.plugins.completion:Completion",
+    "mcp": "vault_runner.plugins.mcp:McpClient",
+    "notifications": "vault_runner.plugins.notifications:Notifications",
+    "projects": "vault_runner.plugins.projects:Projects",
+    "web": "vault_runner.plugins.web:Web",
+}
+_log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+@dataclass
+class _Loaded:
+    plugin: Plugin
+    registered: Registered
+
+
+class Plugins:
+    load_seconds = 20.0
+
+    def __init__(self, make_api: Callable[[str, Registered], PluginApi]) -> None:
+        self._make_api = make_api
+        self._loaded: dict[str, _Loaded] = {}
+        self._wanted: dict[str, dict[str, Any]] = {}
+        self._changing = asyncio.Lock()
+        self._changer: asyncio.Task[Any] | None = None
+        self._has_executor = False
+        self.background_tasks: set[asyncio.Task[None]] = set()
+        self.problems: dict[str, str] = {}
+        self.depth: ContextVar[int] = ContextVar("depth", default=0)
+        """Inside a listener or a tool, the length of the chain that a signal would continue."""
+
+    @cached_property
+    def installed(self) -> dict[str, str]:
+        """Each id, and where its class is. No code is ever loaded from the vault."""
+        from importlib.metadata import entry_points
+
+        points = entry_points(group="vault_runner.plugins")
+        return {point.name: f"{point.module}:{point.attr}" for point in points} | BUILT_IN
+
+    def is_loaded(self, id: str) -> bool:
+        return id in self._loaded
+
+    def api_of(self, id: str) -> PluginApi:
+        """For operations on what a plugin keeps, whether it is loaded or not."""
+        return self._make_api(id, Registered())
+
+    async def sync_with(self, options: Options | None) -> None:
+        """Have loaded just what the settings switch on. Built-ins are on unless switched off."""
+        if self._changer is asyncio.current_task():
+            return  # a plugin is calling the host from its `load`
+        own: dict[str, dict[str, Any]] = (
+            {id: {} for id in BUILT_IN} | options.plugins if options else {}
+        )
+        wanted = {
+            id: each for id, each in own.items() if each.get("enabled", id in BUILT_IN) is True
+        }
+        if wanted and not self._has_executor:
+            self._has_executor = True
+            install_executor()
+        async with self._changing:
+            self._changer = asyncio.current_task()
+            try:
+                for id in [id for id in self._wanted if self._wanted[id] != wanted.get(id)]:
+                    await self._unload(id)
+                for id in [id for id in wanted if id not in self._wanted]:
+                    await self._load(id)
+                    self._wanted[id] = wanted[id]  # a load that was cancelled is tried again
+            finally:
+                self._changer = None
+
+    async def check(self) -> list[str]:
+        found = []
+        for id, loaded in list(self._loaded.items()):
+            found += await self._guarded(id, "its check", loaded.plugin.check) or []
+        return [*self.problems.values(), *found]
+
+    async def tools_for(self, run: RunHandle) -> list[Tool]:
+        async def ask(source: ToolSource) -> list[Tool]:
+            with self._serving(run):
+                return [checked(tool) for tool in await source(run)]
+
+        tools = []
+        for id, loaded in list(self._loaded.items()):
+            own = list(loaded.registered.tools)
+            for source in loaded.registered.tool_sources:
+                found = await self._guarded(
+                    id, "listing its tools", partial(ask, source), RunFailed
+                )
+                if found is None:
+                    run.remark(f'The run went without tools that plugin "{id}" failed to list.')
+                own += found or []
+            tools += [replace(tool, call=partial(self._call, id, tool)) for tool in own]
+        return tools
+
+    async def news(self, address: str, run: RunHandle) -> str | None:
+        for loaded in self._loaded.values():
+            for reader in loaded.registered.feed_readers:
+                with self._serving(run):
+                    return await _contained(partial(reader, address, run), None)
+        raise RunFailed(f"Nothing can watch {address}.", "Switch on the `web` plugin.")
+
+    def emit(self, event: Event) -> None:
+        for id, loaded in self._loaded.items():
+            for kind, listener in loaded.registered.listeners:
+                if kind == event.kind:
+                    self.spawn(self._tell(id, listener, event))
+
+    def spawn(self, work: Awaitable[None]) -> None:
+        """Work that a command waits for before it exits."""
+        task = asyncio.ensure_future(work)
+        self.background_tasks.add(task)
+        task.add_done_callback(self.background_tasks.discard)
+
+    async def _call(
+        self, id: str, tool: Tool, arguments: dict[str, Any], context: ToolContext
+    ) -> str:
+        if id not in self._loaded:
+            raise Refused(f'Plugin "{id}" has been switched off, and {tool.name} with it.')
+        seconds = self._loaded[id].plugin.call_seconds
+        try:
+            with self._serving(context.run):
+                return str(await _contained(partial(tool.call, arguments, context), seconds))
+        except _Overdue:
+            raise Refused(f"{tool.name} did not answer within {seconds:g} seconds.") from None
+
+    @contextmanager
+    def _serving(self, run: RunHandle) -> Iterator[None]:
+        """What a plugin starts on behalf of a run continues that run's chain."""
+        from vault_runner.runs.execute.active_run import ActiveRun
+
+        token = self.depth.set(run.request.depth + 1 if isinstance(run, ActiveRun) else 0)
+        try:
+            yield
+        finally:
+            self.depth.reset(token)
+
+    async def _tell(self, id: str, listener: Listener, event: Event) -> None:
+        async def hear() -> None:
+            is_async = inspect.iscoroutinefunction(listener)
+            result = listener(event) if is_async else await asyncio.to_thread(listener, event)
+            if inspect.isawaitable(result):
+                await result
+
+        self.depth.set(event.depth + 1 if event.run else 0)
+        await self._guarded(id, f"a listener for {event.kind}", hear)
+
+    async def _load(self, id: str) -> None:
+        def find() -> Any:
+            if id not in BUILT_IN and id not in self.installed:
+                del self.installed  # it may have been installed since the host started
+                if id not in self.installed:
+                    raise Refused("it is not installed. Install its package, or switch it off.")
+            return resolve_name(BUILT_IN.get(id) or self.installed[id])
+
+        async def load() -> None:
+            plugin, registered = (await asyncio.to_thread(find))(), Registered()
+            if not isinstance(plugin, Plugin):
+                raise Refused("its entry point does not name a subclass of Plugin.")
+            await plugin.load(self._make_api(id, registered))
+            self._loaded[id] = _Loaded(plugin, registered)
+
+        await self._guarded(id, "loading", load)
+
+    async def _unload(self, id: str) -> None:
+        del self._wanted[id]
+        if loaded := self._loaded.pop(id, None):
+            await self._guarded(id, "unloading", loaded.plugin.unload)
+        self.problems.pop(id, None)
+
+    async def _guarded(
+        self,
+        id: str,
+        doing: str,
+        work: Callable[[], Awaitable[T]],
+        passed_on: type[Exception] | tuple[()] = (),
+    ) -> T | None:
+        """A failure stands in `problems` until the same thing succeeds."""
+        seconds = self._loaded[id].plugin.call_seconds if id in self._loaded else self.load_seconds
+        failed = f'Plugin "{id}" failed in {doing}: '
+        try:
+            result = await _contained(work, seconds)
+        except passed_on:
+            raise
+        except _Overdue:
+            self._report(id, f"{failed}it took over {seconds:g} seconds.")
+        except VaultRunnerError as error:
+            self._report(id, f"{failed}{error}")
+        except Exception as error:
+            self._report(id, f"{failed}{type(error).__name__}: {error}", error)
+        else:
+            if self.problems.get(id, "").startswith(failed):
+                del self.problems[id]
+            return result
+        return None
+
+    def _report(self, id: str, problem: str, error: Exception | None = None) -> None:
+        if self.problems.get(id) != problem:
+            self.problems[id] = problem
+            _log.warning("%s", problem, exc_info=error)
+
+
+class _Overdue(Exception):
+    """The host's limit, as against a TimeoutError of the plugin's own."""
+
+
+async def _contained(work: Callable[[], Awaitable[T]], seconds: float | None) -> T:
+    """A plugin's code, which may not end the process or cancel its caller."""
+    timeout, task = asyncio.timeout(seconds), asyncio.current_task()
+    try:
+        with daemon_threads():
+            async with timeout:
+                return await work()
+    except TimeoutError:
+        if timeout.expired():
+            raise _Overdue from None
+        raise
+    except (SystemExit, asyncio.CancelledError) as error:
+        if task and task.cancelling() and not isinstance(error, SystemExit):
+            raise
+        raise RuntimeError(f"it raised {error!r}") from error

@@ -1,0 +1,136 @@
+"""The parts of one open vault, wired together, and the life that they share."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+
+from filelock import FileLock
+
+from vault_runner.agent.models.client import Models
+from vault_runner.clock import Clock
+from vault_runner.errors import Invalid
+from vault_runner.host.plugin_manager import Plugins
+from vault_runner.host.state_paths import StatePaths, machine_name
+from vault_runner.plugins import HostApi, PluginApi
+from vault_runner.runs.json_views import RunView, run_view
+from vault_runner.runs.ledger import Ledger
+from vault_runner.runs.locks import Ownership
+from vault_runner.runs.runner import Runner
+from vault_runner.runs.services import Event, Services
+from vault_runner.runs.triggers import anchors
+from vault_runner.runs.triggers.scheduler import Scheduler
+from vault_runner.settings.settings import Settings
+from vault_runner.settings.store import SettingsStore, settings_file
+from vault_runner.vault.vault import Vault
+
+_log = logging.getLogger(__name__)
+
+
+class Runtime:
+    def __init__(
+        self,
+        vault: Vault,
+        paths: StatePaths,
+        clock: Clock,
+        models: Models,
+        api: HostApi,
+        say: Callable[[str], None],
+    ) -> None:
+        self.paths = paths
+        self.say = say
+        file = settings_file(vault.root / vault.config_dir)
+        store = SettingsStore(file, paths.locks / "settings", vault.check_present)
+        self.plugins = Plugins(
+            lambda id, registered: PluginApi(id, self.services, api, say, registered)
+        )
+        self.services: Services = Services(
+            vault=vault,
+            index_file=paths.index,
+            store=store,
+            ledger=Ledger(paths.ledger, clock),
+            clock=clock,
+            models=models,
+            owner=Ownership(paths.locks),
+            landing_lock=FileLock(paths.locks / "landing"),
+            extensions=self.plugins,
+            machine=machine_name(),
+        )
+        self.runner = Runner(self.services)
+        self.scheduler = Scheduler(self.services, self.runner)
+        self._synced: Settings | None = None
+        self._refreshing = asyncio.Lock()
+
+    async def open(self) -> None:
+        # A machine whose zone has no name must still be able to open the vault and name one.
+        with suppress(Invalid):
+            await self.refresh()
+        await self.runner.recover()
+
+    async def refresh(self) -> Settings:
+        """The settings as they are now, with the ledger and the plugins in step."""
+        store = self.services.store
+        if store.is_stale or store.current is not self._synced:
+            async with self._refreshing:
+                await asyncio.to_thread(self._sync)
+            if self.runner.plugins_loaded:
+                await self.plugins.sync_with(store.current.options)
+        return store.current
+
+    async def start(self) -> Settings:
+        """Get ready to run. Only commands that run something pay for loading the plugins."""
+        settings = await self.refresh()
+        if not self.runner.plugins_loaded:
+            await self.plugins.sync_with(settings.options)
+            self.runner.plugins_loaded = True
+            await self.runner.recover()
+        return settings
+
+    def view(self, run_id: str) -> RunView:
+        run = self.services.ledger.runs.get(run_id)
+        return run_view(run, self.services.vault.name, run.request.zone)
+
+    def alert(self, message: str, job_id: str | None = None) -> None:
+        _log.info("%s", message)
+        job = self.services.settings.jobs.get(job_id or "")
+        self.plugins.emit(Event("alert", job, alerts=(message,)))
+
+    async def idle(self) -> None:
+        """Until this process's runs have ended and been announced."""
+        while busy := [*self.runner.tasks.values(), *self.plugins.background_tasks]:
+            await asyncio.wait(busy)
+            await asyncio.sleep(0)  # their callbacks may start what was waiting for a worker
+
+    async def close(self) -> None:
+        try:
+            self.services.close_index()
+            await self.runner.close()
+            if self.plugins.background_tasks:
+                _, late = await asyncio.wait(self.plugins.background_tasks, timeout=0.3)
+                for task in late:
+                    task.cancel()
+        finally:
+            await self.plugins.sync_with(None)
+            await self.services.models.close()
+            self.services.owner.release()
+            self.services.ledger.close()
+
+    def _sync(self) -> None:
+        self.services.store.reload()
+        if self.services.settings is self._synced:
+            return
+        settings = anchors.sync(self.services)
+        if settings.event_jobs:
+            from vault_runner.runs.triggers.file_events import take_baselines
+
+            take_baselines(self.services)
+        self._synced = settings
+
+
+class Operations:
+    """A group of the operations that doors call. They take and return plain JSON."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._services = runtime.services
+        self._ledger = runtime.services.ledger

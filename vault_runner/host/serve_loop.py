@@ -1,0 +1,220 @@
+"""The serving host: one to a vault, watching its files and doing its chores on time."""
+
+import asyncio
+import json
+import logging
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from vault_runner.errors import Refused, VaultRunnerError
+from vault_runner.host import tick
+from vault_runner.host.runtime import Runtime
+from vault_runner.host.state_paths import StatePaths
+from vault_runner.runs.ledger.database import is_damage
+from vault_runner.runs.locks import is_held
+from vault_runner.vault.vault import VaultMissing
+
+WARM_UP = timedelta(seconds=20)
+_TICK_SECONDS = 30
+_HEALTH_SECONDS = 45
+_log = logging.getLogger(__name__)
+
+Chore = Callable[[], Awaitable[None]]
+
+
+def serving_host(paths: StatePaths) -> dict[str, Any] | None:
+    """The process id and address of the host that is serving this vault, if one is."""
+    if not is_held(paths.locks / "serve"):
+        return None
+    with suppress(OSError, ValueError):
+        return dict(json.loads(paths.serving.read_text(encoding="utf-8")))
+    return {}
+
+
+class ServeLoop:
+    def __init__(self, runtime: Runtime) -> None:
+        import schedule
+
+        from vault_runner.vault.watcher import Watcher
+
+        self._runtime = runtime
+        self._lock = FileLock(runtime.paths.locks / "serve", thread_local=False)
+        self._loop = asyncio.get_running_loop()
+        self._watch = partial(
+            Watcher,
+            runtime.services.vault,
+            runtime.services.store.file,
+            self._on_change,
+            self._on_settings,
+        )
+        self._watcher: Watcher | None = None
+        self._vault_version = 0
+        self._launched = runtime.services.clock()
+        self._warm = False
+        self._said: dict[str, set[str]] = {}
+        self._chores: dict[Chore, asyncio.Task[None]] = {}
+        self._fatal: Exception | None = None
+        self._timer = schedule.Scheduler()
+        for second in (":00", ":30"):
+            self._timer.every().minute.at(second).do(self._begin, self._tick)
+        self._timer.every(_HEALTH_SECONDS).seconds.do(self._begin, self._health)
+
+    async def __aenter__(self) -> Self:
+        for _ in range(10):  # a command may be holding it just to look
+            with suppress(Timeout):
+                self._lock.acquire(blocking=False)
+                break
+            await asyncio.sleep(0.03)
+        else:
+            other = serving_host(self._runtime.paths) or {}
+            raise Refused(
+                f'The vault "{self._runtime.services.vault.name}" is being served already, by '
+                f"process {other.get('pid', '?')}. Use that host, or stop it first."
+            )
+        self.publish()
+        await self._runtime.start()
+        await self._keep_watching()
+        await self._reload()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for task in self._chores.values():
+            task.cancel()
+        if self._watcher:
+            await asyncio.to_thread(self._watcher.stop)
+        self._runtime.paths.serving.unlink(missing_ok=True)
+        self._lock.release()
+
+    def publish(self, **address: Any) -> None:
+        """Let other commands find this host."""
+        self._runtime.paths.serving.write_text(
+            json.dumps({"pid": os.getpid(), **address}), encoding="utf-8"
+        )
+
+    async def run(self) -> None:
+        """Until it is cancelled, or the ledger is lost."""
+        while True:
+            self.step()
+            await asyncio.sleep(1.002 - self._runtime.services.clock().microsecond / 1e6)
+
+    def step(self) -> None:
+        """Begin the chores whose time has come. It is called once a second."""
+        if self._fatal:
+            raise self._fatal
+        if not self._warm:
+            self._warm = (
+                not timedelta() <= self._runtime.services.clock() - self._launched < WARM_UP
+            )
+            if self._warm:
+                self._timer.run_all()
+        elif (self._timer.idle_seconds or 0) > _TICK_SECONDS:
+            self._timer.run_all()  # `schedule` keeps local time, and that has been set back
+        else:
+            self._timer.run_pending()
+            if self._runtime.services.ledger.inbox.counts():
+                self._begin(self._deliver)
+
+    async def settled(self) -> None:
+        """Until the chores that have begun, and their runs, have ended."""
+        await asyncio.gather(
+            *(task for chore, task in self._chores.items() if chore != self._index)
+        )
+        await self._runtime.idle()
+
+    def _begin(self, chore: Chore) -> None:
+        if chore not in self._chores or self._chores[chore].done():
+            self._chores[chore] = asyncio.create_task(self._do(chore))
+
+    async def _do(self, chore: Chore) -> None:
+        try:
+            await chore()
+        except Exception as error:
+            if is_damage(error) or isinstance(error, tick.LedgerLost):
+                self._fatal = error
+            elif isinstance(error, VaultMissing):
+                self._say_once("vault", [f"{error} Nothing runs until it is back."])
+            elif isinstance(error, VaultRunnerError):
+                self._say_once(chore.__name__, [str(error)])
+            else:
+                _log.exception("The host's %s chore failed", chore.__name__.strip("_"))
+
+    async def _tick(self) -> None:
+        await self._keep_watching()
+        await tick.due_check(self._runtime, self._vault_version if self._watcher else None)
+        await self._reload()
+
+    async def _health(self) -> None:
+        self._runtime.services.vault.check_present()
+        await tick.health_check(self._runtime)
+        await tick.tidy(self._runtime)
+
+    async def _deliver(self) -> None:
+        self._runtime.services.vault.check_present()
+        self._runtime.scheduler.check_inbox()
+
+    async def _index(self) -> None:
+        await asyncio.to_thread(self._runtime.services.index.refresh)
+
+    async def _reload(self) -> None:
+        services = self._runtime.services
+        settings = await self._runtime.refresh()
+        kept = (
+            services.store.problem
+            and f"{services.store.problem} The last good settings stay in use."
+        )
+        self._say_once("settings", [*filter(None, [kept]), *settings.errors])
+        self._say_once(
+            "warnings", [*settings.warnings, *filter(None, [services.owner_warning])], alert=False
+        )
+
+    async def _keep_watching(self) -> None:
+        """A watcher does not survive its vault going away, so another is started on its return."""
+        index = self._runtime.services.index
+        try:
+            self._runtime.services.vault.check_present()
+        except VaultMissing:
+            await self._stop_watching()
+            raise
+        self._say_once("vault", [])
+        if self._watcher and self._watcher.alive:
+            return
+        await self._stop_watching()
+        watcher = self._watch()
+        try:
+            await asyncio.to_thread(watcher.start)
+        except Refused as error:
+            self._say_once(
+                "watcher", [f"{error} Until then, files are checked at each tick."], alert=False
+            )
+            return
+        self._watcher = watcher
+        index.keep_current()
+        self._on_change(None)
+
+    async def _stop_watching(self) -> None:
+        if watcher := self._watcher:
+            self._watcher = None
+            self._runtime.services.index.keep_current(False)
+            await asyncio.to_thread(watcher.stop)
+
+    def _on_change(self, paths: list[str] | None) -> None:
+        self._vault_version += 1
+        self._runtime.services.index.touch(paths)
+        if paths is None:
+            self._loop.call_soon_threadsafe(self._begin, self._index)
+
+    def _on_settings(self) -> None:
+        # An editor that truncates the file before it writes is given a moment to finish.
+        self._loop.call_soon_threadsafe(self._loop.call_later, 0.2, self._begin, self._reload)
+
+    def _say_once(self, topic: str, messages: list[str], alert: bool = True) -> None:
+        for message in messages:
+            if message not in self._said.get(topic, ()):
+                self._runtime.alert(message) if alert else self._runtime.say(f"! {message}")
+        self._said[topic] = set(messages)

@@ -1,0 +1,1 @@
+"""Drafting, changing and repairing a job in conversation with its agent."""

@@ -1,0 +1,117 @@
+"""A job as an agent spells it, and the checks that send its mistakes back to it."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from vault_runner.agent.instructions import find_skills, skills_named
+from vault_runner.agent.prompt import tagged
+from vault_runner.errors import Invalid
+from vault_runner.host.jobs.previews import with_schedule
+from vault_runner.runs.services import Services
+from vault_runner.settings.edits import SavedJson
+from vault_runner.settings.fields import OneOrMany
+from vault_runner.settings.jobs import Job
+from vault_runner.tools.base import Arguments
+from vault_runner.vault.paths import path_key
+
+Words = Annotated[list[str], OneOrMany]
+_EVENTS = {
+    "note created": ("note_created", "path"),
+    "note changed": ("note_changed", "path"),
+    "after job": ("run_finished", "job"),
+    "signal": ("signal", "name"),
+}
+WHEN_FORMS = (
+    'Plain words, such as "weekdays at 09:00", "every 10 minutes", "mondays 08:00" or "in two '
+    'days"; five cron fields; "manual"; or "note created: GLOB", "note changed: GLOB", '
+    '"after job: NAME" or "signal: NAME".'
+)
+
+
+class JobFields(Arguments):
+    """Only the fields that are given count. There is none for a gate or a ceiling."""
+
+    name: str = ""
+    when: str = Field("", description=WHEN_FORMS)
+    prompt: str = Field("", description="The task for each run, with no timing in it.")
+    description: str = ""
+    agent: str = Field("", description="A named agent, if the user asks for one.")
+    changes: Literal["none", "review", "apply"] = Field(
+        "none", description="none unless the task edits notes."
+    )
+    watch: Words = Field(
+        [], description="Globs or feed addresses. A run is skipped while they are unchanged."
+    )
+    quiet: bool = Field(False, description="No note or notice when there is nothing new.")
+    context: Literal["fresh", "thread"] = Field(
+        "fresh", description="thread lets a run see earlier ones, so as not to repeat itself."
+    )
+    channels: Words = Field([], description="Where each result is sent.")
+    goal: str = Field(
+        "", description="A condition that ends the job once a separate judge finds it met."
+    )
+    ends_at: str = Field("", description="ISO 8601.")
+    max_cost_usd: float = Field(0, description="A cap for each run, if the user names one.")
+
+
+def patch_from(services: Services, fields: JobFields, zone_name: str | None = None) -> SavedJson:
+    """In the keys of data.json. An empty value removes its key."""
+    keys: SavedJson = {
+        "name": ("name", fields.name),
+        "when": ("schedule", _schedule(fields.when)),
+        "agent": ("agentName", fields.agent or None),
+        "channels": ("notify", {"channels": fields.channels}),
+        "goal": ("goal", {"condition": fields.goal} if fields.goal else None),
+        "ends_at": ("endsAt", fields.ends_at or None),
+        "max_cost_usd": ("limits", {"maxCostUsd": fields.max_cost_usd or None}),
+    }
+    given = (name for name in JobFields.model_fields if name in fields.model_fields_set)
+    patch = dict(keys.get(name) or (name, getattr(fields, name)) for name in given)
+    needed = ("name", "schedule", "prompt")
+    patch = {key: value for key, value in patch.items() if value or key not in needed}
+    return with_schedule(services, patch, zone_name)
+
+
+def check_names(services: Services, job: Job) -> None:
+    """Refuse a job that names an agent, a channel or a skill that is not there. Blocks."""
+    known = _known(services)
+    used = {
+        "agents": [job.agent_name] if job.agent_name else [],
+        "channels": list(job.notify.channels),
+        "skills": skills_named(job.prompt),
+    }
+    for kind, names in used.items():
+        if unknown := [name for name in names if path_key(name) not in map(path_key, known[kind])]:
+            choices = ", ".join(known[kind]) or "none"
+            raise Invalid(f"There is no {kind[:-1]} {unknown[0]}. The {kind}: {choices}.")
+
+
+def surroundings(services: Services) -> str:
+    """What a job can be made of. The notes themselves are for tools, behind the ceiling. Blocks."""
+    settings = services.settings
+    jobs = [job.name for job in settings.entries.values()][:100]
+    facts = {**_known(services), "jobs": jobs, "web is switched on": settings.options.tools.web}
+    return as_data(facts, "this vault's settings")
+
+
+def as_data(value: Any, about: str) -> str:
+    return tagged("data", json.dumps(value, ensure_ascii=False), about=about)
+
+
+def _known(services: Services) -> dict[str, list[str]]:
+    options = services.settings.options
+    channels = options.plugins.get("notifications", {}).get("channels")
+    return {
+        "agents": [agent.name for agent in services.settings.agents.values()],
+        "channels": list(channels) if isinstance(channels, dict) else [],
+        "skills": sorted(find_skills(services.vault, options)),
+    }
+
+
+def _schedule(when: str) -> SavedJson | str:
+    kind, colon, subject = when.partition(":")
+    if colon and (event := _EVENTS.get(kind.strip().lower())):
+        return {"kind": "event", "on": event[0], event[1]: subject.strip()}
+    return {"kind": "manual"} if when.strip().lower() == "manual" else when

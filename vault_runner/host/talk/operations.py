@@ -1,0 +1,244 @@
+"""Operations that create, change and mend a job by talking."""
+
+import asyncio
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from vault_runner.errors import Invalid, Refused
+from vault_runner.host.jobs.operations import JobOperations
+from vault_runner.host.jobs.proposed_edits import (
+    ALWAYS,
+    LAST_FIX,
+    ask_to_delete,
+    is_always_allowed,
+    patch_if_unchanged,
+)
+from vault_runner.host.operations.approvals import ApprovalOperations
+from vault_runner.host.runtime import Operations
+from vault_runner.host.talk.chat import ask_the_agent, put_to_user, record_answer, rescheduling
+from vault_runner.host.talk.draft import Draft, Exchange, draft_job
+from vault_runner.host.talk.fix import propose_repair
+from vault_runner.host.talk.quick_commands import quick_command
+from vault_runner.runs.finish.land_changes import changes_of
+from vault_runner.runs.job_state.auto_fix import ON_TRIAL
+from vault_runner.runs.job_state.thread import QUESTION
+from vault_runner.runs.json_views import ApprovalView, RunView, approval_view, iso, obsidian_url
+from vault_runner.runs.ledger.events import ChatEntry
+from vault_runner.runs.ledger.runs import Run
+from vault_runner.settings.edits import SavedJson
+from vault_runner.settings.jobs import Job
+
+_MAX_WORDS_CHARS = 20_000
+
+
+class FileLink(TypedDict):
+    path: str
+    url: str
+
+
+class ChatMessage(TypedDict):
+    seq: int
+    at: str
+    role: str
+    """`user`, `agent`, or `report` for the result of one of the job's runs."""
+    text: str
+    unread: bool
+    run: RunView | None
+    files: list[FileLink]
+    """The notes that the run made or changed."""
+    approvals: list[ApprovalView]
+
+
+class OpenQuestion(TypedDict):
+    text: str
+    options: list[str]
+
+
+class AppliedFix(TypedDict):
+    explanation: str
+    before: SavedJson
+    after: SavedJson
+    run_id: str
+
+
+class Chat(TypedDict):
+    job_id: str
+    messages: list[ChatMessage]
+    """Oldest first."""
+    question: OpenQuestion | None
+    always_allowed: bool
+    """Whether changes that widen nothing are made without asking."""
+    fix: AppliedFix | None
+    """The latest repair, which can be reverted."""
+
+
+class Reply(TypedDict):
+    text: str
+    failed: bool
+    approvals: list[ApprovalView]
+    """What the turn asked for. Those that are `waiting` need the user's word."""
+    started: RunView | None
+    """The run that "run it" began."""
+
+
+class FixResult(TypedDict):
+    message: str
+    run_id: str
+    dry_run_id: str | None
+    approval: ApprovalView | None
+    """The repair, if its dry run passed. Approving it applies it."""
+
+
+class TalkOperations(Operations):
+    async def draft(
+        self, words: str, earlier: list[Exchange] | None = None, name: str | None = None
+    ) -> Draft:
+        """Nothing is saved. To go on, call again with the exchanges so far in `earlier`."""
+        return await draft_job(self._runtime, _said(words), earlier or (), name)
+
+    async def accept(self, job: SavedJson, always: bool = False) -> dict[str, Any]:
+        """Schedule a draft. With `always`, its chat may change it without asking each time."""
+        added = await JobOperations(self._runtime).add(job)
+        self._services.remember(added["id"], ALWAYS, always or None)
+        return added
+
+    async def chat(self, id: str, mark_read: bool = True, limit: int = 50) -> Chat:
+        job_id, recall = (await self._runtime.refresh()).entry(id).id, self._services.recall
+        messages = [self._message(each) for each in self._ledger.messages.latest(job_id, limit)]
+        if mark_read and self._ledger.messages.has_unread(job_id):
+            self._ledger.messages.mark_read(job_id)
+        fix = recall(job_id, LAST_FIX)
+        return Chat(
+            job_id=job_id,
+            messages=messages,
+            question=recall(job_id, QUESTION),
+            always_allowed=bool(recall(job_id, ALWAYS)),
+            fix=fix
+            and AppliedFix(
+                explanation=fix["fix"],
+                before=fix["before"],
+                after=fix["after"],
+                run_id=fix["run_id"],
+            ),
+        )
+
+    async def tell(self, id: str, words: str) -> Reply:
+        """Say something in the job's chat. Quick commands and answers call no model."""
+        job, words = (await self._runtime.start()).job(id), _said(words)
+        jobs, (command, when) = JobOperations(self._runtime), quick_command(words) or (None, "")
+        if command is None and self._is_an_answer(job, words):
+            return await self.answer(job.id, words)
+        self._ledger.messages.add(job.id, "user", words)
+        if command == "run":
+            started = await jobs.run(job.id)
+            return self._reply(job, "It is running.") | {"started": started}
+        if command in ("pause", "resume"):
+            await (jobs.pause if command == "pause" else jobs.resume)(job.id)
+            return self._reply(job, f"It is {command}d.")
+        if command == "last_result":
+            last = next(iter(self._ledger.runs.ended(job.id, 1)), None)
+            return self._reply(job, _text(last) if last else "It has not run yet.")
+        ask = ask_to_delete(job) if command == "delete" else None
+        if ask := ask or (rescheduling(self._services, job, when) if when else None):
+            return await self._reply_from(job, await put_to_user(self._runtime, job, words, ask))
+        return await self._reply_from(job, await ask_the_agent(self._runtime, job, words))
+
+    async def answer(self, id: str, text: str) -> Reply:
+        """Answer the question that a run left. The next run gets it."""
+        job = (await self._runtime.refresh()).job(id)
+        record_answer(self._services, job, _said(text))
+        self._ledger.messages.add(job.id, "user", text)
+        by_hand = "" if job.enabled else ' The job is switched off, so say "run" to start one.'
+        return self._reply(job, f"The next run gets your answer.{by_hand}")
+
+    async def allow_always(self, id: str, allowed: bool) -> None:
+        """Whether the chat may make changes that widen nothing without asking."""
+        self._services.remember(
+            (await self._runtime.refresh()).entry(id).id, ALWAYS, allowed or None
+        )
+
+    async def fix(self, id: str) -> FixResult:
+        """Hand the job's latest error to its agent. A repair waits for approval."""
+        settings = await self._runtime.start()
+        job = settings.job(id)
+        last = next(iter(self._ledger.runs.ended(job.id, 1)), None)
+        if last is None or last.status == "ok":
+            raise Refused(f'Job "{job.name}" has no error to fix.')
+        attempt = await propose_repair(self._runtime, job, last)
+        return FixResult(
+            message=attempt.message,
+            run_id=attempt.run_id,
+            dry_run_id=attempt.proof_id,
+            approval=approval_view(attempt.approval, settings.zone) if attempt.approval else None,
+        )
+
+    async def revert_fix(self, id: str) -> dict[str, Any]:
+        job = (await self._runtime.refresh()).job(id)
+        if (fix := self._services.recall(job.id, LAST_FIX)) is None:
+            raise Refused(f'Job "{job.name}" has no fix to revert.')
+        await asyncio.to_thread(
+            patch_if_unchanged, self._services, job.id, fix["after"], fix["before"]
+        )
+        for key in (LAST_FIX, ON_TRIAL):
+            self._services.remember(job.id, key, None)
+        self._reply(job, "The fix is reverted.")
+        return await JobOperations(self._runtime).get(job.id)
+
+    def _is_an_answer(self, job: Job, words: str) -> bool:
+        question = self._services.recall(job.id, QUESTION)
+        if question and question["options"]:
+            return words.casefold().rstrip(".!") in (
+                o.casefold().rstrip(".!") for o in question["options"]
+            )
+        return bool(question) and not words.endswith("?")
+
+    def _reply(self, job: Job, text: str, run: Run | None = None) -> Reply:
+        self._ledger.messages.add(job.id, "agent", text, run.id if run else None)
+        return Reply(
+            text=text,
+            failed=run is not None and run.status != "ok",
+            approvals=self._approvals(run.id) if run else [],
+            started=None,
+        )
+
+    async def _reply_from(self, job: Job, run: Run) -> Reply:
+        for approval in self._ledger.approvals.of_run(run.id):
+            if is_always_allowed(self._services, approval):
+                await ApprovalOperations(self._runtime).approve(approval.id)
+        return self._reply(job, _text(run), run)
+
+    def _approvals(self, run_id: str) -> list[ApprovalView]:
+        zone = self._services.settings.zone
+        return [approval_view(each, zone) for each in self._ledger.approvals.of_run(run_id)]
+
+    def _message(self, message: ChatEntry) -> ChatMessage:
+        run = self._ledger.runs.get(message.run_id) if message.run_id else None
+        landed = changes_of(self._services, run.id) if run else []
+        paths = [change.target for changes in landed for change in changes if change.target]
+        return ChatMessage(
+            seq=message.seq,
+            at=iso(message.at, self._services.settings.zone),
+            role=message.role,
+            text=_text(run) if run and message.role == "report" else message.text,
+            unread=message.unread,
+            run=self._runtime.view(run.id) if run else None,
+            files=[
+                FileLink(path=path, url=obsidian_url(self._services.vault.name, path))
+                for path in paths
+            ],
+            approvals=self._approvals(run.id) if run else [],
+        )
+
+
+def _text(run: Run) -> str:
+    outcome = run.outcome
+    question = outcome.question.text if outcome.question else ""
+    return f"{outcome.error} {outcome.advice}".strip() or f"{outcome.answer}\n\n{question}".strip()
+
+
+def _said(words: str) -> str:
+    if not words.strip() or len(words) > _MAX_WORDS_CHARS:
+        problem = f"is needed, and {_MAX_WORDS_CHARS:,} characters at most"
+        raise Invalid(f"What you say {problem}.", {"words": problem})
+    return words.strip()

@@ -1,0 +1,108 @@
+"""The servers in the settings, and which of them this machine may use."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from vault_runner.plugins import Invalid, PluginApi, RunFailed
+from vault_runner.plugins.kit import validated
+from vault_runner.plugins.mcp.names import key_of
+from vault_runner.plugins.mcp.server import Server
+
+_CONSENT = "consent"
+
+
+class ServerEntry(NamedTuple):
+    name: str
+    saved: dict[str, Any]
+    server: Server | None
+    error: str = ""
+    """Why there is no `server`."""
+
+    @property
+    def enabled(self) -> bool:
+        return self.server.enabled if self.server else self.saved.get("enabled") is not False
+
+
+def read_entries(saved_servers: Iterable[dict[str, Any]]) -> dict[str, ServerEntry]:
+    """By key, and one for each that is saved, valid or not."""
+    entries: dict[str, ServerEntry] = {}
+    for number, saved in enumerate(saved_servers, 1):
+        name = str(saved.get("name") or "").strip() or f"number {number}"
+        try:
+            if first := entries.get(key_of(name)):
+                clash = f'MCP server "{name}" has the name of "{first.name}". Rename or delete it.'
+                while key_of(name) in entries:
+                    name += f" {number}"
+                raise Invalid(clash)
+            entry = ServerEntry(name, saved, validated(Server, saved, f'MCP server "{name}"'))
+        except Invalid as error:
+            entry = ServerEntry(name, saved, None, str(error))
+        entries[key_of(name)] = entry
+    return entries
+
+
+class ServerRegistry:
+    def __init__(self, api: PluginApi) -> None:
+        self._api = api
+
+    @property
+    def entries(self) -> dict[str, ServerEntry]:
+        return read_entries(self._api.vault_settings.options.mcp_servers)
+
+    def lacks_consent(self, server: Server) -> bool:
+        given = self._api.recall(_CONSENT) or {}
+        return server.needs_consent and given.get(key_of(server.name)) != server.fingerprint
+
+    def set_consent(self, name: str, fingerprint: str | None) -> None:
+        self._api.update(_CONSENT, lambda given: (given or {}) | {key_of(name): fingerprint})
+
+    def usable(self, name: str, even_if_off: bool = False) -> Server:
+        """The server as it is defined now, or RunFailed with why it may not be used."""
+        entry = self.entries.get(key_of(name))
+        if entry is None:
+            raise RunFailed(
+                f'There is no MCP server "{name}".',
+                "Add it with `vault-runner mcp-servers add`, or list those that the job needs in "
+                "its `mcpServers`.",
+            )
+        if (server := entry.server) is None:
+            raise RunFailed(entry.error, "Correct it under `mcpServers` in data.json.")
+        if not (server.enabled or even_if_off):
+            raise RunFailed(
+                f"{server} is switched off.", f'Run `vault-runner mcp-servers on "{server.name}"`.'
+            )
+        if self.lacks_consent(server):
+            does = "runs a command" if server.command else "is sent a secret"
+            raise RunFailed(
+                f"{server} {does}, and as it is now defined it has no consent on this machine.",
+                f'Review it with `vault-runner mcp-servers consent "{server.name}"`.',
+            )
+        return server
+
+    def problem(self, name: str, even_if_off: bool = False) -> str | None:
+        """What can be told without starting it. This can block on the keyring."""
+        try:
+            server = self.usable(name, even_if_off)
+            check_target(server, server.secrets())
+        except RunFailed as failure:
+            return str(failure)
+        return None
+
+
+def check_target(server: Server, secrets: dict[str, str]) -> None:
+    """RunFailed if there is no such address or program."""
+    if not server.command:
+        server.address_with(secrets)
+        return
+    if not server.folder.is_dir():
+        raise RunFailed(
+            f"{server} starts in {server.folder}, which is not a folder.", "Correct its `cwd`."
+        )
+    program = str(server.folder / server.program) if os.path.dirname(server.program) else None
+    if not shutil.which(program or server.program, path=server.passed_with(secrets).get("PATH")):
+        raise RunFailed(
+            f'{server} runs "{server.command}", and no such program was found.',
+            "Install it or give its full path, with its arguments in `args`.",
+        )

@@ -1,0 +1,1 @@
+"""Doing a run's work. Nothing here writes to the vault."""

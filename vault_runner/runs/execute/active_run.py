@@ -1,0 +1,132 @@
+"""A run while it works: what it may do, and all that it gathers for its commit."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Literal
+
+from vault_runner.agent.instructions import steering_paths
+from vault_runner.agent.limits import Meter, Usage
+from vault_runner.runs.execute.budget import LedgerCallLog
+from vault_runner.runs.ledger.approvals import ApprovalRequest
+from vault_runner.runs.request import Question, RunRequest
+from vault_runner.runs.services import Services
+from vault_runner.settings.jobs import Job
+from vault_runner.tools.base import Tool, ToolClass, ToolContext
+from vault_runner.vault.changes.change_set import ChangeSet
+from vault_runner.vault.changes.staging import Staging, WriteRules
+
+Verdict = Literal["done", "nothing_new", "failed", "stop_condition_met"]
+ALLOWED_TOOLS = "allowed_tools"
+MAX_WAITING = 20
+
+
+@dataclass(frozen=True)
+class RunOverrides:
+    """What a run has beyond its request. Such a run is never carried over to another process."""
+
+    role: str = ""
+    """Replaces the opening of the system prompt."""
+    material: Sequence[str] = ()
+    tools: Sequence[Tool] = ()
+    parent_meter: Meter | None = None
+    work: Callable[["ActiveRun"], str] | None = None
+    """Makes the run's changes and gives its answer, with no model."""
+
+
+@dataclass
+class ActiveRun:
+    services: Services
+    request: RunRequest
+    used_before: Usage = field(default_factory=Usage)
+    """By earlier tries of the same run."""
+    task: str = ""
+    classes: frozenset[ToolClass] = frozenset()
+    verdict: Verdict = "done"
+    final_answer: str | None = None
+    question: Question | None = None
+    completes: str = ""
+    had_outside_effect: bool = False
+    remarks: list[str] = field(default_factory=list)
+    approval_requests: list[ApprovalRequest] = field(default_factory=list)
+    memos: dict[str, Any] = field(default_factory=dict)
+    markers: dict[str, str | None] = field(default_factory=dict)
+    to_land: ChangeSet = field(default_factory=ChangeSet)
+
+    def __post_init__(self) -> None:
+        self.settings = self.services.settings
+        self.call_log = LedgerCallLog(self.services, self.request, self.used_before)
+
+    @property
+    def id(self) -> str:
+        return self.request.id
+
+    @property
+    def job(self) -> Job | None:
+        return self.request.job
+
+    @property
+    def is_dry_run(self) -> bool:
+        return self.request.purpose == "dry_run"
+
+    @property
+    def has_acted(self) -> bool:
+        return bool(self.staging.staged() or self.approval_requests or self.had_outside_effect)
+
+    @cached_property
+    def now(self) -> datetime:
+        """The instant that the run is for, so that a late run covers the intended period."""
+        return (self.request.slot or self.services.clock()).astimezone(self.request.zone)
+
+    @cached_property
+    def staging(self) -> Staging:
+        options = self.settings.options
+        projects = self.job.projects if self.job else ()
+        rules = WriteRules(
+            run_folders=(self.request.folder, *self.settings.run_folders),
+            steering=steering_paths(self.settings),
+            scope=tuple(name.strip("/") for name in projects if name not in options.projects),
+            max_notes=options.max_changed_notes,
+        )
+        return Staging(self.services.vault, rules, self.services.index.linking_to)
+
+    @property
+    def context(self) -> ToolContext:
+        return ToolContext(self.services.vault, self.services.index, self.staging, self.now, self)
+
+    def allows(self, tool_class: ToolClass) -> bool:
+        return tool_class in self.classes
+
+    def remark(self, text: str) -> None:
+        if text not in self.remarks:
+            self.remarks.append(text)
+
+    def recall(self, key: str) -> Any:
+        if key in self.memos:
+            return self.memos[key]
+        return self.services.recall(self.job.id, key) if self.job else None
+
+    def remember(self, key: str, value: Any) -> None:
+        self.memos[key] = json.loads(json.dumps(value))  # it fails here, and not at the commit
+
+    def intercept(self, tool: Tool, arguments: dict[str, Any]) -> str | None:
+        if self.is_dry_run:
+            self.remark(f"A real run would call {tool.name}.")
+            return "This is a dry run, so the call was not made. Carry on as if it had worked."
+        if tool.risk == "outside" or tool.name in (self.recall(ALLOWED_TOOLS) or ()):
+            self.had_outside_effect = True
+            return None
+        payload = json.dumps({"tool": tool.name, "arguments": arguments})
+        ask = ApprovalRequest(
+            "tool", f"Call {tool.name}", "The tool is not marked read-only.", payload
+        )
+        if ask not in self.approval_requests:
+            if len(self.approval_requests) >= MAX_WAITING:
+                return f"Error: {MAX_WAITING} calls wait for approval already. Finish without this."
+            self.approval_requests.append(ask)
+        return (
+            "This call needs the user's approval. It is queued exactly as you made it, and has not "
+            "run. Do not repeat it. Finish the rest of the task, and say that this part is waiting."
+        )

@@ -1,0 +1,185 @@
+"""One try at a run: from its request to an outcome. Nothing here touches the vault's files."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.gate import Persona, persona_of
+from vault_runner.agent.limits import Meter, caps_of
+from vault_runner.agent.loop import converse
+from vault_runner.agent.metered_model import MeteredModel
+from vault_runner.agent.models.pricing import has_price
+from vault_runner.agent.prompt import system_message, task_message
+from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
+from vault_runner.runs.execute.prompt_inputs import brief
+from vault_runner.runs.execute.run_tools import run_tools
+from vault_runner.runs.job_state import goals
+from vault_runner.runs.job_state.health import heartbeat
+from vault_runner.runs.job_state.thread import save_for_next_run
+from vault_runner.runs.json_views import run_view
+from vault_runner.runs.ledger.approvals import ApprovalRequest
+from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.request import GAVE_UP, Outcome, RunRequest
+from vault_runner.runs.services import Event
+from vault_runner.runs.triggers.watch import News, news_for
+from vault_runner.settings.jobs import Limits
+from vault_runner.tools.base import Tool
+from vault_runner.tools.read.catalog import READ_TOOLS
+from vault_runner.tools.toolbox import Toolbox
+from vault_runner.tools.write import WRITE_TOOLS
+from vault_runner.vault.changes.approval_rules import Held, Split
+
+RunToEnd = Callable[[RunRequest, RunOverrides], Awaitable[Run]]
+
+
+async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd) -> Outcome | None:
+    """None when nothing that the job watches has changed. Raises RunFailed."""
+    services, request, job = run.services, run.request, run.request.own_job
+    if job and job.is_heartbeat:
+        return await asyncio.to_thread(heartbeat, run, job)
+    if overrides.work:
+        return await _succeed(run, await asyncio.to_thread(overrides.work, run))
+    persona = persona_of(run.settings, request.agent_name)
+    run.classes = persona.tool_classes.intersection(request.ceiling or persona.tool_classes)
+    caps = caps_of(run.settings.options, run.job.limits if run.job else Limits(), persona.max_turns)
+    meter = Meter(goals.within_goal(services, job, caps), run.used_before, overrides.parent_meter)
+    model = MeteredModel(services.models, persona.models, meter, run.call_log, services.clock)
+    try:
+        async with asyncio.timeout(caps.seconds.value) as timeout:
+            news = await news_for(run, job) if job and job.watch else News([], [])
+            if job and job.watch and request.trigger == "schedule" and not any(news):
+                return None
+            answer = await _converse(run, persona, model, news, overrides, run_to_end)
+    except TimeoutError:
+        if not timeout.expired():
+            raise
+        raise caps.seconds.reached(f"time limit of {caps.seconds.value:g} seconds") from None
+    finally:
+        _remark_on_models(run, model)
+    if run.verdict == "failed":
+        reason = " ".join(answer.split())[:500] or "It gave no reason."
+        advice = "Correct the task, or supply what it lacks."
+        kept = answer if len(answer) > 500 else ""
+        raise RunFailed(f"{GAVE_UP}: {reason}", advice, partial=kept)
+    if job and job.goal:
+        await goals.judge(run, job.goal, answer, model)
+    elif job and run.verdict == "stop_condition_met":
+        run.completes = "Its stop condition was met."
+    return await _succeed(run, answer)
+
+
+async def _converse(
+    run: ActiveRun,
+    persona: Persona,
+    model: MeteredModel,
+    news: News,
+    overrides: RunOverrides,
+    run_to_end: RunToEnd,
+) -> str:
+    services, request = run.services, run.request
+    view = run_view(services.ledger.runs.get(run.id), services.vault.name, request.zone)
+    services.extensions.emit(Event("run_started", run.job, view, depth=request.depth))
+    briefing = await asyncio.to_thread(brief, run, persona.uses_memory, news.paths)
+    has_tools = any(ref.endpoint.takes_tools for ref in persona.models)
+    tools: list[Tool] = []
+    if has_tools:
+        tools += [*READ_TOOLS, *WRITE_TOOLS, *overrides.tools]
+        if request.purpose in ("job", "agent", "dry_run"):
+            tools += run_tools(run, partial(_delegate, run, model.meter, run_to_end))
+        if request.purpose not in ("draft", "fix"):
+            tools += await services.extensions.tools_for(run)
+            _check_servers(run, tools)
+    may_write = request.purpose not in ("draft", "fix") and not (
+        run.job and run.job.changes == "none"
+    )
+    toolbox = Toolbox(tools, run.classes, may_write, run.context, run)
+    material = [*briefing.material, *news.material, *overrides.material]
+    slot = request.slot and request.slot.astimezone(request.zone)
+    messages = [
+        system_message(persona, has_tools, briefing.memory, overrides.role),
+        task_message(material, services.clock().astimezone(request.zone), slot, run.task),
+    ]
+    return await converse(messages, model, toolbox, run)
+
+
+def _check_servers(run: ActiveRun, tools: list[Tool]) -> None:
+    needed = run.job.mcp_servers if run.job and run.allows("mcp") else None
+    if needed and not any(tool.tool_class == "mcp" for tool in tools):
+        raise RunFailed(
+            f"No tools are on offer from the job's MCP servers: {', '.join(needed)}.",
+            "Check that the `mcp` plugin is on, with `vault-runner plugins`.",
+        )
+
+
+async def _delegate(
+    run: ActiveRun, meter: Meter, run_to_end: RunToEnd, name: str, task: str
+) -> str:
+    request = run.request
+    delegated = RunRequest.of(
+        run.settings,
+        request.job,
+        purpose="dry_run" if run.is_dry_run else "agent",
+        agent_name=name,
+        task=task,
+        depth=request.depth + 1,
+        caller_id=run.id,
+        ceiling=tuple(sorted(run.classes)),
+    )
+    run.had_outside_effect = True  # it lands its own changes, and leaves its own note
+    ended = await run_to_end(delegated, RunOverrides(parent_meter=meter))
+    note = f" ([[{ended.note.removesuffix('.md')}]])" if ended.note else ""
+    run.remark(f"Handed work to {name}: {ended.status}{note}.")
+    outcome = ended.outcome
+    return outcome.answer if ended.status == "ok" else f"Error: {outcome.error} {outcome.advice}"
+
+
+def _remark_on_models(run: ActiveRun, model: MeteredModel) -> None:
+    for ref in dict.fromkeys(model.answered):
+        if ref != model.choices[0]:
+            run.remark(f"{ref} stood in for {model.choices[0]}.")
+        if not ref.endpoint.takes_tools:
+            run.remark(
+                f"{ref.model} is offered no tools. It saw only the notes placed in its prompt, "
+                "and could change nothing."
+            )
+        if model.meter.caps.dollars and not has_price(ref, run.services.clock()):
+            run.remark(
+                f"No price is known for {ref.model}, so the cost cap cannot hold; the token cap "
+                f"does. Add one under `providers.{ref.endpoint.id}.prices`."
+            )
+
+
+async def _succeed(run: ActiveRun, answer: str) -> Outcome:
+    job, diff = run.request.own_job, ""
+    if run.staging.staged():
+        everything, split = await asyncio.to_thread(
+            lambda: (run.staging.changes(), run.staging.split())
+        )
+        if everything and run.job and run.job.changes == "review":
+            reasons = [
+                "The job's changes are set to review.",
+                *(held.reason for held in split.held),
+            ]
+            split = Split(run.to_land, [Held(everything, " ".join(reasons))])
+        run.to_land, diff = split.safe, everything.diff() if run.is_dry_run else ""
+        run.approval_requests += [
+            ApprovalRequest("changes", h.changes.proposal(), h.reason, h.changes.dumps())
+            for h in split.held
+        ]
+        answer = answer or (f"Done: {split.safe.summary()}." if split.safe else "")
+    if run.is_dry_run:
+        for ask in run.approval_requests:
+            run.remark(f"Would wait for approval: {ask.summary}. {ask.reason}")
+    if job:
+        save_for_next_run(run, job, answer)
+    idle = run.verdict == "nothing_new" and not (run.has_acted or run.question)
+    return Outcome(
+        status="ok",
+        answer=answer or ("" if run.question else "Nothing new." if idle else "It gave no answer."),
+        quiet=bool(idle and job and job.quiet),
+        completes=run.completes,
+        question=run.question,
+        remarks=tuple(run.remarks),
+        diff=diff,
+    )

@@ -1,0 +1,177 @@
+"""What a run is told: its task, and the notes, skills and data that go with it. Blocking."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+
+from vault_runner.agent import instructions
+from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.prompt import fill, tagged, variables_in
+from vault_runner.errors import VaultRunnerError
+from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.job_state.thread import (
+    LAST_SUCCESS,
+    LEFT_OVER,
+    period_start,
+    thread_material,
+)
+from vault_runner.settings.problems import misspelt_keys
+from vault_runner.vault.daily_notes import daily_note_path
+from vault_runner.vault.paths import path_key
+from vault_runner.vault.syntax.links import Link, LinkResolver, find_links
+from vault_runner.vault.syntax.markdown import headings
+from vault_runner.vault.syntax.properties import body_of
+from vault_runner.vault.vault import Vault
+
+_VARIABLES = ("date", "time", "weekday", "since", "period", "daily_note")
+_LINKED_CHARS = 60_000
+_FILE_CHARS = 24_000
+_LISTED_PATHS = 1000
+
+
+@dataclass(frozen=True)
+class Briefing:
+    memory: list[str]
+    material: list[str]
+
+
+def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
+    """Sets the run's task. `changed` are the watched files that are new since its last success."""
+    vault, job = run.services.vault, run.request.own_job
+    vault.check_present()
+    for folder in run.staging.rules.scope:
+        if not (vault.root / vault.locate(folder)).exists():
+            raise RunFailed(
+                f'The project "{folder}" is neither in the vault nor registered under `projects`.',
+                "Correct the job's `projects`.",
+            )
+    run.task = _filled(run, instructions.task_of(vault, job)) if job else run.request.task or ""
+    for warning in misspelt_keys(job, "In the job"):  # an unattended host's terminal is not read
+        run.remark(warning)
+    skills = _skills(run)
+    material = [*skills, *_linked_notes(run, "\n\n".join([run.task, *skills]))]
+    if job:
+        material += thread_material(run, job)
+    event = dict(run.request.event)
+    arrived = event.pop("paths", [])
+    if job and (left := run.recall(LEFT_OVER)):
+        run.remember(LEFT_OVER, None)
+        arrived = list(dict.fromkeys([*arrived, *(p for p in left if (vault.root / p).exists())]))
+    if event:
+        material.append(
+            tagged("data", json.dumps(event, ensure_ascii=False), about="what started this run")
+        )
+    material += _file_material(run, arrived, "the files that started this run")
+    material += _file_material(run, changed, "files changed since the last successful run")
+    return Briefing(
+        instructions.read_memory(vault, run.settings.options) if uses_memory else [], material
+    )
+
+
+def prompt_warnings(vault: Vault, prompt: str) -> list[str]:
+    """The notes and {{names}} in a prompt that a run would not find."""
+    known = ", ".join(_VARIABLES)
+    warnings = [
+        f"{{{{{name}}}}} is left as it is. These are filled in: {known}."
+        for name in variables_in(prompt)
+        if name not in _VARIABLES
+    ]
+    # A link with a {{name}} in it has no target until the run.
+    if targets := [link.target for link in _wikilinks(prompt) if "{{" not in link.target]:
+        resolver = _resolver(vault)
+        warnings += [
+            f"There is no note [[{each}]]." for each in targets if not resolver.resolve(each, "")
+        ]
+    return list(dict.fromkeys(warnings))
+
+
+def _wikilinks(text: str) -> list[Link]:
+    return [link for link in find_links(text) if link.form == "wiki" and link.target]
+
+
+def _resolver(vault: Vault) -> LinkResolver:
+    # The index may be in its first build, and a run does not wait for that.
+    return LinkResolver(entry.path for entry in vault.walk())
+
+
+def _filled(run: ActiveRun, task: str) -> str:
+    if "{{" not in task:
+        return task
+    now, last = run.now, run.recall(LAST_SUCCESS)
+    since = datetime.fromisoformat(last).astimezone(now.tzinfo) if last else period_start(run)
+    values = {
+        "date": f"{now:%Y-%m-%d}",
+        "time": f"{now:%H:%M}",
+        "weekday": f"{now:%A}",
+        "since": f"{since:%Y-%m-%d %H:%M}",
+        "period": f"{since:%Y-%m-%d %H:%M} to {now:%Y-%m-%d %H:%M}",
+    }
+    if "daily_note" in task:
+        values["daily_note"] = daily_note_path(run.services.vault, now.date())
+    return fill(task, values)
+
+
+def _skills(run: ActiveRun) -> list[str]:
+    names = instructions.skills_named(run.task)
+    known = instructions.find_skills(run.services.vault, run.settings.options) if names else {}
+    found = []
+    for name in names:
+        if path := known.get(path_key(name)):
+            found.append(tagged("skill", body_of(run.services.vault.read_text(path)), name=name))
+        else:
+            run.remark(f"There is no skill /{name} in {run.settings.options.skills_folder}.")
+    return found
+
+
+def _linked_notes(run: ActiveRun, text: str) -> list[str]:
+    links = _wikilinks(text)
+    if not links or not run.allows("vault"):
+        return []
+    resolver = _resolver(run.services.vault)
+    notes, room = [], _LINKED_CHARS
+    for link in {(path_key(link.target), link.subpath): link for link in links}.values():
+        path = resolver.resolve(link.target, "")
+        try:
+            if path is None:
+                raise RunFailed("There is no such note.")
+            body = _section(run.staging.read_text(run.staging.locate(path)), link)
+        except VaultRunnerError as error:
+            run.remark(f"The task links to [[{link.target}]], which was not read. {error}")
+            notes.append(tagged("data", str(error), about=f"[[{link.target}]]"))
+            continue
+        cut = "\n[The rest is left out. read_note has it.]" if len(body) > room else ""
+        notes.append(tagged("note", body[:room] + cut, path=path))
+        room = max(0, room - len(body))
+    return notes
+
+
+def _section(text: str, link: Link) -> str:
+    """The part under the linked heading, or else the whole note."""
+    found = headings(text) if link.subpath else []
+    for place, heading in enumerate(found):
+        if path_key(heading.title) == path_key(link.subpath.rpartition("#")[2]):
+            ends = (later.line - 1 for later in found[place + 1 :] if later.level <= heading.level)
+            return "\n".join(text.split("\n")[heading.line - 1 : next(ends, None)])
+    return text
+
+
+def _file_material(run: ActiveRun, paths: list[str], about: str) -> list[str]:
+    """The list, and the text of as many as fit."""
+    if not paths:
+        return []
+    if not run.allows("vault"):
+        return [tagged("data", f"{len(paths)} files, which you may not read.", about=about)]
+    more = [f"and {len(paths) - _LISTED_PATHS} more"] if len(paths) > _LISTED_PATHS else []
+    handed, room = (
+        [tagged("data", "\n".join(paths[:_LISTED_PATHS] + more), about=about)],
+        _FILE_CHARS,
+    )
+    for path in paths[:50]:
+        try:
+            text = run.staging.read_text(run.staging.locate(path))
+        except VaultRunnerError:
+            continue  # it is listed, and read_note will say what is wrong with it
+        if len(text) <= room:
+            room -= len(text)
+            handed.append(tagged("note", text, path=path))
+    return handed

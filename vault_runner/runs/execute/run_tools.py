@@ -1,0 +1,158 @@
+"""The tools that act on the run itself: ending it, asking, proposing, and handing work on."""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from vault_runner.errors import Invalid, NotFound
+from vault_runner.runs.execute.active_run import ActiveRun, Verdict
+from vault_runner.runs.job_state.thread import KEPT_IN_MIND
+from vault_runner.runs.ledger.approvals import ApprovalRequest
+from vault_runner.runs.request import Question
+from vault_runner.scheduling.describe import describe
+from vault_runner.scheduling.phrases import parse_when
+from vault_runner.settings.edits import job_from
+from vault_runner.settings.jobs import Job
+from vault_runner.tools.base import Arguments, Tool, ToolContext, tool
+
+Delegate = Callable[[str, str], Awaitable[str]]
+_INHERITED = (
+    "agentName",
+    "timezone",
+    "changes",
+    "limits",
+    "projects",
+    "notify",
+    "outputFolder",
+    "mcpServers",
+)
+
+
+class Finish(Arguments):
+    outcome: Verdict
+    summary: str = Field("", description="Your whole answer, or why the task could not be done.")
+
+
+class AskUser(Arguments):
+    question: str = Field(min_length=1, max_length=1000)
+    options: list[Annotated[str, Field(min_length=1, max_length=80)]] = Field([], max_length=6)
+    summary: str = Field("", description="What you did and found so far.")
+
+
+class FollowUp(Arguments):
+    when: str = Field(description='Such as "in two days" or "2027-01-05 14:00".')
+    task: str = Field(min_length=1)
+
+
+class KeepInMind(Arguments):
+    text: str = Field(max_length=4000)
+
+
+class Fact(Arguments):
+    fact: str = Field(min_length=1, max_length=500)
+
+
+class Skill(Arguments):
+    name: str = Field(pattern=r"^[a-z][a-z0-9-]{0,60}$")
+    instructions: str = Field(min_length=1)
+
+
+class Delegation(Arguments):
+    name: str
+    task: str = Field(min_length=1, description="All that it needs: it sees nothing of this run.")
+
+
+def run_tools(run: ActiveRun, delegate: Delegate) -> list[Tool]:
+    """Those that fit this run."""
+    job = run.request.own_job
+    tools = [finish, propose_memory, propose_skill]
+    if job:
+        tools += [ask_user, propose_follow_up]
+        tools += [keep_in_mind] if job.context == "thread" else []
+        tools += [_run_agent(job, delegate)] if job.agents else []
+    return tools
+
+
+def active_run(context: ToolContext) -> ActiveRun:
+    assert isinstance(context.run, ActiveRun)
+    return context.run
+
+
+@tool(Finish, "job", "read")
+async def finish(arguments: Finish, context: ToolContext) -> str:
+    """End the run. Use nothing_new when there is nothing to report, failed when the task could
+    not be done, and stop_condition_met only when the task says when to stop and that has come."""
+    run = active_run(context)
+    run.verdict, run.final_answer = arguments.outcome, arguments.summary.strip()
+    return "The run is over."
+
+
+@tool(AskUser, "job", "read")
+async def ask_user(arguments: AskUser, context: ToolContext) -> str:
+    """End the run with a question that only the user can answer. The next run gets the answer."""
+    run = active_run(context)
+    run.question = Question(text=arguments.question, options=tuple(arguments.options))
+    run.final_answer = arguments.summary.strip()
+    return "The question is passed on."
+
+
+@tool(KeepInMind, "job", "read")
+async def keep_in_mind(arguments: KeepInMind, context: ToolContext) -> str:
+    """Replace the notes that every later run of this job is shown, such as what has been reported
+    already. Older runs fade from the thread, and this does not."""
+    context.run.remember(KEPT_IN_MIND, arguments.text)
+    return "Kept."
+
+
+@tool(FollowUp, "job", "read")
+async def propose_follow_up(arguments: FollowUp, context: ToolContext) -> str:
+    """Propose one later, one-time run. It is scheduled only if the user approves."""
+    run = active_run(context)
+    assert run.job
+    if any(ask.kind == "new_job" for ask in run.approval_requests):
+        raise Invalid("A run may propose only one follow-up.")
+    schedule = parse_when(arguments.when, run.services.clock().astimezone(run.request.zone))
+    if schedule["kind"] != "one_shot":
+        raise Invalid("A follow-up happens once. Give a single time.")
+    saved: dict[str, Any] = {k: v for k, v in run.job.saved().items() if k in _INHERITED}
+    name = f"{run.job.name[:150]} follow-up {run.id}"
+    saved |= {"name": name, "prompt": arguments.task, "schedule": schedule}
+    when = describe(job_from(saved).schedule, run.request.zone)
+    reason = "A run cannot schedule anything by itself."
+    run.approval_requests.append(
+        ApprovalRequest("new_job", f"Follow up: {when}", reason, json.dumps(saved))
+    )
+    return "Proposed. It waits for the user's approval."
+
+
+@tool(Fact, "vault", "write")
+def propose_memory(arguments: Fact, context: ToolContext) -> str:
+    """Propose a lasting fact about the user, for all later runs. It waits for their review."""
+    path, line = active_run(context).settings.options.memory_file, " ".join(arguments.fact.split())
+    try:
+        context.staging.append(path, f"- {line}")
+    except NotFound:
+        context.staging.create(path, f"- {line}\n")
+    return "Proposed. It waits for the user's review."
+
+
+@tool(Skill, "vault", "write")
+def propose_skill(arguments: Skill, context: ToolContext) -> str:
+    """Propose reusable instructions that prompts can call up as /name. It waits for review."""
+    folder = active_run(context).settings.options.skills_folder
+    context.staging.create(f"{folder}/{arguments.name}/SKILL.md", arguments.instructions)
+    return "Proposed. It waits for the user's review."
+
+
+def _run_agent(job: Job, delegate: Delegate) -> Tool:
+    async def run_agent(arguments: Delegation, context: ToolContext) -> str:
+        if arguments.name.casefold() not in map(str.casefold, job.agents):
+            raise Invalid(f"This job may hand work only to: {', '.join(job.agents)}.")
+        return await delegate(arguments.name, arguments.task)
+
+    run_agent.__doc__ = (
+        f"Hand one task to another agent, and get its answer. Agents: {', '.join(job.agents)}."
+    )
+    return tool(Delegation, "job", "read")(run_agent)

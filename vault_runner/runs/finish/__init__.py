@@ -1,0 +1,1 @@
+"""Ending a run: its commit, landing its changes, its note and its approvals."""

@@ -1,0 +1,94 @@
+"""Run notes as files: writing one, finding it again, and the checkboxes in it. All of it blocks."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+
+from vault_runner.errors import Refused
+from vault_runner.runs.finish.land_changes import changes_of
+from vault_runner.runs.finish.run_note_text import checkbox, checkboxes, note_text
+from vault_runner.runs.ledger.approvals import Approval
+from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.services import Services
+from vault_runner.vault.paths import portable_name
+
+
+def write_note(services: Services, run: Run) -> str:
+    """Returns its path. After a crash it finds the note that it wrote, and writes no second."""
+    text = note_text(run, changes_of(services, run.id), services.ledger.approvals.of_run(run.id))
+    started = run.started_at.astimezone(run.request.zone)
+    folder = services.vault.locate(run.request.folder)
+    stem = f"{folder}/{portable_name(run.title)} {started:%Y-%m-%d %H-%M}"
+    for number in count(1):
+        path = f"{stem}.md" if number == 1 else f"{stem} {number}.md"
+        is_taken = (services.vault.root / path).exists()
+        if is_taken and _read_if_of(services, path, run) is None:
+            continue
+        try:
+            services.vault.create(path, text.encode())  # repeating it clears the draft of a crash
+            break
+        except FileExistsError:
+            if is_taken:
+                break
+    services.index.touch([path])
+    return path
+
+
+def find_note(services: Services, run: Run) -> tuple[str, str] | None:
+    """The note's path and text, wherever the user has moved it."""
+    if run.note is None:
+        return None
+    if (text := _read_if_of(services, run.note, run)) is not None:
+        return run.note, text
+    for found in services.index.run_notes({"run_id": run.id}, limit=1):
+        if (text := _read_if_of(services, found["path"], run)) is not None:
+            services.ledger.runs.update(run.id, note=found["path"])
+            return found["path"], text
+    return None
+
+
+def ticked(text: str, approval: Approval) -> set[str]:
+    """Which of "Approve" and "Deny" are ticked."""
+    return {box["label"] for box in _boxes(approval).finditer(text) if box["mark"] in "xX"}
+
+
+def replace_checkboxes(
+    services: Services, approval: Approval, text: str, keep_boxes: bool = False
+) -> None:
+    """Say in the note what became of an approval. With `keep_boxes`, it can be ticked again."""
+    if keep_boxes:
+        text += f"\n\n{checkboxes(approval)}"
+
+    def change(note: str, line_end: str) -> str:
+        replacements = iter([f"{text}\n".replace("\n", line_end)])
+        return _boxes(approval).sub(lambda _: next(replacements, ""), note)
+
+    _amend(services, services.ledger.runs.get(approval.run_id), change)
+
+
+def append_line(services: Services, run: Run, line: str) -> None:
+    _amend(services, run, lambda note, line_end: f"{note}{line_end}{line}{line_end}")
+
+
+def _amend(services: Services, run: Run, change: Callable[[str, str], str]) -> None:
+    # The ledger has the decision. A note that cannot be amended is only out of date.
+    with services.landing_lock, suppress(OSError, Refused):
+        if found := find_note(services, run):
+            path, note = found
+            services.vault.replace(path, change(note, "\r\n" if "\r\n" in note else "\n").encode())
+            services.index.touch([path])
+
+
+def _boxes(approval: Approval) -> re.Pattern[str]:
+    # Only at the start of a line: whatever is added to a note later goes inside a callout.
+    box = checkbox(approval, "(?P<label>Approve|Deny)")
+    return re.compile(rf"^[-*+] \[(?P<mark>.)\] {box}.*\n?", re.M)
+
+
+def _read_if_of(services: Services, path: str, run: Run) -> str | None:
+    try:
+        text = (services.vault.read_bytes(path) or b"").decode()
+    except (Refused, UnicodeDecodeError):
+        return None
+    return text if re.search(rf"^run_id: ['\"]?{run.id}\b", text[:4096], re.M) else None

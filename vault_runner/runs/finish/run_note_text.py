@@ -1,0 +1,150 @@
+"""The text of a run note. Nothing in it that came from a model loads or runs in Obsidian."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import frontmatter
+import yaml
+
+from vault_runner.runs.json_views import approval_detail, iso
+from vault_runner.runs.ledger.approvals import Approval
+from vault_runner.runs.ledger.runs import Run
+from vault_runner.scheduling.describe import describe
+from vault_runner.vault.changes.change_set import ChangeSet
+from vault_runner.vault.syntax.active_content import fenced, make_inert
+
+_MAX_DETAIL_CHARS = 100_000
+
+
+class _Time(str):
+    """Written without quotes, so that Obsidian takes it for a date and time."""
+
+
+class _Times(yaml.representer.SafeRepresenter):
+    def represent_data(self, data: Any) -> yaml.Node:
+        if isinstance(data, _Time):
+            return self.represent_scalar("tag:yaml.org,2002:timestamp", str(data))
+        return super().represent_data(data)
+
+
+class _Dumper(_Times, yaml.SafeDumper):
+    pass
+
+
+class _QuickDumper(_Times, yaml.CSafeDumper):
+    """Several times as fast, but it escapes emoji."""
+
+
+def note_text(run: Run, landed: Sequence[ChangeSet], approvals: Sequence[Approval]) -> str:
+    outcome = run.outcome
+    sections = [*(_failure(run) if run.status == "error" else [make_inert(outcome.answer)])]
+    if question := outcome.question:
+        how = f'Answer in the job\'s chat, or with `vault-runner tell {run.job_id} "…"`.'
+        lines = (question.text, *(f"- {option}" for option in question.options), "", how)
+        sections.append(notice("question", "Question", *lines))
+    if outcome.remarks:
+        sections.append(
+            notice("info", "About this run", *(f"- {each}" for each in outcome.remarks))
+        )
+    for changes in landed:
+        sections += ["## Changes", change_list(changes), _folded("Diff", changes.diff(), "diff")]
+    sections += map(_approval, approvals)
+    post = frontmatter.Post("\n\n".join(filter(None, map(str.rstrip, sections))))
+    post.metadata.update(_properties(run))
+    dumper = _QuickDumper if str(post.metadata).isascii() else _Dumper
+    text = frontmatter.dumps(post, Dumper=dumper, sort_keys=False, allow_unicode=True, width=2**20)
+    return f"{text}\n"
+
+
+def checkbox(approval: Approval, label: str) -> str:
+    """The token is drawn after the model's last word, so no model can have written it here."""
+    return f"{label} %%vault-runner {approval.token}%%"
+
+
+def checkboxes(approval: Approval) -> str:
+    return "\n".join(f"- [ ] {checkbox(approval, label)}" for label in ("Approve", "Deny"))
+
+
+def change_list(changes: ChangeSet) -> str:
+    return "\n".join(
+        _line(f"- {verb.capitalize()} {_link(path)}") for verb, path in changes.describe()
+    )
+
+
+def notice(kind: str, title: str, *lines: str) -> str:
+    """A callout of untrusted lines. Their prefix affects what is code, so it is added first."""
+    title, *body = (" ".join(line.split()) for line in (title, *lines))
+    return make_inert(callout(kind, title, "\n".join(body)))
+
+
+def callout(kind: str, title: str, body: str, folded: bool = False) -> str:
+    lines = re.split(r"\r\n?|\n", body.rstrip())
+    return f"> [!{kind}]{'-' * folded} {title}\n" + "\n".join(
+        f"> {line}".rstrip(" ") for line in lines
+    )
+
+
+def _properties(run: Run) -> dict[str, Any]:
+    request, zone = run.request, run.request.zone
+    job = request.job if run.purpose == "job" else None
+    properties = {
+        "curtis": "scheduled-run",
+        "job": job and job.name,
+        "job_id": job and job.id,
+        "agent": request.agent,
+        "trigger": run.trigger,
+        "schedule": job and describe(job.schedule, zone),
+        "status": run.status,
+        "ran_at": _Time(iso(run.started_at, zone)),
+        "duration_ms": run.duration_ms,
+        "slot": run.slot and _Time(iso(run.slot, zone)),
+        "run_id": run.id,
+        "called_by": run.caller_id,
+        "model": run.model,
+        **run.usage.known(),
+    }
+    return {
+        name: _line(value) if isinstance(value, str) and "<%" in value else value
+        for name, value in properties.items()
+        if value is not None
+    }
+
+
+def _failure(run: Run) -> Iterable[str]:
+    outcome = run.outcome
+    yield notice("failure", f"{run.title} failed", outcome.error)
+    if outcome.advice:
+        yield _line(f"**What to do:** {outcome.advice}")
+    if outcome.answer:
+        yield from ("## Partial answer", make_inert(outcome.answer))
+    if outcome.task:
+        yield from ("## Task", fenced(outcome.task))
+
+
+def _approval(approval: Approval) -> str:
+    title, language = ("Diff", "diff") if approval.kind == "changes" else ("Details", "json")
+    return "\n\n".join(
+        (
+            f"## Approval {approval.id}",
+            _line(f"{approval.summary}? {approval.reason}"),
+            _folded(title, approval_detail(approval), language),
+            checkboxes(approval)
+            if approval.state == "waiting"
+            else f"**{approval.state.capitalize()}.**",
+        )
+    )
+
+
+def _folded(title: str, text: str, language: str) -> str:
+    more = "\n\nThe rest is in the run's history." if len(text) > _MAX_DETAIL_CHARS else ""
+    return callout("note", title, fenced(text[:_MAX_DETAIL_CHARS], language) + more, folded=True)
+
+
+def _link(path: str) -> str:
+    linkable = not re.search(r"[#|^\[\]]", path)
+    return f"[[{path.removesuffix('.md')}]]" if linkable else path
+
+
+def _line(text: str) -> str:
+    return make_inert(" ".join(text.split())).strip()

@@ -1,0 +1,1 @@
+"""What a job keeps between its runs, and its health."""

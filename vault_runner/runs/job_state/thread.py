@@ -1,0 +1,76 @@
+"""What a job carries from one run into the next: its thread, and the user's answer."""
+
+from datetime import datetime, timedelta
+
+from vault_runner.agent.prompt import tagged
+from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.scheduling.slots import latest_slot
+from vault_runner.settings.jobs import Job
+from vault_runner.settings.schedules import Cron, Interval
+
+LAST_SUCCESS = "last_success"
+THREAD = "thread"
+KEPT_IN_MIND = "kept_in_mind"
+QUESTION = "question"
+ANSWERS = "answers"
+ANSWERS_READ = "answers_read"
+LEFT_OVER = "left_over"
+"""The files of event runs that failed."""
+FEEDBACK = "goal_feedback"
+
+_ENTRIES, _WHOLE_ENTRIES = 16, 4
+_WHOLE_CHARS, _GIST_CHARS = 3000, 300
+
+
+def append_to_thread(
+    thread: list[str] | None, when: datetime, speaker: str, text: str
+) -> list[str]:
+    """The latest entries stay whole and older ones shrink, so a thread has a fixed ceiling."""
+    entries = [*(thread or ()), f"{when:%Y-%m-%d %H:%M} {speaker}: {text}"][-_ENTRIES:]
+    older = len(entries) - _WHOLE_ENTRIES
+    return [
+        " ".join(entry.split())[:_GIST_CHARS] if place < older else entry[:_WHOLE_CHARS]
+        for place, entry in enumerate(entries)
+    ]
+
+
+def thread_material(run: ActiveRun, job: Job) -> list[str]:
+    threaded = job.context == "thread"
+    carried = {
+        "what you chose to keep in mind": threaded and run.recall(KEPT_IN_MIND),
+        "earlier runs of this job, oldest first": threaded
+        and "\n\n".join(run.recall(THREAD) or ()),
+        "why the goal was not met by the last run": job.goal and run.recall(FEEDBACK),
+    }
+    found = [tagged("data", text, about=about) for about, text in carried.items() if text]
+    if job.goal:
+        found.append(f"This job is repeated until its goal is met: {job.goal.condition}")
+    for answer in run.recall(ANSWERS) or ():
+        # An answer may come while this run works, so it notes how far it read and removes none.
+        if answer["number"] > (run.recall(ANSWERS_READ) or 0):
+            found.append(
+                f"An earlier run asked: {answer['question']}\nThe user answered: {answer['text']}"
+            )
+            run.remember(ANSWERS_READ, answer["number"])
+    return found
+
+
+def save_for_next_run(run: ActiveRun, job: Job, answer: str) -> None:
+    """Note what a successful run leaves for the next."""
+    run.remember(LAST_SUCCESS, run.now.isoformat())
+    if run.question:
+        run.remember(QUESTION, run.question.model_dump(mode="json"))
+    if job.context == "thread" and run.verdict != "nothing_new":
+        run.remember(THREAD, append_to_thread(run.recall(THREAD), run.now, "you", answer))
+
+
+def period_start(run: ActiveRun) -> datetime:
+    """With no success yet, the period is one turn of the schedule, or else a day."""
+    schedule, second = run.job and run.job.schedule, timedelta(seconds=1)
+    if isinstance(schedule, Interval):
+        return run.now - timedelta(minutes=schedule.minutes)
+    if isinstance(schedule, Cron):
+        year_ago, zone = run.now - timedelta(days=367), run.request.zone
+        if earlier := latest_slot(schedule, zone, year_ago, run.now - second):
+            return earlier.astimezone(zone)
+    return run.now - timedelta(days=1)

@@ -1,0 +1,1 @@
+"""Deciding whether a job should run."""

@@ -1,0 +1,249 @@
+"""The due-check: decide, claim, and hand over to the runner."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from vault_runner.agent.faults import RunFailed
+from vault_runner.errors import Refused
+from vault_runner.runs.job_state.auto_stop import UNSAVED_STOP, stop
+from vault_runner.runs.ledger.memos import job_scope
+from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.ledger.schedule import JobState
+from vault_runner.runs.request import RunRequest
+from vault_runner.runs.runner import LONGEST_WAIT, Runner
+from vault_runner.runs.services import Event, Services
+from vault_runner.runs.triggers.anchors import fingerprint, with_anchor
+from vault_runner.scheduling.describe import counted, moment
+from vault_runner.scheduling.due import Decision, completion, decide, slot_claimed_by_hand
+from vault_runner.settings.jobs import Job, StoppedAs
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Due:
+    claim: Callable[[Job], RunRequest | None]
+    slot: datetime | None = None
+
+
+class Scheduler:
+    """What is due is claimed only as a worker comes free, so quitting loses no slot unrun."""
+
+    def __init__(self, services: Services, runner: Runner) -> None:
+        self._services = services
+        self._ledger = services.ledger
+        self._runner = runner
+        self._due: dict[str, _Due] = {}
+        self._scanned: dict[str, object] = {}
+        runner.on_free_worker = self._start_due
+
+    async def check(self, vault_version: int | None = None) -> None:
+        """While `vault_version` stays the same, globs are not scanned again."""
+        services = self._services
+        states = self._ledger.jobs.needing_a_look(services.clock())
+        jobs = [
+            job for state in states if (job := services.settings.jobs.get(state.id)) and job.enabled
+        ]
+        # Heartbeats go last, or they would report as overdue what this very check is starting.
+        for job in sorted(jobs, key=lambda job: job.is_heartbeat):
+            try:
+                await self._look_at(job)
+            except Exception:
+                _log.exception('Job "%s" could not be checked', job.name)
+        await self._retry_waiting()
+        await self._check_files(vault_version)
+        were_stuck = len(self._runner.tasks) >= services.settings.options.max_concurrent_runs
+        self.check_inbox()
+        for job in jobs if were_stuck else ():  # a heartbeat is most wanted when no worker is free
+            if job.is_heartbeat and job.id in self._due:
+                self._start(job.id)
+
+    def check_inbox(self) -> None:
+        for job_id in self._ledger.inbox.counts():
+            self._due.setdefault(job_id, _Due(self._claim_delivery))
+        self._start_due()
+
+    async def run_now(self, job: Job, depth: int = 0) -> str:
+        """A real fire, paused job or not."""
+        services, ledger = self._services, self._ledger
+        if (active := ledger.runs.active(job.id)) and active.status == "waiting":
+            await self._give_up(active, "it was run by hand")
+        with ledger.transaction(durable=True):
+            if active := ledger.runs.active(job.id):
+                raise Refused(
+                    f'Job "{job.name}" is running already (run {active.id}). Wait, or stop it.'
+                )
+            now = services.clock()
+            if slot := slot_claimed_by_hand(job, services.settings.zone_of(job), now):
+                ledger.jobs.claim(job.id, slot)
+            if state := ledger.jobs.get(job.id):
+                ledger.jobs.save(with_anchor(services.settings, job, state, now))
+            request = self._record(job, "fired", "Run by hand.", depth=depth)
+        return self._runner.start(request)
+
+    async def _look_at(self, job: Job) -> None:
+        services, ledger, zone = self._services, self._ledger, self._services.settings.zone_of(job)
+        with ledger.transaction():
+            state, now = ledger.jobs.get(job.id), services.clock()
+            if state is None or state.fingerprint != fingerprint(services.settings, job):
+                return  # another process has seen newer settings, which the next check will read
+            if state.anchor > now:
+                ledger.events.decided(
+                    job.id, "clock", "The clock was set back: slots count from now."
+                )
+                ledger.jobs.save(state := with_anchor(services.settings, job, state, now))
+        decision, active = decide(job, zone, state.anchor, now), ledger.runs.active(job.id)
+        queued = self._due.get(job.id)
+        if decision and queued and queued.slot == decision.slot:
+            return  # waiting for a worker does not make a slot late
+        if decision and active and active.status == "waiting":
+            await self._give_up(active, "the job's next slot came")
+        elif decision and active:
+            if ledger.memos.set_if_new(job_scope(job.id), "held_up_by", active.id):
+                why = f"The slot of {moment(decision.slot, zone)} waits for run {active.id} to end."
+                ledger.events.decided(job.id, "waiting", why)
+            return
+        if decision and self._is_skipped(job, state, decision):
+            state, decision = state._replace(anchor=decision.anchor), None
+        if decision:
+            self._due[job.id] = _Due(partial(self._claim_slot, state, decision), decision.slot)
+        elif not active and (reason := completion(job, zone, state.anchor, now)):
+            self._stop(job, "completed", reason)
+
+    def _is_skipped(self, job: Job, state: JobState, decision: Decision) -> bool:
+        ledger = self._ledger
+        if ledger.jobs.is_claimed(job.id, decision.slot):
+            why = "it has had its run"
+        elif decision.action == "skip":
+            why = "it was missed, and the job does not catch up"
+        else:
+            return False
+        with ledger.transaction():
+            if ledger.jobs.get(job.id) == state:
+                ledger.jobs.save(with_anchor(self._services.settings, job, state, decision.anchor))
+                slot = moment(decision.slot, self._services.settings.zone_of(job))
+                ledger.events.decided(job.id, "skipped", f"Skipped the slot of {slot}: {why}.")
+        return True
+
+    async def _retry_waiting(self) -> None:
+        now, entries = self._services.clock(), self._services.settings.entries
+        for run in self._ledger.runs.open():
+            if run.status != "waiting" or not run.retry_at or not run.job_id:
+                continue
+            job = entries.get(run.job_id)
+            if not (isinstance(job, Job) and job.enabled):
+                await self._give_up(run, "the job was switched off")
+            elif not now < run.retry_at <= now + LONGEST_WAIT:  # or the clock was set back
+                self._due[job.id] = _Due(partial(self._claim_retry, run))
+
+    async def _give_up(self, run: Run, why: str) -> None:
+        advice = f"It was not tried again, because {why}. This usually passes by itself."
+        await self._runner.end(run, RunFailed(run.summary, advice, "passing"))
+
+    async def _check_files(self, vault_version: int | None) -> None:
+        services = self._services
+        for job, event in services.settings.event_jobs:
+            version = (vault_version, event)
+            if not event.on.startswith("note_") or self._ledger.runs.active(job.id):
+                continue
+            if vault_version is not None and self._scanned.get(job.id) == version:
+                continue
+            from vault_runner.runs.triggers.file_events import arrivals
+
+            try:
+                found = await asyncio.to_thread(arrivals, services, job, event)
+            except Exception:
+                _log.exception('The notes of job "%s" could not be checked', job.name)
+                continue
+            self._scanned[job.id] = None if found.more_to_come else version
+            if found.ready:
+                self._due[job.id] = _Due(partial(self._claim_files, found.ready))
+
+    def _start_due(self) -> None:
+        while (
+            self._due
+            and len(self._runner.tasks) < self._services.settings.options.max_concurrent_runs
+        ):
+            self._start(next(iter(self._due)))
+
+    def _start(self, job_id: str) -> None:
+        due, job = self._due.pop(job_id), self._services.settings.jobs.get(job_id)
+        if not (job and job.enabled and self._services.owns_schedule):
+            return None
+        try:
+            if ending := self._ending(job):
+                return self._stop(job, *ending)
+            with self._ledger.transaction(durable=True):
+                request = due.claim(job)
+        except Exception:
+            return _log.exception('Job "%s" could not be started', job.name)
+        if request:
+            self._runner.start(request)
+        return None
+
+    def _stop(self, job: Job, how: StoppedAs, reason: str) -> None:
+        """No run is there to tell of it."""
+        if stop(self._services, job, how, reason):
+            alert = f'Job "{job.name}" is {how}. {reason}'
+            self._services.extensions.emit(Event("alert", job, alerts=(alert,)))
+
+    def _ending(self, job: Job) -> tuple[StoppedAs, str] | None:
+        if unsaved := self._services.recall(job.id, UNSAVED_STOP):
+            return unsaved[0], unsaved[1]
+        from vault_runner.runs.job_state.goals import bound_reached
+
+        reason = bound_reached(self._services, job)
+        return ("completed", reason) if reason else None
+
+    def _claim_slot(self, state: JobState, decision: Decision, job: Job) -> RunRequest | None:
+        ledger, settings = self._ledger, self._services.settings
+        if ledger.jobs.get(job.id) != state or ledger.runs.active(job.id):
+            return None
+        if not ledger.jobs.claim(job.id, decision.slot):
+            return None
+        ledger.jobs.save(with_anchor(settings, job, state, decision.anchor))
+        slot = moment(decision.slot, settings.zone_of(job))
+        kind, why = (
+            ("fired", "Fired for") if decision.action == "fire" else ("caught_up", "Caught up")
+        )
+        return self._record(
+            job, kind, f"{why} the slot of {slot}.", trigger="schedule", slot=decision.slot
+        )
+
+    def _claim_retry(self, run: Run, job: Job) -> RunRequest | None:
+        waiting = {"status": "waiting", "tries": run.tries}
+        if not self._ledger.runs.update(
+            run.id, waiting, status="queued", owner=self._services.owner.id, retry_at=None
+        ):
+            return None
+        self._ledger.events.decided(
+            job.id, "retried", f"Retry {run.tries} of run {run.id}.", run.id
+        )
+        return run.request
+
+    def _claim_files(self, ready: dict[str, str], job: Job) -> RunRequest | None:
+        known = self._ledger.markers.get(job.id, "event")
+        ready = {path: digest for path, digest in ready.items() if known.get(path) != digest}
+        if not ready or self._ledger.runs.active(job.id):
+            return None
+        self._ledger.markers.move(job.id, "event", ready)
+        why = f"Fired for {counted(len(ready), 'note')}."
+        return self._record(job, "fired", why, trigger="event", event={"paths": list(ready)})
+
+    def _claim_delivery(self, job: Job) -> RunRequest | None:
+        if self._ledger.runs.active(job.id) or not (delivery := self._ledger.inbox.take(job.id)):
+            return None
+        event = delivery.event
+        cause = f'the signal "{event["signal"]}"' if "signal" in event else f"run {event['run_id']}"
+        return self._record(
+            job, "fired", f"Fired for {cause}.", trigger="event", event=event, depth=delivery.depth
+        )
+
+    def _record(self, job: Job, kind: str, message: str, **request: object) -> RunRequest:
+        recorded = self._runner.record(RunRequest.of(self._services.settings, job, **request))
+        self._ledger.events.decided(job.id, kind, message, recorded.id)
+        return recorded

@@ -1,0 +1,17 @@
+"""The tools that read the vault. They count in code, so that the model need not guess."""
+
+from vault_runner.tools.base import Tool
+from vault_runner.tools.read.links import list_links
+from vault_runner.tools.read.lists import list_notes, list_tasks, search_notes
+from vault_runner.tools.read.tables import read_table
+from vault_runner.tools.read.text import daily_note, read_note
+
+READ_TOOLS: tuple[Tool, ...] = (
+    read_note,
+    search_notes,
+    list_notes,
+    list_links,
+    list_tasks,
+    daily_note,
+    read_table,
+)

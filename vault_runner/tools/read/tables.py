@@ -1,0 +1,56 @@
+"""The tool that reads a spreadsheet and does its arithmetic."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import Field
+
+from vault_runner.errors import NotFound
+from vault_runner.tools.base import ToolContext, tool
+from vault_runner.tools.read.shared import Paged, find_file, page
+from vault_runner.vault.tables import Spelling, open_table, select, summarise
+from vault_runner.vault.tables.cells import show
+
+
+class ReadTable(Paged):
+    path: str
+    where: list[str] = Field(
+        [], description='Like "amount > 10" or "date >= 2026-01-31", with = != < <= > >= ~'
+    )
+    group_by: list[str] = Field([], description="Columns, or day(column), month(...), year(...)")
+    sum: list[str] = Field([], description="Columns to add up")
+    sheet: str = ""
+    header_row: int = Field(0, ge=0)
+    decimal: Literal["auto", ".", ","] = "auto"
+    dates: Literal["auto", "dmy", "mdy"] = "auto"
+
+
+@tool(ReadTable, "vault", "read")
+def read_table(given: ReadTable, context: ToolContext) -> str:
+    """Read a CSV or xlsx file. Filters, groups, counts and sums its rows exactly."""
+    path = find_file(context, given.path)
+    staged = context.staging.staged().get(path)
+    data = context.vault.read_bytes(path) if staged is None else staged.encode()
+    if data is None:
+        raise NotFound(f'There is no file "{path}".')
+    spelling = Spelling(
+        "" if given.decimal == "auto" else given.decimal,
+        "" if given.dates == "auto" else given.dates,
+    )
+    table = open_table(path, data, spelling, sheet=given.sheet, header_row=given.header_row)
+    rows = select(table, given.where)
+    if not (given.group_by or given.sum):
+        lines = [_line([str(row.number), *map(show, row.cells)]) for row in rows]
+        result = [f"Columns: {_line(['#', *table.columns])}", page(lines, given.offset, "rows")]
+    else:
+        summary = summarise(table, rows, given.group_by, given.sum)
+        totals = zip(summary.columns[len(given.group_by) :], summary.total, strict=True)
+        result = ["In all: " + _line(f"{name} = {figure}" for name, figure in totals)]
+        if given.group_by:
+            groups = page([_line(group) for group in summary.groups], given.offset, "groups")
+            result += [f"Columns: {_line(summary.columns)}", groups]
+    return "\n".join([*result, *dict.fromkeys(table.remarks)])
+
+
+def _line(cells: Iterable[str]) -> str:
+    return " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells)

@@ -1,0 +1,1 @@
+"""A run's edits as a transaction: staged, held for approval, landed, merged and undone."""

@@ -1,0 +1,201 @@
+"""The writing half of a landing, which any process can take up where another left off.
+
+Each change has a draft in a hidden folder of the vault before the plan is recorded. The rename
+that puts a draft in place also removes it, so a change is done exactly when its draft is gone.
+A note's text could not tell that, since the user may have edited it after a crash.
+"""
+
+import hashlib
+import json
+import os
+import posixpath
+import secrets
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from vault_runner.files import replace_file
+from vault_runner.vault.changes.change_set import Change, ChangeSet
+from vault_runner.vault.changes.merge import merge
+from vault_runner.vault.paths import path_key
+from vault_runner.vault.vault import Unreadable, Vault
+
+TRASH = ".trash"
+_MAX_STEM_BYTES = 200
+
+
+class Journal:
+    def __init__(self, vault: Vault, plan: str) -> None:
+        data = json.loads(plan)
+        self.plan = plan
+        self._vault = vault
+        self._changes = ChangeSet.loads(data["changes"])
+        self._drafts: Path = vault.root / data["drafts"]
+        self._mark: str = data["mark"]
+
+    @classmethod
+    def begin(cls, vault: Vault, changes: ChangeSet, name: str) -> "Journal":
+        """Write the drafts. Beginning again under one `name` clears away an earlier attempt."""
+        drafts = ".vault-runner-" + hashlib.sha256(name.encode()).hexdigest()[:16]
+        plan = {"drafts": drafts, "mark": secrets.token_hex(3), "changes": changes.dumps()}
+        journal = cls(vault, json.dumps(plan))
+        journal._clear()
+        try:
+            journal._drafts.mkdir(mode=0o700)
+            for draft, change in journal._steps():
+                replace_file(draft, change.after.encode())
+            _sync([journal._drafts, vault.root])
+        except OSError:
+            journal._clear()
+            raise
+        return journal
+
+    def finish(self) -> ChangeSet:
+        for draft, change in self._steps():
+            if not _exists(draft):
+                continue
+            if change.target:
+                self._write(draft, change, change.target)
+            else:
+                self._discard(change)
+                draft.unlink()
+        _sync({(self._vault.root / path).parent for path in self._changes.paths})
+        for draft, change in self._steps():
+            self._rescue(draft, change.path)
+        self._clear()
+        return ChangeSet(tuple(filter(None, map(self._outcome, self._changes))))
+
+    def _steps(self) -> Iterator[tuple[Path, Change]]:
+        return ((self._drafts / str(n), change) for n, change in enumerate(self._changes))
+
+    def _write(self, draft: Path, change: Change, target: str) -> None:
+        root = self._vault.root
+        if change.source is None:
+            if change.trash and current_text(self._vault, change.trash) == change.after:
+                os.replace(root / change.trash, draft)
+            if not self._is_taken(target):
+                os.rename(draft, self._vault.make_folder_for(target))
+                return
+        elif self._has_arrived(change, change.source, target) and self._merge_in(
+            draft, target, change.before, change.after
+        ):
+            return
+        replace_file(draft, change.after.encode())
+        os.rename(draft, self._vault.make_folder_for(self._copy_of(target)))
+
+    def _merge_in(self, draft: Path, target: str, before: str, after: str) -> bool:
+        """False on a clash. The file that is replaced stays linked beside the draft, as `.old`."""
+        file, kept = self._vault.root / target, draft.with_suffix(".old")
+        while True:
+            kept.unlink(missing_ok=True)
+            current = current_text(self._vault, target)
+            merged = None if current is None else merge(before, after, current)
+            if current is None or merged is None:
+                return False
+            if merged == current:
+                draft.unlink()
+                return True
+            if merged.encode() != draft.read_bytes():
+                replace_file(draft, merged.encode())
+            shutil.copymode(file, draft)
+            replace_file(draft.with_suffix(".read"), current.encode())
+            with suppress(OSError):  # some file systems have no hard links
+                os.link(file, kept)
+            if current_text(self._vault, target) == current:
+                os.replace(draft, file)
+                return True
+
+    def _rescue(self, draft: Path, target: str) -> None:
+        """An editor that had the note open as it was replaced has saved into the old file."""
+        while _exists(read := draft.with_suffix(".read")):
+            kept, draft = draft.with_suffix(".old"), draft.with_name(f"{draft.name}+")
+            if _exists(kept) and (typed := kept.read_bytes()) != (base := read.read_bytes()):
+                replace_file(draft, typed)
+                if not self._merge_in(draft, target, base.decode(), typed.decode(errors="replace")):
+                    replace_file(draft, typed)
+                    os.rename(draft, self._vault.make_folder_for(self._copy_of(target, "yours")))
+            kept.unlink(missing_ok=True)
+
+    def _has_arrived(self, change: Change, source: str, target: str) -> bool:
+        """Move the note if that is still to do. False if another note has taken its place."""
+        if source == target or not _exists(self._vault.root / source):
+            return True
+        if self._is_taken(target):
+            return current_text(self._vault, target) == change.before
+        os.rename(self._vault.root / source, self._vault.make_folder_for(target))
+        return True
+
+    def _discard(self, change: Change) -> None:
+        if current_text(self._vault, change.path) == change.before:
+            trash = change.trash
+            if not trash or _exists(self._vault.root / trash):
+                trash = free_trash_path(self._vault, change.path, [c.trash for c in self._changes])
+            os.rename(self._vault.root / change.path, self._vault.make_folder_for(trash))
+
+    def _outcome(self, change: Change) -> Change | None:
+        """What became of a change, read from the disk so that every resume gives one answer."""
+        root = self._vault.root
+        if change.target:
+            copy = self._copy_of(change.target)
+            return Change(None, copy, after=change.after) if _exists(root / copy) else change
+        spared = _exists(root / change.path) and not _exists(root / str(change.trash))
+        return None if spared else change
+
+    def _is_taken(self, path: str) -> bool:
+        return _exists(self._vault.root / path) or _exists(
+            self._vault.root / self._vault.locate(path)
+        )
+
+    def _copy_of(self, path: str, whose: str = "Vault Runner") -> str:
+        name = f"{_stem(path)} (Conflicted copy {whose} {self._mark}).md"
+        return posixpath.join(posixpath.dirname(path), name)
+
+    def _clear(self) -> None:
+        shutil.rmtree(self._drafts, ignore_errors=True)
+
+
+def current_text(vault: Vault, path: str) -> str | None:
+    """The file with its BOM and line ends. None if it is not there, or not readable as text."""
+    try:
+        data = vault.read_bytes(path)
+        return None if data is None else data.decode()
+    except (Unreadable, UnicodeDecodeError):
+        return None
+
+
+def free_trash_path(vault: Vault, path: str, reserved: Collection[str | None]) -> str:
+    """As in Obsidian, the trash is flat, and a name that is taken there gets a number."""
+    taken = {path_key(other) for other in reserved if other}
+    names = (f"{TRASH}/{_stem(path)}{f' {n}' if n > 1 else ''}.md" for n in count(1))
+    return next(
+        name
+        for name in names
+        if path_key(name) not in taken and not os.path.lexists(vault.root / name)
+    )
+
+
+def _stem(path: str) -> str:
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    return os.fsencode(stem)[:_MAX_STEM_BYTES].decode(errors="ignore")
+
+
+def _exists(path: Path) -> bool:
+    # os.path.lexists takes a failing disk for a missing file, and so a draft for done.
+    try:
+        path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
+
+
+def _sync(folders: Collection[Path]) -> None:
+    """Make the folders' entries outlast a power cut. Windows and some mounts cannot."""
+    for folder in folders:
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)

@@ -1,0 +1,1 @@
+"""Filters on notes, and the graph of their links."""

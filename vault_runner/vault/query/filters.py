@@ -1,0 +1,56 @@
+"""Whether a note or a task has a tag or a property, as Obsidian would judge it."""
+
+import re
+from collections.abc import Iterable
+
+from vault_runner.vault.index import Record
+from vault_runner.vault.index.records import link_name, texts_of
+from vault_runner.vault.paths import path_key
+from vault_runner.vault.query.conditions import Condition
+from vault_runner.vault.syntax.markdown import tags
+from vault_runner.vault.syntax.tasks import Task
+
+_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
+_DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
+_WIKILINK = re.compile(r"\[\[([^#|\]]*)[^\]]*+\]\]")
+
+
+def has_tag(found: Iterable[str], wanted: str) -> bool:
+    """A tag takes in those nested under it: `work` finds `work/clients`."""
+    key = path_key(wanted.strip().lstrip("#")) + "/"
+    return any((path_key(tag) + "/").startswith(key) for tag in found)
+
+
+def tagged(note: Record, task: Task, wanted: str) -> bool:
+    """Whether the task has the tag, on its own line or in its note's properties."""
+    listed = [tag.lstrip("#") for tag in texts_of(note.properties(), "tags")]
+    return has_tag(tags(task.text) + listed, wanted)
+
+
+def has_property(note: Record, condition: Condition) -> bool:
+    """One item of a list is enough. A missing property is empty; an unread one meets nothing."""
+    if note.unreadable or note.broken:
+        return False
+    values = texts_of(note.properties(), condition.name) or [""]
+    if condition.sign == "!=":
+        return not any(_meets(value, condition._replace(sign="=")) for value in values)
+    return any(_meets(value, condition) for value in values)
+
+
+def _meets(value: str, condition: Condition) -> bool:
+    if condition.sign == "~":
+        return path_key(condition.value) in path_key(value)
+    found, wanted = _key(value), _key(condition.value)
+    if _NUMBER.fullmatch(wanted) and _NUMBER.fullmatch(found):
+        return condition.compare(float(found), float(wanted))
+    if _DATE.fullmatch(wanted):  # a time of day is on its date, and a date in its month
+        return bool(_DATE.match(found)) and condition.compare(found[: len(wanted)], wanted)
+    if condition.sign != "=" and (not found or _NUMBER.fullmatch(wanted)):
+        return False
+    return condition.compare(found, wanted)
+
+
+def _key(value: str) -> str:
+    """`[[Books]]` and `Books` are one value."""
+    link = _WIKILINK.fullmatch(value.strip())
+    return link_name(link[1].strip()) if link else path_key(value.strip())

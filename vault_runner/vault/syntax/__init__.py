@@ -1,0 +1,1 @@
+"""Pure parsers of a note's text."""

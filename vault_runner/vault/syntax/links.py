@@ -1,0 +1,105 @@
+"""Links between notes: finding them in a text, and following them as Obsidian does."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from vault_runner.vault.paths import path_key
+from vault_runner.vault.syntax.markdown import mask_code
+
+_LINK = re.compile(
+    r"""(?<!\\)\[(?:
+        \[(?P<wiki>[^\[\]\n]++)\]\]
+      | (?:[^\[\]\n]|\[[^\[\]\n]*+\])*+\]\([ \t]*+
+        (?: <(?P<angled>[^<>\n]*+)> | (?P<bare>(?:[^\s()]|\([^\s()]*+\))++) )
+        (?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)
+    )""",
+    re.X,
+)
+_EXTERNAL = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.I)
+
+
+class Link(NamedTuple):
+    target: str
+    """The file as it is named, decoded. Empty in a link within the note."""
+    subpath: str
+    """A heading or a ^block, without the first `#`."""
+    embed: bool
+    line: int
+    start: int
+    end: int
+    """`text[start:end]` is the target as it is written."""
+    form: str
+    """`wiki`, or for a Markdown link `bare` or `angled`."""
+
+
+def find_links(text: str) -> list[Link]:
+    """Wikilinks, embeds and Markdown links into the vault, in the body and the properties."""
+    if "[[" not in text and "](" not in text:
+        return []
+    masked = mask_code(text)
+    links, line, counted = [], 1, 0
+    position = 0
+    while match := _LINK.search(masked, position):
+        form = str(match.lastgroup)
+        # The text of a Markdown link may hold an image, which is a link too.
+        position = match.end() if form == "wiki" else match.start() + 1
+        written = text[match.start(form) : match.end(form)]
+        if form == "wiki" and "|" in written:
+            written = written.partition("|")[0].removesuffix("\\")  # `\|` inside a table
+        if form != "wiki" and _EXTERNAL.match(written):
+            continue
+        name, _, subpath = written.partition("#")
+        start = match.start(form) + len(name) - len(name.lstrip())
+        name, subpath = name.strip(), subpath.strip()
+        end = start + len(name)
+        if form != "wiki":
+            name, subpath = unquote(name), unquote(subpath)
+        line += text.count("\n", counted, match.start())
+        counted = match.start()
+        if name or subpath:
+            embed = text[counted - 1 : counted] == "!"
+            links.append(Link(name, subpath, embed, line, start, end, form))
+    return links
+
+
+class LinkResolver:
+    """Which of the vault's files, notes and attachments alike, a link's target means."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: dict[str, dict[str, str]] = {}
+        for path in paths:
+            key = path_key(path)
+            self._by_name.setdefault(posixpath.basename(key), {})[key] = path
+
+    def namesakes(self, path: str) -> list[str]:
+        """The files, in any folder, that have the name of `path`."""
+        return list(self._by_name.get(posixpath.basename(path_key(path)), {}).values())
+
+    def resolve(self, target: str, source: str) -> str | None:
+        """The file that `target` means in the note `source`, or None if the link is broken."""
+        if not target:
+            return source
+        key, folder = path_key(target), path_key(posixpath.dirname(source))
+        as_written = self._find(key, folder) if "." in posixpath.basename(key) else None
+        return as_written or self._find(key + ".md", folder)
+
+    def _find(self, key: str, folder: str) -> str | None:
+        named = self._by_name.get(posixpath.basename(key))
+        if not named:
+            return None
+        if key.startswith("/"):
+            return named.get(key[1:])
+        relative = posixpath.normpath(posixpath.join(folder, key))
+        if key.startswith(("./", "../")):
+            return named.get(relative)
+        if exact := named.get(key) or named.get(relative):
+            return exact
+        nearest = min(
+            (path for path in named if path.endswith("/" + key)),
+            key=lambda path: (not path.startswith(folder + "/"), len(path), path),
+            default=None,
+        )
+        return named[nearest] if nearest else None

@@ -1,0 +1,206 @@
+"""The one table of routes, from which the API, the remote client and the page's buttons are made.
+
+An operation's own signature gives its parameters. Those that the path names go in the path. The
+one that `body` names is the whole body. The rest go in the query for a GET or DELETE, or if they
+are all flags. Otherwise they are the keys of a JSON object.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_type_hints
+from urllib.parse import quote, urlencode
+
+if TYPE_CHECKING:
+    from vault_runner.host.host import Host
+
+Place = Literal["path", "query", "body", "key"]
+LARGEST = 10**12
+"""No number in a query is larger."""
+
+_GROUPS = {
+    "": "host:Host",
+    "jobs": "jobs.operations:JobOperations",
+    "runs": "operations.runs:RunOperations",
+    "approvals": "operations.approvals:ApprovalOperations",
+    "agents": "operations.agents:AgentOperations",
+    "providers": "operations.providers:ProviderOperations",
+    "config": "operations.config:ConfigOperations",
+    "costs": "operations.costs:CostOperations",
+    "notes": "operations.notes:NoteOperations",
+    "doctor": "operations.doctor:DoctorOperations",
+    "talk": "talk.operations:TalkOperations",
+    "channels": "operations.channels:ChannelOperations",
+    "mcp_servers": "operations.mcp_servers:McpServerOperations",
+    "sources": "operations.sources:SourceOperations",
+    "page": "operations.page:PageOperations",
+}
+
+
+class HttpCall(NamedTuple):
+    method: str
+    url: str
+    body: Any
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    operation: str
+    """Its name on `Host`, such as `jobs.add`."""
+    status: int = 200
+    """202 is for an operation that starts a run, and takes `?wait=true`."""
+    body: str | None = None
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """In place of the operation's own."""
+
+    @property
+    def group(self) -> str:
+        return self.operation.rpartition(".")[0]
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        return getattr(self._owner, self.operation.rpartition(".")[2])  # type: ignore[no-any-return]
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        """Without `self`, or the keyword-only callbacks that cannot cross a network."""
+        hints = get_type_hints(self.function)
+        _, *parameters = inspect.signature(self.function).parameters.values()
+        return inspect.Signature(
+            [p.replace(annotation=hints[p.name]) for p in parameters if p.kind != p.KEYWORD_ONLY],
+            return_annotation=hints["return"],
+        )
+
+    @cached_property
+    def places(self) -> dict[str, Place]:
+        parameters = self.signature.parameters
+        named: dict[str, Place] = {
+            name: "path" for name in parameters if f"{{{name}}}" in self.path
+        }
+        named |= {self.body: "body"} if self.body else {}
+        are_flags = all(p.default is False for p in parameters.values() if p.name not in named)
+        rest: Place = "query" if are_flags or self.method in ("GET", "DELETE") else "key"
+        return {name: named.get(name, rest) for name in parameters}
+
+    def on(self, host: "Host") -> Callable[..., Any]:
+        return attrgetter(self.operation)(host)  # type: ignore[no-any-return]
+
+    def call(self, arguments: Mapping[str, Any]) -> HttpCall:
+        """The request that passes these arguments."""
+        placed: dict[str, dict[str, Any]] = {"path": {}, "query": {}, "body": {}, "key": {}}
+        for name, value in arguments.items():
+            placed[self.places[name]][name] = value
+        path = self.path.format_map({k: segment(v) for k, v in placed["path"].items()})
+        query = urlencode(
+            {
+                name: [f"{k}={v}" for k, v in value.items()] if isinstance(value, dict) else value
+                for name, value in placed["query"].items()
+                if value is not None
+            },
+            doseq=True,
+        )
+        body = placed["body"].get(self.body) if self.body else placed["key"] or None
+        return HttpCall(self.method, f"{path}?{query}" if query else path, body)
+
+    @property
+    def _owner(self) -> Any:
+        return resolve_name(f"vault_runner.host.{_GROUPS[self.group]}")
+
+
+def segment(name: object) -> str:
+    """A name as one part of a path."""
+    return quote(str(name), safe="", errors="replace")
+
+
+_TABLE = (
+    Route("GET", "/api/jobs", "jobs.list"),
+    Route("POST", "/api/jobs", "jobs.add", 201, body="job"),
+    Route("GET", "/api/jobs/{id}", "jobs.get"),
+    Route("PATCH", "/api/jobs/{id}", "jobs.change", body="patch"),
+    Route("DELETE", "/api/jobs/{id}", "jobs.delete", 204),
+    Route("POST", "/api/jobs/{id}/run", "jobs.run", 202),
+    Route("POST", "/api/jobs/{id}/stop", "jobs.stop"),
+    Route("POST", "/api/jobs/{id}/pause", "jobs.pause"),
+    Route("POST", "/api/jobs/{id}/resume", "jobs.resume"),
+    Route("GET", "/api/jobs/{id}/saved", "jobs.saved"),
+    Route("GET", "/api/jobs/{id}/preview", "jobs.outlook"),
+    Route("POST", "/api/jobs/{id}/preview", "page.preview_change", body="patch"),
+    Route("GET", "/api/jobs/{id}/errors", "jobs.errors"),
+    Route("DELETE", "/api/jobs/{id}/allowed-tools/{tool}", "jobs.revoke_tool", 204),
+    Route("POST", "/api/preview", "jobs.preview", body="job"),
+    Route("POST", "/api/rehearse", "jobs.rehearse", 202, body="job"),
+    Route("GET", "/api/starters", "jobs.starters"),
+    Route("POST", "/api/retry-first-model", "jobs.retry_first_model", 204),
+    Route("POST", "/api/signals/{name}", "signal", body="payload"),
+    Route("GET", "/api/runs", "runs.notes", defaults={"limit": 100}),
+    Route("GET", "/api/history", "runs.history"),
+    Route("GET", "/api/decisions", "runs.decisions"),
+    Route("GET", "/api/runs/{id}", "runs.get"),
+    Route("GET", "/api/runs/{id}/result", "runs.wait"),
+    Route("GET", "/api/runs/{id}/events", "runs.events"),
+    Route("POST", "/api/runs/{id}/stop", "runs.stop"),
+    Route("POST", "/api/runs/{id}/undo", "runs.undo"),
+    Route("GET", "/api/changes", "page.changes"),
+    Route("GET", "/api/approvals", "approvals.list"),
+    Route("POST", "/api/approvals/{id}/approve", "approvals.approve"),
+    Route("POST", "/api/approvals/{id}/deny", "approvals.deny"),
+    Route("GET", "/api/agents", "agents.list"),
+    Route("POST", "/api/agents", "agents.add", 201, body="agent"),
+    Route("PATCH", "/api/agents/{name}", "agents.change", body="patch"),
+    Route("DELETE", "/api/agents/{name}", "agents.delete", 204),
+    Route("POST", "/api/agents/{name}/run", "agents.run", 202),
+    Route("GET", "/api/providers", "providers.list"),
+    Route("PATCH", "/api/providers/{id}", "providers.save", body="provider"),
+    Route("DELETE", "/api/providers/{id}", "providers.delete", 204),
+    Route("POST", "/api/providers/{id}/use", "providers.use"),
+    Route("GET", "/api/providers/{id}/models", "providers.models"),
+    Route("PUT", "/api/providers/{id}/key", "providers.set_key"),
+    Route("DELETE", "/api/providers/{id}/key", "providers.delete_key", 204),
+    Route("POST", "/api/drafts", "talk.draft"),
+    Route("POST", "/api/drafts/accept", "talk.accept", 201, body="job"),
+    Route("GET", "/api/jobs/{id}/chat", "talk.chat"),
+    Route("POST", "/api/jobs/{id}/chat", "talk.tell"),
+    Route("POST", "/api/jobs/{id}/answer", "talk.answer"),
+    Route("PUT", "/api/jobs/{id}/always-allowed", "talk.allow_always", 204),
+    Route("POST", "/api/jobs/{id}/fix", "talk.fix"),
+    Route("DELETE", "/api/jobs/{id}/fix", "talk.revert_fix"),
+    Route("GET", "/api/channels", "channels.list"),
+    Route("PUT", "/api/channels/{name}", "channels.save"),
+    Route("DELETE", "/api/channels/{name}", "channels.delete", 204),
+    Route("POST", "/api/channels/{name}/test", "channels.test", 204),
+    Route("GET", "/api/failed-deliveries", "channels.failed"),
+    Route("POST", "/api/failed-deliveries/retry", "channels.retry_failed"),
+    Route("DELETE", "/api/failed-deliveries", "channels.clear_failed", 204),
+    Route("GET", "/api/mcp-servers", "mcp_servers.list"),
+    Route("POST", "/api/mcp-servers", "mcp_servers.add", 201, body="server"),
+    Route("GET", "/api/mcp-servers/{name}", "mcp_servers.get"),
+    Route("PATCH", "/api/mcp-servers/{name}", "mcp_servers.change", body="patch"),
+    Route("DELETE", "/api/mcp-servers/{name}", "mcp_servers.delete", 204),
+    Route("POST", "/api/mcp-servers/{name}/consent", "mcp_servers.consent"),
+    Route("POST", "/api/mcp-servers/{name}/test", "mcp_servers.test"),
+    Route("PUT", "/api/mcp-secrets/{variable}", "mcp_servers.set_secret", 204),
+    Route("DELETE", "/api/mcp-secrets/{variable}", "mcp_servers.delete_secret", 204),
+    Route("GET", "/api/web", "sources.web"),
+    Route("PUT", "/api/web", "sources.switch_web"),
+    Route("POST", "/api/web/allow", "sources.allow_hosts"),
+    Route("POST", "/api/web/remove", "sources.remove_hosts"),
+    Route("GET", "/api/projects", "sources.projects"),
+    Route("PUT", "/api/projects/{name}", "sources.save_project"),
+    Route("DELETE", "/api/projects/{name}", "sources.delete_project", 204),
+    Route("GET", "/api/settings", "config.get"),
+    Route("PATCH", "/api/settings", "config.change", body="patch"),
+    Route("GET", "/api/status", "config.status"),
+    Route("POST", "/api/take-over", "config.take_over"),
+    Route("GET", "/api/plugins", "config.plugins"),
+    Route("PUT", "/api/plugins/{id}", "config.switch_plugin"),
+    Route("GET", "/api/skills", "config.skills"),
+    Route("GET", "/api/costs", "costs.get"),
+    Route("GET", "/api/doctor", "doctor.examine"),
+    Route("GET", "/api/search", "notes.search"),
+)
+ROUTES = {route.operation: route for route in _TABLE}

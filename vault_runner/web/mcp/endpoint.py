@@ -1,0 +1,55 @@
+"""The vault as an MCP server at /mcp. The API's token and guards stand in front of it."""
+
+from __future__ import annotations
+
+import asyncio
+from importlib import import_module
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp, Receive, Scope, Send
+
+    from vault_runner.host.host import Host
+
+_OFF = "MCP over HTTP is switched off. Switch on `serveMcp.http` in the settings."
+
+
+class McpEndpoint:
+    """An ASGI app, for `async with`. The SDK is imported at the first request that it serves."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._app: asyncio.Future[ASGIApp] | None = None
+        self._holder: asyncio.Task[None] | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        holder, self._holder, self._app = self._holder, None, None
+        if holder:
+            holder.cancel()
+            await asyncio.wait([holder])
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not (await self._host.config.get())["serveMcp"]["http"]:
+            from vault_runner.web.api.responses import failure_reply
+
+            return await failure_reply(404, _OFF)(scope, receive, send)
+        if self._app is None:
+            self._app = asyncio.get_running_loop().create_future()
+            # The SDK's task group must be left by the task that entered it.
+            self._holder = asyncio.create_task(self._hold(self._app))
+        app = await asyncio.shield(self._app)
+        return await app(scope, receive, send)
+
+    async def _hold(self, ready: asyncio.Future[ASGIApp]) -> None:
+        try:
+            await asyncio.to_thread(import_module, "vault_runner.web.mcp.protocol")
+            from vault_runner.web.mcp.protocol import http_app
+
+            async with http_app(self._host) as app:
+                ready.set_result(app)
+                await asyncio.Event().wait()
+        finally:
+            ready.cancel()

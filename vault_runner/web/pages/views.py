@@ -1,0 +1,144 @@
+"""The page's views. Each reads from the host; what changes anything goes through the API."""
+
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import unquote, urlencode
+
+from fastapi import FastAPI, Response
+
+from vault_runner.host.host import Host
+from vault_runner.web.api.endpoints import Whole
+from vault_runner.web.pages.chart import chart_of
+from vault_runner.web.pages.templating import Pages
+
+Values = dict[str, Any]
+View = Callable[..., Awaitable[Values]]
+_PAGE_OF_RUNS = 50
+
+
+def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
+    def view(path: str, template: str) -> Callable[[View], None]:
+        def add(read: View) -> None:
+            @wraps(read)
+            async def show(**given: Any) -> Response:
+                given |= {"id": unquote(given["id"])} if "id" in given else {}
+                return await pages.page(template, await pages.cursor(), **await read(**given))
+
+            app.add_api_route(path, show, response_model=None, include_in_schema=False)
+
+        return add
+
+    async def editor(id: str | None, job: Values) -> Values:
+        return {
+            "id": id,
+            "saved": job,
+            "job": await host.page.with_defaults(job),
+            "agents": await host.agents.list(),
+            "names": await host.page.job_names(),
+            "skills": await host.config.skills(),
+        }
+
+    @view("/", "jobs")
+    async def jobs() -> Values:
+        cards = await host.jobs.list()
+        return {
+            "cards": cards,
+            "starters": [] if cards else await host.jobs.starters(),
+            "has_model": bool((await host.config.get())["activeProvider"]),
+        }
+
+    @view("/new", "editor")
+    async def new_job(starter: str = "") -> Values:
+        chosen = (job for job in await host.jobs.starters() if job["name"] == starter)
+        return await editor(None, next(chosen, {}))
+
+    @view("/jobs/{id}/edit", "editor")
+    async def edit_job(id: str) -> Values:
+        return await editor((await host.jobs.get(id))["id"], await host.jobs.saved(id))
+
+    @view("/jobs/{id}", "job")
+    async def job(id: str) -> Values:
+        id = (found := await host.jobs.get(id))["id"]
+        chat = await host.talk.chat(id)
+        in_chat = {each["id"] for message in chat["messages"] for each in message["approvals"]}
+        waiting = [each for each in await host.approvals.list() if each["id"] not in in_chat]
+        return {
+            "chat": chat,
+            "card": await host.page.card(id),
+            "allowed_tools": found["allowed_tools"],
+            "errors": await host.jobs.errors(id),
+            "decisions": await host.runs.decisions(id, 8),
+            "approvals": [each for each in waiting if each["job_id"] == id],
+        }
+
+    @view("/history", "history")
+    async def history(
+        job: str = "",
+        agent: str = "",
+        status: str = "",
+        trigger: str = "",
+        since: str = "",
+        until: str = "",
+        before: Whole | None = None,
+    ) -> Values:
+        filters = {"job": job, "agent": agent, "status": status, "trigger": trigger}
+        filters |= {"since": since, "until": until}
+        runs = await host.runs.history(**filters, before=before, limit=_PAGE_OF_RUNS + 1)
+        runs, more = runs[:_PAGE_OF_RUNS], runs[_PAGE_OF_RUNS:]
+        return {
+            "runs": runs,
+            "filters": filters,
+            "older": more and urlencode(filters | {"before": runs[-1]["seq"]}),
+            "names": await host.page.job_names(),
+            "agents": await host.agents.list(),
+        }
+
+    @view("/decisions", "decisions")
+    async def decisions(job: str = "") -> Values:
+        found = await host.runs.decisions(job or None, 200)
+        return {"decisions": found, "filters": {"job": job}, "names": await host.page.job_names()}
+
+    @view("/runs/{id}", "run")
+    async def run(id: str) -> Values:
+        found = await host.runs.get(id)
+        return {
+            "run": found,
+            "events": await host.runs.events(id),
+            "has_job": found["job_id"] in await host.page.job_names(),
+        }
+
+    @view("/approvals", "approvals")
+    async def approvals() -> Values:
+        return {"approvals": await host.approvals.list(), "names": await host.page.job_names()}
+
+    @view("/costs", "costs")
+    async def costs(days: Whole = 30) -> Values:
+        spent = await host.costs.get(days)
+        return {"costs": spent, "chart": chart_of(spent)}
+
+    @view("/agents", "agents")
+    async def agents() -> Values:
+        return {"agents": await host.agents.list(), "providers": await host.providers.list()}
+
+    @view("/providers", "providers")
+    async def providers() -> Values:
+        return {"providers": await host.providers.list()}
+
+    @view("/connections", "connections")
+    async def connections() -> Values:
+        return {
+            "channels": await host.channels.list(),
+            "failed": await host.channels.failed(),
+            "servers": await host.mcp_servers.list(),
+            "web": await host.sources.web(),
+            "projects": await host.sources.projects(),
+        }
+
+    @view("/settings", "settings")
+    async def settings() -> Values:
+        return {"settings": await host.config.get(), "plugins": await host.config.plugins()}
+
+    @view("/doctor", "doctor")
+    async def doctor() -> Values:
+        return {"findings": await host.doctor.examine()}
