@@ -1,4 +1,4 @@
-"""Commands that decide what waits, and take back what was done."""
+"""Commands that approve or deny what waits for approval, and undo a run's changes."""
 
 from __future__ import annotations
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import re
 import shutil
 import signal
@@ -29,6 +30,7 @@ Cell = str | tuple[str, str | None] | None
 
 
 def plain(text: str) -> str:
+    """`text` without control characters, and limited to what standard output can encode."""
     encoding = sys.stdout.encoding or "utf-8"
     return _CONTROL.sub("", text).encode(encoding, errors="replace").decode(encoding)
 
@@ -49,10 +51,10 @@ class Output:
         self.as_json = as_json
         self._held: list[str] | None = None
         self.hears_host = True
-        """A remote host prints its completion lines on its own terminal."""
+        """Whether the host's status lines are printed here. A remote host prints its own."""
 
     def result(self, data: Any, *lines: str) -> None:
-        """`data` for --json, and otherwise `lines`."""
+        """Print `data` as JSON under --json, and otherwise print `lines`."""
         if self.as_json:
             click.echo(json.dumps(data, indent=2))
         for line in lines:
@@ -63,9 +65,7 @@ class Output:
             click.secho(plain(text), fg=colour)
 
     def say(self, line: str) -> None:
-        """The host's own lines, which the log keeps too."""
-        import logging
-
+        """Log one of the host's status lines, and print it."""
         logging.getLogger("vault_runner").info("%s", line)
         if self._held is None:
             self.text(line, _MARK_COLOURS.get(line[:1]))
@@ -74,7 +74,7 @@ class Output:
 
     @contextmanager
     def holding_lines(self) -> Iterator[None]:
-        """Around a spinner, which the host's lines would run into."""
+        """Delay what `say` prints until the block ends, so that it does not garble a spinner."""
         held: list[str] = []
         self._held = held
         try:
@@ -128,7 +128,7 @@ class Output:
 
     @contextmanager
     def asking(self) -> Iterator[None]:
-        """Around a prompt, which blocks the loop that would otherwise hear Ctrl-C."""
+        """Let Ctrl-C interrupt a prompt, which blocks the event loop that normally handles it."""
         before = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             yield
@@ -137,7 +137,7 @@ class Output:
 
     @contextmanager
     def progress(self, label: str, in_bytes: bool = False) -> Iterator[Callable[[int, int], None]]:
-        """A bar on the terminal, from the first report of work done and work in all."""
+        """Show a progress bar, once the yielded function is first called with (done, total)."""
         from rich import progress
         from rich.console import Console
 
@@ -157,7 +157,10 @@ class Output:
 
 
 def _print_wrapped(lines: list[list[tuple[str, str | None]]]) -> None:
-    """Only when the terminal is too narrow: laying this out takes a quarter of `jobs`'s time."""
+    """Print a table with wrapped cells, for a terminal that is too narrow.
+
+    Other tables avoid this layout, which takes a quarter of the time of `jobs`.
+    """
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

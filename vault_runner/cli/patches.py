@@ -17,7 +17,7 @@ set_option = click.option(
 
 
 def value_of(text: str) -> Any:
-    """JSON if it is JSON, and otherwise the text itself."""
+    """`text` parsed as JSON, or unchanged if it is not valid JSON."""
     try:
         return json.loads(text, parse_constant=str)  # NaN is not JSON
     except (ValueError, RecursionError):
@@ -32,7 +32,7 @@ def pair(assignment: str) -> tuple[str, str]:
 
 
 def patch_of(values: dict[str, Any], assignments: Iterable[str] = ()) -> dict[str, Any]:
-    """Nest dotted keys. An option that was not given is left out."""
+    """Build a nested patch from dotted keys, leaving out options that were not given."""
     given = {key: value for key, value in values.items() if value is not None and value != ()}
     given |= {key: value_of(text) for key, text in map(pair, assignments)}
     patch: dict[str, Any] = {}
@@ -50,6 +50,6 @@ def patch_of(values: dict[str, Any], assignments: Iterable[str] = ()) -> dict[st
 
 
 def model_choices(pairs: Iterable[str]) -> tuple[dict[str, str], ...]:
-    """From PROVIDER/MODEL."""
+    """Turn each PROVIDER/MODEL into the object that the settings store."""
     split = [text.partition("/") for text in pairs]
     return tuple({"providerId": provider, "modelId": model} for provider, _, model in split)

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 def read_secret(out: Output, label: str) -> str:
-    """From a hidden prompt or standard input: an argument would stay in the shell's history."""
+    """Read a secret from a hidden prompt or from standard input.
+
+    It is never an argument, which would stay in the shell's history.
+    """
     if not sys.stdin.isatty():
         return sys.stdin.read().removeprefix("\ufeff")  # PowerShell pipes a BOM
     with out.asking():

@@ -1,6 +1,7 @@
 """Commands that run the host, and open its page."""
 
 import asyncio
+import webbrowser
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -71,8 +72,6 @@ async def serve(
 @partial(local_command, remote=True)
 async def open_page(cli: CliContext, only_print: bool) -> None:
     """Open the serving host's page in a browser, signed in."""
-    import webbrowser
-
     url, token = _address_and_token(cli)
     if url.startswith("unix:"):
         raise Refused(f"The host is on {url}, which a browser cannot open. Serve it on a --port.")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.shell_completion import get_completion_class
 
 from vault_runner.cli.command import CliContext, host_command, local_command
 from vault_runner.cli.output import COLOURS, Output
@@ -78,8 +79,6 @@ def completion(context: click.Context, shell: str) -> None:
     \b
     eval "$(vault-runner completion bash)"
     """
-    from click.shell_completion import get_completion_class
-
     script = get_completion_class(shell)
     assert script
     click.echo(

@@ -1,4 +1,4 @@
-"""Commands that create, change and mend a job in words."""
+"""Commands that create, change and repair a job from plain language."""
 
 from __future__ import annotations
 
@@ -31,7 +31,10 @@ def _can_ask(out: Output) -> bool:
 
 
 def _ask(out: Output, question: str, *choices: str) -> str:
-    """One of `choices`, by its first letter, where the last is the default. With none, any text."""
+    """Prompt for one of `choices`, or for free text if there are none.
+
+    A choice's first letter is enough, and the last choice is the default.
+    """
     with out.asking():
         if not choices:
             return str(click.prompt(question))
@@ -101,7 +104,7 @@ async def new(
 async def _draft_together(
     host: Host, out: Output, words: str, name: str | None
 ) -> tuple[Draft, str | None]:
-    """The last draft, and whether the user allows it: "yes", "always" or None."""
+    """Refine a draft with the user. Returns it, and their consent: "yes", "always" or None."""
     earlier: list[Exchange] = []
     while True:
         draft = await with_progress(host, out, host.talk.draft(words, earlier, name))
@@ -128,6 +131,7 @@ async def _draft_together(
 async def _decide(
     host: Host, out: Output, approval: ApprovalView, yes: bool, always: bool
 ) -> ApprovalView:
+    """Approve or deny by the flags, or by asking. With neither, the approval keeps waiting."""
     if approval["state"] == "waiting":
         print_approval(out, approval)
         can_always = approval["kind"] in ("tool", "job_change")

@@ -49,7 +49,7 @@ class Unclear(Exception):
 
 
 class Phrase:
-    """The words that no reader has taken yet, in one spelling."""
+    """A timing phrase in normalised spelling. Parsing removes words from it with `take`."""
 
     def __init__(self, text: str) -> None:
         self.original = text
@@ -66,7 +66,7 @@ class Phrase:
         return found
 
     def finish(self, *fillers: str) -> None:
-        """Refuse any word that is left, but for those that only join others."""
+        """Raise Unclear if any word is left, other than `fillers` and those such as "at"."""
         if left := [w for w in self._rest.split() if w not in ("at", "on", "the", "and", *fillers)]:
             raise Unclear(
                 f'did not understand "{" ".join(left)}". Say something like "weekdays at 8:30am", '
@@ -83,7 +83,10 @@ def _digits(found: re.Match[str]) -> str:
 
 
 def take_length(phrase: Phrase, frame: str) -> int | None:
-    """Minutes in a length such as "1 hour and 30 minutes", standing where `frame` has {}."""
+    """Take a duration such as "1 hour and 30 minutes", and return it in minutes.
+
+    `frame` is the pattern around it, with {} where the duration stands.
+    """
     found = phrase.take(frame.replace("{}", f"{_AMOUNT}(?: ?(?:and )?{_AMOUNT})*"))
     if not found:
         return None
@@ -95,7 +98,10 @@ def take_length(phrase: Phrase, frame: str) -> int | None:
 
 
 def take_times(phrase: Phrase) -> list[time]:
-    """Times of day. "8:30" is on the 24-hour clock, but "8" and "5:30" are often meant as pm."""
+    """Take the times of day from the phrase, and return them in order.
+
+    "8:30" is on the 24-hour clock. "8" and "5:30" are refused, as they often mean pm.
+    """
     part = phrase.take("(?:in the )?(morning|afternoon|evening|night)")
     times = set()
     while found := phrase.take(_TIME):
@@ -122,7 +128,7 @@ def take_times(phrase: Phrase) -> list[time]:
 
 
 def take_weekdays(phrase: Phrase) -> set[int]:
-    """Days of the week, Monday being 0."""
+    """Take the days of the week from the phrase. Monday is 0."""
     days: set[int] = set()
     if phrase.take("(week|work|working |business )days?"):
         days.update(range(5))
@@ -137,7 +143,7 @@ def take_weekdays(phrase: Phrase) -> set[int]:
 
 
 def take_days_of_month(phrase: Phrase) -> list[str]:
-    """Days of the month, as cron writes them."""
+    """Take the days of the month from the phrase, and return them as cron writes them."""
     days = {1} if phrase.take("first( day)?") else set()
     while found := phrase.take(r"(\d\d?)(?:st|nd|rd|th)(?: day)?"):
         if not 1 <= int(found[1]) <= 28:

@@ -83,7 +83,10 @@ def _read(text: str, now: datetime) -> Schedule:
 
 
 def _after(minutes: int, phrase: Phrase, now: datetime) -> Schedule:
-    """Days follow the clock on the wall; hours and minutes are real time."""
+    """The one-shot schedule for "in 2 hours" or "in 3 days".
+
+    Days keep the wall-clock time across a DST change; hours and minutes are elapsed time.
+    """
     in_days = re.search("day|week", phrase.original) and minutes % _DAY == 0
     times = take_times(phrase) if in_days else []
     phrase.finish()
@@ -199,7 +202,7 @@ def _weekday_field(days: set[int]) -> str:
 
 
 def _once(days: list[date], times: list[time], now: datetime) -> Schedule:
-    """The time on the first of `days` where it is still to come, or else a refusal."""
+    """A one-shot schedule on the first of `days` where the time is still to come."""
     if len(times) > 1:
         raise Unclear('a job that runs once has one time. Say "tomorrow at 9am"')
     instants = [_instant(datetime.combine(day, times[0], now.tzinfo)) for day in days]
@@ -207,7 +210,10 @@ def _once(days: list[date], times: list[time], now: datetime) -> Schedule:
 
 
 def _instant(local: datetime) -> datetime:
-    """In UTC. A time that DST skips is the end of the gap; one that it repeats, the first."""
+    """Convert a local time to UTC.
+
+    A time that DST skips becomes the end of the gap; one that it repeats, the first of the two.
+    """
     local = local.replace(fold=0)
     while local.astimezone(UTC).astimezone(local.tzinfo) != local:
         local = local.replace(second=0) + timedelta(minutes=1)

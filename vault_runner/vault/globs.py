@@ -15,7 +15,10 @@ _HEAD_BYTES = 4096
 
 
 def matching(vault: Vault, pattern: str) -> Iterator[Entry]:
-    """A plain folder stands for all that is under it, and a plain note may leave off `.md`."""
+    """Yield the files that match a glob.
+
+    A plain folder name matches all that is under it, and a note's name may leave off `.md`.
+    """
     from wcmatch import glob
 
     flags = glob.GLOBSTAR | glob.BRACE | glob.FORCEUNIX
@@ -36,7 +39,7 @@ def names_other_files(pattern: str) -> bool:
 
 
 class Scanner:
-    """Remembers digests by size and times, so that a file is read only once it has changed."""
+    """Hashes the files under globs, reading one again only if its size or times have changed."""
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
@@ -67,6 +70,6 @@ class Scanner:
                     None if is_run_note(head) else hashlib.file_digest(file, "sha256").hexdigest()
                 )
         except OSError:
-            return digest  # locked for a moment is not changed
+            return digest  # a file that is briefly locked keeps its last digest
         self._known[entry.path] = (entry, digest)
         return digest

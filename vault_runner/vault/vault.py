@@ -17,7 +17,7 @@ class VaultMissing(StorageFault):
 
 
 class Unreadable(Refused):
-    """A file is there, but its text cannot be had."""
+    """A file exists, but cannot be read."""
 
 
 class Entry(NamedTuple):
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 
 
 class Vault:
-    """Paths from users and models go through `locate`; the other methods take its results."""
+    """A vault's files. Paths from users and models go through `locate` before other methods."""
 
     def __init__(self, root: Path, config_dir: str = ".obsidian") -> None:
         self.root = root.expanduser().resolve()
@@ -119,7 +119,10 @@ class Vault:
         replace_file(self.make_folder_for(path), data)
 
     def make_folder_for(self, path: str) -> Path:
-        """Where `path` goes. Its folders are made, but never a vault that has disappeared."""
+        """Create the folders above `path`, and return its full path.
+
+        A vault that has disappeared is never created again.
+        """
         self.check_present()
         target = self.root / path
         if not target.parent.is_dir():

@@ -28,7 +28,10 @@ _LIMITS = {errno.ENOSPC: "max_user_watches=524288", errno.EMFILE: "max_user_inst
 
 
 class Watcher(events.FileSystemEventHandler):
-    """Calls back on its own thread. `on_change` gets vault paths, or None for "rescan"."""
+    """Watches the vault, and calls back on its own thread.
+
+    `on_change` gets vault paths, or None when the whole vault must be rescanned.
+    """
 
     def __init__(
         self,
@@ -80,7 +83,7 @@ class Watcher(events.FileSystemEventHandler):
 
     @property
     def alive(self) -> bool:
-        """False once changes could go unseen, as after the vault's folder was replaced."""
+        """Whether the watch still works. It stops when, say, the vault's folder is replaced."""
         observer = self._observer
         return (
             observer is not None

@@ -24,7 +24,7 @@ MAX_BODY_BYTES = 1_000_000
 
 
 def build_app(host: Host, token: str, names: Collection[str], mcp: ASGIApp) -> ASGIApp:
-    """`names` are those that a request's Host may give, besides the loopback's."""
+    """Build the ASGI app. `names` are the Host headers that it accepts besides loopback."""
     app = FastAPI(
         title="Vault Runner",
         version=version("vault-runner"),

@@ -1,4 +1,4 @@
-"""What every request passes first: its Host, its Origin and its token."""
+"""Middleware that checks every request's Host, Origin and token."""
 
 import hmac
 from collections.abc import Collection
@@ -32,7 +32,7 @@ class Guard:
         self._names = {*_LOOPBACK, *(name.lower().strip("[]") for name in names)}
         # A browser shares cookies between ports, so each vault has its own, and none is the token.
         self._cookie = f"vault-runner-{vault_mark}"
-        self._pass = hmac.new(token.encode(), self._cookie.encode(), "sha256").hexdigest()
+        self._cookie_value = hmac.new(token.encode(), self._cookie.encode(), "sha256").hexdigest()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -48,7 +48,7 @@ class Guard:
         await answer(scope, receive, send_with_headers)
 
     def _answer(self, request: HTTPConnection) -> Response | None:
-        """None lets the request through."""
+        """The refusal or sign-in redirect for a request, or None to let it through."""
         headers, path = request.headers, request.scope["path"]
         if not self._is_ours(request):
             return _refusal(
@@ -68,13 +68,13 @@ class Guard:
         if path == "/" and _same(request.query_params.get("token", ""), self._token):
             welcome = RedirectResponse("/", 303)
             welcome.set_cookie(
-                self._cookie, self._pass, _COOKIE_SECONDS, httponly=True, samesite="strict"
+                self._cookie, self._cookie_value, _COOKIE_SECONDS, httponly=True, samesite="strict"
             )
             return welcome
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and _same(bearer.strip(), self._token):
             return None
-        if _same(request.cookies.get(self._cookie, ""), self._pass):
+        if _same(request.cookies.get(self._cookie, ""), self._cookie_value):
             return RedirectResponse("/", 303) if path == "/" and request.query_params else None
         refusal = _refusal(
             request,
@@ -86,7 +86,7 @@ class Guard:
         return refusal
 
     def _is_ours(self, request: HTTPConnection) -> bool:
-        """The port is not compared: a tunnel changes it."""
+        """Whether the Host header names this server. The port is ignored: a tunnel changes it."""
         try:
             name = urlsplit(f"//{request.headers.get('host', '')}").hostname
         except ValueError:

@@ -18,12 +18,12 @@ class Listener(NamedTuple):
     url: str
     """What `--remote` takes."""
     names: tuple[str, ...] = ()
-    """Those that it is reached by."""
+    """The host names that it is reached by."""
 
 
 @contextmanager
 def on_port(name: str, port: int | None) -> Iterator[Listener]:
-    """With no port, the default one, or a free one if that is taken."""
+    """Listen on a TCP port. With None, use the default, or a free one if that is taken."""
     family = socket.AF_INET6 if ":" in name else socket.AF_INET
     try:
         try:
@@ -53,7 +53,7 @@ def on_port(name: str, port: int | None) -> Iterator[Listener]:
 
 @contextmanager
 def on_unix_socket(path: Path) -> Iterator[Listener]:
-    """Only its owner may connect. One that a dead host left behind is replaced."""
+    """Listen on an owner-only Unix socket, replacing one that a dead host left behind."""
     if not hasattr(socket, "AF_UNIX"):
         raise Invalid("This system has no Unix sockets. Use --port.")
     if path.is_socket():

@@ -47,7 +47,10 @@ async def serve_http(
 
 
 class _Server(uvicorn.Server):
-    """It leaves signals to the command, and does not wake ten times a second to look for them."""
+    """A uvicorn server that stops when `stopping` is set.
+
+    It leaves signals to the command, and does not wake ten times a second to look for them.
+    """
 
     def __init__(self, config: uvicorn.Config) -> None:
         super().__init__(config)
@@ -71,6 +74,8 @@ class _Server(uvicorn.Server):
 
 
 class _OnFirstRequest:
+    """An ASGI app that imports and builds the real one when the first request comes."""
+
     def __init__(self, host: Host, token: str, names: Collection[str], mcp: ASGIApp) -> None:
         self._arguments = (host, token, names, mcp)
         self._building: asyncio.Future[ASGIApp] | None = None

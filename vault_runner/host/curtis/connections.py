@@ -1,4 +1,4 @@
-"""Bringing Curtis's providers and MCP servers over, without their secrets."""
+"""Importing Curtis's providers and MCP servers, without their secrets."""
 
 import re
 from contextlib import suppress
@@ -17,85 +17,86 @@ from vault_runner.settings.settings import read_settings
 _KEYS = ("apiKey", "apiKeyRef", "oauthRef", "oauthJson")
 
 
-def move_providers(move: ImportPlan) -> None:
-    configs = move.theirs.get("providerConfigs")
+def import_providers(plan: ImportPlan) -> None:
+    configs = plan.theirs.get("providerConfigs")
     configs = configs if isinstance(configs, dict) else {}
-    custom = {text(item, "id"): item for item in move.objects("customProviders")}
+    custom = {text(item, "id"): item for item in plan.objects("customProviders")}
     for id in dict.fromkeys([*custom, *configs]):
         config = configs.get(id)
         has_key = any(text(config, key) for key in _KEYS)
         if address := text(config, "customEndpoint") or text(custom.get(id), "endpoint"):
-            _move_provider(move, id, address, custom.get(id, {}), has_key)
+            _import_provider(plan, id, address, custom.get(id, {}), has_key)
         elif id in custom:
-            move.leave(f'Provider "{id}": it has no endpoint.')
+            plan.skip(f'Provider "{id}": it has no endpoint.')
         if has_key:
-            move.leave(f'The key of provider "{id}". Keys are not copied into the vault.')
+            plan.skip(f'The key of provider "{id}". Keys are not copied into the vault.')
 
 
-def move_active_model(move: ImportPlan) -> None:
-    id, model = text(move.theirs, "activeProvider"), text(move.theirs, "activeModel")
+def import_active_model(plan: ImportPlan) -> None:
+    id, model = text(plan.theirs, "activeProvider"), text(plan.theirs, "activeModel")
     if not id:
         return
-    options, subject = read_settings(move.ours).options, f"The default model {id}/{model}"
+    options, subject = read_settings(plan.ours).options, f"The default model {id}/{model}"
     try:
         endpoint = endpoint_of(options, id)
     except NotFound as error:
-        move.leave(f"{subject}: {error}")
+        plan.skip(f"{subject}: {error}")
         return
     id = id if {id, endpoint.id} & options.providers.keys() else endpoint.id
     if (options.active_provider, options.active_model or "") == (id, model):
-        move.report["already_here"].append(subject)
+        plan.report["already_here"].append(subject)
     elif options.active_provider or options.active_model:
-        move.leave(f"{subject}: Vault Runner has its own.")
-    elif id in move.stranded:
-        move.leave(f"{subject}: its provider did not come over.")
+        plan.skip(f"{subject}: Vault Runner has its own.")
+    elif id in plan.skipped_providers:
+        plan.skip(f"{subject}: its provider did not come over.")
     else:
-        move.ours |= {"activeProvider": id} | ({"activeModel": model} if model else {})
-        move.report["imported"].append(subject)
-        name_key_of(move, options, id)
+        plan.ours |= {"activeProvider": id} | ({"activeModel": model} if model else {})
+        plan.report["imported"].append(subject)
+        report_key_variable(plan, options, id)
 
 
-def name_key_of(move: ImportPlan, options: Options, provider_id: str) -> None:
+def report_key_variable(plan: ImportPlan, options: Options, provider_id: str) -> None:
+    """If the provider needs a key, list its environment variable in the report."""
     endpoint = endpoint_of(options, provider_id)
     if endpoint.needs_key and endpoint.key_variable:
-        move.report["variables"].setdefault(endpoint.key_variable, _key_purpose(endpoint.id))
+        plan.report["variables"].setdefault(endpoint.key_variable, _key_purpose(endpoint.id))
 
 
-def move_mcp_servers(move: ImportPlan) -> None:
-    ours = {text(server, "name").casefold() for server in move.before.options.mcp_servers}
+def import_mcp_servers(plan: ImportPlan) -> None:
+    ours = {text(server, "name").casefold() for server in plan.before.options.mcp_servers}
     added = set()
-    for item in move.objects("mcpServers"):
+    for item in plan.objects("mcpServers"):
         name, address = text(item, "name"), _address(text(item, "url"))
         subject, headers = f'MCP server "{name}"', _headers(item.get("headers") or [])
         if name and name.casefold() in ours:
-            move.report["already_here"].append(subject)
+            plan.report["already_here"].append(subject)
         elif not name or name.casefold() in added:
-            move.leave(f"{subject}: it needs a name of its own.")
+            plan.skip(f"{subject}: it needs a name of its own.")
         elif address is None:
-            move.leave(f"{subject}: its url is not a web address.")
+            plan.skip(f"{subject}: its url is not a web address.")
         elif _has_login_or_query(address) or any(map(_is_like_a_token, address.path.split("/"))):
-            move.leave(
+            plan.skip(
                 f"{subject}: its url may hold a secret. Add it with `vault-runner mcp-servers "
                 "add`, with the secret in a header if the server allows."
             )
         elif headers is None:
-            move.leave(f"{subject}: its headers should be a list of names and values.")
+            plan.skip(f"{subject}: its headers should be a list of names and values.")
         else:
             added.add(name.casefold())
-            move.append("mcpServers", _server(move, item, headers), subject)
+            plan.append("mcpServers", _server(plan, item, headers), subject)
 
 
-def _server(move: ImportPlan, item: SavedJson, headers: list[str]) -> SavedJson:
+def _server(plan: ImportPlan, item: SavedJson, headers: list[str]) -> SavedJson:
     name, enabled = text(item, "name"), item.get("enabled", True) is True
-    if enabled and move.theirs.get("enableMcp") is False:
+    if enabled and plan.theirs.get("enableMcp") is False:
         enabled = False
-        move.report["warnings"].append(f'MCP server "{name}" is off, as MCP is off in Curtis.')
+        plan.report["warnings"].append(f'MCP server "{name}" is off, as MCP is off in Curtis.')
     pairs = []
     for header in headers:
         purpose = f'The whole {header} header of MCP server "{name}"'
-        pairs.append({"name": header, "value": f"${{{move.variable(purpose, name, header)}}}"})
+        pairs.append({"name": header, "value": f"${{{plan.variable(purpose, name, header)}}}"})
     if pairs:
-        move.report["warnings"].append(
+        plan.report["warnings"].append(
             f'MCP server "{name}" is sent a secret, so it needs your consent on each machine: '
             f'`vault-runner mcp-servers consent "{name}"`. `vault-runner mcp-servers secret '
             "VARIABLE` keeps a secret in the keyring."
@@ -108,12 +109,15 @@ def _has_login_or_query(address: SplitResult) -> bool:
 
 
 def _is_like_a_token(part: str) -> bool:
-    """Hosted MCP services often put one in the path."""
+    """Whether a path segment looks like a token. Hosted MCP services often put one there."""
     return len(part) >= 32 or (len(part) >= 10 and re.search(r"[\dA-Z]", part) is not None)
 
 
 def _headers(given: Any) -> list[str] | None:
-    """The names of those that have a value. Curtis's form leaves empty rows."""
+    """The names of the headers that have a value, or None if `given` is malformed.
+
+    Rows with no value are skipped, since Curtis's form saves empty ones.
+    """
     if isinstance(given, dict):
         given = [{"name": name, "value": value} for name, value in given.items()]
     if not isinstance(given, list) or not all(isinstance(pair, dict) for pair in given):
@@ -122,32 +126,35 @@ def _headers(given: Any) -> list[str] | None:
     return names if all(re.fullmatch(r"[\w.-]+", name) for name in names) else None
 
 
-def _move_provider(
-    move: ImportPlan, id: str, endpoint: str, item: SavedJson, has_key: bool
+def _import_provider(
+    plan: ImportPlan, id: str, endpoint: str, item: SavedJson, has_key: bool
 ) -> None:
-    subject, options = f'Provider "{id}"', move.before.options
+    subject, options = f'Provider "{id}"', plan.before.options
     try:
         url = _base_url(id, endpoint, item)
         if _url_of(options, id) == url:
-            move.report["already_here"].append(subject)
+            plan.report["already_here"].append(subject)
             return
-        if id in options.providers or id in _providers_in_use(move):
+        if id in options.providers or id in _providers_in_use(plan):
             raise Invalid("Vault Runner has it at another address.")
     except Invalid as error:
-        move.stranded.add(id)
-        move.leave(f"{subject}: {error}")
+        plan.skipped_providers.add(id)
+        plan.skip(f"{subject}: {error}")
         return
     provider: SavedJson = {"baseUrl": url}
     if has_key or text(item, "authType") == "bearer":
-        provider["apiKeyEnv"] = move.variable(_key_purpose(id), id, "api key")
+        provider["apiKeyEnv"] = plan.variable(_key_purpose(id), id, "api key")
     if prices := _prices(item.get("models")):
         provider["prices"] = prices
-    move.ours["providers"] = (move.ours.get("providers") or {}) | {id: provider}
-    move.report["imported"].append(subject)
+    plan.ours["providers"] = (plan.ours.get("providers") or {}) | {id: provider}
+    plan.report["imported"].append(subject)
 
 
 def _base_url(id: str, endpoint: str, item: SavedJson) -> str:
-    """No message quotes the endpoint, which may hold a key."""
+    """Convert a Curtis endpoint to an OpenAI-compatible base URL, or raise Invalid.
+
+    No message quotes the endpoint, which may hold a key.
+    """
     by_hand = f"Add it with `vault-runner providers add {id} --url URL`."
     if not id or "/" in id:
         raise Invalid("its id should be a word with no slash.")
@@ -177,10 +184,10 @@ def _url_of(options: Options, id: str) -> str | None:
     return None
 
 
-def _providers_in_use(move: ImportPlan) -> set[str | None]:
-    """The presets that our own settings rely on, whose address must not change under them."""
-    options = move.before.options
-    agents = [agent for agent in move.before.agents.values() if isinstance(agent, Agent)]
+def _providers_in_use(plan: ImportPlan) -> set[str | None]:
+    """The ids of the providers that our settings use. An import must not change their address."""
+    options = plan.before.options
+    agents = [agent for agent in plan.before.agents.values() if isinstance(agent, Agent)]
     fallbacks = [*options.fallbacks, *(each for agent in agents for each in agent.fallbacks or ())]
     ids = {options.active_provider, *(each.provider_id for each in agents)}
     ids |= {each.provider_id for each in fallbacks}

@@ -1,4 +1,4 @@
-"""An import from Curtis while it is worked out: both files' JSON, and the report."""
+"""The working state of an import from Curtis: both settings files' JSON, and the report."""
 
 import json
 import re
@@ -30,33 +30,37 @@ class ImportPlan:
     theirs: SavedJson
     before: Settings
     ours: SavedJson
-    """Changed in place, and only added to."""
+    """Our settings, which the import adds to in place."""
     report: CurtisReport
-    stranded: set[str] = field(default_factory=set)
-    """Providers that did not come over. Here their id means another address, or none."""
+    skipped_providers: set[str] = field(default_factory=set)
+    """Providers that were not imported. In our settings their id means another address, or none."""
 
     def objects(self, key: str) -> Iterator[SavedJson]:
-        """The objects in a list of Curtis's. Anything else there is left behind."""
+        """Yield the objects in Curtis's list `key`, and report any other item as skipped."""
         items = self.theirs.get(key) or []
         if not isinstance(items, list):
-            self.leave(f"`{key}`: it should be a list, in [ ].")
+            self.skip(f"`{key}`: it should be a list, in [ ].")
             return
         for place, item in enumerate(items, 1):
             if isinstance(item, dict):
                 yield item
             else:
-                self.leave(f"Item {place} of `{key}`: it should be an object, in {{ }}.")
+                self.skip(f"Item {place} of `{key}`: it should be an object, in {{ }}.")
 
     def append(self, key: str, item: SavedJson, subject: str) -> None:
         self.ours[key] = self.ours.get(key) or []
         self.ours[key].append(item)
         self.report["imported"].append(subject)
 
-    def leave(self, why: str) -> None:
+    def skip(self, why: str) -> None:
+        """Report that something is not imported, and why."""
         self.report["left_behind"].append(why)
 
     def variable(self, purpose: str, *words: str) -> str:
-        """A new name. Its prefix keeps it from standing for a secret that is meant for another."""
+        """Choose an unused environment variable for a secret, and list it in the report.
+
+        The CURTIS prefix keeps it from naming a secret that is meant for another service.
+        """
         plain = unicodedata.normalize("NFKD", " ".join(words)).encode("ascii", "ignore").decode()
         stem = "_".join(["CURTIS", *re.findall(r"[A-Z0-9]+", plain.upper())])
         name, number = stem, 1

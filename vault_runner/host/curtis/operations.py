@@ -8,10 +8,10 @@ from pydantic import BaseModel
 
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.host.curtis.connections import (
-    move_active_model,
-    move_mcp_servers,
-    move_providers,
-    name_key_of,
+    import_active_model,
+    import_mcp_servers,
+    import_providers,
+    report_key_variable,
 )
 from vault_runner.host.curtis.import_plan import CurtisReport, ImportPlan, text
 from vault_runner.host.runtime import Operations
@@ -36,8 +36,15 @@ _SWITCHES = {
     "enableMcpServer": "Curtis's own MCP server and its token. See `vault-runner mcp`.",
 }
 _AGENT_EXTRAS = ("temperature", "maxTokens", "claims")
-_TAKEN_UP = {JOBS, AGENTS, "activeProvider", "activeModel", "customProviders", "providerConfigs"}
-_TAKEN_UP |= {"mcpServers", "enableMcp", *_OPTIONS, *_SWITCHES}
+_HANDLED_KEYS = {
+    JOBS,
+    AGENTS,
+    "activeProvider",
+    "activeModel",
+    "customProviders",
+    "providerConfigs",
+}
+_HANDLED_KEYS |= {"mcpServers", "enableMcp", *_OPTIONS, *_SWITCHES}
 
 
 class CurtisOperations(Operations):
@@ -47,13 +54,13 @@ class CurtisOperations(Operations):
         return vault.root / vault.config_dir / "plugins" / "curtis-ai-chat" / "data.json"
 
     async def bring_over(self, dry_run: bool = False) -> CurtisReport:
-        """All that is valid and not here yet comes over in one save."""
+        """Import, in one save, everything that is valid and not in our settings yet."""
         await self._runtime.refresh()
-        report = await asyncio.to_thread(self._bring_over, dry_run)
+        report = await asyncio.to_thread(self._import_all, dry_run)
         await self._runtime.refresh()
         return report
 
-    def _bring_over(self, dry_run: bool) -> CurtisReport:
+    def _import_all(self, dry_run: bool) -> CurtisReport:
         try:
             with self.file.open("rb") as file:
                 theirs = parse_json_object(file.read(MAX_BYTES + 1), str(self.file))
@@ -70,77 +77,85 @@ class CurtisOperations(Operations):
         )
         store = self._services.store
         with store.edit() as saved:
-            move = ImportPlan(
+            plan = ImportPlan(
                 theirs, store.current, copy.deepcopy(saved) if dry_run else saved, report
             )
-            for step in (move_providers, move_active_model, _options, _agents, _jobs):
-                step(move)
-            move_mcp_servers(move)
-            _the_rest(move)
+            for step in (
+                import_providers,
+                import_active_model,
+                _import_options,
+                _import_agents,
+                _import_jobs,
+            ):
+                step(plan)
+            import_mcp_servers(plan)
+            _report_unsupported(plan)
         return report
 
 
-def _options(move: ImportPlan) -> None:
-    here = move.before.options
+def _import_options(plan: ImportPlan) -> None:
+    here = plan.before.options
     for their_key, name in _OPTIONS.items():
-        key, value = str(Options.model_fields[name].alias), move.theirs.get(their_key)
+        key, value = str(Options.model_fields[name].alias), plan.theirs.get(their_key)
         if value is None or (isinstance(value, str) and not value.strip()):
             continue
         try:
             value = getattr(validated(Options, {key: value}, f"`{their_key}`"), name)
         except Invalid as error:
-            move.leave(str(error))
+            plan.skip(str(error))
             continue
         if value == getattr(here, name):
             continue
         if name in here.model_fields_set:
-            move.leave(f"`{their_key}`: Vault Runner has its own.")
+            plan.skip(f"`{their_key}`: Vault Runner has its own.")
         else:
-            move.ours[key] = value
-            move.report["imported"].append(f"The setting `{key}`")
+            plan.ours[key] = value
+            plan.report["imported"].append(f"The setting `{key}`")
 
 
-def _agents(move: ImportPlan) -> None:
+def _import_agents(plan: ImportPlan) -> None:
     # Curtis's id is kept, so that an agent that is renamed here is still known the next time.
-    ids = {text(agent, "id") for agent in move.before.saved.get(AGENTS) or ()} - {""}
-    options, added = read_settings(move.ours).options, set()
-    for item in move.objects(AGENTS):
+    ids = {text(agent, "id") for agent in plan.before.saved.get(AGENTS) or ()} - {""}
+    options, added = read_settings(plan.ours).options, set()
+    for item in plan.objects(AGENTS):
         name, provider = text(item, "name"), text(item, "providerId")
         subject, saved = f'Agent "{name}"', _known_keys(Agent, item, "id")
         try:
-            if name.casefold() in move.before.agents or text(item, "id") in ids:
-                move.report["already_here"].append(subject)
+            if name.casefold() in plan.before.agents or text(item, "id") in ids:
+                plan.report["already_here"].append(subject)
                 continue
             validated(Agent, saved, subject)
             if name.casefold() in added:
                 raise Invalid(f"{subject}: an earlier agent has the same name.")
-            if provider in move.stranded:  # its notes would go to an address that nobody chose
+            if (
+                provider in plan.skipped_providers
+            ):  # its notes would go to an address that nobody chose
                 raise Invalid(f'{subject}: its provider "{provider}" did not come over.')
         except Invalid as error:
-            move.leave(str(error))
+            plan.skip(str(error))
             continue
         added.add(name.casefold())
-        move.append(AGENTS, saved, subject)
+        plan.append(AGENTS, saved, subject)
         if overrides := [key for key in _AGENT_EXTRAS if item.get(key) not in (None, [])]:
-            move.leave(f"{subject}: its {', '.join(overrides)}.")
+            plan.skip(f"{subject}: its {', '.join(overrides)}.")
         try:
             if provider:
-                name_key_of(move, options, provider)
+                report_key_variable(plan, options, provider)
         except NotFound as error:
-            move.report["warnings"].append(f"{subject} cannot run yet. {error}")
+            plan.report["warnings"].append(f"{subject} cannot run yet. {error}")
 
 
-def _jobs(move: ImportPlan) -> None:
-    ours, agents = move.before.entries, read_settings(move.ours).agents
+def _import_jobs(plan: ImportPlan) -> None:
+    ours, agents = plan.before.entries, read_settings(plan.ours).agents
     our_names = {entry.name.casefold(): entry for entry in ours.values()}
     ids, names, twice = set(), set(our_names), []
-    for item in move.objects(JOBS):
+    for item in plan.objects(JOBS):
         id, name = job_id(item), text(item, "name")
         subject, saved = f'Job "{name or id}"', _known_keys(Job, item) | {"id": id}
         if here := ours.get(id) or our_names.get(name.casefold()):
-            move.report["already_here"].append(subject)
+            plan.report["already_here"].append(subject)
         elif id in ids:
-            move.leave(f"{subject}: an earlier job has the same id.")
+            plan.skip(f"{subject}: an earlier job has the same id.")
         else:
             number = 1
             while text(saved, "name").casefold() in names:  # Curtis lets jobs share a name
@@ -148,36 +163,40 @@ def _jobs(move: ImportPlan) -> None:
             try:
                 here = validated(Job, saved, subject)
             except Invalid as error:
-                move.leave(str(error))
+                plan.skip(str(error))
                 continue
             ids.add(id)
             names.add(here.name.casefold())
-            move.append(JOBS, saved, f'Job "{here.name}"')
+            plan.append(JOBS, saved, f'Job "{here.name}"')
             agent = agents.get((here.agent_name or "").casefold())
             if here.agent_name and not (isinstance(agent, Agent) and agent.remote):
                 why = "has Remote invocation off" if isinstance(agent, Agent) else "is not here"
-                move.report["warnings"].append(
+                plan.report["warnings"].append(
                     f'{subject} will fail while its agent "{here.agent_name}" {why}.'
                 )
         if isinstance(here, Job) and here.enabled and item.get("enabled") is not False:
             twice.append(f'"{here.name}"')
     if twice:
-        move.report["warnings"].append(
+        plan.report["warnings"].append(
             f"Jobs that are enabled in both would run twice: {', '.join(twice)}. Switch them off "
             "in Curtis, or pause them here."
         )
 
 
-def _the_rest(move: ImportPlan) -> None:
+def _report_unsupported(plan: ImportPlan) -> None:
+    """List Curtis's features and settings that have no counterpart here."""
     for key, what in _SWITCHES.items():
-        if move.theirs.get(key) is True:
-            move.leave(what)
-    if others := [key for key in move.theirs if key not in _TAKEN_UP]:
+        if plan.theirs.get(key) is True:
+            plan.skip(what)
+    if others := [key for key in plan.theirs if key not in _HANDLED_KEYS]:
         more = f", and {len(others) - 8} more" * (len(others) > 8)
-        move.leave(f"Other settings: {', '.join(others[:8])}{more}.")
+        plan.skip(f"Other settings: {', '.join(others[:8])}{more}.")
 
 
 def _known_keys(model: type[BaseModel], item: SavedJson, *also: str) -> SavedJson:
-    """The rest is Curtis's bookkeeping, such as `lastError`, which may quote a key."""
+    """`item` with only the keys that `model` has, and those in `also`.
+
+    The rest is Curtis's own state, such as `lastError`, which may quote an API key.
+    """
     known = {*(field.alias for field in model.model_fields.values()), *also}
     return {key: value for key, value in item.items() if key in known and value is not None}

@@ -27,7 +27,7 @@ _MANAGERS: dict[str, type[Manager]] = {
     "launchd": Launchd,
     "windows": TaskScheduler,
 }
-_CARRIED = ("PATH", "TZ", "VAULT_RUNNER_MACHINE", "PYTHON_KEYRING_BACKEND")
+_INHERITED_VARIABLES = ("PATH", "TZ", "VAULT_RUNNER_MACHINE", "PYTHON_KEYRING_BACKEND")
 
 
 class ServiceView(TypedDict):
@@ -134,12 +134,14 @@ class ServiceOperations(Operations):
             arguments += ["--config-dir", vault.config_dir]
         if port is not None:
             arguments += ["--port", str(port)]
-        carried = {name: os.environ[name] for name in _CARRIED if os.environ.get(name)}
+        inherited = {
+            name: os.environ[name] for name in _INHERITED_VARIABLES if os.environ.get(name)
+        }
         launch = Launch(
             name="-".join(["vault-runner", *re.findall(r"[a-z0-9]+", folder.name)]),
             description=f"Vault Runner ({vault.name})",
             python=sys.executable,
-            environment={"VAULT_RUNNER_HOME": str(home()), **carried},
+            environment={"VAULT_RUNNER_HOME": str(home()), **inherited},
             env_file=folder / "service.env",
             arguments=tuple(arguments),
             vault=vault.root,

@@ -25,18 +25,19 @@ _IN_KEYRING = (
 
 
 class KeysOnlyInShell(Refused):
-    """Installing again with a place for the keys puts this right."""
+    """Some keys are only in this shell's environment. Install again with a place for them."""
 
 
 class Key(NamedTuple):
     owner: str
     variable: str | None
     account: str | None
-    """None if only the environment can hold it."""
+    """Its keyring account, or None if only the environment can hold it."""
     needed: bool = False
 
 
 def keys_of(settings: Settings) -> Iterator[Key]:
+    """Every secret that the settings refer to, and the access token if its variable is set."""
     for agent in (None, *settings.agents):
         with suppress(RunFailed):
             is_used = any(
@@ -63,13 +64,13 @@ def provide_keys(settings: Settings, file: Path, place: KeyPlace | None) -> list
     """Copy the shell's keys to `place`, or refuse if one would be missing. Returns warnings."""
     in_file = read_variables(file)
     variables, warnings = dict(in_file), []
-    stranded: dict[Key, str] = {}
+    to_store: dict[Key, str] = {}
     for key in dict.fromkeys(keys_of(settings)):
         variable = key.variable or ""
         kept = in_file.get(variable) or (key.account and read_secret(key.account))
         value = os.environ.get(variable, "").strip() or kept
         if value and (value != kept or (place == "file" and variable)):
-            stranded[key] = value
+            to_store[key] = value
         elif value and variable not in in_file:
             warnings.append(_IN_KEYRING)
         elif not value and key.needed:
@@ -79,13 +80,13 @@ def provide_keys(settings: Settings, file: Path, place: KeyPlace | None) -> list
             )
         elif not value and variable:
             warnings.append(f"The service will not find {variable}, for {key.owner}.")
-    if stranded and place is None:
-        names = ", ".join(dict.fromkeys(str(key.variable) for key in stranded))
+    if to_store and place is None:
+        names = ", ".join(dict.fromkeys(str(key.variable) for key in to_store))
         raise KeysOnlyInShell(
             f"The service would not see {names}: it does not get this shell's environment. Add "
             f"`--keys keyring`, or `--keys file` for the owner-only file {file}."
         )
-    for key, value in stranded.items():
+    for key, value in to_store.items():
         if place == "keyring" and key.account:
             try:
                 save_secret(key.account, value)

@@ -12,7 +12,7 @@ from vault_runner.errors import Invalid, Refused
 @dataclass(frozen=True)
 class Launch:
     name: str
-    """In ASCII, and the same whenever it is made for the same vault."""
+    """The service's name: ASCII, and always the same for one vault."""
     description: str
     python: str
     environment: dict[str, str]
@@ -21,7 +21,7 @@ class Launch:
     arguments: tuple[str, ...]
     vault: Path
     folder: Path
-    """The ledger's."""
+    """The folder that holds the ledger."""
 
     def __post_init__(self) -> None:
         for word in (*self.command, *self.environment.values()):
@@ -64,14 +64,14 @@ class Manager:
         raise NotImplementedError
 
     def state(self) -> str:
-        """In the manager's own words."""
+        """The service's state, as the service manager words it."""
         raise NotImplementedError
 
     def advice(self) -> list[str]:
         return ["The service runs while you are logged in."]
 
 
-def ask(*command: str, check: bool = True) -> subprocess.CompletedProcess[str]:
+def run_command(*command: str, check: bool = True) -> subprocess.CompletedProcess[str]:
     """Run one of a service manager's commands."""
     try:
         done = subprocess.run(

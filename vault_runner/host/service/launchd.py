@@ -6,7 +6,7 @@ import re
 import time
 from pathlib import Path
 
-from vault_runner.host.service.launch import Manager, ask
+from vault_runner.host.service.launch import Manager, run_command
 
 _PROTECTED = (
     "Desktop",
@@ -37,15 +37,15 @@ class Launchd(Manager):
 
     def start(self) -> None:
         self._unload()
-        ask("launchctl", "enable", self._target)
-        ask("launchctl", "bootstrap", self._domain, str(self.file))
+        run_command("launchctl", "enable", self._target)
+        run_command("launchctl", "bootstrap", self._domain, str(self.file))
 
     def remove(self) -> None:
         self._unload()
         self.file.unlink()
 
     def state(self) -> str:
-        printed = ask("launchctl", "print", self._target, check=False).stdout
+        printed = run_command("launchctl", "print", self._target, check=False).stdout
         return found[1] if (found := re.search(r"\bstate = (.+)", printed)) else "not loaded"
 
     def advice(self) -> list[str]:
@@ -67,7 +67,7 @@ class Launchd(Manager):
         return f"{self._domain}/{self.launch.name}"
 
     def _unload(self) -> None:
-        ask("launchctl", "bootout", self._target, check=False)
+        run_command("launchctl", "bootout", self._target, check=False)
         for _ in range(100):  # it returns early, and until the agent is gone `bootstrap` fails
             if self.state() == "not loaded":
                 return

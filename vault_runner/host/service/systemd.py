@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vault_runner.errors import Refused
-from vault_runner.host.service.launch import Manager, ask
+from vault_runner.host.service.launch import Manager, run_command
 
 _UNIT = """\
 [Unit]
@@ -45,23 +45,26 @@ class Systemd(Manager):
         )
 
     def start(self) -> None:
-        ask("systemctl", "--user", "daemon-reload")
-        ask("systemctl", "--user", "enable", self.file.name)
-        ask("systemctl", "--user", "restart", self.file.name)
+        run_command("systemctl", "--user", "daemon-reload")
+        run_command("systemctl", "--user", "enable", self.file.name)
+        run_command("systemctl", "--user", "restart", self.file.name)
 
     def remove(self) -> None:
-        ask("systemctl", "--user", "disable", "--now", self.file.name)
+        run_command("systemctl", "--user", "disable", "--now", self.file.name)
         self.file.unlink()
-        ask("systemctl", "--user", "daemon-reload")
+        run_command("systemctl", "--user", "daemon-reload")
 
     def state(self) -> str:
-        done = ask("systemctl", "--user", "is-active", self.file.name, check=False)
+        done = run_command("systemctl", "--user", "is-active", self.file.name, check=False)
         return (done.stdout or done.stderr).strip()
 
     def advice(self) -> list[str]:
         user = getpass.getuser()
         with suppress(Refused):
-            if "Linger=yes" in ask("loginctl", "show-user", user, "--property=Linger").stdout:
+            if (
+                "Linger=yes"
+                in run_command("loginctl", "show-user", user, "--property=Linger").stdout
+            ):
                 return []
         return [
             "The service stops when you log out. To have it run from boot, turn on lingering: "

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from vault_runner.host.service.launch import Manager, ask
+from vault_runner.host.service.launch import Manager, run_command
 
 # RestartOnFailure covers only a task that cannot be started. The repeating trigger brings back
 # a host that has died, and is ignored while one lives.
@@ -48,7 +48,10 @@ _TASK = """\
 
 
 def escaped(word: str) -> str:
-    """Task Scheduler expands %NAME% and $(NAME), and click $NAME and globs, with no escape."""
+    """Encode the characters that would be expanded on the way to `service exec`.
+
+    Task Scheduler expands %NAME% and $(NAME), and click $NAME and globs. Neither has an escape.
+    """
     return re.sub(r"[%$*?\[|]", lambda found: f"|{ord(found[0]):02X}", word)
 
 
@@ -80,19 +83,21 @@ class TaskScheduler(Manager):
         )
 
     def start(self) -> None:
-        self._ask("/End", check=False)
-        self._ask("/Create", "/XML", str(self.file), "/F")
-        self._ask("/Run")
+        self._schtasks("/End", check=False)
+        self._schtasks("/Create", "/XML", str(self.file), "/F")
+        self._schtasks("/Run")
 
     def remove(self) -> None:
-        if self._ask("/Query", check=False).returncode == 0:
-            self._ask("/End", check=False)
-            self._ask("/Delete", "/F")
+        if self._schtasks("/Query", check=False).returncode == 0:
+            self._schtasks("/End", check=False)
+            self._schtasks("/Delete", "/F")
         self.file.unlink()
 
     def state(self) -> str:
-        listed = self._ask("/Query", "/FO", "CSV", "/NH", check=False).stdout
+        listed = self._schtasks("/Query", "/FO", "CSV", "/NH", check=False).stdout
         return next((row[-1] for row in csv.reader(listed.splitlines()) if row), "not registered")
 
-    def _ask(self, verb: str, *rest: str, check: bool = True) -> subprocess.CompletedProcess[str]:
-        return ask("schtasks", verb, "/TN", self.launch.name, *rest, check=check)
+    def _schtasks(
+        self, verb: str, *rest: str, check: bool = True
+    ) -> subprocess.CompletedProcess[str]:
+        return run_command("schtasks", verb, "/TN", self.launch.name, *rest, check=check)

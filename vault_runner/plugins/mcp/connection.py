@@ -32,22 +32,22 @@ class Connection:
         self._error: BaseException = ConnectionError("the connection was closed")
         self._opened_or_failed = asyncio.Event()
         # The SDK's task groups must be left by the task that entered them, and runs come and go.
-        self.holder = asyncio.create_task(self._hold())
-        self.holder.add_done_callback(lambda _: self._opened_or_failed.set())
+        self.task = asyncio.create_task(self._keep_open())
+        self.task.add_done_callback(lambda _: self._opened_or_failed.set())
         if not (sdk_log := logging.getLogger("mcp")).hasHandlers():
             sdk_log.addHandler(logging.NullHandler())  # or a server's banner prints a traceback
 
     @property
     def is_open(self) -> bool:
-        return not (self.holder.done() or self.holder.cancelling())
+        return not (self.task.done() or self.task.cancelling())
 
     def close(self) -> None:
-        """`holder` is done once the server's processes have ended."""
+        """Start closing. `task` is done once the server's processes have ended."""
         if self.is_open:
-            self.holder.cancel()
+            self.task.cancel()
 
     async def tools(self) -> list[types.Tool]:
-        """Raises RunFailed, and is then closed."""
+        """List the server's tools. On failure, close the connection and raise RunFailed."""
         seconds = max(self.start_seconds, self.server.timeout_seconds)
         try:
             async with self._using(seconds) as client:
@@ -62,10 +62,13 @@ class Connection:
                         return tools
                 raise ValueError(f"it lists over {MAX_TOOLS} tools")
         except Exception as error:
-            raise self._give_up(error) from None
+            raise self._close_with_failure(error) from None
 
     async def call(self, tool: str, arguments: dict[str, object]) -> str:
-        """It is never repeated: a call that got no answer may still have been carried out."""
+        """Call a tool and return its result as text, or raise Refused.
+
+        A call is never retried, since one that got no answer may still have taken effect.
+        """
         seconds, unsure = self.server.timeout_seconds, "The call may have been carried out."
         try:
             async with self._using(seconds) as client:
@@ -75,7 +78,7 @@ class Connection:
                 f"{self.server} did not answer within {seconds:g} seconds. {unsure}"
             ) from None
         except (ConnectionClosedError, SessionNotFoundError, ConnectionError) as error:
-            raise Refused(f"{self._give_up(error).cause} {unsure}") from None
+            raise Refused(f"{self._close_with_failure(error).cause} {unsure}") from None
         except (MCPError, ValueError, RuntimeError) as error:
             raise Refused(self._without_secrets(f"{self.server} failed: {error}")) from None
         text = self._without_secrets(_text_of(result))
@@ -95,7 +98,7 @@ class Connection:
         finally:
             self.users -= 1
 
-    async def _hold(self) -> None:
+    async def _keep_open(self) -> None:
         try:
             async with Client(self._transport.open(), cache=None) as self._client:
                 self._opened_or_failed.set()
@@ -107,7 +110,8 @@ class Connection:
         finally:
             self._client = None
 
-    def _give_up(self, error: BaseException) -> RunFailed:
+    def _close_with_failure(self, error: BaseException) -> RunFailed:
+        """Close the connection, and return a RunFailed that explains `error`."""
         self.close()
         if isinstance(error, TimeoutError):
             error, cause = TimeoutError(), "it did not answer in time"
@@ -117,7 +121,10 @@ class Connection:
         return RunFailed(self._without_secrets(failure.cause)[:1000], failure.advice, failure.fault)
 
     def _without_secrets(self, text: str) -> str:
-        """Servers quote their token in errors, and this text goes to models and notes."""
+        """`text` with each secret replaced by its `${VARIABLE}`.
+
+        Servers quote their token in errors, and this text goes to models and notes.
+        """
         for variable, secret in self.secrets.items():
             if len(secret) >= 8:  # anything shorter would be found in ordinary text
                 text = text.replace(secret, f"${{{variable}}}")

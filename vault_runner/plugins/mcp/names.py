@@ -12,7 +12,7 @@ _LONGEST_LABEL = 24
 
 
 def label_of(server: str) -> str:
-    """The server's part of a name. It never holds `__`, which ends it."""
+    """The server's part of a tool name. It never contains `__`, which is the separator."""
     server = unicodedata.normalize("NFC", " ".join(server.split()))
     label = "_".join(re.findall(r"[A-Za-z0-9-]+", server))
     if server.isascii() and 0 < len(label) <= _LONGEST_LABEL:
@@ -21,7 +21,7 @@ def label_of(server: str) -> str:
 
 
 def key_of(server: str) -> str:
-    """Equal for two spellings of one server."""
+    """A lookup key that is the same for every spelling of a server's name."""
     return label_of(server).lower()
 
 

@@ -22,7 +22,10 @@ class Pool:
         self._closed = False
 
     async def tools(self, server: Server) -> list[types.Tool]:
-        """Asked afresh for each run, which also shows whether the server is still there."""
+        """List a server's tools, reconnecting once if a kept connection has broken.
+
+        The list is not cached, so each run also learns whether the server is still there.
+        """
         connection = await self._connection(server)
         was_reused = connection.has_answered
         try:
@@ -39,7 +42,7 @@ class Pool:
         return await connection.call(tool, arguments)
 
     def keep_only(self, servers: list[Server]) -> None:
-        """One that has a request in flight is closed the next time."""
+        """Close the connections to all other servers. A busy one is left for a later call."""
         for connection in self._connections:
             if connection.server not in servers and not connection.users:
                 connection.close()
@@ -49,10 +52,10 @@ class Pool:
         for connection in self._connections:
             connection.close()
         if self._connections:
-            await asyncio.wait([connection.holder for connection in self._connections])
+            await asyncio.wait([connection.task for connection in self._connections])
 
     async def _connection(self, server: Server) -> Connection:
-        secrets = await asyncio.to_thread(_get_ready, server)
+        secrets = await asyncio.to_thread(_prepare_to_connect, server)
         if self._closed:
             raise RunFailed(f"{server} was disconnected.")
         for known in self._connections:
@@ -64,11 +67,12 @@ class Pool:
         from vault_runner.plugins.mcp.connection import Connection
 
         self._connections.add(connection := Connection(server, secrets))
-        connection.holder.add_done_callback(lambda _: self._connections.discard(connection))
+        connection.task.add_done_callback(lambda _: self._connections.discard(connection))
         return connection
 
 
-def _get_ready(server: Server) -> dict[str, str]:
+def _prepare_to_connect(server: Server) -> dict[str, str]:
+    """Check that the server can be started, import the SDK, and return the secrets. Blocks."""
     secrets = server.secrets()
     check_target(server, secrets)
     import_module("vault_runner.plugins.mcp.connection")  # too slow to do on the loop

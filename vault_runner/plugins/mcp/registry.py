@@ -26,7 +26,7 @@ class ServerEntry(NamedTuple):
 
 
 def read_entries(saved_servers: Iterable[dict[str, Any]]) -> dict[str, ServerEntry]:
-    """By key, and one for each that is saved, valid or not."""
+    """Parse the saved servers into entries by `key_of` their name, invalid ones included."""
     entries: dict[str, ServerEntry] = {}
     for number, saved in enumerate(saved_servers, 1):
         name = str(saved.get("name") or "").strip() or f"number {number}"
@@ -59,7 +59,7 @@ class ServerRegistry:
         self._api.update(_CONSENT, lambda given: (given or {}) | {key_of(name): fingerprint})
 
     def usable(self, name: str, even_if_off: bool = False) -> Server:
-        """The server as it is defined now, or RunFailed with why it may not be used."""
+        """The server as it is defined now. Raises RunFailed if it may not be used."""
         entry = self.entries.get(key_of(name))
         if entry is None:
             raise RunFailed(
@@ -82,7 +82,10 @@ class ServerRegistry:
         return server
 
     def problem(self, name: str, even_if_off: bool = False) -> str | None:
-        """What can be told without starting it. This can block on the keyring."""
+        """Why the server cannot be used, as far as shows without starting it, or None.
+
+        This can block on the keyring.
+        """
         try:
             server = self.usable(name, even_if_off)
             check_target(server, server.secrets())
@@ -92,7 +95,7 @@ class ServerRegistry:
 
 
 def check_target(server: Server, secrets: dict[str, str]) -> None:
-    """RunFailed if there is no such address or program."""
+    """Raise RunFailed if the server's address is invalid, or its folder or program is missing."""
     if not server.command:
         server.address_with(secrets)
         return

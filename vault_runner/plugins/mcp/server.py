@@ -22,7 +22,7 @@ def secret_account(variable: str) -> str:
 
 
 def as_object(pairs: Any) -> Any:
-    """Curtis saves a list of {name, value}, and keeps the rows that were left blank."""
+    """Turn Curtis's list of {name, value} into a dict, dropping the rows left blank."""
     if isinstance(pairs, list) and all(isinstance(pair, dict) for pair in pairs):
         named = ((str(pair.get("name") or "").strip(), pair.get("value", "")) for pair in pairs)
         return {name: value for name, value in named if name}
@@ -30,7 +30,10 @@ def as_object(pairs: Any) -> Any:
 
 
 def _address_or_variable(url: Any, as_address: Callable[[Any], Any]) -> Any:
-    """Some services put their token in the address, and all of it is then a secret."""
+    """Validate a url, which may also be a lone `${VARIABLE}`.
+
+    Some services put their token in the address, and all of it is then a secret.
+    """
     return url if isinstance(url, str) and VARIABLE.fullmatch(url) else as_address(url)
 
 
@@ -65,7 +68,10 @@ class Server(Model):
 
     @property
     def folder(self) -> Path:
-        """Where the command starts: never by chance in the vault, where the host may have."""
+        """The command's working directory: `cwd`, taken from the home folder.
+
+        It is never inherited from the host, which may have been started in the vault.
+        """
         return Path.home() / os.path.expanduser(self.cwd or "")
 
     @property
@@ -84,12 +90,15 @@ class Server(Model):
 
     @property
     def needs_consent(self) -> bool:
-        """Whoever can write the synced settings must not get to run code, or be sent a secret."""
+        """Whether the user must allow this server on each machine.
+
+        Whoever can write the synced settings must not get to run code, or be sent a secret.
+        """
         return bool(self.command or self.variables)
 
     @property
     def definition(self) -> str:
-        """What consent is given to. It is ASCII, so that no character can hide another."""
+        """The text that the user consents to. It is ASCII, so no character can hide another."""
         keys = {"command", "args", "env", "cwd"} if self.command else {"url", "headers"}
         parts = self.model_dump(mode="json", include=keys).items()
         return "\n".join(
@@ -101,7 +110,7 @@ class Server(Model):
         return hashlib.sha256(self.definition.encode()).hexdigest()
 
     def secrets(self) -> dict[str, str]:
-        """By variable. This can block on the keyring."""
+        """Read the server's secrets, by variable name. This can block on the keyring."""
         found = {name: read_secret(secret_account(name), name) or "" for name in self.variables}
         for name, secret in found.items():
             if not secret:

@@ -1,4 +1,4 @@
-"""The two ways to a server. Each keeps what explains a failure, which the SDK does not."""
+"""The stdio and HTTP transports. Each records why it failed, which the SDK does not."""
 
 import os
 import sys

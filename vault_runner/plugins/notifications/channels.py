@@ -35,7 +35,7 @@ class Channel(Model):
         return f"channel:{name}:{self.keyring_id}"
 
     def read_url(self, name: str) -> str:
-        """This can block."""
+        """Read the URL from the environment or the keyring. This can block."""
         if url := read_secret(self.account(name), self.url_env):
             return url
         way_out = (

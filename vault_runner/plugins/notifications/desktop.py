@@ -24,7 +24,10 @@ _POWERSHELL = (
 
 
 def show(notice: Notice, seconds: float) -> None:
-    """The text is always an argument or a variable, and never part of a script. Blocks."""
+    """Show a desktop notice. Blocks.
+
+    Its text is passed as an argument or a variable, never as part of a script.
+    """
     title, text = notice["title"], notice["text"]
     markup = html.escape(f"{text}\n{notice['link']}".strip(), quote=False).replace("\\", "\\\\")
     command = {

@@ -15,7 +15,7 @@ class SendMessage(Arguments):
 
 
 def message_tool(outbox: Outbox, job: Job) -> Tool:
-    """Made afresh for each run, so that it counts that run's messages."""
+    """Build `send_notification` for one run. The tool counts that run's messages."""
     own = list(dict.fromkeys(job.notify.channels))
     sent = 0
 

@@ -38,7 +38,7 @@ def notice_of(event: Event) -> Notice | None:
     run, outcome = event.run, event.outcome
     alerts = [cut(alert, 400) for alert in event.alerts]
     if run is None or outcome is None or run["purpose"] not in ("job", "agent"):
-        # A spent budget is announced once, and a chat may be what met it first.
+        # Alerts are sent for any run: a spent budget is announced only once, perhaps by a chat.
         title = event.job.name if event.job else "Vault Runner"
         return notice(title, "\n".join(alerts), "warning") if alerts else None
     failed = outcome.status != "ok"
@@ -60,5 +60,8 @@ def cut(text: str, length: int) -> str:
 
 
 def _inert(text: str) -> str:
-    """For every service alike: Apprise escapes for some, but a webhook may lead anywhere."""
+    """`text` with its mentions, links and tags disabled, and its hidden characters removed.
+
+    This is done for every service: Apprise escapes for some, but a webhook may lead anywhere.
+    """
     return _ACTIVE.sub(rf"\g<0>{_BREAK}", _TAG.sub("‹", _HIDDEN.sub("", text)))

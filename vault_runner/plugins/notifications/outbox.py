@@ -1,4 +1,4 @@
-"""Deliveries. Each is in the ledger before it is tried, and stays there until it arrives."""
+"""The queue of notices. Each is in the ledger before it is tried, and stays until it arrives."""
 
 import asyncio
 import secrets
@@ -40,7 +40,7 @@ class Outbox:
 
     @property
     def deliveries(self) -> Deliveries:
-        """Oldest first."""
+        """Every delivery that has not arrived, by id, oldest first."""
         return self._api.recall(_KEY) or {}
 
     @property
@@ -84,7 +84,7 @@ class Outbox:
         await asyncio.gather(*map(in_order, due.values()))
 
     async def retry_failed(self) -> None:
-        """Now, and with all their tries before them again."""
+        """Reset the count of tries of each failed delivery, and send it now."""
 
         def renew(kept: Deliveries) -> Deliveries:
             for each in kept.values():
@@ -99,7 +99,10 @@ class Outbox:
         self._change(lambda kept: {id: each for id, each in kept.items() if not unwanted(each)})
 
     async def _try(self, id: str) -> bool:
-        """False if it failed. One that another process has claimed is that process's affair."""
+        """Send one delivery and record the result. Returns False if sending failed.
+
+        One that another process has claimed is skipped, and does not count as failed.
+        """
         delivery = self._claim(id)
         if delivery is None:
             return True
@@ -123,7 +126,10 @@ class Outbox:
         return not error
 
     def _claim(self, id: str) -> Delivery | None:
-        """Book the next try before this one. A send ends sooner, so no other process takes it."""
+        """Take a delivery for this process to send, or return None if it is not due.
+
+        Its next try is scheduled first. A send ends before then, so no other process takes it.
+        """
         claimed: list[Delivery] = []
 
         def claim(kept: Deliveries) -> Deliveries:
@@ -142,7 +148,7 @@ class Outbox:
         return delivery["due"] is not None and delivery["due"] <= self._api.now().timestamp()
 
     def _change(self, change: Callable[[Deliveries], Deliveries]) -> None:
-        """The jobs' cards change in the same step."""
+        """Update the stored deliveries and, in the same step, the problems on jobs' cards."""
 
         def with_cards(old: Deliveries | None) -> Deliveries | None:
             before = _problems_by_job(old or {})

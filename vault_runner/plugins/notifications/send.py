@@ -1,4 +1,4 @@
-"""One try at one channel. No error from here holds any part of the channel's URL."""
+"""Sending one notice to one channel. No error from here holds any part of the channel's URL."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from vault_runner.plugins import Invalid, Refused, VaultRunnerError
 from vault_runner.plugins.notifications.channels import Channels
+from vault_runner.plugins.notifications.desktop import show
 from vault_runner.plugins.notifications.notices import Notice, cut
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def service_at(url: str) -> NotifyBase:
 
 
 async def send(channels: Channels, name: str, notice: Notice) -> str | None:
-    """Why it was not delivered, or None."""
+    """Try once to deliver a notice. Returns why that failed, or None."""
     try:
         await asyncio.wait_for(asyncio.to_thread(_deliver, channels, name, notice), SEND_SECONDS)
     except TimeoutError:
@@ -61,8 +62,6 @@ async def send(channels: Channels, name: str, notice: Notice) -> str | None:
 def _deliver(channels: Channels, name: str, notice: Notice) -> None:
     channel = channels.named(name)
     if channel.desktop:
-        from vault_runner.plugins.notifications.desktop import show
-
         return show(notice, SEND_SECONDS)
     from apprise import Apprise, NotifyFormat
 

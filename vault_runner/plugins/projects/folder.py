@@ -1,4 +1,4 @@
-"""An outside folder as a run sees it: no dot-files, nothing ignored, no way out. Blocking."""
+"""An outside folder as a run sees it: no dot-files, ignored files or outward links. Blocking."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -35,7 +35,7 @@ class Folder:
     git: Git
 
     def visible(self, paths: Collection[str]) -> set[str]:
-        """By name alone, so the paths need not exist any more."""
+        """Those of `paths` that a run may see. They need not exist any more."""
         plain = {path for path in paths if "/." not in f"/{path}"}
         # git refuses to look behind a symbolic link, and a folder may have become one.
         parents = {os.path.dirname(path) for path in plain}
@@ -44,7 +44,10 @@ class Folder:
         return plain - self.git.ignored(plain)
 
     def locate(self, given: str, must_exist: bool = True) -> str:
-        """The real path from the root. What is hidden gets the same answer as what is not there."""
+        """Resolve a model's path to the real one, relative to the root.
+
+        A hidden file raises the same NotFound as a missing one.
+        """
         path = None if "\0" in given else self._real(given.strip().replace("\\", "/").lstrip("/"))
         there = path is not None and (not must_exist or os.path.exists(self.root / path))
         if path is None or not there or (path and not self.visible([path])):
@@ -85,7 +88,7 @@ class Folder:
         return text
 
     def _entries(self, folder: str) -> Iterator[tuple[str, str]]:
-        """Each path, and the real one that it stands for."""
+        """Yield each path in `folder`, paired with the path that it resolves to."""
         with suppress(OSError), os.scandir(self.root / folder) as entries:
             for entry in entries:
                 path = f"{folder}/{entry.name}".lstrip("/")

@@ -64,19 +64,25 @@ class Git:
     def fields(
         self, *arguments: str, given: bytes = b"", fine: Collection[int] = (0,)
     ) -> list[str]:
-        """For a command with -z."""
+        """Run a command that has -z, and split its output at the NULs."""
         data = self.run(*arguments, given=given, fine=fine)
         return [os.fsdecode(field) for field in data.split(b"\0") if field]
 
     def ignored(self, paths: Collection[str]) -> set[str]:
-        """Tracked or not. The `./` keeps a name such as `:x` from being read as a pattern."""
+        """Those of `paths` that match an ignore rule, whether or not they are tracked.
+
+        The `./` keeps a name such as `:x` from being read as a pattern.
+        """
         given = b"".join(os.fsencode(f"./{path}\0") for path in paths)
         command = ("check-ignore", "--no-index", "--stdin", "-z")
         found = self.fields(*command, given=given, fine=(0, 1)) if paths else []
         return {path.removeprefix("./") for path in found}
 
     def switch_off_filters(self) -> None:
-        """Comparing with the files on disk would run them, and no one option says not to."""
+        """Disable each of the repository's filter programs for later commands.
+
+        Comparing with the files on disk would run them, and no single option prevents that.
+        """
         command = ("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
         for key in self.fields(*command, fine=(0, 1)):
             if "=" in key:
@@ -93,8 +99,8 @@ class Git:
         # A repository of dot-files in the home folder may ignore all else.
         return inside and not (self.line("rev-parse", "--show-prefix") and self.ignored([""]))
 
-    def borrow_repository(self, empty_folder: str) -> None:
-        """git reads .gitignore files only for a repository."""
+    def use_empty_repository(self, empty_folder: str) -> None:
+        """Attach a temporary repository, since git reads .gitignore files only if it has one."""
         self.run("init", "--quiet", "--bare", "--template=", empty_folder)
         self._options += [f"--git-dir={empty_folder}", "--work-tree=."]
         self.has_history = False
@@ -107,5 +113,5 @@ def git_in(folder: Path) -> Iterator[Git]:
         yield git
     else:
         with TemporaryDirectory() as empty_folder:
-            git.borrow_repository(empty_folder)
+            git.use_empty_repository(empty_folder)
             yield git

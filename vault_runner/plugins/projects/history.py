@@ -54,7 +54,11 @@ def log(folder: Folder, revision: str, since: datetime | None, path: str) -> str
 
 
 def committed(folder: Folder, revision: str, base: str, since: datetime | None, path: str) -> str:
-    """From `base`, or from where the branch stood at `since`, or else from the commit's parent."""
+    """The diff up to `revision`.
+
+    It starts from `base`, or from where the branch stood at `since`, or else from the commit's
+    parent.
+    """
     git, head = folder.git, _commit(folder, revision)
     if base:
         start = _commit(folder, base)
@@ -99,7 +103,10 @@ def _diff(folder: Folder, command: tuple[str, ...], path: str) -> str:
 
 
 def _parsed(fields: list[str]) -> list[tuple[str, list[GitChange]]]:
-    """Each heading is followed by pairs: `:mode mode id id status`, and a path."""
+    """Parse git's `--raw -z` output into commit headings, each with its changes.
+
+    A heading is followed by pairs of fields: `:mode mode id id status`, and a path.
+    """
     found: list[tuple[str, list[GitChange]]] = []
     rest = iter(fields)
     for field in rest:

@@ -15,7 +15,7 @@ _FIELD_CHARACTERS = 1000
 
 class Item(NamedTuple):
     mark: str
-    """Stays the same when the item is edited."""
+    """Identifies the item, and stays the same when it is edited."""
     text: str
 
 
@@ -44,7 +44,7 @@ def text_of(page: Fetched, max_bytes: int) -> str:
 
 
 def items_of(page: Fetched) -> list[Item] | None:
-    """Newest first. None if the page is no feed."""
+    """Parse a feed into its items, newest first. Returns None if the page is not a feed."""
     import feedparser
 
     # Even plain bytes would be tried as the name of a file to open.

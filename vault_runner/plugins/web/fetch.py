@@ -1,4 +1,4 @@
-"""The plugin's only way out: a GET to an allowed host, within its limits."""
+"""The plugin's only network access: a GET to an allowed host, with size and time limits."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ class Fetched(NamedTuple):
 
 
 async def fetch(address: str, settings: WebSettings) -> Fetched:
-    """Raises RunFailed, as `passing` when it may work later."""
+    """GET `address`, checking that it and each redirect are on an allowed host.
+
+    Raises RunFailed, with the fault `passing` when a later try may work.
+    """
     import httpx2
 
     rules, _ = settings.sorted_out()

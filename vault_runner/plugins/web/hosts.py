@@ -34,7 +34,7 @@ class HostRule(NamedTuple):
 
 
 def host_rule(typed: str) -> HostRule:
-    """From a host, or any address on it."""
+    """Parse a rule from a host name, or from any address on that host."""
     from httpx2 import URL, InvalidURL
 
     text = re.sub(r"^[a-zA-Z]+://", "", typed.strip())
@@ -52,7 +52,7 @@ def host_rule(typed: str) -> HostRule:
 
 
 def hosts_in(typed: str) -> list[str]:
-    """Several hosts may be typed in one go. A comma in an address's path is its own."""
+    """Split text into hosts at spaces and commas. An address with a path keeps its commas."""
     words = (word.strip(",") for word in typed.split())
     return [host for word in words for host in ([word] if "/" in word else word.split(",")) if host]
 
@@ -69,7 +69,7 @@ class WebSettings(Model):
     """For one address, redirects included."""
 
     def sorted_out(self) -> tuple[list[HostRule], list[str]]:
-        """The rules, and what is wrong with the entries that are none."""
+        """Parse `allowed_hosts`. Returns the rules, and a problem for each invalid entry."""
         rules, problems = [], []
         for typed in hosts_in(" ".join(self.allowed_hosts)):
             try:

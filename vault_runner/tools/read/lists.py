@@ -129,7 +129,7 @@ def _describe(note: Record, show: list[str], timed: ToolContext | None) -> str:
 
 
 def _folders(notes: list[Record], folder: str) -> str:
-    """Where the notes are, since one page of a long list shows few of its folders."""
+    """A line that names the largest subfolders, since one page of a long list shows few."""
     depth = len([part for part in folder.split("/") if part]) + 1
     paths = (note.path.split("/") for note in notes)
     counts = Counter("/".join(parts[:depth]) for parts in paths if len(parts) > depth)

@@ -83,6 +83,7 @@ def page(lines: Sequence[str], offset: int, noun: str) -> str:
 
 
 def fitting(lines: Iterable[str]) -> list[str]:
+    """The leading lines that fit on one page, with very long ones cut short."""
     shown, room = [], PAGE_CHARACTERS
     for line in lines:
         shown.append(line[:_LINE_CHARACTERS] + "…" * (len(line) > _LINE_CHARACTERS))
@@ -123,7 +124,10 @@ def day_of(text: str, context: ToolContext) -> date:
 
 
 def text_page(text: str, offset: int) -> str:
-    """Ends at a line break where there is one near, and says which offset is next."""
+    """One page of `text` from `offset`, followed by the next offset if there is more.
+
+    The page ends at a line break if one is near.
+    """
     if offset and offset >= len(text):
         return f"(Nothing at offset {offset}. There are {len(text)} characters.)"
     end = offset + PAGE_CHARACTERS

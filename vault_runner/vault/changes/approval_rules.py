@@ -40,6 +40,8 @@ class Split(NamedTuple):
 
 
 def split(steps: Sequence[Step], rules: WriteRules) -> Split:
+    """Divide a run's steps into the changes that land now and those that need approval."""
+
     def net(indexes: Iterable[int]) -> ChangeSet:
         return ChangeSet.combining(change for index in sorted(indexes) for change in steps[index])
 

@@ -106,7 +106,7 @@ class ChangeSet:
         return " ".join(", ".join(named).splitlines()) or "no changes"
 
     def proposal(self) -> str:
-        """The summary of a set that has yet to land."""
+        """A summary in the imperative ("Create a.md"), for changes that await approval."""
         named = (f"{_IMPERATIVES[change.verb]} {' to '.join(change.paths)}" for change in self)
         if len(self) > _NAMED_IN_SUMMARY:
             verbs = Counter(_IMPERATIVES[change.verb] for change in self)

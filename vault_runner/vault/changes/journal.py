@@ -1,4 +1,4 @@
-"""The writing half of a landing, which any process can take up where another left off.
+"""Writing a change set to disk, so that any process can finish the work after a crash.
 
 Each change has a draft in a hidden folder of the vault before the plan is recorded. The rename
 that puts a draft in place also removes it, so a change is done exactly when its draft is gone.
@@ -53,6 +53,7 @@ class Journal:
         return journal
 
     def finish(self) -> ChangeSet:
+        """Apply each change that is not done yet, and return what was really changed."""
         for draft, change in self._steps():
             if not _exists(draft):
                 continue
@@ -63,7 +64,7 @@ class Journal:
                 draft.unlink()
         _sync({(self._vault.root / path).parent for path in self._changes.paths})
         for draft, change in self._steps():
-            self._rescue(draft, change.path)
+            self._recover_late_saves(draft, change.path)
         self._clear()
         return ChangeSet(tuple(filter(None, map(self._outcome, self._changes))))
 
@@ -78,7 +79,7 @@ class Journal:
             if not self._is_taken(target):
                 os.rename(draft, self._vault.make_folder_for(target))
                 return
-        elif self._has_arrived(change, change.source, target) and self._merge_in(
+        elif self._ensure_moved(change, change.source, target) and self._merge_in(
             draft, target, change.before, change.after
         ):
             return
@@ -86,7 +87,10 @@ class Journal:
         os.rename(draft, self._vault.make_folder_for(self._copy_of(target)))
 
     def _merge_in(self, draft: Path, target: str, before: str, after: str) -> bool:
-        """False on a clash. The file that is replaced stays linked beside the draft, as `.old`."""
+        """Merge an edit into the note at `target`. Returns False on a clash.
+
+        The file that is replaced stays hard-linked beside the draft, as `.old`.
+        """
         file, kept = self._vault.root / target, draft.with_suffix(".old")
         while True:
             kept.unlink(missing_ok=True)
@@ -107,8 +111,11 @@ class Journal:
                 os.replace(draft, file)
                 return True
 
-    def _rescue(self, draft: Path, target: str) -> None:
-        """An editor that had the note open as it was replaced has saved into the old file."""
+    def _recover_late_saves(self, draft: Path, target: str) -> None:
+        """Merge in what an editor saved to the old file while the note was being replaced.
+
+        If that clashes, it is kept as a conflict copy.
+        """
         while _exists(read := draft.with_suffix(".read")):
             kept, draft = draft.with_suffix(".old"), draft.with_name(f"{draft.name}+")
             if _exists(kept) and (typed := kept.read_bytes()) != (base := read.read_bytes()):
@@ -118,8 +125,8 @@ class Journal:
                     os.rename(draft, self._vault.make_folder_for(self._copy_of(target, "yours")))
             kept.unlink(missing_ok=True)
 
-    def _has_arrived(self, change: Change, source: str, target: str) -> bool:
-        """Move the note if that is still to do. False if another note has taken its place."""
+    def _ensure_moved(self, change: Change, source: str, target: str) -> bool:
+        """Move the note unless that is done. Returns False if another note is at `target`."""
         if source == target or not _exists(self._vault.root / source):
             return True
         if self._is_taken(target):
@@ -166,7 +173,7 @@ def current_text(vault: Vault, path: str) -> str | None:
 
 
 def free_trash_path(vault: Vault, path: str, reserved: Collection[str | None]) -> str:
-    """As in Obsidian, the trash is flat, and a name that is taken there gets a number."""
+    """An unused path in the trash. As in Obsidian, it is flat, and a taken name gets a number."""
     taken = {path_key(other) for other in reserved if other}
     names = (f"{TRASH}/{_stem(path)}{f' {n}' if n > 1 else ''}.md" for n in count(1))
     return next(

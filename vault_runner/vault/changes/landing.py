@@ -1,4 +1,4 @@
-"""Landing a change set: all of it or none, and never over what the user has typed."""
+"""Landing (applying) a change set: all of it or none, and never over what the user has typed."""
 
 import errno
 import os
@@ -63,13 +63,14 @@ def recheck(vault: Vault, changes: ChangeSet) -> ChangeSet:
             merged.append(_rebased(vault, change, merged))
         except Clash as clash:
             clashes += clash.paths
-            merged.append(change)  # what waits for its path is not at fault
+            merged.append(change)  # so a change that reuses its path does not clash too
     if clashes:
         raise Clash(clashes)
     return ChangeSet(tuple(change for change in merged if not change.does_nothing))
 
 
 def _rebased(vault: Vault, change: Change, earlier: list[Change]) -> Change:
+    """`change`, adjusted to apply to the note as it now is. Raises Clash if it cannot be."""
     source = change.source and _respelt(vault, change.source)
     target = change.target and _respelt(vault, change.target)
     if target and target != source and _is_taken(vault, target, earlier):
@@ -110,7 +111,7 @@ def _is_taken(vault: Vault, path: str, earlier: list[Change]) -> bool:
 
 
 def _folder(vault: Vault, path: str) -> str:
-    """The nearest thing above `path` that exists."""
+    """The nearest ancestor of `path` that exists."""
     folder = posixpath.dirname(path)
     while folder and not os.path.lexists(vault.root / folder):
         folder = posixpath.dirname(folder)

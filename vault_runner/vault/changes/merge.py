@@ -26,7 +26,10 @@ def merge(base: str, ours: str, theirs: str) -> str | None:
 
 
 def _keeps_properties(base: str, ours: str, theirs: str, merged: str) -> bool:
-    """Edits to different lines can still clash: both add one name, or both add a block."""
+    """Whether `merged` has valid properties, with the values that each side set.
+
+    Edits to different lines can still clash: both add one name, or both add a block.
+    """
     try:
         old, our, their = map(read_properties, (base, ours, theirs))
     except BrokenProperties:

@@ -22,7 +22,7 @@ class Move:
         """Files whose links may need repair: the new name can capture links to a namesake."""
 
     def repair(self, note: str, text: str) -> str:
-        """The text of `note` (its path before the move), with every link that would stray fixed."""
+        """The text of `note` (its path before the move), with the links that would break fixed."""
         home = self._moved.get(note, note)
         body = body_start(text)
         edits = []

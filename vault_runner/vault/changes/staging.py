@@ -22,7 +22,7 @@ _MAX_NAME_BYTES = 255
 
 
 class Staging:
-    """A note stays as the run first read it, so an edit is made to the text that the model saw.
+    """Collects a run's writes in memory, and answers its reads with them applied.
 
     Whatever the user saves after that read is merged, or clashes, when the change set lands.
     Write methods take paths as a model gives them, and return the located path.
@@ -93,7 +93,10 @@ class Staging:
         return note
 
     def move(self, path: str, to: str) -> tuple[str, list[str], list[str]]:
-        """Returns the new path, the notes whose links were repaired, and those that cannot be."""
+        """Move a note and repair the links to it.
+
+        Returns the new path, the notes whose links were repaired, and those that cannot be.
+        """
         source, text = self._existing(path)
         if to.strip().endswith("/") or os.path.isdir(self._vault.root / self._vault.locate(to)):
             to = posixpath.join(self._vault.locate(to), posixpath.basename(source))
@@ -139,7 +142,7 @@ class Staging:
         return repairs, [note for note in left if self.rules.in_scope(note)]
 
     def _in_view(self, located: str) -> str:
-        """`located`, in the spelling that this run gave to files and folders that it made."""
+        """Check that `located` is in scope, and spell it as the run spelt what it created."""
         if not self.rules.in_scope(located):
             folders = ", ".join(self.rules.scope)
             raise Refused(f'"{located or "/"}" is outside this job\'s folders: {folders}.')
@@ -181,7 +184,7 @@ class Staging:
         return note, text
 
     def _free(self, path: str) -> str:
-        """A path that a note may be given."""
+        """Locate `path` for a new note. Raises if it is taken, or is not a portable name."""
         note = self._writable(path)
         _check_encodable(note)
         root, parts = self._vault.root, note.split("/")
@@ -223,7 +226,10 @@ class Staging:
                 self._written[change.target] = change.after
 
     def _forget_if_scratch(self, deleted: str) -> None:
-        """A note that the run both made and deleted never lands, and needs no approval."""
+        """If the run itself created the deleted note, drop the steps that touched it.
+
+        Such a note never lands, and needs no approval.
+        """
         path: str | None = deleted
         *steps, _ = self._steps
         for index in reversed(range(len(steps))):

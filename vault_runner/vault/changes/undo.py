@@ -9,7 +9,10 @@ from vault_runner.vault.changes.merge import merge
 
 
 def undoing(landed: Sequence[ChangeSet]) -> ChangeSet:
-    """What the user typed between one landing and the next is kept, as later typing is."""
+    """The change set that reverses all of `landed`. Raises Clash if there is none.
+
+    What the user typed between one landing and the next is kept, as later typing is.
+    """
     steps: list[Change] = []
     texts: dict[str | None, str] = {}
     for changes in reversed(landed):

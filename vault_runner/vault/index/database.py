@@ -37,7 +37,7 @@ class OtherVersion(sqlite3.DatabaseError):
 
 
 def connect(file: Path | None) -> sqlite3.Connection:
-    """The index in `file`, made if it is not there; with None, an empty one in memory."""
+    """Open the index in `file`, creating it if need be. With None, an empty one in memory."""
     # The wait is short because callers try again, and must notice when they are told to stop.
     db = sqlite3.connect(file or ":memory:", timeout=0.05, isolation_level=None)
     try:
@@ -54,7 +54,7 @@ def connect(file: Path | None) -> sqlite3.Connection:
 
 
 def generation(db: sqlite3.Connection) -> int:
-    """A number that differs once any process has made the file anew."""
+    """A number that changes whenever any process recreates the index's file."""
     return int(db.execute("PRAGMA application_id").fetchone()[0])
 
 
@@ -68,7 +68,7 @@ def is_busy(error: sqlite3.Error) -> bool:
 
 
 def is_damage(error: sqlite3.Error) -> bool:
-    """Whether a new file would help. With a full or read-only disk, it would not."""
+    """Whether recreating the file would cure `error`. A full or read-only disk is not damage."""
     return _code(error) not in (
         sqlite3.SQLITE_FULL,
         sqlite3.SQLITE_CANTOPEN,

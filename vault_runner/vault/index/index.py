@@ -1,4 +1,4 @@
-"""The index as its users see it: every answer is from one that is whole and current."""
+"""Queries on the index. Each one first brings the index up to date with the disk."""
 
 import sqlite3
 import threading
@@ -22,7 +22,7 @@ from vault_runner.vault.vault import Entry, Unreadable, Vault
 T = TypeVar("T")
 
 STAGED_MTIME_NS = 2**63 - 1
-"""A staged note has changed later than any note on disk."""
+"""The mtime given to staged notes, which is later than that of any note on disk."""
 
 _WHOLE_VAULT = View()
 _MAX_TOUCHED = 10_000  # past this, a rescan is quicker
@@ -33,7 +33,7 @@ class IndexClosed(Refused):
 
 
 class Index:
-    """Methods block, and may be called from any thread. Processes may share `file`."""
+    """A vault's index. Methods block, and are thread-safe. Processes may share `file`."""
 
     def __init__(self, vault: Vault, file: Path) -> None:
         self._vault = vault
@@ -48,7 +48,7 @@ class Index:
     def refresh(self, progress: Progress | None = None) -> None:
         """Reconcile with the disk. `progress` gets (done, total) if there is anything to read."""
         with suppress(IndexClosed):
-            self._ask(lambda db: None, progress)
+            self._query(lambda db: None, progress)
 
     def keep_current(self, watched: bool = True) -> None:
         """Rely on `touch` to learn of changes, in place of a scan before each query."""
@@ -79,7 +79,7 @@ class Index:
         if not terms or limit < 1:
             return []
         count = offset + limit + len(view.staged)
-        found = self._ask_view(view, lambda db: list(rank(db, terms, view, count).items()))
+        found = self._query_view(view, lambda db: list(rank(db, terms, view, count).items()))
         found.sort(key=lambda item: item[1])
         return [hit(path, self._text(path, view), terms) for path, _ in found[offset:][:limit]]
 
@@ -93,39 +93,40 @@ class Index:
         offset: int = 0,
     ) -> list[dict[str, Any]]:
         """The properties and `path` of run notes, wherever they are, newest first."""
-        return self._ask(lambda db: find_run_notes(db, where, job, since, limit, offset))
+        return self._query(lambda db: find_run_notes(db, where, job, since, limit, offset))
 
     def files(self, view: View = _WHOLE_VAULT, *, only_unreadable: bool = False) -> list[Record]:
         """What is known of each file in `view`, attachments too, by path."""
-        found = self._ask_view(view, lambda db: records(db, view, only_unreadable))
+        found = self._query_view(view, lambda db: records(db, view, only_unreadable))
         return sorted(found, key=lambda record: (record.path.casefold(), record.path))
 
     def linking_to(self, path: str) -> list[str]:
         """Notes with a link that ends in this file's name, and so may lead to it."""
         query = "SELECT path FROM linked JOIN files USING (id) WHERE name = ? ORDER BY path"
-        return self._ask(lambda db: [found for [found] in db.execute(query, [link_name(path)])])
+        return self._query(lambda db: [found for [found] in db.execute(query, [link_name(path)])])
 
     def paths(self) -> list[str]:
         query = "SELECT path FROM files ORDER BY path"
-        return self._ask(lambda db: [path for [path] in db.execute(query)])
+        return self._query(lambda db: [path for [path] in db.execute(query)])
 
-    def _ask_view(
-        self, view: View, question: Callable[[sqlite3.Connection], list[Any]]
+    def _query_view(
+        self, view: View, run_query: Callable[[sqlite3.Connection], list[Any]]
     ) -> list[Any]:
-        """Put one question, whose rows start with a path, to the staged notes and to the rest."""
-        on_disk = [row for row in self._ask(question) if row[0] not in view.staged]
+        """Run a query on both the staged notes and the index. Its rows start with a path."""
+        on_disk = [row for row in self._query(run_query) if row[0] not in view.staged]
         if not view.staged:
             return on_disk
         with closing(database.connect(None)) as db:
             for path, text in view.staged.items():
                 if text is not None:
                     store(db, Entry(path, 0, STAGED_MTIME_NS, 0), text if is_note(path) else "")
-            return question(db) + on_disk
+            return run_query(db) + on_disk
 
-    def _ask(
-        self, question: Callable[[sqlite3.Connection], T], progress: Progress | None = None
+    def _query(
+        self, run_query: Callable[[sqlite3.Connection], T], progress: Progress | None = None
     ) -> T:
-        # Each question opens the file anew, since another process may have replaced it.
+        """Update the index and run a query, waiting if it is busy and rebuilding if damaged."""
+        # Each query opens the file anew, since another process may have replaced it.
         rebuilds = 2
         with self._in_use:
             try:
@@ -137,7 +138,7 @@ class Index:
                         with closing(database.connect(self._file)) as db:
                             self._reconcile(db, progress)
                             db.execute("BEGIN")
-                            return question(db)
+                            return run_query(db)
                     except sqlite3.Error as error:
                         if database.is_busy(error):
                             self._closed.wait(0.01)

@@ -1,4 +1,4 @@
-"""Text as search compares it, and what a typed query asks for."""
+"""Normalising text for search, and parsing a query into terms."""
 
 import re
 import unicodedata
@@ -25,10 +25,10 @@ _SENTENCE_MARKS = ".,;:!?'\"“”„‘«»()[]{}*`、。「」¿¡ "
 
 class Term(NamedTuple):
     text: str
-    """Folded."""
+    """As `fold` returns it."""
     has_words: bool
     literal: bool
-    """FTS5 sees `c++` as `c`, and `->` as nothing, so the text itself must be looked for too."""
+    """Whether to look for the exact text too: FTS5 sees `c++` as `c`, and `->` as nothing."""
     quoted: bool
 
     def phrase(self, prefix: bool = False) -> str:

@@ -1,4 +1,4 @@
-"""Bringing the index into line with the disk, in batches that any process may take its share of."""
+"""Updating the index to match the disk, in batches that several processes can share."""
 
 import os
 import re
@@ -19,7 +19,7 @@ Progress = Callable[[int, int], None]
 
 _BATCH = 500
 _COARSEST_TIMESTAMP_NS = 2_000_000_000  # FAT's
-_UNSETTLED = -1
+_READ_AGAIN = -1  # a ctime that matches no file, so the next scan reads the file again
 
 
 @dataclass
@@ -30,6 +30,7 @@ class Reconciler:
     """Raises once the index is closed."""
 
     def everything(self, progress: Progress | None) -> None:
+        """Scan the whole vault: index new and changed files, and drop those that are gone."""
         known = {
             r[0]: r for r in self.db.execute("SELECT path, size, mtime_ns, ctime_ns FROM files")
         }
@@ -56,7 +57,11 @@ class Reconciler:
             self.check_open()
             if any(part.startswith(".") for part in path.split("/")):
                 continue
-            if _storable(path) != path or (self.vault.root / path).is_dir() or self._holds(path):
+            if (
+                _storable(path) != path
+                or (self.vault.root / path).is_dir()
+                or self._has_files_under(path)
+            ):
                 return False
             if entry := self._entry(path):
                 entries.append(entry)
@@ -100,15 +105,15 @@ class Reconciler:
     def _read(self, entry: Entry) -> None:
         # A save within the same tick of the file system's clock would leave the times as they are.
         if abs(time.time_ns() - entry.mtime_ns) < _COARSEST_TIMESTAMP_NS:
-            entry = entry._replace(ctime_ns=_UNSETTLED)
+            entry = entry._replace(ctime_ns=_READ_AGAIN)
         try:
             if is_note(entry.path):
                 store(self.db, entry, self.vault.read_text(entry.path))
             elif self._entry(entry.path):
                 store(self.db, entry)
         except Unreadable as error:
-            if isinstance(error.__cause__, OSError):  # a lock or an offline file may pass
-                entry = entry._replace(ctime_ns=_UNSETTLED)
+            if isinstance(error.__cause__, OSError):  # it may be locked or offline only for now
+                entry = entry._replace(ctime_ns=_READ_AGAIN)
             store(self.db, entry, unreadable=str(error))
         except NotFound:
             if "\ufffd" in entry.path:
@@ -117,7 +122,7 @@ class Reconciler:
                 remove(self.db, entry.path)
 
     def _begin(self) -> bool:
-        """Take the write lock, unless another process holds it for a moment longer."""
+        """Try to take the write lock. Returns False if another process still holds it."""
         self.check_open()
         try:
             self.db.execute("BEGIN IMMEDIATE")
@@ -140,11 +145,14 @@ class Reconciler:
             return self._entry(path) is not None and self.vault.locate(path) == path
         return False
 
-    def _holds(self, folder: str) -> bool:
+    def _has_files_under(self, folder: str) -> bool:
         inside = "SELECT 1 FROM files WHERE path > ? AND path < ?"
         return self.db.execute(inside, (folder + "/", folder + "0")).fetchone() is not None
 
 
 def _storable(path: str) -> str:
-    """A name that is not UTF-8 reaches Python with lone surrogates, which SQLite refuses."""
+    """`path` with its lone surrogates replaced, since SQLite refuses them.
+
+    A file name that is not UTF-8 reaches Python with such characters.
+    """
     return re.sub("[\ud800-\udfff]", "\ufffd", path)

@@ -46,7 +46,7 @@ class Record(NamedTuple):
     path: str
     mtime_ns: int
     unreadable: str
-    """Why the note's text cannot be had, if it cannot."""
+    """Why the note's text cannot be read, or empty if it can."""
     broken: bool
     """Whether its properties are not valid YAML."""
     properties_json: str | None
@@ -121,7 +121,7 @@ def remove(db: sqlite3.Connection, path: str) -> None:
 
 
 def link_name(path: str) -> str:
-    """What every link to a file ends in, however much of its path the link gives."""
+    """The file's name, without case or `.md`: the part that every link to it ends in."""
     return posixpath.basename(path_key(path)).removesuffix(".md")
 
 

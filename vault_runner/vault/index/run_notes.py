@@ -17,7 +17,7 @@ _SERIES = ("job_id", "job", "status", "agent", "trigger")
 
 
 def names_as_written(properties: Mapping[str, Any], text: str) -> dict[str, str]:
-    """Ids and names that YAML takes for numbers, as it does the run id `123456e7`."""
+    """The original text of ids and names that YAML reads as numbers, such as `123456e7`."""
     return {
         name: written[1]
         for name in ("run_id", "job_id", "job", "agent")

@@ -1,4 +1,4 @@
-"""Which notes answer a query, in what order, and the line of each that shows why."""
+"""Ranking the notes that match a query, and choosing an excerpt from each."""
 
 import re
 import sqlite3
@@ -50,14 +50,20 @@ def rank(db: sqlite3.Connection, terms: list[Term], view: View, count: int) -> d
 
 
 def _tiers(terms: list[Term]) -> Iterator[tuple[str, str]]:
-    """Titles before text, and in each, whole words before the beginnings of words."""
+    """The (table, FTS5 query) pairs to search, best first.
+
+    Titles come before text, and in each, whole words before prefixes.
+    """
     words = [term for term in terms if term.has_words]
     matches = dict.fromkeys(" ".join(t.phrase(prefix) for t in words) for prefix in (False, True))
     return product(("titles", "words"), matches)
 
 
 def hit(path: str, text: str, terms: list[Term]) -> Hit:
-    """The first line with the most terms, or the first of the body if only the title matched."""
+    """Build a note's search result, with an excerpt of the first line that has the most terms.
+
+    If only the title matched, the excerpt is the first line of the body.
+    """
     folded = fold(text)
     best: dict[int, dict[Term, tuple[bool, int]]] = {}
     for term in terms:

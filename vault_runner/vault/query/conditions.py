@@ -25,7 +25,7 @@ class Condition(NamedTuple):
 
     @property
     def compare(self) -> Callable[[Any, Any], bool]:
-        """Called with what was found, then what is wanted."""
+        """The sign's operator, to be called as `compare(found, wanted)`."""
         return _SIGNS[self.sign]
 
 

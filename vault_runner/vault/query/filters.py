@@ -16,7 +16,7 @@ _WIKILINK = re.compile(r"\[\[([^#|\]]*)[^\]]*+\]\]")
 
 
 def has_tag(found: Iterable[str], wanted: str) -> bool:
-    """A tag takes in those nested under it: `work` finds `work/clients`."""
+    """Whether `found` has the tag, or one nested under it: `work` matches `work/clients`."""
     key = path_key(wanted.strip().lstrip("#")) + "/"
     return any((path_key(tag) + "/").startswith(key) for tag in found)
 
@@ -28,7 +28,11 @@ def tagged(note: Record, task: Task, wanted: str) -> bool:
 
 
 def has_property(note: Record, condition: Condition) -> bool:
-    """One item of a list is enough. A missing property is empty; an unread one meets nothing."""
+    """Whether the note's properties meet `condition`.
+
+    One item of a list is enough. A missing property counts as empty. A note whose properties cannot
+    be read meets no condition.
+    """
     if note.unreadable or note.broken:
         return False
     values = texts_of(note.properties(), condition.name) or [""]
@@ -51,6 +55,6 @@ def _meets(value: str, condition: Condition) -> bool:
 
 
 def _key(value: str) -> str:
-    """`[[Books]]` and `Books` are one value."""
+    """`value` normalised for comparison, so that `[[Books]]` equals `Books`."""
     link = _WIKILINK.fullmatch(value.strip())
     return link_name(link[1].strip()) if link else path_key(value.strip())

@@ -1,4 +1,4 @@
-"""The vault's links as a whole: what leads to a note, what leads nowhere, and what is unreached."""
+"""Queries over all of the vault's links: backlinks, broken links and orphans."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -73,6 +73,6 @@ def _anchors(text: str | None) -> set[str] | None:
 
 
 def _anchor(subpath: str) -> str:
-    """Obsidian matches a heading without its case or punctuation."""
+    """A heading or block id, normalised. Obsidian ignores a heading's case and punctuation."""
     key = path_key(subpath).strip()
     return key if key.startswith("^") else " ".join(re.findall(r"[^\W_]+", key))

@@ -57,7 +57,7 @@ _PARAGRAPH_END = re.compile(r"\n\n")
 
 
 class _Spot(NamedTuple):
-    """Something active, and the edit that stops it."""
+    """A span of active content, and the replacement that disables it."""
 
     start: int
     end: int
@@ -66,7 +66,7 @@ class _Spot(NamedTuple):
 
 
 def make_inert(text: str) -> str:
-    """A model's text, such that nothing in it loads or runs, or reaches into what follows it."""
+    """Rewrite a model's text so that nothing in it loads, runs, or affects what follows it."""
     text = "\n" + text.replace("\r\n", "\n").replace("\r", "\n")  # a leading --- is body text
     while True:  # escaping a tag can change what counts as code further on
         inert = _close(_defuse(text, _spots(text)))
@@ -84,7 +84,10 @@ def fenced(text: str, language: str = "") -> str:
 
 
 def active_content(text: str) -> list[str]:
-    """Each thing that would run or load, as `kind: source`. A changed script reads as new."""
+    """List each thing that would run or load, as `kind: source`.
+
+    The source is included so that an edited script differs from the one before.
+    """
     text = text.replace("\r\n", "\n")
     spots = sorted(_spots(text), reverse=True)
     if not spots:
@@ -106,7 +109,7 @@ def active_content(text: str) -> list[str]:
 
 
 def _source_end(text: str, masked: str, spot: _Spot, limit: int) -> int:
-    """Where the text ends that decides what a spot does."""
+    """The offset at which a spot's source (its script, tag or image) ends."""
     if spot.kind == "Templater":
         end = _TEMPLATER_END.search(text, spot.end, limit)
     elif spot.kind == "HTML":
@@ -135,7 +138,7 @@ def _spots(text: str) -> list[_Spot]:
 
 
 def _scripts(text: str) -> Iterator[_Spot]:
-    """What plugins run even inside code."""
+    """Find the content that Obsidian's plugins run even inside code."""
     for match in _TEMPLATER.finditer(text):
         yield _Spot(*match.span(), match[0] + _BREAK, "Templater")
     for match in _SCRIPT_BLOCK.finditer(text):
@@ -155,7 +158,10 @@ def _scripts(text: str) -> Iterator[_Spot]:
 
 
 def _markup(text: str) -> Iterator[_Spot]:
-    """What loads only outside code. An image counts unless it is plainly in the vault."""
+    """Find the images and HTML that load when outside code.
+
+    An image counts unless it is plainly in the vault.
+    """
     for match in _IMAGE.finditer(text):
         yield _Spot(*match.span(), "", "remote image")
     for match in _TAG.finditer(text):

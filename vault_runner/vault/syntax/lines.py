@@ -1,4 +1,4 @@
-"""Between the text that people and models write (LF, no BOM) and a file's own spelling of it."""
+"""Line diffs, and converting between plain text (LF, no BOM) and a file's own line ends."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -50,7 +50,7 @@ def splice(text: str, edits: Sequence[tuple[int, int, str]]) -> str:
 
 
 def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-    """What turns `old` into `new`, in order."""
+    """The line replacements that turn `old` into `new`, in order."""
     shortest = min(len(old), len(new))
     head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
     tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)

@@ -109,7 +109,7 @@ def _stands_alone(masked: str, line_start: int, body: int) -> bool:
 
 
 class _Blocks:
-    """As much of CommonMark's block structure as tells code from prose, a line at a time.
+    """Tells code from prose a line at a time, by a subset of CommonMark's block rules.
 
     markdown-it is too slow to run over a whole vault, and gives no offsets inside a line.
     """
@@ -143,7 +143,7 @@ class _Blocks:
         return bool(fence) or indented, False
 
     def _enter(self, line: str) -> tuple[str, int]:
-        """The line without the marks of the containers that it stays in, and their number."""
+        """Strip the marks of the quotes and lists that the line continues, and count them."""
         for depth, indent in enumerate(self.containers):
             if indent == _IN_QUOTE:
                 quote = _QUOTE.match(line)

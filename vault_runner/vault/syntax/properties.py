@@ -164,7 +164,7 @@ def _line_start(source: str, position: int) -> int:
 
 def _text_end(source: str, node: Node) -> int:
     end = node.end
-    while end > node.start and source[end - 1] in " \n":  # `|` text takes in the blank lines
+    while end > node.start and source[end - 1] in " \n":  # a `|` scalar includes blank lines
         end -= 1
     return end
 

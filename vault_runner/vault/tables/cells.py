@@ -1,4 +1,4 @@
-"""Numbers and dates as people type them. What one cell leaves open, its column may settle."""
+"""Parsing numbers and dates as people type them. An ambiguous cell is read as its column is."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ _NUMBER = re.compile(
     rf" ?(?P<after>{_SIGN}|[^\W\d_]{{1,5}}\.?|)"
 )
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:[.,' ]\d{2})*(?:[.,' ]\d{3})+")
-_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_AMBIGUOUS_NUMBER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _TIME = r"(?:,?[ T]\d{1,2}:\d\d.*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}")
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_TIME}")
@@ -27,7 +27,7 @@ _MAX_LENGTH = 48
 
 
 class Spelling(NamedTuple):
-    """How a table writes what could be read two ways. Empty means not known."""
+    """A table's decimal mark and date order. Empty means not known."""
 
     decimal: Literal["", ".", ","] = ""
     dates: Literal["", "dmy", "mdy"] = ""
@@ -49,12 +49,12 @@ def show(cell: Cell) -> str:
 
 
 def text_key(cell: Cell) -> str:
-    """Two cells say the same when their keys are equal."""
+    """A cell's text, normalised for comparison in case, spacing and Unicode form."""
     return _plain(cell).casefold()
 
 
 def spelling_of(column: Iterable[Cell], given: Spelling) -> Spelling:
-    """The spelling that the column's unmistakable cells agree on, where none is given."""
+    """Fill in what `given` leaves empty from the column's unambiguous cells, if they agree."""
     marks: set[Literal["", ".", ","]] = set()
     orders: set[Literal["dmy", "mdy"]] = set()
     for text in {_plain(cell) for cell in column if isinstance(cell, str)}:
@@ -63,7 +63,7 @@ def spelling_of(column: Iterable[Cell], given: Spelling) -> Spelling:
                 orders.add("dmy")
             elif int(parts[3]) > 12:
                 orders.add("mdy")
-        elif (parts := _number_parts(text)) and not _EITHER_WAY.fullmatch(parts["digits"]):
+        elif (parts := _number_parts(text)) and not _AMBIGUOUS_NUMBER.fullmatch(parts["digits"]):
             marks.add(_decimal_mark(parts["digits"]))
     marks.discard("")
     return Spelling(
@@ -80,12 +80,12 @@ def to_number(cell: Cell, spelling: Spelling) -> Number | None:
     if parts is None:
         return None
     digits = parts["digits"]
-    if _EITHER_WAY.fullmatch(digits) and not spelling.decimal:
+    if _AMBIGUOUS_NUMBER.fullmatch(digits) and not spelling.decimal:
         raise Ambiguous(
             f'"{text}" could be {digits[:-4]}{digits[-3:]} or a little over {digits[:-4]}. '
             'Set decimal to "." or ","'
         )
-    mark = spelling.decimal if _EITHER_WAY.fullmatch(digits) else _decimal_mark(digits)
+    mark = spelling.decimal if _AMBIGUOUS_NUMBER.fullmatch(digits) else _decimal_mark(digits)
     whole, _, fraction = digits.partition(mark or ".")
     if not _GROUPED.fullmatch(whole) or (fraction and not fraction.isdecimal()):
         return None

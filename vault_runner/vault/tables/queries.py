@@ -95,7 +95,7 @@ def _labels(table: Table, rows: list[Row], name: str) -> list[str]:
 
 
 def _sum(numbers: list[Number | None]) -> str:
-    """Dollars are never added to euros: each unit gets a sum of its own."""
+    """Add up numbers, as text. Each unit gets its own sum, so dollars are not added to euros."""
     sums: dict[str, Decimal] = {}
     for value, unit in filter(None, numbers):
         sums[unit] = sums.get(unit, Decimal(0)) + value

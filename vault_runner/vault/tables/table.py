@@ -48,7 +48,7 @@ class Table:
     def read(
         self, column: int, rows: list[Row], convert: Callable[[Cell, Spelling], T | None], kind: str
     ) -> list[T | None]:
-        """A column's value in each of `rows`. Cells that are not of the `kind` are remarked on."""
+        """Convert a column's cell in each of `rows`. Those that fail are noted in `remarks`."""
         name = self.columns[column]
         spelling = spelling_of((row.cells[column] for row in self.rows), self.spelling)
         values: list[T | None] = []
@@ -100,7 +100,10 @@ def open_table(
 
 
 def _header(path: str, rows: list[Row]) -> Row:
-    """The first row of labels that is as wide as the data. Titles and export details are not."""
+    """Find the header: the first row of labels that is as wide as the data.
+
+    Titles and export details above it are narrower, and so are skipped.
+    """
     widths = sorted(len(_filled(row.cells)) for row in rows)
     usual = widths[round((len(widths) - 1) * 3 / 4)]
     for row, following in zip(rows, [*rows[1:], None], strict=True):
@@ -133,7 +136,7 @@ def _is_total(row: Row) -> bool:
     labels = [
         cell for cell in row.cells if isinstance(cell, str) and _TOTAL.fullmatch(cell.lower())
     ]
-    # Beside a date or other words it is data: Total also sells fuel.
+    # Beside a date or other words, "Total" is data, such as the name of the fuel company.
     return bool(labels) and not any(
         re.search(r"^[^\W\d]{4}|^\D+$|\d[-/.]\d\d?[-/.]\d", text)
         for text in _filled(row.cells)

@@ -64,7 +64,7 @@ def add_api(app: FastAPI, host: Host) -> None:
 
 
 async def read_json(request: Request) -> Any:
-    """The body, whatever its Content-Type says. None if it is empty."""
+    """Parse the body as JSON, whatever its Content-Type says. None if it is empty."""
     data = await request.body()
     if not data.strip():
         return None
@@ -143,7 +143,10 @@ def _keys_of(route: Route) -> type[BaseModel]:
 
 
 def _schema(app: FastAPI) -> dict[str, Any]:
-    """Bodies are checked by the host, so FastAPI does not know them. They are added here."""
+    """Build the OpenAPI schema.
+
+    Request bodies are added here: the host checks them, so FastAPI does not know them.
+    """
     schema = get_openapi(title=app.title, version=app.version, routes=app.routes)
     models = {
         route.operation: _SAVED_AS.get(route.body) or _keys_of(route)

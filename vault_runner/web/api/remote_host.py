@@ -22,7 +22,10 @@ LOCAL_ONLY = (
 
 
 def address_and_token(given: str) -> tuple[str, str]:
-    """`given` is http(s)://HOST:PORT, unix:PATH, or the sign-in link that `serve` prints."""
+    """Parse a --remote value into an address and the token to send there.
+
+    `given` is http(s)://HOST:PORT, unix:PATH, or the sign-in link that `serve` prints.
+    """
     address, token = given.strip(), os.environ.get(VARIABLE, "").strip()
     if not address.startswith("unix:"):
         try:
@@ -56,7 +59,10 @@ class _Group:
 
 
 class RemoteHost(_Group):
-    """Use it with `async with`. An operation that has no route raises Invalid."""
+    """Calls a host's operations over HTTP. Use it with `async with`.
+
+    An operation that has no route raises Invalid.
+    """
 
     def __init__(self, given: str) -> None:
         super().__init__("", self._request)
@@ -76,7 +82,7 @@ class RemoteHost(_Group):
         await self._client.aclose()
 
     async def run_signals(self) -> list[RunView]:
-        """None run here: the host that answers is serving, and runs them itself."""
+        """Run nothing: the remote host is serving, and runs signalled jobs itself."""
         return []
 
     async def _request(self, route: Route, /, *arguments: Any, **named: Any) -> Any:

@@ -56,7 +56,7 @@ class Route:
     """202 is for an operation that starts a run, and takes `?wait=true`."""
     body: str | None = None
     defaults: Mapping[str, Any] = field(default_factory=dict)
-    """In place of the operation's own."""
+    """Default arguments that replace the operation's own."""
 
     @property
     def group(self) -> str:
@@ -68,7 +68,10 @@ class Route:
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """Without `self`, or the keyword-only callbacks that cannot cross a network."""
+        """The operation's signature, without `self` or its keyword-only callbacks.
+
+        Callbacks cannot cross a network.
+        """
         hints = get_type_hints(self.function)
         _, *parameters = inspect.signature(self.function).parameters.values()
         return inspect.Signature(
@@ -113,7 +116,7 @@ class Route:
 
 
 def segment(name: object) -> str:
-    """A name as one part of a path."""
+    """`name`, percent-encoded as one segment of a URL's path."""
     return quote(str(name), safe="", errors="replace")
 
 

@@ -20,16 +20,16 @@ class McpEndpoint:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._app: asyncio.Future[ASGIApp] | None = None
-        self._holder: asyncio.Task[None] | None = None
+        self._task: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        holder, self._holder, self._app = self._holder, None, None
-        if holder:
-            holder.cancel()
-            await asyncio.wait([holder])
+        task, self._task, self._app = self._task, None, None
+        if task:
+            task.cancel()
+            await asyncio.wait([task])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if not (await self._host.config.get())["serveMcp"]["http"]:
@@ -39,11 +39,11 @@ class McpEndpoint:
         if self._app is None:
             self._app = asyncio.get_running_loop().create_future()
             # The SDK's task group must be left by the task that entered it.
-            self._holder = asyncio.create_task(self._hold(self._app))
+            self._task = asyncio.create_task(self._keep_open(self._app))
         app = await asyncio.shield(self._app)
         return await app(scope, receive, send)
 
-    async def _hold(self, ready: asyncio.Future[ASGIApp]) -> None:
+    async def _keep_open(self, ready: asyncio.Future[ASGIApp]) -> None:
         try:
             await asyncio.to_thread(import_module, "vault_runner.web.mcp.protocol")
             from vault_runner.web.mcp.protocol import http_app

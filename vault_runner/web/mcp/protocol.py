@@ -24,14 +24,17 @@ _log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def http_app(host: Host) -> AsyncIterator[ASGIApp]:
-    """It keeps no sessions, so a client outlasts a restart and holds no stream open."""
+    """The MCP server as an ASGI app.
+
+    It keeps no sessions, so a client outlasts a restart and holds no stream open.
+    """
     manager = StreamableHTTPSessionManager(_server(host), json_response=True, stateless=True)
     async with manager.run():
         yield manager.handle_request
 
 
 async def serve_stdio(host: Host, output: int) -> None:
-    """Until standard input ends. Replies go to the file descriptor `output`."""
+    """Serve MCP until standard input ends. Replies go to the file descriptor `output`."""
 
     async def serve() -> None:
         server = _server(host)

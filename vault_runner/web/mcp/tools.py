@@ -20,7 +20,7 @@ class Call(Arguments):
 
     @abstractmethod
     async def answer(self, tools: "VaultTools") -> object:
-        """Text, or JSON."""
+        """Run the tool, and return text or a JSON value."""
 
 
 class ListNotes(Call):
@@ -140,7 +140,10 @@ class VaultTools:
         return await validated(offered[name], arguments, f"The call of {name}").answer(self)
 
     async def start_agent(self, name: str, task: str) -> str:
-        """Runs are counted, and not requests: a run goes on when its client has gone."""
+        """Start an agent's run and return its id, unless too many are under way.
+
+        The limit counts runs, not requests, since a run goes on when its client has gone.
+        """
         async with self._starting:
             runs = [await self.host.runs.get(id) for id in self._agent_runs]
             self._agent_runs = [run["id"] for run in runs if run["status"] in ("queued", "running")]

@@ -42,7 +42,7 @@ def chart_of(costs: Costs) -> Chart:
 
 
 def _round_up(dollars: float) -> float:
-    """To an amount whose half is a round one too."""
+    """Round up to the top of the chart's axis: an amount whose half is a round one too."""
     dollars = max(dollars, 0.001)
     unit = 10.0 ** math.floor(math.log10(dollars))
     return next((n * unit for n in (1, 2, 4, 6, 8) if n * unit >= dollars), 10 * unit)

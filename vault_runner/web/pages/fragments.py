@@ -12,7 +12,7 @@ from vault_runner.settings.problems import validated
 from vault_runner.web.api.endpoints import read_object
 from vault_runner.web.pages.templating import Pages
 
-_STAND_INS: dict[str, Any] = {"name": "New job", "prompt": "-"}
+_PLACEHOLDERS: dict[str, Any] = {"name": "New job", "prompt": "-"}
 
 
 class _Drafting(BaseModel):
@@ -28,9 +28,9 @@ def add_fragments(app: FastAPI, host: Host, pages: Pages) -> None:
 
     @router.post("/preview")
     async def preview(request: Request, id: str = "") -> Response:
-        """It does not wait until the name and the task are typed."""
+        """Preview the job in the editor, with placeholders for an empty name or task."""
         typed = await read_object(request)
-        typed |= {k: typed.get(k) or v for k, v in _STAND_INS.items() if k in typed or not id}
+        typed |= {k: typed.get(k) or v for k, v in _PLACEHOLDERS.items() if k in typed or not id}
         found = await (host.page.preview_change(id, typed) if id else host.jobs.preview(typed))
         return pages.fragment("preview", preview=found)
 

@@ -16,7 +16,7 @@ _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
 
 class Renderer:
-    """Links lead to the web or to a note, and an image becomes a link."""
+    """Renders Markdown. Links lead only to the web or a note, and an image becomes a link."""
 
     def __init__(self, vault_name: str) -> None:
         self._vault_name = vault_name
@@ -29,10 +29,10 @@ class Renderer:
         tokens = self._parser.parse(text)
         for block in tokens:
             for token in (block, *(block.children or ())):
-                self._tame(token)
+                self._make_safe(token)
         return Markup(self._parser.renderer.render(tokens, self._parser.options, {}))
 
-    def _tame(self, token: Token) -> None:
+    def _make_safe(self, token: Token) -> None:
         if token.type == "link_open":
             target = str(token.attrs["href"])
             if _WEB.match(target):
