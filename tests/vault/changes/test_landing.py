@@ -30,8 +30,8 @@ AFTER = {
 DOOMED = """
 import os, sys
 from pathlib import Path
-from vault_runner.vault.changes import ChangeSet
-from vault_runner.vault.landing import land
+from vault_runner.vault.changes.change_set import ChangeSet
+from vault_runner.vault.changes.landing import land
 from vault_runner.vault.vault import Vault
 
 root, plan, changes, left = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4])
