@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 
 class VaultRunnerError(Exception):
-    """Something that the user can put right. Doors print it with no traceback."""
+    """Something that the user can put right. Commands print it with no traceback."""
 
 
 class Refused(VaultRunnerError):

@@ -17,6 +17,7 @@ from tests.benchmarks.common import in_new_process, require, vault_of_jobs
 from tests.benchmarks.search import NOTES, Row, generate
 from tests.faults.workload import EVERY_MINUTE
 from tests.support.scratch import instant_model, scratch
+from tests.support.serving import chores_done
 from vault_runner.host.host import Host
 
 SLOTS = 100
@@ -76,7 +77,7 @@ async def watch_slots(root, clock):
         last = math.floor(time.time())
         await asyncio.sleep(3)
         ticking.cancel()
-        await serving.settled()
+        await chores_done(host, serving)
         runs = host.runtime.services.ledger.runs.ended("punctual", 2 * SLOTS, "ok")[::-1]
     samples = []
     for slot in range(first, last):

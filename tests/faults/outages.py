@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from logging.handlers import BufferingHandler
 
 from tests.faults.workload import JOBS
+from tests.support.serving import chores_done
 from vault_runner.host.host import Host
 
 MOMENTS = ("while idle", "at a model's first turn", "at a model's answer")
@@ -20,7 +21,7 @@ async def outage(audit, model, clock, fault, moment):
     workload, report = audit.workload, audit.report
     said, logged = [], BufferingHandler(10_000)
     logged.setLevel(logging.WARNING)
-    begun, settling = itertools.count(), []
+    begun, waits = itertools.count(), []
 
     def answer(request):
         if moment == MOMENTS[1 + bool(request.results)] and next(begun) == 0:
@@ -35,10 +36,10 @@ async def outage(audit, model, clock, fault, moment):
             clock.advance(minutes=1)
             serving.step()
             serving._timer.run_all()  # the timer keeps real time
-            settled = asyncio.create_task(serving.settled())
-            settling.append(settled)
-            while not settled.done():
-                await asyncio.wait([settled], timeout=0.5)
+            done = asyncio.create_task(chores_done(host, serving))
+            waits.append(done)
+            while not done.done():
+                await asyncio.wait([done], timeout=0.5)
                 if may_hold and holds_an_outcome():  # that run ends only after the outage
                     break
 
@@ -67,7 +68,7 @@ async def outage(audit, model, clock, fault, moment):
             report.seen["outages that stopped runs"] += not kept_up
             report.seen["outages with an outcome held in memory"] += holds_an_outcome()
             await minutes(2)
-            await asyncio.gather(*settling)  # raises what any of them raised
+            await asyncio.gather(*waits)  # raises what any of them raised
             latest = await host.runs.notes(status="ok", since="30s")
             states = [(job["state"], job["last_error"]) for job in await host.jobs.list()]
             report.expect(len(latest) == JOBS, f"Not back at work ({moment}): {states}")

@@ -13,6 +13,7 @@ import pytest
 from freezegun import freeze_time
 
 from tests.support.processes import until
+from tests.support.serving import chores_done
 from vault_runner.errors import Refused
 from vault_runner.host import tick
 from vault_runner.host.host import Host
@@ -35,7 +36,7 @@ async def serve(vault, said, open_host):
                     for _ in range(count):
                         frozen.tick(1)
                         serving.step()
-                        await serving.settled()
+                        await chores_done(host, serving)
 
                 host.seconds = seconds
                 yield host

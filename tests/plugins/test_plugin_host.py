@@ -146,7 +146,7 @@ async def test_a_plugin_can_be_installed_while_the_host_runs(install, host, vaul
     assert "not installed" in await problem_of(host)
     install(lambda api: None)
     assert await problem_of(host) is None
-    assert host.runtime.plugins.is_loaded("trial")
+    assert "trial" in host.runtime.plugins._loaded
 
 
 async def test_a_plugin_can_call_the_host_while_it_loads(install, host, model, said):
@@ -225,7 +225,7 @@ async def test_a_failing_unload_does_not_keep_the_host_open(install, open_host, 
     async with open_host() as host:
         await host.run_job("Brief")
     assert 'Plugin "trial" failed in unloading' in caplog.text
-    assert not host.runtime.plugins.is_loaded("mcp")
+    assert "mcp" not in host.runtime.plugins._loaded
 
 
 async def test_stuck_tools_do_not_use_up_the_hosts_threads(install, host, model):

@@ -7,7 +7,7 @@ import pytest
 from tests.support.model import Hold, ScriptedModel, call, error
 from tests.support.processes import until
 from vault_runner.errors import Refused
-from vault_runner.runs.finish import commit
+from vault_runner.runs import runner
 
 HOURLY = {"kind": "interval", "minutes": 60}
 
@@ -70,8 +70,8 @@ async def test_an_answer_is_held_while_its_commit_fails(vault, model, host, monk
     vault.add_job()
     model.script("Paid for.")
     full = [sqlite3.OperationalError("database or disk is full")] * 3
-    tries = mock.Mock(wraps=commit.commit, side_effect=[*full, mock.DEFAULT])
-    monkeypatch.setattr(commit, "commit", tries)
+    tries = mock.Mock(wraps=runner.commit, side_effect=[*full, mock.DEFAULT])
+    monkeypatch.setattr(runner, "commit", tries)
     assert (await host.run_job("brief"))["status"] == "ok"
     assert "Paid for." in vault.run_notes()[0].content
     assert caplog.text.count("is held in memory") == 1

@@ -20,14 +20,14 @@ _SKILL = re.compile(r"""(?<![^\s("'])/([^\W\d_][\w-]*)(?=[.,;:!?)"']*(?:\s|$))""
 
 
 def steering_paths(settings: Settings) -> tuple[str, ...]:
-    """What a run changes only with approval."""
+    """The files and folders that steer later runs, which change only with approval."""
     options = settings.options
     files = (options.memory_file, *_LOOP_FILES, *settings.prompt_files)
     return (options.skills_folder, *(f if is_note(f) else f"{f}.md" for f in files), *files)
 
 
 def task_of(vault: Vault, job: Job) -> str:
-    """The job's prompt, after its prompt file as that is now."""
+    """The text of the job's prompt file, if it has one, followed by its prompt."""
     if not job.prompt_file:
         return job.prompt
     names = _LOOP_FILES if job.prompt_file is True else (job.prompt_file,)

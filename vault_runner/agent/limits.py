@@ -83,14 +83,14 @@ class Usage:
 
 @dataclass
 class Meter:
-    """A run that was handed its task counts against its caller's meter too."""
+    """Counts a run's usage against its caps. A delegated run also counts against its parent's."""
 
     caps: Caps
     used: Usage = field(default_factory=Usage)
     parent: Meter | None = None
 
     def check(self) -> None:
-        """A model call starts only while the run is below every cap."""
+        """Raise RunFailed unless the run is below its token and cost caps."""
         tokens, dollars = self.caps.tokens, self.caps.dollars
         if self.used.tokens_in + self.used.tokens_out >= tokens.value:
             raise tokens.reached(f"limit of {tokens.value:,.0f} tokens")

@@ -1,4 +1,4 @@
-"""One run's line to its models: every call is capped, paid for, and may fail over."""
+"""A run's access to its models: every call is capped, paid for, and may fail over."""
 
 import json
 from collections.abc import Sequence

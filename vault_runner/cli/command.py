@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import functools
-import gc
 import os
 import signal
-import threading
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -17,6 +15,7 @@ import click
 
 from vault_runner.cli.output import Output
 from vault_runner.errors import Invalid, VaultRunnerError
+from vault_runner.process import exit_within, importing_quickly
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
@@ -29,7 +28,7 @@ _SHARED = "vault_runner.options"
 
 
 def shared_options(function: F) -> F:
-    """They may stand before the command's name, or after it."""
+    """Add the options that every command takes, before or after its name."""
 
     def keep(context: click.Context, option: click.Parameter, value: Any) -> None:
         if value:
@@ -82,7 +81,7 @@ class CliContext:
             async with RemoteHost(self.remote) as remote:
                 yield cast("Host", remote)
             return
-        with _without_collecting():
+        with importing_quickly():
             from vault_runner.host.host import Host
 
         host = Host(self.vault, self.config_dir, say=self.out.say)
@@ -160,23 +159,8 @@ async def _until_signal(work: Coroutine[Any, Any, int | None]) -> int | None:
         )
     status = _INTERRUPTED if await asyncio.wait([task]) and task.cancelled() else task.result()
     if task.cancelling():
-        # The ledger is closed by now. A thread that is stuck in a tool must not hold the exit.
-        timer = threading.Timer(0.5, os._exit, [status or 0])
-        timer.daemon = True
-        timer.start()
+        exit_within(0.5, status or 0)  # the ledger is closed by now
     return status
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Imports make many objects that never die. Searching them takes a tenth of a quick command."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():
-            gc.freeze()
-        gc.enable()
 
 
 @contextmanager

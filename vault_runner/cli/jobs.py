@@ -95,7 +95,7 @@ def _patch(options: dict[str, Any]) -> dict[str, Any]:
 
 def _schedule(option: str, value: str) -> Any:
     if option in ("every", "heartbeat"):
-        from vault_runner.host.operations.runs import parse_span
+        from vault_runner.scheduling.spans import parse_span
 
         minutes = parse_span(value).total_seconds() / 60
         kind = "interval" if option == "every" else "heartbeat"

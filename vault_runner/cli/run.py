@@ -101,7 +101,7 @@ def _status(runs: list[RunView]) -> int:
 @host_command
 async def tick(host: Host, out: Output) -> int:
     """Run what is due, once, for system cron or CI."""
-    for problem in host.runtime.services.settings.errors:
+    for problem in host.settings.errors:
         out.warn(problem)
     runs = await host.tick()
     out.result(runs)

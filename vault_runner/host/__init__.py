@@ -1,1 +1,1 @@
-"""Opens a vault, wires the parts, and offers the operations that every door calls."""
+"""Opens a vault, wires its services, and offers the operations that the CLI and API call."""

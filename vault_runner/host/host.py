@@ -1,56 +1,88 @@
-"""One open vault. Doors, plugins and scripts all go through this."""
+"""One open vault. The CLI, the page, plugins and scripts all go through this."""
 
 from __future__ import annotations
 
 import logging
 import sqlite3
 from collections.abc import Callable
-from functools import cached_property
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.models.client import Models
 from vault_runner.clock import Clock, system_clock
 from vault_runner.errors import Invalid
-from vault_runner.host import tick
-from vault_runner.host.jobs.operations import JobOperations
-from vault_runner.host.operations.agents import AgentOperations
-from vault_runner.host.operations.approvals import ApprovalOperations
-from vault_runner.host.operations.config import ConfigOperations
-from vault_runner.host.operations.costs import CostOperations
-from vault_runner.host.operations.providers import ProviderOperations
-from vault_runner.host.operations.runs import RunOperations
-from vault_runner.host.operations.setup import SetupOperations
+from vault_runner.host.groups import group_class
 from vault_runner.host.runtime import Runtime
-from vault_runner.host.serve_loop import ServeLoop, serving_host
-from vault_runner.host.state_paths import StatePaths, find_vault
+from vault_runner.host.state_paths import StatePaths, find_vault, serving_host
 from vault_runner.plugins import RunResult, RunView, SearchHit
-from vault_runner.runs.ledger import set_aside
+from vault_runner.runs.ledger import LedgerLost, set_aside
 from vault_runner.runs.ledger.database import is_damage
-from vault_runner.runs.ledger.memos import HOST
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.triggers.signals import MAX_DEPTH, send_signal
+from vault_runner.settings.settings import Settings
 from vault_runner.vault.vault import Vault
 
 if TYPE_CHECKING:
     from vault_runner.host.curtis.operations import CurtisOperations
+    from vault_runner.host.jobs.operations import JobOperations
+    from vault_runner.host.operations.agents import AgentOperations
+    from vault_runner.host.operations.approvals import ApprovalOperations
     from vault_runner.host.operations.channels import ChannelOperations
+    from vault_runner.host.operations.config import ConfigOperations
+    from vault_runner.host.operations.costs import CostOperations
     from vault_runner.host.operations.doctor import DoctorOperations
     from vault_runner.host.operations.mcp_servers import McpServerOperations
     from vault_runner.host.operations.notes import NoteOperations
     from vault_runner.host.operations.page import PageOperations
+    from vault_runner.host.operations.providers import ProviderOperations
+    from vault_runner.host.operations.runs import RunOperations
+    from vault_runner.host.operations.setup import SetupOperations
     from vault_runner.host.operations.sources import SourceOperations
+    from vault_runner.host.serve_loop import ServeLoop
     from vault_runner.host.service import ServiceOperations
     from vault_runner.host.talk.operations import TalkOperations
 
 _log = logging.getLogger(__name__)
+G = TypeVar("G")
+
+
+class _Group(Generic[G]):
+    """A group of operations, made when it is first used."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, host: Host, owner: type) -> G:
+        if host is None:
+            return self
+        if self._name not in host._groups:
+            host._groups[self._name] = group_class(self._name)(host.runtime)
+        return cast(G, host._groups[self._name])
 
 
 class Host:
     """Use it with `async with`. Leaving aborts the runs that it still has in flight."""
 
     runtime: Runtime
+    agents: _Group[AgentOperations] = _Group()
+    approvals: _Group[ApprovalOperations] = _Group()
+    channels: _Group[ChannelOperations] = _Group()
+    config: _Group[ConfigOperations] = _Group()
+    costs: _Group[CostOperations] = _Group()
+    curtis: _Group[CurtisOperations] = _Group()
+    doctor: _Group[DoctorOperations] = _Group()
+    jobs: _Group[JobOperations] = _Group()
+    mcp_servers: _Group[McpServerOperations] = _Group()
+    notes: _Group[NoteOperations] = _Group()
+    page: _Group[PageOperations] = _Group()
+    providers: _Group[ProviderOperations] = _Group()
+    runs: _Group[RunOperations] = _Group()
+    service: _Group[ServiceOperations] = _Group()
+    setup: _Group[SetupOperations] = _Group()
+    sources: _Group[SourceOperations] = _Group()
+    talk: _Group[TalkOperations] = _Group()
 
     def __init__(
         self,
@@ -66,6 +98,7 @@ class Host:
         self._clock = clock
         self._say = say
         self._models = models
+        self._groups: dict[str, Any] = {}
 
     async def __aenter__(self) -> Self:
         try:
@@ -79,112 +112,48 @@ class Host:
 
     async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
         try:
-            if (
-                error is None
-                and self.runtime.plugins.background_tasks
-                and not self.runtime.runner.tasks
-            ):
+            if error is None and self.runtime.plugins.background_tasks and not self.runtime.running:
                 await self.runtime.idle()  # notices are still on their way
         finally:
             await self._close()
         if error and is_damage(error):
-            raise tick.LedgerLost(f"{self._set_ledger_aside()} Try again.") from error
+            raise LedgerLost(f"{self._set_ledger_aside()} Try again.") from error
 
-    @cached_property
-    def notes(self) -> NoteOperations:
-        from vault_runner.host.operations.notes import NoteOperations
+    @property
+    def settings(self) -> Settings:
+        """data.json as it was last read."""
+        return self.runtime.services.settings
 
-        return NoteOperations(self.runtime)
-
-    @cached_property
-    def doctor(self) -> DoctorOperations:
-        from vault_runner.host.operations.doctor import DoctorOperations
-
-        return DoctorOperations(self.runtime)
-
-    @cached_property
-    def page(self) -> PageOperations:
-        from vault_runner.host.operations.page import PageOperations
-
-        return PageOperations(self.runtime)
-
-    @cached_property
-    def talk(self) -> TalkOperations:
-        from vault_runner.host.talk.operations import TalkOperations
-
-        return TalkOperations(self.runtime)
-
-    @cached_property
-    def channels(self) -> ChannelOperations:
-        from vault_runner.host.operations.channels import ChannelOperations
-
-        return ChannelOperations(self.runtime)
-
-    @cached_property
-    def mcp_servers(self) -> McpServerOperations:
-        from vault_runner.host.operations.mcp_servers import McpServerOperations
-
-        return McpServerOperations(self.runtime)
-
-    @cached_property
-    def sources(self) -> SourceOperations:
-        from vault_runner.host.operations.sources import SourceOperations
-
-        return SourceOperations(self.runtime)
-
-    @cached_property
-    def service(self) -> ServiceOperations:
-        from vault_runner.host.service import ServiceOperations
-
-        return ServiceOperations(self.runtime)
-
-    @cached_property
-    def curtis(self) -> CurtisOperations:
-        from vault_runner.host.curtis.operations import CurtisOperations
-
-        return CurtisOperations(self.runtime)
+    def now(self) -> datetime:
+        return self._clock()
 
     def serving(self) -> ServeLoop:
         """For `async with`: be the vault's one serving host."""
+        from vault_runner.host.serve_loop import ServeLoop
+
         return ServeLoop(self.runtime)
 
     async def tick(self) -> list[RunView]:
         """One due-check, with no warm-up. Returns its runs, once they have ended."""
-        runtime, ledger = self.runtime, self.runtime.services.ledger
-        await runtime.start()
-        if message := runtime.services.owner_warning:
-            self._say(f"! {message}")
-        started: list[str] = []
-        runtime.runner.started = started
-        await tick.end_stuck_runs(runtime)
-        await tick.due_check(runtime)
-        await self._run_what_is_delivered()
-        tick.auto_fix(runtime)
-        await runtime.idle()
-        await tick.health_check(runtime)
-        await tick.tidy(runtime)
-        ledger.memos.set(HOST, "ticked", self._clock().timestamp())
-        runtime.runner.started = None
-        views = [runtime.view(id) for id in started if ledger.runs.exists(id)]
-        return [view for view in views if view["purpose"] in ("job", "agent")]
+        from vault_runner.host.tick import tick_once
+
+        return await tick_once(self.runtime)
 
     async def signal(self, name: str, payload: Any = None) -> list[str]:
         """Queue a signal for the serving host or the next tick. Returns the jobs that listen."""
         await self.runtime.refresh()
         if self.runtime.services.owner_warning:
             raise Invalid(f"The signal would reach no job. {self.runtime.services.owner_warning}")
-        return send_signal(self.runtime.services, name, payload, self.runtime.plugins.depth.get())
+        ledger, depth = self.runtime.services.ledger, self.runtime.plugins.depth.get()
+        return send_signal(ledger, self.settings, name, payload, depth)
 
     async def run_signals(self) -> list[RunView]:
         """With no host serving, run the jobs that signals wait for, here and now."""
         if serving_host(self.paths) is not None:
             return []
-        await self.runtime.start()
-        started: list[str] = []
-        self.runtime.runner.started = started
-        await self._run_what_is_delivered()
-        self.runtime.runner.started = None
-        return [self.runtime.view(id) for id in started]
+        from vault_runner.host.tick import run_signals
+
+        return await run_signals(self.runtime)
 
     async def chat(self, prompt: str) -> str:
         """The default assistant's answer. It leaves no note. Raises RunFailed."""
@@ -218,19 +187,10 @@ class Host:
 
     async def _open(self) -> None:
         models = self._models or Models(self._clock)
-        self.runtime = runtime = Runtime(
-            self.vault, self.paths, self._clock, models, self, self._say
-        )
-        self.jobs = JobOperations(runtime)
-        self.runs = RunOperations(runtime)
-        self.approvals = ApprovalOperations(runtime)
-        self.agents = AgentOperations(runtime)
-        self.providers = ProviderOperations(runtime)
-        self.config = ConfigOperations(runtime)
-        self.costs = CostOperations(runtime)
-        self.setup = SetupOperations(runtime)
+        self.runtime = Runtime(self.vault, self.paths, self._clock, models, self, self._say)
+        self._groups.clear()
         try:
-            await runtime.open()
+            await self.runtime.open()
         except BaseException:
             await self._close()
             raise
@@ -241,13 +201,6 @@ class Host:
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
-
-    async def _run_what_is_delivered(self) -> None:
-        await self.runtime.idle()
-        self.runtime.scheduler.check_inbox()
-        while self.runtime.runner.tasks:
-            await self.runtime.idle()
-            self.runtime.scheduler.check_inbox()
 
     def _refuse_endless_chain(self) -> None:
         if self.runtime.plugins.depth.get() >= MAX_DEPTH:

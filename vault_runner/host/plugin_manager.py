@@ -28,6 +28,11 @@ _log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
+def is_enabled(options: Options, id: str) -> bool:
+    """Built-in plugins are on unless they are switched off. Others must be switched on."""
+    return options.plugins.get(id, {}).get("enabled", id in BUILT_IN) is True
+
+
 @dataclass
 class _Loaded:
     plugin: Plugin
@@ -44,6 +49,7 @@ class Plugins:
         self._changing = asyncio.Lock()
         self._changer: asyncio.Task[Any] | None = None
         self._has_executor = False
+        self.are_loaded = False
         self.background_tasks: set[asyncio.Task[None]] = set()
         self.problems: dict[str, str] = {}
         self.depth: ContextVar[int] = ContextVar("depth", default=0)
@@ -57,23 +63,18 @@ class Plugins:
         points = entry_points(group="vault_runner.plugins")
         return {point.name: f"{point.module}:{point.attr}" for point in points} | BUILT_IN
 
-    def is_loaded(self, id: str) -> bool:
-        return id in self._loaded
-
     def api_of(self, id: str) -> PluginApi:
-        """For operations on what a plugin keeps, whether it is loaded or not."""
+        """A plugin's API, for operations on what it keeps, whether it is loaded or not."""
         return self._make_api(id, Registered())
 
     async def sync_with(self, options: Options | None) -> None:
-        """Have loaded just what the settings switch on. Built-ins are on unless switched off."""
+        """Load and unload plugins to match the settings. With None, unload them all."""
         if self._changer is asyncio.current_task():
             return  # a plugin is calling the host from its `load`
         own: dict[str, dict[str, Any]] = (
             {id: {} for id in BUILT_IN} | options.plugins if options else {}
         )
-        wanted = {
-            id: each for id, each in own.items() if each.get("enabled", id in BUILT_IN) is True
-        }
+        wanted = {id: each for id, each in own.items() if options and is_enabled(options, id)}
         if wanted and not self._has_executor:
             self._has_executor = True
             install_executor()
@@ -85,6 +86,7 @@ class Plugins:
                 for id in [id for id in wanted if id not in self._wanted]:
                     await self._load(id)
                     self._wanted[id] = wanted[id]  # a load that was cancelled is tried again
+                self.are_loaded = options is not None
             finally:
                 self._changer = None
 
@@ -126,7 +128,7 @@ class Plugins:
                     self.spawn(self._tell(id, listener, event))
 
     def spawn(self, work: Awaitable[None]) -> None:
-        """Work that a command waits for before it exits."""
+        """Start background work, which a command waits for before it exits."""
         task = asyncio.ensure_future(work)
         self.background_tasks.add(task)
         task.add_done_callback(self.background_tasks.discard)
@@ -145,10 +147,8 @@ class Plugins:
 
     @contextmanager
     def _serving(self, run: RunHandle) -> Iterator[None]:
-        """What a plugin starts on behalf of a run continues that run's chain."""
-        from vault_runner.runs.execute.active_run import ActiveRun
-
-        token = self.depth.set(run.request.depth + 1 if isinstance(run, ActiveRun) else 0)
+        """Inside, the runs and signals that a plugin starts count toward this run's chain."""
+        token = self.depth.set(run.depth + 1)
         try:
             yield
         finally:
@@ -194,7 +194,7 @@ class Plugins:
         work: Callable[[], Awaitable[T]],
         passed_on: type[Exception] | tuple[()] = (),
     ) -> T | None:
-        """A failure stands in `problems` until the same thing succeeds."""
+        """Call a plugin. A failure is kept in `problems` until the same call succeeds."""
         seconds = self._loaded[id].plugin.call_seconds if id in self._loaded else self.load_seconds
         failed = f'Plugin "{id}" failed in {doing}: '
         try:
@@ -220,11 +220,11 @@ class Plugins:
 
 
 class _Overdue(Exception):
-    """The host's limit, as against a TimeoutError of the plugin's own."""
+    """The plugin passed the host's time limit. Its own TimeoutError is another matter."""
 
 
 async def _contained(work: Callable[[], Awaitable[T]], seconds: float | None) -> T:
-    """A plugin's code, which may not end the process or cancel its caller."""
+    """Run a plugin's code, which may not end the process or cancel its caller."""
     timeout, task = asyncio.timeout(seconds), asyncio.current_task()
     try:
         with daemon_threads():

@@ -1,9 +1,13 @@
-"""The parts of one open vault, wired together, and the life that they share."""
+"""The services, plugins, runner and scheduler of one open vault, wired together."""
+
+from __future__ import annotations
 
 import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
@@ -16,13 +20,15 @@ from vault_runner.plugins import HostApi, PluginApi
 from vault_runner.runs.json_views import RunView, run_view
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.locks import Ownership
-from vault_runner.runs.runner import Runner
 from vault_runner.runs.services import Event, Services
 from vault_runner.runs.triggers import anchors
-from vault_runner.runs.triggers.scheduler import Scheduler
 from vault_runner.settings.settings import Settings
 from vault_runner.settings.store import SettingsStore, settings_file
 from vault_runner.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vault_runner.runs.runner import Runner
+    from vault_runner.runs.triggers.scheduler import Scheduler
 
 _log = logging.getLogger(__name__)
 
@@ -56,16 +62,35 @@ class Runtime:
             extensions=self.plugins,
             machine=machine_name(),
         )
-        self.runner = Runner(self.services)
-        self.scheduler = Scheduler(self.services, self.runner)
         self._synced: Settings | None = None
         self._refreshing = asyncio.Lock()
+
+    # These two import all the code that runs need, which commands that only list things do without.
+
+    @cached_property
+    def runner(self) -> Runner:
+        from vault_runner.runs.runner import Runner
+
+        return Runner(self.services)
+
+    @cached_property
+    def scheduler(self) -> Scheduler:
+        from vault_runner.runs.triggers.scheduler import Scheduler
+
+        return Scheduler(self.services, self.runner)
+
+    @property
+    def running(self) -> list[asyncio.Task[None]]:
+        """The tasks of this process's runs."""
+        return [*self.runner.tasks.values()] if "runner" in vars(self) else []
 
     async def open(self) -> None:
         # A machine whose zone has no name must still be able to open the vault and name one.
         with suppress(Invalid):
             await self.refresh()
-        await self.runner.recover()
+        ledger = self.services.ledger
+        if ledger.runs.open() or ledger.landings.under_way():
+            await self.runner.recover()
 
     async def refresh(self) -> Settings:
         """The settings as they are now, with the ledger and the plugins in step."""
@@ -73,16 +98,15 @@ class Runtime:
         if store.is_stale or store.current is not self._synced:
             async with self._refreshing:
                 await asyncio.to_thread(self._sync)
-            if self.runner.plugins_loaded:
+            if self.plugins.are_loaded:
                 await self.plugins.sync_with(store.current.options)
         return store.current
 
     async def start(self) -> Settings:
         """Get ready to run. Only commands that run something pay for loading the plugins."""
         settings = await self.refresh()
-        if not self.runner.plugins_loaded:
+        if not self.plugins.are_loaded:
             await self.plugins.sync_with(settings.options)
-            self.runner.plugins_loaded = True
             await self.runner.recover()
         return settings
 
@@ -96,15 +120,16 @@ class Runtime:
         self.plugins.emit(Event("alert", job, alerts=(message,)))
 
     async def idle(self) -> None:
-        """Until this process's runs have ended and been announced."""
-        while busy := [*self.runner.tasks.values(), *self.plugins.background_tasks]:
+        """Wait until this process's runs have ended and been announced."""
+        while busy := [*self.running, *self.plugins.background_tasks]:
             await asyncio.wait(busy)
             await asyncio.sleep(0)  # their callbacks may start what was waiting for a worker
 
     async def close(self) -> None:
         try:
             self.services.close_index()
-            await self.runner.close()
+            if "runner" in vars(self):
+                await self.runner.close()
             if self.plugins.background_tasks:
                 _, late = await asyncio.wait(self.plugins.background_tasks, timeout=0.3)
                 for task in late:
@@ -128,7 +153,7 @@ class Runtime:
 
 
 class Operations:
-    """A group of the operations that doors call. They take and return plain JSON."""
+    """A group of the operations that the CLI, API and MCP call. They take and return plain JSON."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime

@@ -10,15 +10,17 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, Self
 
+import schedule
 from filelock import FileLock, Timeout
 
 from vault_runner.errors import Refused, VaultRunnerError
 from vault_runner.host import tick
 from vault_runner.host.runtime import Runtime
-from vault_runner.host.state_paths import StatePaths
+from vault_runner.host.state_paths import serving_host
+from vault_runner.runs.ledger import LedgerLost
 from vault_runner.runs.ledger.database import is_damage
-from vault_runner.runs.locks import is_held
 from vault_runner.vault.vault import VaultMissing
+from vault_runner.vault.watcher import Watcher
 
 WARM_UP = timedelta(seconds=20)
 _TICK_SECONDS = 30
@@ -28,21 +30,8 @@ _log = logging.getLogger(__name__)
 Chore = Callable[[], Awaitable[None]]
 
 
-def serving_host(paths: StatePaths) -> dict[str, Any] | None:
-    """The process id and address of the host that is serving this vault, if one is."""
-    if not is_held(paths.locks / "serve"):
-        return None
-    with suppress(OSError, ValueError):
-        return dict(json.loads(paths.serving.read_text(encoding="utf-8")))
-    return {}
-
-
 class ServeLoop:
     def __init__(self, runtime: Runtime) -> None:
-        import schedule
-
-        from vault_runner.vault.watcher import Watcher
-
         self._runtime = runtime
         self._lock = FileLock(runtime.paths.locks / "serve", thread_local=False)
         self._loop = asyncio.get_running_loop()
@@ -98,7 +87,7 @@ class ServeLoop:
         )
 
     async def run(self) -> None:
-        """Until it is cancelled, or the ledger is lost."""
+        """Do the chores until cancelled, or until the ledger is lost."""
         while True:
             self.step()
             await asyncio.sleep(1.002 - self._runtime.services.clock().microsecond / 1e6)
@@ -120,13 +109,6 @@ class ServeLoop:
             if self._runtime.services.ledger.inbox.counts():
                 self._begin(self._deliver)
 
-    async def settled(self) -> None:
-        """Until the chores that have begun, and their runs, have ended."""
-        await asyncio.gather(
-            *(task for chore, task in self._chores.items() if chore != self._index)
-        )
-        await self._runtime.idle()
-
     def _begin(self, chore: Chore) -> None:
         if chore not in self._chores or self._chores[chore].done():
             self._chores[chore] = asyncio.create_task(self._do(chore))
@@ -135,7 +117,7 @@ class ServeLoop:
         try:
             await chore()
         except Exception as error:
-            if is_damage(error) or isinstance(error, tick.LedgerLost):
+            if is_damage(error) or isinstance(error, LedgerLost):
                 self._fatal = error
             elif isinstance(error, VaultMissing):
                 self._say_once("vault", [f"{error} Nothing runs until it is back."])
@@ -174,7 +156,7 @@ class ServeLoop:
         )
 
     async def _keep_watching(self) -> None:
-        """A watcher does not survive its vault going away, so another is started on its return."""
+        """Make sure that a watcher is running. One does not survive its vault going away."""
         index = self._runtime.services.index
         try:
             self._runtime.services.vault.check_present()

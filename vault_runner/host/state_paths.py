@@ -1,15 +1,18 @@
 """Finding the vault, and where this machine keeps what does not belong in it."""
 
 import hashlib
+import json
 import os
 import socket
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_state_path
 
 from vault_runner.errors import Invalid
 from vault_runner.files import create_file
+from vault_runner.runs.locks import is_held
 from vault_runner.settings.jobs import slug
 from vault_runner.vault.vault import Vault
 
@@ -58,8 +61,17 @@ class StatePaths:
             ) from error
 
 
+def serving_host(paths: StatePaths) -> dict[str, Any] | None:
+    """The process id and address of the host that is serving this vault, if one is."""
+    if not is_held(paths.locks / "serve"):
+        return None
+    with suppress(OSError, ValueError):
+        return dict(json.loads(paths.serving.read_text(encoding="utf-8")))
+    return {}
+
+
 def machine_name() -> str:
-    """The host name as it first was: a Mac's changes with the network that it is on."""
+    """This machine's host name as first seen, since a Mac's changes with its network."""
     if given := os.environ.get("VAULT_RUNNER_MACHINE"):
         return given
     file = home() / "machine"

@@ -2,24 +2,50 @@
 
 import asyncio
 import logging
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
-from functools import partial
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.errors import Refused
-from vault_runner.host.jobs.proposed_edits import apply_job_approval
+from vault_runner.host.jobs.proposed_edits import ProposedEdits
 from vault_runner.host.runtime import Runtime
-from vault_runner.runs.job_state.auto_fix import awaiting_repair
-from vault_runner.runs.job_state.health import overdue_jobs, stuck_runs
-from vault_runner.runs.ledger.memos import HOST
+from vault_runner.host.talk.fix import fix_unattended
+from vault_runner.process import return_freed_memory
+from vault_runner.runs.finish.decide_approval import decide_from_checkboxes
+from vault_runner.runs.job_state.auto_fix import has_repairs_waiting
+from vault_runner.runs.job_state.health import is_held_up, overdue_jobs, stuck_runs
+from vault_runner.runs.json_views import RunView
+from vault_runner.runs.ledger import LedgerLost
+from vault_runner.runs.memo_keys import LAST_TICK, LAST_TIDY, OVERDUE_JOBS, PING_PROBLEM
 from vault_runner.runs.services import Event
 
 _log = logging.getLogger(__name__)
 
 
-class LedgerLost(Refused):
-    """The ledger was damaged or taken away. Opening the vault again starts a new one."""
+async def tick_once(runtime: Runtime) -> list[RunView]:
+    """All the chores of a serving host, once. Returns the runs that it started, once they end."""
+    services = runtime.services
+    await runtime.start()
+    if services.owner_warning:
+        runtime.say(f"! {services.owner_warning}")
+    with _noting_runs(runtime) as run_ids:
+        await end_stuck_runs(runtime)
+        await due_check(runtime)
+        await _run_queued_events(runtime)
+        auto_fix(runtime)
+        await runtime.idle()
+    await health_check(runtime)
+    await tidy(runtime)
+    services.ledger.memos.set(LAST_TICK, services.clock().timestamp())
+    return [view for view in _views(runtime, run_ids) if view["leaves_note"]]
+
+
+async def run_signals(runtime: Runtime) -> list[RunView]:
+    """Run the jobs that have signals waiting, and return those runs once they end."""
+    await runtime.start()
+    with _noting_runs(runtime) as run_ids:
+        await _run_queued_events(runtime)
+    return _views(runtime, run_ids)
 
 
 async def due_check(runtime: Runtime, vault_version: int | None = None) -> None:
@@ -32,24 +58,18 @@ async def due_check(runtime: Runtime, vault_version: int | None = None) -> None:
     if services.owns_schedule:
         await runtime.scheduler.check(vault_version)
     if services.ledger.approvals.waiting():
-        from vault_runner.runs.finish.decide_approval import decide_from_checkboxes
-
-        runtime.plugins.spawn(
-            decide_from_checkboxes(services, partial(apply_job_approval, services))
-        )
+        runtime.plugins.spawn(decide_from_checkboxes(services, ProposedEdits(runtime)))
     auto_fix(runtime)
     runtime.plugins.emit(Event("tick"))
 
 
 def auto_fix(runtime: Runtime) -> None:
-    if runtime.services.owns_schedule and awaiting_repair(runtime.services):
-        from vault_runner.host.talk.fix import fix_unattended
-
+    if runtime.services.owns_schedule and has_repairs_waiting(runtime.services.ledger):
         runtime.plugins.spawn(fix_unattended(runtime))
 
 
 async def end_stuck_runs(runtime: Runtime) -> None:
-    for run in stuck_runs(runtime.services):
+    for run in stuck_runs(runtime.services.ledger.runs, runtime.services.clock()):
         # The machine may simply have slept through it, so the job is not blamed.
         cause = "The run was stuck: it was still going long after its time limit."
         await runtime.runner.end(run, RunFailed(cause, "It will run at its next slot.", "passing"))
@@ -59,39 +79,50 @@ async def health_check(runtime: Runtime) -> None:
     services, memos = runtime.services, runtime.services.ledger.memos
     await end_stuck_runs(runtime)
     if services.owns_schedule:
-        # After a sleep every job looks overdue, until the next due-check catches it up.
-        late = overdue_jobs(services).items()
-        overdue = sorted(
-            id
-            for id, slot in late
-            if (run := services.ledger.runs.active(id))
-            and run.status == "running"
-            and run.started_at < slot
-        )
-        for id in set(overdue) - set(memos.get(HOST, "overdue") or ()):
+        ledger, now = services.ledger, services.clock()
+        late = overdue_jobs(ledger, services.settings, now).items()
+        overdue = sorted(id for id, slot in late if is_held_up(slot, ledger.runs.active(id), now))
+        for id in set(overdue) - set(memos.get(OVERDUE_JOBS) or ()):
             name = services.settings.jobs[id].name
             runtime.alert(f'Job "{name}" is overdue: its last run is still going.', id)
-        memos.set_if_new(HOST, "overdue", overdue or None)
+        memos.set_if_new(OVERDUE_JOBS, overdue or None)
     if url := services.settings.options.ping_url:
         await _ping(runtime, url)
-    _return_freed_memory()
+    return_freed_memory()
 
 
 async def tidy(runtime: Runtime) -> None:
-    """At most once a day: drop old detail, and make sure of the ledger."""
+    """At most once a day: drop old detail, and check the ledger for damage."""
     services, ledger = runtime.services, runtime.services.ledger
-    if ledger.memos.set_if_new(HOST, "tidied", f"{services.clock():%F}"):
+    if ledger.memos.set_if_new(LAST_TIDY, f"{services.clock():%F}"):
         kept = timedelta(days=min(services.settings.options.retention_days, 15_000))
         await asyncio.to_thread(ledger.prune, services.clock() - kept)
         await asyncio.to_thread(ledger.check)
 
 
-def _return_freed_memory() -> None:
-    """glibc keeps what each thread has freed, so a host that never asks for it back grows."""
-    import ctypes
+async def _run_queued_events(runtime: Runtime) -> None:
+    await runtime.idle()
+    runtime.scheduler.check_inbox()
+    while runtime.running:
+        await runtime.idle()
+        runtime.scheduler.check_inbox()
 
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+
+@contextmanager
+def _noting_runs(runtime: Runtime) -> Iterator[set[str]]:
+    """Gives a set that holds, afterwards, the ids of the runs that began and ended inside."""
+    earlier, run_ids = set(runtime.runner.tasks), set[str]()
+    stop_listening = runtime.runner.on_task_end(run_ids.add)
+    try:
+        yield run_ids
+    finally:
+        stop_listening()
+        run_ids -= earlier
+
+
+def _views(runtime: Runtime, run_ids: set[str]) -> list[RunView]:
+    kept = filter(runtime.services.ledger.runs.exists, run_ids)  # a skipped run is discarded
+    return sorted(map(runtime.view, kept), key=lambda view: view["seq"])
 
 
 async def _ping(runtime: Runtime, url: str) -> None:
@@ -104,5 +135,5 @@ async def _ping(runtime: Runtime, url: str) -> None:
         problem = f"it answered {status}" if status >= 400 else None
     except (httpx2.HTTPError, TimeoutError) as error:
         problem = str(error) or type(error).__name__
-    if runtime.services.ledger.memos.set_if_new(HOST, "ping_problem", problem) and problem:
+    if runtime.services.ledger.memos.set_if_new(PING_PROBLEM, problem) and problem:
         _log.warning("The ping to `pingUrl` failed: %s", problem)

@@ -11,7 +11,8 @@ from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid
 from vault_runner.runs.json_views import RunResult
-from vault_runner.runs.ledger.memos import job_scope
+from vault_runner.runs.ledger.memos import Memo
+from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS
 from vault_runner.runs.services import Event, EventKind, Services
 from vault_runner.settings.settings import Settings
 from vault_runner.tools.base import Risk, RunHandle, Tool, ToolClass
@@ -106,7 +107,7 @@ class PluginApi:
         self._registered.listeners.append((kind, listener))
 
     def recall(self, key: str) -> Any:
-        return self._services.ledger.memos.get(plugin_scope(self._id), key)
+        return self._services.ledger.memos.get(self._memo(key))
 
     def update(self, key: str, change: Callable[[Any], Any]) -> Any:
         """Replace a JSON value kept on this machine, as one step across processes.
@@ -115,7 +116,7 @@ class PluginApi:
         """
         with self._services.ledger.transaction():
             value = change(self.recall(key))
-            self._services.ledger.memos.set_if_new(plugin_scope(self._id), key, value)
+            self._services.ledger.memos.set_if_new(self._memo(key), value)
         return value
 
     def log(self, run_id: str, message: str) -> None:
@@ -126,17 +127,13 @@ class PluginApi:
         """Show a problem on a job's card and in `doctor`, until None clears it."""
         memos = self._services.ledger.memos
         with self._services.ledger.transaction():
-            others = dict(memos.get(job_scope(job_id), REPORTED) or {})
+            others = dict(memos.get(PLUGIN_PROBLEMS.of(job_id)) or {})
             others.pop(self._id, None)
             reported = others | ({self._id: problem} if problem else {})
-            memos.set_if_new(job_scope(job_id), REPORTED, reported or None)
+            memos.set_if_new(PLUGIN_PROBLEMS.of(job_id), reported or None)
 
-
-REPORTED = "reported"
-
-
-def plugin_scope(plugin_id: str) -> str:
-    return f"plugin:{plugin_id}"
+    def _memo(self, key: str) -> Memo[Any]:
+        return Memo(f"plugin:{self._id}", key)
 
 
 def checked(tool: Tool) -> Tool:

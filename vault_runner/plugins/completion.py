@@ -17,7 +17,7 @@ def completion_line(event: Event) -> str:
     run, outcome = event.run, event.outcome
     if run is None or outcome is None:
         return " ".join(f"! {alert}" for alert in event.alerts)
-    if run["purpose"] not in ("job", "agent"):
+    if not run["leaves_note"]:
         return ""
     facts = [f"run {run['id']}", f"{(run['duration_ms'] or 0) / 1000:.1f} s"]
     if run["cost_usd"] is not None:

@@ -1,7 +1,5 @@
-"""Runs, events and approvals as plain JSON, for doors and plugins."""
+"""Runs, events and approvals as plain JSON, for the CLI, the API and plugins."""
 
-import json
-from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
@@ -9,22 +7,26 @@ from zoneinfo import ZoneInfo
 
 from typing_extensions import TypedDict
 
-from vault_runner.runs.ledger.approvals import Approval
+from vault_runner.runs.approval_requests import ApprovalKind
+from vault_runner.runs.ledger.approvals import ApprovalState
 from vault_runner.runs.ledger.events import LogEntry
 from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.states import Purpose, Status, Trigger
 
 
 class RunView(TypedDict):
     id: str
     seq: int
-    purpose: str
+    purpose: Purpose
+    leaves_note: bool
+    """Whether it is the kind of run that gets a run note, and that people are told of."""
     job_id: str | None
     caller_id: str | None
     title: str
     agent: str
-    trigger: str
+    trigger: Trigger
     slot: str | None
-    status: str
+    status: Status
     summary: str
     started_at: str
     duration_ms: int | None
@@ -52,12 +54,12 @@ class ApprovalView(TypedDict):
     id: str
     run_id: str
     job_id: str | None
-    kind: str
+    kind: ApprovalKind
     summary: str
     reason: str
     detail: str
     """A diff for changes to notes or to a job, and otherwise the exact call or job as JSON."""
-    state: str
+    state: ApprovalState
     result: str
     created_at: str
 
@@ -71,7 +73,7 @@ class RunResult(RunView):
     changed: list[str]
     """The paths that it has changed."""
     diff: str
-    """Of what it changed, or for a dry run of what it would."""
+    """The diff of what it changed, or of what a dry run would have changed."""
     can_undo: bool
     undone: bool
     approvals: list[ApprovalView]
@@ -92,6 +94,7 @@ def run_view(run: Run, vault_name: str, zone: ZoneInfo) -> RunView:
         id=run.id,
         seq=run.seq,
         purpose=run.purpose,
+        leaves_note=run.rights.leaves_note,
         job_id=run.job_id,
         caller_id=run.caller_id,
         title=run.title,
@@ -122,40 +125,4 @@ def event_view(event: LogEntry, zone: ZoneInfo) -> EventView:
         kind=event.kind,
         message=event.message,
         detail=event.detail,
-    )
-
-
-def job_diff(sides: Mapping[str, Any]) -> str:
-    """The `before` and `after` of a job's keys, as a diff."""
-    lines = []
-    for key in sides["after"]:
-        lines.append(f"@@ {key}")
-        for sign, value in (("-", sides["before"].get(key)), ("+", sides["after"][key])):
-            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            lines += [f"{sign} {line}" for line in text.splitlines() if value is not None]
-    return "\n".join(lines)
-
-
-def approval_detail(approval: Approval) -> str:
-    from vault_runner.vault.changes.change_set import ChangeSet
-
-    if approval.kind == "changes":
-        return ChangeSet.loads(approval.payload).diff()
-    if approval.kind == "job_change":
-        return job_diff(json.loads(approval.payload))
-    return json.dumps(json.loads(approval.payload), indent=2, ensure_ascii=False)
-
-
-def approval_view(approval: Approval, zone: ZoneInfo) -> ApprovalView:
-    return ApprovalView(
-        id=approval.id,
-        run_id=approval.run_id,
-        job_id=approval.job_id,
-        kind=approval.kind,
-        summary=approval.summary,
-        reason=approval.reason,
-        detail=approval_detail(approval),
-        state=approval.state,
-        result=approval.result,
-        created_at=iso(approval.created_at, zone),
     )

@@ -16,7 +16,7 @@ def is_held(lock_file: Path) -> bool:
 
 
 class Ownership:
-    """One lock stands for all the runs of a process. The OS frees it however the process ends."""
+    """The lock that shows a process's runs to be alive. The OS frees it when the process ends."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -25,7 +25,7 @@ class Ownership:
 
     @property
     def id(self) -> str:
-        """Asking for it takes the lock, so the ledger never names an owner that seems dead."""
+        """This process's id. Reading it takes the lock, so no owner in the ledger seems dead."""
         if not self._lock.is_locked:
             self._lock.acquire()
         return self._id

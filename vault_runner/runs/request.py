@@ -3,21 +3,17 @@
 import re
 import secrets
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from vault_runner.agent.faults import Fault, RunFailed
 from vault_runner.agent.gate import DEFAULT_ASSISTANT
+from vault_runner.runs.states import RIGHTS, EndStatus, Purpose, Rights, Trigger
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.settings import Settings
 from vault_runner.tools.base import ToolClass
-
-Trigger = Literal["schedule", "manual", "event"]
-Status = Literal["ok", "error", "aborted"]
-Purpose = Literal["job", "agent", "dry_run", "chat", "draft", "fix", "write"]
-"""Only `job` runs move a job's schedule, health and memory. `agent` runs get a note too."""
 
 ABORTED = "Aborted (Vault Runner reloaded)"
 GAVE_UP = "The agent could not do the task"
@@ -37,10 +33,10 @@ class RunRequest(Stored):
     id: str = Field(default_factory=new_id)
     purpose: Purpose = "job"
     job: Job | None = None
-    """A snapshot. A run that is not the job's own still has no more permissions than it."""
+    """A snapshot. It also limits runs on the job's behalf, such as its chat."""
     agent_name: str | None = None
     task: str | None = None
-    """Instead of the job's."""
+    """What to do, when it is not the job's own prompt."""
     trigger: Trigger = "manual"
     slot: datetime | None = None
     timezone: str
@@ -51,7 +47,7 @@ class RunRequest(Stored):
     """How many runs led to this one."""
     caller_id: str | None = None
     ceiling: tuple[ToolClass, ...] | None = None
-    """The caller's tool classes, when the task was handed on."""
+    """The caller's tool classes, when the task was delegated."""
 
     @classmethod
     def of(cls, settings: Settings, job: Job | None, **rest: Any) -> "RunRequest":
@@ -66,6 +62,10 @@ class RunRequest(Stored):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def rights(self) -> Rights:
+        return RIGHTS[self.purpose]
 
     @property
     def agent(self) -> str:
@@ -87,7 +87,7 @@ class Question(Stored):
 
 
 class Outcome(Stored):
-    status: Status
+    status: EndStatus
     answer: str = ""
     """For an error, whatever text the model got as far as."""
     error: str = ""
@@ -103,7 +103,7 @@ class Outcome(Stored):
     alerts: tuple[str, ...] = ()
     """What is announced whatever the job's `notify.when` says."""
     repeated: bool = False
-    """The error needs no notice of its own: it had one before, or auto-fix will tell of it."""
+    """No notice is sent for the error: one was sent before, or auto-fix will send one."""
     diff: str = ""
     """What a dry run would have changed."""
 
@@ -119,7 +119,7 @@ class Outcome(Stored):
         )
 
     def succeeded(self) -> "Outcome":
-        """Itself, or its error raised."""
+        """Return this outcome if the run succeeded, and raise its error if not."""
         if self.status != "ok":
             raise RunFailed(self.error, self.advice, self.fault or "own")
         return self
@@ -129,7 +129,7 @@ class Outcome(Stored):
 
     @property
     def error_key(self) -> str:
-        """Equal for the same error, though its figures, or the agent's words for it, differ."""
+        """A key for noticing a repeated error. It ignores long numbers and the agent's words."""
         return GAVE_UP if self.error.startswith(GAVE_UP) else re.sub(r"\d{4,}", "", self.error)
 
     @property

@@ -1,6 +1,4 @@
-"""Carries runs from their claim to their note, and finishes what a dead process left."""
-
-from __future__ import annotations
+"""Takes each run from its record in the ledger to its note. `_execute` is the whole way."""
 
 import asyncio
 import logging
@@ -8,43 +6,43 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.limits import caps_of
 from vault_runner.errors import StorageFault, VaultRunnerError
+from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
+from vault_runner.runs.execute.attempt import NothingChanged, attempt
+from vault_runner.runs.finish.commit import commit
+from vault_runner.runs.finish.finalize import finalize
+from vault_runner.runs.finish.land_changes import finish_interrupted
 from vault_runner.runs.json_views import run_view
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.request import ABORTED, Outcome, RunRequest
+from vault_runner.runs.recovery import abort, take_over_abandoned
+from vault_runner.runs.request import Outcome, RunRequest
+from vault_runner.runs.retry import may_retry, schedule_retry
 from vault_runner.runs.services import Event, Services
 from vault_runner.scheduling.describe import moment
 from vault_runner.settings.jobs import Limits
 
-if TYPE_CHECKING:
-    from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
-
-RETRY_MINUTES = (5, 15, 30)
-LONGEST_WAIT = timedelta(hours=24)
 _POLL_SECONDS = 0.2
 _log = logging.getLogger(__name__)
 
 
 class Runner:
-    """The modules that do the work are imported on first use, so that listing jobs is quick."""
-
     def __init__(self, services: Services) -> None:
         self._services = services
         self._runs = services.ledger.runs
-        self._working: set[str] = set()
+        self._uncommitted: set[str] = set()
         self._finalizing: set[str] = set()
         self._closing = False
         self._watcher: asyncio.Task[None] | None = None
+        self._listeners: list[Callable[[str], None]] = []
         self.tasks: dict[str, asyncio.Task[None]] = {}
-        self.started: list[str] | None = None
-        """While this is a list, the id of each run that starts is added to it."""
-        self.plugins_loaded = False
-        """Off until plugins are loaded. Until then, announcements wait in the ledger."""
-        self.on_free_worker: Callable[[], None] = lambda: None
+
+    def on_task_end(self, listener: Callable[[str], None]) -> Callable[[], None]:
+        """Tell `listener` of each run that this process is done with. Returns how to stop that."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
 
     def record(self, request: RunRequest) -> RunRequest:
         """Put the attempt in the ledger. `start` it once that is committed."""
@@ -53,16 +51,16 @@ class Runner:
         return request
 
     def start(self, request: RunRequest, overrides: RunOverrides | None = None) -> str:
-        self._working.add(request.id)
-        if self.started is not None:
-            self.started.append(request.id)
-        self.tasks[request.id] = task = asyncio.create_task(self._execute(request, overrides))
+        self._uncommitted.add(request.id)
+        task = asyncio.create_task(self._execute(request, overrides or RunOverrides()))
+        self.tasks[request.id] = task
         task.add_done_callback(lambda _: self._forget(request.id))
         if self._watcher is None or self._watcher.done():
-            self._watcher = asyncio.create_task(self._cancel_what_others_end())
+            self._watcher = asyncio.create_task(self._cancel_runs_ended_elsewhere())
         return request.id
 
     def submit(self, request: RunRequest, overrides: RunOverrides | None = None) -> str:
+        """Record a run, and start it."""
         with self._services.ledger.transaction(durable=True):
             request = self.record(request)
         return self.start(request, overrides)
@@ -72,14 +70,13 @@ class Runner:
         try:
             return await self.wait(run_id)
         except asyncio.CancelledError:
-            if run_id in self._working and not self.tasks[run_id].cancelling():
-                await self.end(
-                    self._runs.get(run_id), RunFailed("Its caller ended.", fault="stopped")
-                )
+            if run_id in self._uncommitted and not self.tasks[run_id].cancelling():
+                stopped = RunFailed("Its caller ended.", fault="stopped")
+                await self.end(self._runs.get(run_id), stopped)
             raise
 
     async def wait(self, run_id: str) -> Run:
-        """Until the run has ended and is settled, or waits to be tried again, in any process."""
+        """Wait until the run is finalized, or waits for a retry, whichever process has it."""
         while True:
             if task := self.tasks.get(run_id):
                 await asyncio.wait([task])
@@ -90,80 +87,88 @@ class Runner:
 
     async def end(self, run: Run, failure: RunFailed) -> bool:
         """End a run from outside, whichever process has it. False if it ended first."""
-        from vault_runner.runs.finish.commit import commit
-
         if not commit(self._services, run, Outcome.failed(failure)):
             return False
-        if run.id in self._working:
+        if run.id in self._uncommitted:
             self.tasks[run.id].cancel()
         await self._finalize(run.id)
         return True
 
     async def recover(self) -> None:
-        """Abort the runs of dead processes, and settle what is committed but not yet written."""
-        services = self._services
-        if services.ledger.landings.under_way():
-            from vault_runner.runs.finish.land_changes import finish_interrupted
-
+        """Abort the runs of dead processes, and finalize those that are committed."""
+        if self._services.ledger.landings.under_way():
             with suppress(OSError, VaultRunnerError):  # it stays in the ledger for the next try
-                await asyncio.to_thread(finish_interrupted, services)
-        for run_id in [run.id for run in self._runs.open() if self._is_abandoned(run)]:
-            run = self._runs.get(run_id)  # it may have moved on while others were settled
-            if not self._is_abandoned(run):
-                continue
-            if run.ended_at is None:
-                taken = self._abort(run)
-            else:
-                taken = self._runs.update(run.id, {"owner": run.owner}, owner=services.owner.id)
-            if taken:
-                await self._finalize(run.id)
+                await asyncio.to_thread(finish_interrupted, self._services)
+        for run_id in take_over_abandoned(
+            self._services, lambda id: id in self.tasks or id in self._finalizing
+        ):
+            await self._finalize(run_id)
 
     async def close(self) -> None:
-        """Abort what is in flight. What is past its commit point is finished."""
-        self.on_free_worker, self._closing = lambda: None, True
-        working = set(self._working)
-        for run_id in working:
+        """Abort the runs that have not reached their commit, and let the others finish."""
+        self._closing = True
+        uncommitted = set(self._uncommitted)
+        for run_id in uncommitted:
             self.tasks[run_id].cancel()
         for run in self._runs.open():
-            if run.id in working and self._services.owner.is_mine(run.owner) and self._abort(run):
+            is_ours = run.id in uncommitted and self._services.owner.is_mine(run.owner)
+            if is_ours and abort(self._services, run):
                 await self._finalize(run.id)
-        if finalizing := [task for id, task in self.tasks.items() if id not in working]:
+        if finalizing := [task for id, task in self.tasks.items() if id not in uncommitted]:
             await asyncio.wait(finalizing)
         if self.tasks:
             await asyncio.wait(self.tasks.values(), timeout=0.5)
         if self._watcher:
             self._watcher.cancel()
 
-    async def _execute(self, request: RunRequest, overrides: RunOverrides | None) -> None:
-        from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
-        from vault_runner.runs.execute.attempt import attempt
+    async def _execute(self, request: RunRequest, overrides: RunOverrides) -> None:
+        run = await self._wait_for_worker(request)
+        if run.ended_at:
+            return None
+        work = ActiveRun(self._services, request, run.usage)
+        try:
+            outcome = await attempt(work, overrides, self.run_to_end)
+        except NothingChanged:
+            return self._skip(run)
+        except Exception as error:
+            failure = _as_failure(error)
+            if may_retry(run, failure) and not work.had_outside_effect:
+                with suppress(sqlite3.OperationalError):  # with a full ledger it ends as an error
+                    work.call_log.flush()
+                    ledger, now = self._services.ledger, self._services.clock()
+                    return schedule_retry(ledger, run, failure, now)
+            outcome = Outcome.failed(failure, task=work.task, remarks=tuple(work.remarks))
+        self._uncommitted.discard(run.id)
+        if await self._commit_when_able(run, outcome, work):
+            await self._finalize(run.id)
 
+    async def _wait_for_worker(self, request: RunRequest) -> Run:
         while (run := self._runs.get(request.id)).status == "queued":
             if not self._admit(request):
                 await asyncio.sleep(_POLL_SECONDS)
                 await self.recover()  # a dead process holds its workers until it is found
-        if run.ended_at:
-            return
-        work = ActiveRun(self._services, request, run.usage)
-        try:
-            outcome = await attempt(work, overrides or RunOverrides(), self.run_to_end)
-        except Exception as error:
-            failure = _as_failure(error)
-            with suppress(sqlite3.OperationalError):  # then it is held, and ends as an error
-                if self._wait_to_retry(run, work, failure):
-                    return
-            outcome = Outcome.failed(failure, task=work.task, remarks=tuple(work.remarks))
-        self._working.discard(run.id)
-        if outcome is None:
-            self._skip(run)
-            return
-        if await self._commit_when_able(run, outcome, work):
-            await self._finalize(run.id)
+        return run
+
+    def _admit(self, request: RunRequest) -> bool:
+        """Take a worker, if the vault has one free across all processes."""
+        options, now, job = self._services.settings.options, self._services.clock(), request.job
+        seconds = caps_of(options, job.limits if job else Limits(), None).seconds
+        needs_worker = not request.caller_id and (job is None or job.schedule.takes_worker)
+        with self._services.ledger.transaction():
+            if needs_worker and self._runs.workers_busy() >= options.max_concurrent_runs:
+                return False
+            return self._runs.admit(request.id, now, now + timedelta(seconds=seconds.value))
+
+    def _skip(self, run: Run) -> None:
+        self._uncommitted.discard(run.id)
+        slot = moment(run.slot or run.started_at, run.request.zone)
+        with self._services.ledger.transaction():
+            self._runs.discard(run.id)
+            why = f"Skipped the slot of {slot}: nothing that the job watches has changed."
+            self._services.ledger.events.decided(run.job_id, "skipped", why)
 
     async def _commit_when_able(self, run: Run, outcome: Outcome, work: ActiveRun) -> bool:
-        """The answer is paid for, so it is held for as long as the ledger's disk is full."""
-        from vault_runner.runs.finish.commit import commit
-
+        """Commit, trying for as long as the ledger's disk is full: the answer is paid for."""
         held = False
         while True:
             try:
@@ -182,102 +187,36 @@ class Runner:
                 held = True
                 await asyncio.sleep(_POLL_SECONDS)
 
-    def _is_abandoned(self, run: Run) -> bool:
-        """One of our own that nothing is carrying was dropped when the ledger failed."""
-        if run.status == "waiting" or run.id in self.tasks or run.id in self._finalizing:
-            return False
-        if run.ended_at and not (run.owner or run.to_land or run.to_note):
-            return run.to_announce and self.plugins_loaded
-        owner = self._services.owner
-        return run.owner is None or owner.is_mine(run.owner) or not owner.is_alive(run.owner)
-
-    def _admit(self, request: RunRequest) -> bool:
-        """Take a worker, if the vault has one free across all processes."""
-        options, now = self._services.settings.options, self._services.clock()
-        seconds = caps_of(options, request.job.limits if request.job else Limits(), None).seconds
-        needs_worker = not (request.caller_id or (request.job and request.job.is_heartbeat))
-        with self._services.ledger.transaction():
-            if needs_worker and self._runs.workers_busy() >= options.max_concurrent_runs:
-                return False
-            deadline = now + timedelta(seconds=seconds.value)
-            return self._runs.update(
-                request.id,
-                {"status": "queued"},
-                status="running",
-                started_at=now,
-                deadline=deadline,
-            )
-
-    def _wait_to_retry(self, run: Run, work: ActiveRun, failure: RunFailed) -> bool:
-        unattended = run.purpose == "job" and run.trigger != "manual"
-        if not (unattended and failure.fault == "passing") or work.had_outside_effect:
-            return False
-        if run.tries >= len(RETRY_MINUTES):
-            return False
-        # A short Retry-After was heeded by the quick retries, and did not help.
-        asked = timedelta(seconds=failure.retry_after or 0)
-        wait = (
-            asked if asked > timedelta(seconds=15) else timedelta(minutes=RETRY_MINUTES[run.tries])
-        )
-        retry_at, ledger = self._services.clock() + min(wait, LONGEST_WAIT), self._services.ledger
-        work.call_log.flush()
-        with ledger.transaction():
-            if self._runs.update(
-                run.id,
-                {"status": "running"},
-                status="waiting",
-                owner=None,
-                retry_at=retry_at,
-                tries=run.tries + 1,
-                summary=failure.cause,
-                reserved=0,
-            ):
-                again = f"{failure.cause} Trying again at {moment(retry_at, run.request.zone)}."
-                ledger.events.decided(run.job_id, "waiting", again, run.id)
-        return True
-
-    def _skip(self, run: Run) -> None:
-        slot = moment(run.slot or run.started_at, run.request.zone)
-        with self._services.ledger.transaction():
-            self._runs.discard(run.id)
-            why = f"Skipped the slot of {slot}: nothing that the job watches has changed."
-            self._services.ledger.events.decided(run.job_id, "skipped", why)
-
-    def _abort(self, run: Run) -> bool:
-        from vault_runner.runs.finish.commit import commit
-
-        return commit(self._services, run, Outcome(status="aborted", error=ABORTED))
-
     async def _finalize(self, run_id: str) -> None:
-        from vault_runner.runs.finish.finalize import finalize
-
+        """Land the changes, write the note, and tell the plugins if they are loaded."""
+        services = self._services
         self._finalizing.add(run_id)
         try:
-            run = await asyncio.to_thread(finalize, self._services, run_id)
+            run = await asyncio.to_thread(finalize, services, run_id)
         finally:
             self._finalizing.discard(run_id)
-        if self.plugins_loaded and self._runs.update(
-            run_id, {"to_announce": True}, to_announce=False
-        ):
+        if services.extensions.are_loaded and self._runs.mark_announced(run_id):
             request, outcome = run.request, run.outcome
-            view = run_view(run, self._services.vault.name, request.zone)
+            view = run_view(run, services.vault.name, request.zone)
             alerts = (*outcome.alerts, *filter(None, [run.trouble]))
-            self._services.extensions.emit(
+            services.extensions.emit(
                 Event("run_finished", request.job, view, outcome, alerts, request.depth)
             )
 
-    async def _cancel_what_others_end(self) -> None:
-        while self._working:
+    async def _cancel_runs_ended_elsewhere(self) -> None:
+        while self._uncommitted:
             await asyncio.sleep(_POLL_SECONDS)
-            for run_id in self._working - self._runs.unended_ids(self._services.owner.id):
+            for run_id in self._uncommitted - self._runs.unended_ids(self._services.owner.id):
                 self.tasks[run_id].cancel()
 
     def _forget(self, run_id: str) -> None:
         task = self.tasks.pop(run_id)
-        self._working.discard(run_id)
+        self._uncommitted.discard(run_id)
         if not task.cancelled() and (error := task.exception()):
             _log.error("Run %s could not be recorded in the ledger: %s", run_id, error)
-        self.on_free_worker()
+        if not self._closing:
+            for listener in [*self._listeners]:
+                listener(run_id)
 
 
 def _as_failure(error: Exception) -> RunFailed:

@@ -1,12 +1,10 @@
-"""What the host hands to everything in this layer, and what it must supply from above."""
+"""The vault, ledger, clock and other services that the host gives to runs."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Protocol
-
-from vault_runner.runs.ledger.memos import job_scope
+from typing import TYPE_CHECKING, Literal, Protocol
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -47,6 +45,10 @@ class Event:
 
 class Extensions(Protocol):
     """The plugins, taken together."""
+
+    @property
+    def are_loaded(self) -> bool:
+        """Until they are, the announcements of ended runs wait in the ledger."""
 
     async def tools_for(self, run: RunHandle) -> list[Tool]: ...
 
@@ -96,16 +98,10 @@ class Services:
 
     @property
     def owner_warning(self) -> str | None:
-        """Says so, if the schedule is another machine's."""
+        """A message for the user if another machine owns the schedule, else None."""
         if self.owns_schedule:
             return None
         return (
             f'The schedule runs on "{self.settings.options.owner}", and this is "{self.machine}". '
             "`vault-runner take-over` moves it here."
         )
-
-    def recall(self, job_id: str, key: str) -> Any:
-        return self.ledger.memos.get(job_scope(job_id), key)
-
-    def remember(self, job_id: str, key: str, value: Any) -> None:
-        self.ledger.memos.set(job_scope(job_id), key, value)

@@ -9,11 +9,10 @@ from vault_runner.scheduling.slots import in_utc
 from vault_runner.settings.schedules import (
     Cron,
     Daily,
-    Heartbeat,
-    Interval,
     Manual,
     OneShot,
     OnEvent,
+    Repeating,
     Schedule,
 )
 
@@ -22,10 +21,8 @@ def describe(schedule: Schedule, zone: ZoneInfo) -> str:
     match schedule:
         case Daily():
             return f"Daily at {schedule.time}"
-        case Interval():
-            return f"Every {_period(schedule.minutes)}"
-        case Heartbeat():
-            return f"Heartbeat every {_period(schedule.minutes)}"
+        case Repeating():
+            return f"{schedule.opening_words} {_period(schedule.minutes)}"
         case Cron():
             return CronSim(schedule.cron, datetime(2000, 1, 1, tzinfo=zone)).explain()
         case OneShot():

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from vault_runner.scheduling.slots import in_utc, latest_slot, next_slot, slots_after
 from vault_runner.settings.jobs import Job
-from vault_runner.settings.schedules import Daily, Heartbeat, Interval, OneShot
+from vault_runner.settings.schedules import Daily, OneShot, Repeating
 
 ON_TIME = timedelta(minutes=2)
 
@@ -77,7 +77,7 @@ def upcoming(job: Job, zone: ZoneInfo, anchor: datetime, count: int) -> list[dat
 
 def runs_per_day(job: Job, zone: ZoneInfo, now: datetime) -> float | None:
     """The average over the next four weeks. None for a job that does not repeat on a clock."""
-    if isinstance(job.schedule, Interval | Heartbeat):
+    if isinstance(job.schedule, Repeating):
         return 24 * 60 / job.schedule.minutes
     if job.schedule.kind not in ("daily", "cron"):
         return None

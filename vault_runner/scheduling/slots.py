@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
-from vault_runner.settings.schedules import Cron, Daily, Heartbeat, Interval, OneShot, Schedule
+from vault_runner.settings.schedules import Cron, Daily, OneShot, Repeating, Schedule
 
 _MINUTE = timedelta(minutes=1)
 
@@ -20,7 +20,7 @@ def slots_after(schedule: Schedule, zone: ZoneInfo, anchor: datetime) -> Iterato
     """Every slot later than `anchor`, in order. An interval's grid starts at the anchor."""
     anchor = anchor.astimezone(UTC)
     match schedule:
-        case Interval() | Heartbeat():
+        case Repeating():
             while True:
                 anchor += schedule.minutes * _MINUTE
                 yield anchor
@@ -44,7 +44,7 @@ def latest_slot(
     latest = next_slot(schedule, zone, anchor)
     if latest is None or latest > now:
         return None
-    if isinstance(schedule, Interval | Heartbeat):
+    if isinstance(schedule, Repeating):
         period = schedule.minutes * _MINUTE
         return latest + (now - latest) // period * period
     # cronsim skips a fire when it walks backward through DST, so look forward from ever earlier

@@ -42,7 +42,7 @@ def patched_job(settings: Settings, id_or_name: str, patch: SavedJson) -> SavedJ
 
 
 def add_job(store: SettingsStore, new: SavedJson, clear: Callable[[str], None]) -> Job:
-    """`clear` is given the id before the save: a job deleted by hand may have had it."""
+    """Save a new job. `clear` is first given its id, to drop an earlier job's state."""
     with store.edit() as saved:
         taken, job = store.current.entries, job_from(new)
         if new.get("id") and job.id in taken:

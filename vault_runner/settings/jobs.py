@@ -109,6 +109,10 @@ class Job(Model):
     def is_heartbeat(self) -> bool:
         return self.schedule.kind == "heartbeat"
 
+    @property
+    def calls_model(self) -> bool:
+        return self.schedule.calls_model
+
     @model_validator(mode="before")
     @classmethod
     def _id_from_name(cls, data: Any) -> Any:
@@ -128,7 +132,7 @@ class Job(Model):
 
     @model_validator(mode="after")
     def _has_a_task(self) -> Self:
-        if not (self.prompt.strip() or self.prompt_file or self.is_heartbeat):
+        if not (self.prompt.strip() or self.prompt_file or not self.calls_model):
             raise ValueError("prompt: is needed. Say what the agent should do")
         return self
 

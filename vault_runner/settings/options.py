@@ -70,7 +70,7 @@ class Options(Model):
     owner: Annotated[Text | None, BlankIsUnset] = None
     """The machine that runs the schedule, when the vault is synced to several."""
     owner_since: str = ""
-    """Written by `take-over`, so that a machine notices a spell as owner that it slept through."""
+    """Written by `take-over`, so that a machine notices that another has run the schedule."""
     ping_url: Annotated[WebAddress | None, BlankIsUnset] = None
     """Fetched while the host is alive, for an outside monitor."""
     retention_days: Count = 90

@@ -8,10 +8,11 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from vault_runner.errors import Invalid
+from vault_runner.settings.schedules import KINDS
 
 M = TypeVar("M", bound=BaseModel)
 
-_KINDS = "daily, interval, cron, one_shot, manual, event or heartbeat"
+_KINDS = f"{', '.join(KINDS[:-1])} or {KINDS[-1]}"
 _WORDING = {
     "missing": "is needed",
     "string_too_short": "is needed",

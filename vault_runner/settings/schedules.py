@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from cronsim import CronSim, CronSimError
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -28,10 +28,39 @@ _CRON_NAMES = {
     "@annually": "0 0 1 1 *",
 }
 
+EVENT_SUBJECTS = {
+    "note_created": "path",
+    "note_changed": "path",
+    "run_finished": "job",
+    "signal": "name",
+}
+"""For each event, the key that says what it listens to."""
+
 Minutes = Annotated[int, Field(ge=5, le=10080)]
 
 
-class Daily(Model):
+class ScheduleKind(Model):
+    """Its class variables are all that the rest of the code needs to know about a kind."""
+
+    calls_model: ClassVar[bool] = True
+    takes_worker: ClassVar[bool] = True
+    """Whether its runs count toward `maxConcurrentRuns`."""
+    follows_local_time: ClassVar[bool] = False
+    """Whether its slots move when the job's time zone is edited."""
+
+
+class Repeating(ScheduleKind):
+    """A kind whose slots are a fixed number of minutes apart."""
+
+    opening_words: ClassVar[str] = "Every"
+
+    kind: str
+    minutes: Minutes
+
+
+class Daily(ScheduleKind):
+    follows_local_time = True
+
     kind: Literal["daily"]
     time: str
     """24-hour HH:MM."""
@@ -49,19 +78,23 @@ class Daily(Model):
         return f"{self.time[3:]} {self.time[:2]} * * *"
 
 
-class Interval(Model):
+class Interval(Repeating):
     kind: Literal["interval"]
-    minutes: Minutes
 
 
-class Heartbeat(Model):
+class Heartbeat(Repeating):
+    calls_model = False
+    takes_worker = False  # it reports on stuck runs, so it must run when they hold every worker
+    opening_words = "Heartbeat every"
+
     kind: Literal["heartbeat"]
-    minutes: Minutes
     stale_minutes: Count | None = None
     """How long `watch`ed notes may go unchanged. Defaults to `minutes`."""
 
 
-class Cron(Model):
+class Cron(ScheduleKind):
+    follows_local_time = True
+
     kind: Literal["cron"]
     expression: Text
     """Five fields, or @hourly, @daily, @weekly, @monthly or @yearly."""
@@ -86,16 +119,18 @@ class Cron(Model):
         return _CRON_NAMES.get(self.expression.lower(), self.expression)
 
 
-class OneShot(Model):
+class OneShot(ScheduleKind):
+    follows_local_time = True
+
     kind: Literal["one_shot"]
     at: Instant
 
 
-class Manual(Model):
+class Manual(ScheduleKind):
     kind: Literal["manual"]
 
 
-class OnEvent(Model):
+class OnEvent(ScheduleKind):
     kind: Literal["event"]
     on: Annotated[Literal["note_created", "note_changed", "run_finished", "signal"], AnyCase]
     path: Annotated[VaultPath, IsGlob] | None = None
@@ -107,11 +142,19 @@ class OnEvent(Model):
     settle_seconds: Annotated[int, Field(ge=0, le=3600)] = 15
     """How long notes must have been still before they start a run."""
 
+    @property
+    def is_about_notes(self) -> bool:
+        return EVENT_SUBJECTS[self.on] == "path"
+
+    @property
+    def subject(self) -> str:
+        """The path, job or signal that it listens to."""
+        return getattr(self, EVENT_SUBJECTS[self.on]) or ""
+
     @model_validator(mode="after")
     def _has_its_subject(self) -> Self:
-        key = {"run_finished": "job", "signal": "name"}.get(self.on, "path")
-        if getattr(self, key) is None:
-            raise ValueError(f'an event on {self.on} needs "{key}"')
+        if not self.subject:
+            raise ValueError(f'an event on {self.on} needs "{EVENT_SUBJECTS[self.on]}"')
         return self
 
 
@@ -121,8 +164,6 @@ def _kind_in_any_case(schedule: Any) -> Any:
     return schedule
 
 
-Schedule = Annotated[
-    Daily | Interval | Cron | OneShot | Manual | OnEvent | Heartbeat,
-    Field(discriminator="kind"),
-    BeforeValidator(_kind_in_any_case),
-]
+_AnyKind = Daily | Interval | Cron | OneShot | Manual | OnEvent | Heartbeat
+Schedule = Annotated[_AnyKind, Field(discriminator="kind"), BeforeValidator(_kind_in_any_case)]
+KINDS = [get_args(each.model_fields["kind"].annotation)[0] for each in get_args(_AnyKind)]

@@ -41,6 +41,10 @@ class RunHandle(Protocol):
     def task(self) -> str:
         """What the agent was asked to do."""
 
+    @property
+    def depth(self) -> int:
+        """How many runs led to this one."""
+
     def allows(self, tool_class: ToolClass) -> bool:
         """Whether the settings and the agent's ceiling let this run use such tools."""
 

@@ -181,7 +181,7 @@ def test_the_sdk_is_not_imported_until_a_server_is_needed(vault):
         "async def main():\n"
         "    async with vault_runner.open_vault(sys.argv[1]) as host:\n"
         "        await host.runtime.start(), await host.mcp_servers.list()\n"
-        "        print(host.runtime.plugins.is_loaded('mcp'),\n"
+        "        print('mcp' in host.runtime.plugins._loaded,\n"
         "              {'mcp', 'mcp_types'} & {*sys.modules})\n"
         "asyncio.run(main())"
     )

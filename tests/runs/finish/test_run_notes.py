@@ -79,7 +79,7 @@ async def test_an_answer_waits_in_the_ledger_until_its_note_can_be_written(
 async def test_a_note_written_just_before_a_crash_is_not_written_again(vault, host):
     vault.add_job()
     run = await host.run_job("brief")
-    host.runtime.services.ledger.runs.update(run["id"], note=None, to_note=True, owner="dead")
+    host.runtime.services.ledger.runs._update(run["id"], note=None, to_note=True, owner="dead")
     await host.tick()
     assert len(vault.run_notes()) == 1
 

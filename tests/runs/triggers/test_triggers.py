@@ -14,36 +14,38 @@ def event(on, **keys):
 
 
 @pytest.fixture
-def settle(host, clock):
+def tick_when_still(host, clock):
     """The runs of two ticks, half a minute apart."""
 
-    async def settle():
+    async def tick_when_still():
         runs = await host.tick()
         clock.advance(seconds=30)
         return runs + await host.tick()
 
-    return settle
+    return tick_when_still
 
 
-async def test_inbox_filing_runs_on_arrival_and_does_not_trigger_itself(vault, model, settle):
+async def test_inbox_filing_runs_on_arrival_and_does_not_trigger_itself(
+    vault, model, tick_when_still
+):
     vault.write("Inbox/old.md", "was here")
     vault.add_job(schedule=event("note_changed", path="Inbox/**"))
-    assert await settle() == []
+    assert await tick_when_still() == []
     vault.write("Inbox/new.md", "an idea")
     model.script(
         call("append_note", path="Inbox/new.md", content="Filed."),
         call("create_note", path="Inbox/log.md", content="x"),
     )
-    [run] = await settle()
+    [run] = await tick_when_still()
     assert run["trigger"] == "event"
     assert "an idea" in model.requests[0].text
     assert "old.md" not in model.requests[0].text
-    assert await settle() == []
+    assert await tick_when_still() == []
     vault.write("Inbox/new.md", vault.read("Inbox/new.md") + "mine")
-    assert len(await settle()) == 1
+    assert len(await tick_when_still()) == 1
 
 
-async def test_what_is_no_news_triggers_nothing(vault, host, settle):
+async def test_what_is_no_news_triggers_nothing(vault, host, tick_when_still):
     vault.write("a.md", "same")
     vault.write("b.md", "renamed")
     vault.add_job(schedule=event("note_changed", path="**"))
@@ -58,17 +60,17 @@ async def test_what_is_no_news_triggers_nothing(vault, host, settle):
         "photo.png",
     ):
         vault.write(path, "same")
-    assert await settle() == []
+    assert await tick_when_still() == []
 
 
-async def test_note_created_ignores_edits(vault, settle):
+async def test_note_created_ignores_edits(vault, tick_when_still):
     vault.write("Inbox/a.md", "one")
     vault.add_job(schedule=event("note_created", path="inbox"))
-    await settle()
+    await tick_when_still()
     vault.write("Inbox/a.md", "two")
-    assert await settle() == []
+    assert await tick_when_still() == []
     vault.write("Inbox/deep/b.md", "new")
-    assert len(await settle()) == 1
+    assert len(await tick_when_still()) == 1
 
 
 async def test_a_burst_waits_until_it_is_still_and_is_one_run(vault, model, host, clock):
@@ -221,14 +223,14 @@ async def test_a_heartbeat_reports_a_silent_run_and_its_overdue_job(
     assert 'Job "Brief" is overdue' in note.content
 
 
-async def test_the_notes_of_a_failed_run_are_given_to_the_next(vault, model, host, settle):
+async def test_the_notes_of_a_failed_run_are_given_to_the_next(vault, model, host, tick_when_still):
     vault.add_job(schedule=event("note_created", path="Inbox"))
-    await settle()
+    await tick_when_still()
     vault.write("Inbox/first.md", "one")
     model.script(error(401))
-    await settle()
+    await tick_when_still()
     assert "Inbox/first.md" in vault.run_notes()[0].content
-    assert await settle() == []
+    assert await tick_when_still() == []
     await host.run_job("brief")
     await host.run_job("brief")
     assert ["Inbox/first.md" in request.text for request in model.requests] == [True, True, False]

@@ -10,12 +10,12 @@ from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import DEFAULT_ASSISTANT, pass_gate, persona_of
-from vault_runner.plugins.api import REPORTED
 from vault_runner.runs.execute.budget import models_cooling_down, today
-from vault_runner.runs.job_state.health import OVERDUE_AFTER
+from vault_runner.runs.job_state.health import is_held_up
 from vault_runner.runs.json_views import RunView, iso, run_view
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
+from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS
 from vault_runner.runs.services import Services
 from vault_runner.scheduling.describe import describe, moment
 from vault_runner.scheduling.due import decide, upcoming
@@ -80,7 +80,7 @@ def gate_warning(settings: Settings, agent_name: str | None) -> str | None:
 
 
 class Cards:
-    """Reads what all cards share once."""
+    """Makes job cards. What all of them need from the ledger is read once."""
 
     def __init__(self, services: Services) -> None:
         self._services = services
@@ -95,14 +95,17 @@ class Cards:
     def card(self, entry: Job | Broken) -> JobCard:
         ledger, job = self._services.ledger, entry if isinstance(entry, Job) else None
         zone, state = self._settings.zone_of(job), ledger.jobs.get(entry.id)
-        last = next(iter(ledger.runs.ended(entry.id, 1)), None)
+        last = ledger.runs.last_ended(entry.id)
         open_runs = self._open.get(entry.id, [])
-        active = next((r for r in open_runs if r.purpose == "job" and not r.ended_at), None)
+        active = next((r for r in open_runs if r.rights.moves_job and not r.ended_at), None)
         failed = last is not None and last.status != "ok"
         errors = ledger.runs.streak(entry.id, state.cleared).errors if failed and state else 0
         troubles = [run.trouble for run in open_runs if run.trouble]
-        problems = [*troubles, *(self._services.recall(entry.id, REPORTED) or {}).values()]
-        if job and job.enabled and state and self._is_overdue(state, active):
+        problems = [
+            *troubles,
+            *(self._services.ledger.memos.get(PLUGIN_PROBLEMS.of(entry.id)) or {}).values(),
+        ]
+        if job and job.enabled and state and is_held_up(state.check_at, active, self._now):
             problems.append(f"Overdue since {moment(state.check_at or self._now, zone)}.")
         how, label, reason = _state(entry, last, active, errors + len(problems))
         next_run = self._next_run(job, state) if job and job.enabled and state else None
@@ -134,11 +137,6 @@ class Cards:
             failover=self._failover(job) if job and self._cooling_down else None,
         )
 
-    def _is_overdue(self, state: JobState, active: Run | None) -> bool:
-        """With no host serving, a missed slot is expected, and `doctor` says why."""
-        slot = state.check_at
-        return bool(active and slot and active.started_at < slot < self._now - OVERDUE_AFTER)
-
     def _next_run(self, job: Job, state: JobState) -> datetime | None:
         zone, anchor = self._settings.zone_of(job), min(state.anchor, self._now)
         due = decide(job, zone, anchor, self._now)
@@ -149,7 +147,7 @@ class Cards:
 
     @cached_property
     def _cooling_down(self) -> dict[str, datetime]:
-        return models_cooling_down(self._services)
+        return models_cooling_down(self._services.ledger.memos, self._services.clock())
 
     def _failover(self, job: Job) -> str | None:
         with suppress(RunFailed):

@@ -3,21 +3,29 @@
 import asyncio
 import builtins
 import json
+from datetime import datetime
 from importlib.resources import files
 from typing import Any
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.errors import NotFound, Refused
 from vault_runner.host.jobs.cards import Cards, JobCard
-from vault_runner.host.jobs.previews import Preview, preview, refuse_the_past, with_schedule
+from vault_runner.host.jobs.preview_types import Preview
+from vault_runner.host.jobs.saving import (
+    add_job,
+    change_job,
+    delete_job,
+    refuse_the_past,
+    with_schedule,
+)
 from vault_runner.host.runtime import Operations
 from vault_runner.runs.execute.budget import end_cool_downs
-from vault_runner.runs.json_views import RunView, iso
+from vault_runner.runs.json_views import RunView
+from vault_runner.runs.memo_keys import ALLOWED_TOOLS
 from vault_runner.runs.request import RunRequest
 from vault_runner.settings import edits
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.jobs import Job
-from vault_runner.settings.store import merge_patch
 
 _NOT_SETTINGS = (JobCard.__annotations__.keys() | {"allowed_tools"}) - {
     "id",
@@ -36,11 +44,10 @@ class JobOperations(Operations):
 
     async def get(self, id: str) -> dict[str, Any]:
         """The job's settings and its card in one object, which `change` takes back as it is."""
-        from vault_runner.runs.execute.active_run import ALLOWED_TOOLS
 
         settings = await self._runtime.refresh()
         entry = settings.entry(id)
-        allowed = {"allowed_tools": self._services.recall(entry.id, ALLOWED_TOOLS) or []}
+        allowed = {"allowed_tools": self._ledger.memos.get(ALLOWED_TOOLS.of(entry.id)) or []}
         return {
             **Cards(self._services).card(entry),
             **edits.saved_job(settings, entry.id),
@@ -54,37 +61,26 @@ class JobOperations(Operations):
 
     async def preview(self, job: SavedJson) -> Preview:
         """Check a job that is not saved, and say when it would run and what it could do."""
-        return await asyncio.to_thread(preview, self._services, await self._checked(job))
+        return await self._preview(await self._checked(job))
 
     async def outlook(self, id: str) -> Preview:
         """The same for a saved job, from where its schedule stands."""
         job = (await self._runtime.refresh()).job(id)
         state = self._ledger.jobs.get(job.id)
         on_grid = state and state.check_at and state.check_at > self._services.clock()
-        return await asyncio.to_thread(
-            preview, self._services, job, state.anchor if state and on_grid else None
-        )
+        return await self._preview(job, state.anchor if state and on_grid else None)
 
     async def add(self, job: SavedJson) -> dict[str, Any]:
-        settings = await self._runtime.refresh()
-        new = {"createdAt": iso(self._services.clock(), settings.zone)} | self._settings_in(job)
-        refuse_the_past(self._services, edits.job_from(new))
-        added = await asyncio.to_thread(
-            edits.add_job, self._services.store, new, self._ledger.forget_job
-        )
+        await self._runtime.refresh()
+        added = await asyncio.to_thread(add_job, self._services, self._settings_in(job))
         return await self.get(added.id)
 
     async def change(self, id: str, patch: SavedJson) -> dict[str, Any]:
         """`patch` is merged in, and null removes a key."""
         before = edits.saved_job(await self._runtime.refresh(), id)
         patch = self._settings_in(patch, before.get("timezone"))
-        timing = {key: patch[key] for key in ("schedule", "endsAt", "enabled") if key in patch}
-
-        def check(job: Job) -> None:
-            if merge_patch(before, timing) != before:
-                refuse_the_past(self._services, job)
-
-        changed = await asyncio.to_thread(edits.change_job, self._services.store, id, patch, check)
+        store, now = self._services.store, self._services.clock()
+        changed = await asyncio.to_thread(change_job, store, id, patch, now)
         return await self.get(changed.id)
 
     async def pause(self, id: str) -> dict[str, Any]:
@@ -102,15 +98,7 @@ class JobOperations(Operations):
 
     async def delete(self, id: str) -> None:
         """Its run notes and its history stay."""
-        entry = (await self._runtime.refresh()).entry(id)
-        await asyncio.to_thread(edits.delete_job, self._services.store, entry.id)
-        if active := self._ledger.runs.active(entry.id):
-            await self._runtime.runner.end(
-                active, RunFailed("Its job was deleted.", fault="stopped")
-            )
-        await self._runtime.refresh()
-        if entry.id not in self._services.settings.entries:
-            self._ledger.forget_job(entry.id)
+        await delete_job(self._runtime, id)
 
     async def run(self, id: str, dry_run: bool = False) -> RunView:
         """Start a run now. `runs.wait` gives its result."""
@@ -145,18 +133,19 @@ class JobOperations(Operations):
 
     async def revoke_tool(self, id: str, tool: str) -> None:
         """Take back an "always allow"."""
-        from vault_runner.runs.execute.active_run import ALLOWED_TOOLS
 
         entry = (await self._runtime.refresh()).entry(id)
-        allowed = self._services.recall(entry.id, ALLOWED_TOOLS) or []
+        allowed = self._ledger.memos.get(ALLOWED_TOOLS.of(entry.id)) or []
         if tool not in allowed:
             known = ", ".join(allowed) or "nothing"
             raise NotFound(f'"{tool}" is not always allowed for "{entry.name}". It has: {known}.')
-        self._services.remember(entry.id, ALLOWED_TOOLS, [name for name in allowed if name != tool])
+        self._ledger.memos.set(
+            ALLOWED_TOOLS.of(entry.id), [name for name in allowed if name != tool]
+        )
 
     async def retry_first_model(self) -> None:
         """Go back to each first-choice model now, instead of after its 30 minutes."""
-        end_cool_downs(self._services)
+        end_cool_downs(self._ledger.memos)
 
     async def starters(self) -> builtins.list[SavedJson]:
         """Jobs to begin from, which suit any vault."""
@@ -164,15 +153,20 @@ class JobOperations(Operations):
             json.loads(files("vault_runner.host").joinpath("recipes.json").read_bytes())
         )
 
+    async def _preview(self, job: Job, anchor: datetime | None = None) -> Preview:
+        from vault_runner.host.jobs.previews import preview  # listing jobs does without it
+
+        return await asyncio.to_thread(preview, self._services, job, anchor)
+
     async def _checked(self, saved: SavedJson) -> Job:
         await self._runtime.refresh()
         job = edits.job_from(self._settings_in(saved))
-        refuse_the_past(self._services, job)
+        refuse_the_past(self._services.settings, job, self._services.clock())
         return job
 
     def _settings_in(self, given: SavedJson, zone_name: str | None = None) -> SavedJson:
         saved = {key: value for key, value in given.items() if key not in _NOT_SETTINGS}
-        return with_schedule(self._services, saved, zone_name)
+        return with_schedule(self._services.settings, self._services.clock(), saved, zone_name)
 
     def _start_dry_run(self, job: Job) -> RunView:
         request = RunRequest.of(self._services.settings, job, purpose="dry_run")

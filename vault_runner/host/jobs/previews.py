@@ -1,77 +1,30 @@
 """What a job would do, worked out by the scheduler's own functions before it is saved."""
 
 from datetime import datetime
-from typing import Any
-
-from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import DEFAULT_ASSISTANT, persona_of, tool_classes
+from vault_runner.agent.instructions import find_skills, skills_named
 from vault_runner.agent.limits import caps_of
+from vault_runner.agent.models.pricing import has_price
 from vault_runner.errors import Invalid
+from vault_runner.host.jobs.preview_types import Preview, SkillChip
+from vault_runner.runs.execute.prompt_inputs import prompt_warnings
 from vault_runner.runs.json_views import iso
 from vault_runner.runs.services import Services
+from vault_runner.runs.triggers.watch import watched_globs
 from vault_runner.scheduling.describe import describe, frequency
-from vault_runner.scheduling.due import completion, runs_per_day, upcoming
+from vault_runner.scheduling.due import runs_per_day, upcoming
 from vault_runner.settings.agents import Agent
-from vault_runner.settings.edits import SavedJson, job_from
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import misspelt_keys
-
-
-class SkillChip(TypedDict):
-    name: str
-    path: str | None
-    """None when there is no such skill."""
-
-
-class Preview(TypedDict):
-    schedule: dict[str, Any]
-    schedule_text: str
-    next_runs: list[str]
-    runs_per_day: float | None
-    frequency: str | None
-    """The same in words."""
-    permissions: list[str]
-    skills: list[SkillChip]
-    warnings: list[str]
-
-
-def with_schedule(services: Services, saved: SavedJson, zone_name: str | None = None) -> SavedJson:
-    """`saved`, with a schedule that was given in words read into its object."""
-    if not isinstance(words := saved.get("schedule"), str):
-        return saved
-    from vault_runner.scheduling.phrases import parse_when
-
-    zone = {"timezone": saved.get("timezone", zone_name)}
-    stand_in = job_from(
-        {"name": saved.get("name") or "New", "prompt": "-", "schedule": {"kind": "manual"}} | zone
-    )
-    try:
-        schedule = parse_when(
-            words, services.clock().astimezone(services.settings.zone_of(stand_in))
-        )
-    except Invalid as error:
-        raise Invalid(str(error), {"schedule": str(error)}) from None
-    return saved | {"schedule": schedule}
-
-
-def refuse_the_past(services: Services, job: Job) -> None:
-    now = services.clock()
-    if job.enabled and (reason := completion(job, services.settings.zone_of(job), now, now)):
-        key = "schedule.at" if job.schedule.kind == "one_shot" and not job.ends_at else "endsAt"
-        raise Invalid(
-            f'Job "{job.name}" would never run. {reason} Give a later `{key}`.',
-            {key: "is in the past"},
-        )
+from vault_runner.settings.settings import Settings
+from vault_runner.vault.globs import matching
+from vault_runner.vault.paths import path_key
 
 
 def preview(services: Services, job: Job, anchor: datetime | None = None) -> Preview:
-    """Blocks."""
-    from vault_runner.agent.instructions import find_skills, skills_named
-    from vault_runner.runs.execute.prompt_inputs import prompt_warnings
-    from vault_runner.vault.paths import path_key
-
+    """When the job would run, what it may do, and what is wrong with it. Blocks."""
     zone, now = services.settings.zone_of(job), services.clock()
     names = skills_named(job.prompt)
     known = find_skills(services.vault, services.settings.options) if names else {}
@@ -84,7 +37,7 @@ def preview(services: Services, job: Job, anchor: datetime | None = None) -> Pre
         next_runs=[iso(slot, zone) for slot in upcoming(job, zone, anchor or now, 3)],
         runs_per_day=None if per_day is None else round(per_day, 2),
         frequency=frequency(per_day) if per_day else None,
-        permissions=permissions(services, job),
+        permissions=permissions(services.settings, job),
         skills=skills,
         warnings=[
             *job_warnings(services, job),
@@ -95,12 +48,12 @@ def preview(services: Services, job: Job, anchor: datetime | None = None) -> Pre
     )
 
 
-def permissions(services: Services, job: Job) -> list[str]:
-    if job.is_heartbeat:
+def permissions(settings: Settings, job: Job) -> list[str]:
+    if not job.calls_model:
         return ["Calls no model"]
     options, agent = (
-        services.settings.options,
-        services.settings.agents.get((job.agent_name or "").casefold()),
+        settings.options,
+        settings.agents.get((job.agent_name or "").casefold()),
     )
     agent = agent if isinstance(agent, Agent) else Agent(name=DEFAULT_ASSISTANT)
     classes, caps = tool_classes(options, agent), caps_of(options, job.limits, agent.max_turns)
@@ -130,17 +83,13 @@ def permissions(services: Services, job: Job) -> list[str]:
 
 def job_warnings(services: Services, job: Job) -> list[str]:
     """What would make the job fail, or a cap not hold, that can be seen without running it."""
-    from vault_runner.agent.models.pricing import has_price
-    from vault_runner.runs.triggers.watch import watched_globs
-    from vault_runner.vault.globs import matching
-
     settings, found = services.settings, []
     if job.schedule.kind == "event" and job.schedule.on == "run_finished":
         try:
             settings.entry(job.schedule.job or "")
         except Invalid as error:
             found.append(f"It follows a job that cannot be found. {error}")
-    if job.is_heartbeat:
+    if not job.calls_model:
         return found
     found += [
         f"Nothing in the vault matches `watch` {glob}, so its slots are skipped."

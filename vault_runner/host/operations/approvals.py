@@ -1,11 +1,12 @@
 """Operations on approvals."""
 
 import builtins
-from functools import partial
 
-from vault_runner.host.jobs.proposed_edits import apply_job_approval
+from vault_runner.host.jobs.proposed_edits import ProposedEdits
 from vault_runner.host.runtime import Operations
-from vault_runner.runs.json_views import ApprovalView, approval_view
+from vault_runner.runs.approval_views import approval_view
+from vault_runner.runs.finish.decide_approval import approve, deny
+from vault_runner.runs.json_views import ApprovalView
 
 
 class ApprovalOperations(Operations):
@@ -15,16 +16,10 @@ class ApprovalOperations(Operations):
 
     async def approve(self, id: str, always: bool = False) -> ApprovalView:
         """The files are checked again first. `always` also allows the like of it, for this job."""
-        from vault_runner.runs.finish.decide_approval import approve
-
         await self._runtime.start()
-        decided = await approve(
-            self._services, id, always, partial(apply_job_approval, self._services)
-        )
+        decided = await approve(self._services, id, always, ProposedEdits(self._runtime))
         return approval_view(decided, (await self._runtime.refresh()).zone)
 
     async def deny(self, id: str) -> ApprovalView:
-        from vault_runner.runs.finish.decide_approval import deny
-
         zone = (await self._runtime.refresh()).zone
         return approval_view(await deny(self._services, id), zone)

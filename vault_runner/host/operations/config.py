@@ -5,9 +5,11 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
+from vault_runner.agent.instructions import find_skills
 from vault_runner.errors import NotFound
-from vault_runner.host.plugin_manager import BUILT_IN
+from vault_runner.host.plugin_manager import BUILT_IN, is_enabled
 from vault_runner.host.runtime import Operations
+from vault_runner.runs.execute.budget import spent_allowance
 from vault_runner.settings import edits
 from vault_runner.settings.edits import SavedJson
 
@@ -47,14 +49,12 @@ class ConfigOperations(Operations):
         return await self.status()
 
     async def status(self) -> VaultStatus:
-        from vault_runner.runs.execute.budget import spent_allowance
-
         services, settings = self._services, await self._runtime.refresh()
         spent = spent_allowance(services)
         problems = [
             services.store.problem,
             services.owner_warning,
-            spent and str(spent.spent_out()),
+            spent and str(spent.error()),
         ]
         return VaultStatus(
             vault=services.vault.name,
@@ -70,15 +70,15 @@ class ConfigOperations(Operations):
         )
 
     async def plugins(self) -> list[PluginView]:
-        own, plugins = (await self._runtime.start()).options.plugins, self._runtime.plugins
+        options, plugins = (await self._runtime.start()).options, self._runtime.plugins
         return [
             PluginView(
                 id=id,
                 built_in=id in BUILT_IN,
-                enabled=own.get(id, {}).get("enabled", id in BUILT_IN) is True,
+                enabled=is_enabled(options, id),
                 problem=plugins.problems.get(id),
             )
-            for id in sorted({*plugins.installed, *own})
+            for id in sorted({*plugins.installed, *options.plugins})
         ]
 
     async def switch_plugin(self, id: str, enabled: bool) -> list[PluginView]:
@@ -88,7 +88,5 @@ class ConfigOperations(Operations):
         return await self.plugins()
 
     async def skills(self) -> list[str]:
-        from vault_runner.agent.instructions import find_skills
-
         options = (await self._runtime.refresh()).options
         return sorted(await asyncio.to_thread(find_skills, self._services.vault, options))

@@ -19,11 +19,11 @@ from vault_runner.errors import VaultRunnerError
 from vault_runner.host.jobs.cards import Cards, JobCard
 from vault_runner.host.jobs.previews import preview
 from vault_runner.host.runtime import Operations
-from vault_runner.host.serve_loop import serving_host
+from vault_runner.host.state_paths import serving_host
 from vault_runner.runs.execute.budget import spent_allowance
 from vault_runner.runs.job_state.goals import MET
 from vault_runner.runs.job_state.health import overdue_jobs
-from vault_runner.runs.ledger.memos import HOST
+from vault_runner.runs.memo_keys import LAST_TICK, PING_PROBLEM
 from vault_runner.scheduling.describe import counted, moment
 from vault_runner.settings.jobs import Job
 
@@ -63,12 +63,12 @@ class DoctorOperations(Operations):
             yield _finding("warning", f"A damaged ledger was set aside as {damaged}.")
         spent = spent_allowance(services)
         for problem in filter(
-            None, (services.store.problem, *settings.errors, spent and spent.spent_out())
+            None, (services.store.problem, *settings.errors, spent and spent.error())
         ):
             yield _finding("problem", str(problem))
         for warning in settings.warnings:
             yield _finding("warning", warning)
-        if ping := self._ledger.memos.get(HOST, "ping_problem"):
+        if ping := self._ledger.memos.get(PING_PROBLEM):
             yield _finding("warning", f"The ping to `pingUrl` fails: {ping}.")
         if waiting := len(self._ledger.approvals.waiting()):
             yield _finding(
@@ -77,7 +77,7 @@ class DoctorOperations(Operations):
 
     def _host(self) -> Iterator[Finding]:
         services = self._services
-        ticked = self._ledger.memos.get(HOST, "ticked")
+        ticked = self._ledger.memos.get(LAST_TICK)
         if not services.settings.options.owner:
             yield _finding(
                 "warning",
@@ -88,11 +88,7 @@ class DoctorOperations(Operations):
             yield _finding("problem", services.owner_warning)
         elif (host := serving_host(self._runtime.paths)) is not None:
             yield _finding("ok", f"A host is serving, as process {host.get('pid', '?')}.")
-        elif (
-            ticked
-            and 0 <= services.clock().timestamp() - ticked < 600
-            and not overdue_jobs(services)
-        ):
+        elif ticked and 0 <= services.clock().timestamp() - ticked < 600 and not self._overdue():
             yield _finding(
                 "ok", "No host is serving, but `tick` ran lately. Cron must keep calling it."
             )
@@ -105,6 +101,9 @@ class DoctorOperations(Operations):
                 "No host is running, so nothing fires. Start `vault-runner serve`, or install it "
                 "with `vault-runner service install`.",
             )
+
+    def _overdue(self) -> dict[str, datetime]:
+        return overdue_jobs(self._ledger, self._services.settings, self._services.clock())
 
     def _models(self, jobs: list[Job]) -> Iterator[Finding]:
         settings = self._services.settings
@@ -129,7 +128,7 @@ class DoctorOperations(Operations):
                 yield _finding(level, f"There is no key for {endpoint}. {key_advice(endpoint)}")
 
     def _jobs(self, jobs: list[Job]) -> Iterator[Finding]:
-        cards, overdue = Cards(self._services), overdue_jobs(self._services)
+        cards, overdue = Cards(self._services), self._overdue()
         for job in jobs:
             card = cards.card(job)
             yield from (_finding("problem", problem, job) for problem in card["problems"])
@@ -142,7 +141,7 @@ class DoctorOperations(Operations):
         services, problems = self._services, []
         try:
             task_of(services.vault, job)
-            if not job.is_heartbeat:
+            if job.calls_model:
                 persona_of(services.settings, job.agent_name)
         except VaultRunnerError as error:
             problems.append(str(error))

@@ -11,6 +11,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.host.plugin_manager import is_enabled
 from vault_runner.host.runtime import Operations
 from vault_runner.plugins.mcp.client import is_read_only
 from vault_runner.plugins.mcp.names import key_of, tool_name
@@ -64,7 +65,7 @@ class McpServerOperations(Operations):
         return await asyncio.to_thread(self._view, await self._entry(name))
 
     async def add(self, server: SavedJson) -> McpServerView:
-        """It gives no consent: a door that knows the user is at this machine follows with that."""
+        """Add a server. It is not started until `consent` is given on this machine."""
 
         def add() -> str:
             with self._editing() as servers:
@@ -171,9 +172,7 @@ class McpServerOperations(Operations):
             state = "invalid"
         elif not server.enabled:
             state, problem = "off", None
-        elif (
-            self._services.settings.options.plugins.get("mcp", {}).get("enabled", True) is not True
-        ):
+        elif not is_enabled(self._services.settings.options, "mcp"):
             state, problem = "off", "The `mcp` plugin is switched off."
         elif self._registry.lacks_consent(server):
             state = "needs_consent"

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from vault_runner.errors import Invalid
 from vault_runner.host.jobs.cards import Cards, JobCard
 from vault_runner.host.jobs.operations import JobOperations
-from vault_runner.host.jobs.previews import Preview
+from vault_runner.host.jobs.preview_types import Preview
 from vault_runner.host.runtime import Operations
 from vault_runner.runs.json_views import RunView
 from vault_runner.settings import edits
@@ -48,7 +48,7 @@ class PageOperations(Operations):
         ended = [self._runtime.view(id) for id in dict.fromkeys(ids) if id not in going]
         return Changes(
             cursor=".".join([mark, str(newest), *going]),
-            ended=[run for run in ended if run["purpose"] in ("job", "agent")],
+            ended=[run for run in ended if run["leaves_note"]],
         )
 
     async def job_names(self) -> dict[str, str]:

@@ -2,23 +2,18 @@
 
 import asyncio
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
-from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.errors import NotFound, Refused
 from vault_runner.host.jobs.operations import stopped_by_hand
 from vault_runner.host.runtime import Operations
-from vault_runner.runs.json_views import (
-    EventView,
-    RunResult,
-    RunView,
-    approval_view,
-    event_view,
-    run_view,
-)
+from vault_runner.runs.approval_views import approval_view
+from vault_runner.runs.finish import land_changes, run_note
+from vault_runner.runs.finish.land_changes import changes_of
+from vault_runner.runs.json_views import EventView, RunResult, RunView, event_view, run_view
 from vault_runner.scheduling.describe import moment
-from vault_runner.scheduling.slots import in_utc
+from vault_runner.scheduling.spans import past_instant
 
 
 class RunOperations(Operations):
@@ -70,11 +65,9 @@ class RunOperations(Operations):
         return [run_view(run, self._services.vault.name, zone) for run in runs]
 
     async def get(self, id: str) -> RunResult:
-        from vault_runner.runs.finish.land_changes import changes_of
-
         run = self._ledger.runs.get(id)
         outcome, zone = run.outcome, run.request.zone
-        landed, undone = changes_of(self._services, id), changes_of(self._services, id, "undone")
+        landed, undone = changes_of(self._ledger, id), changes_of(self._ledger, id, "undone")
         return RunResult(
             **self._runtime.view(id),
             answer=outcome.answer,
@@ -113,8 +106,6 @@ class RunOperations(Operations):
 
     async def undo(self, id: str) -> RunResult:
         """Reverse the run's changes, and keep what was typed since. On an overlap, do nothing."""
-        from vault_runner.runs.finish import land_changes, run_note
-
         settings, run = await self._runtime.refresh(), self._ledger.runs.get(id)
         try:
             undone = await asyncio.to_thread(land_changes.undo, self._services, run)
@@ -138,25 +129,3 @@ class RunOperations(Operations):
             if text
             else None
         )
-
-
-def past_instant(text: str, now: datetime, zone: ZoneInfo, day_end: bool) -> datetime:
-    try:
-        instant = datetime.fromisoformat(text.strip())
-        whole_day = day_end and len(text.strip()) == len("2026-10-12")
-        return in_utc(instant + timedelta(days=whole_day), zone)
-    except (ValueError, OverflowError):
-        span = min(parse_span(text), now - datetime(1970, 1, 1, tzinfo=UTC))
-        return now - span
-
-
-def parse_span(text: str) -> timedelta:
-    import durationpy
-
-    try:
-        span: timedelta = durationpy.from_str(text.replace(" ", "").lower())
-    except ValueError:
-        span = timedelta()
-    if span <= timedelta():
-        raise Invalid(f'"{text}" is not a span of time. Write it as 30m, 1h30m or 7d.')
-    return span

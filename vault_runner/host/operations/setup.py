@@ -42,7 +42,7 @@ def copy_sample_vault(target: Path) -> None:
 
 class SetupOperations(Operations):
     async def init(self) -> list[str]:
-        """Returns the files that it made. What is there already is left alone."""
+        """Make the settings file and the Base, where they are missing. Returns the files made."""
         made = await asyncio.to_thread(self._init)
         await self._runtime.refresh()
         return made

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.host.plugin_manager import is_enabled
 from vault_runner.host.runtime import Operations
 from vault_runner.plugins.projects.folder import project_root
 from vault_runner.plugins.web.hosts import host_rule, hosts_in, web_settings
@@ -40,7 +41,7 @@ class SourceOperations(Operations):
         settings = web_settings(own)
         rules, problems = settings.sorted_out()
         return WebView(
-            enabled=options.tools.web and own.get("enabled", True) is True,
+            enabled=options.tools.web and is_enabled(options, "web"),
             hosts=list(map(str, rules)),
             max_bytes=settings.max_bytes,
             timeout_seconds=settings.timeout_seconds,

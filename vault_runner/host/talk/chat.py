@@ -4,8 +4,8 @@ import asyncio
 from contextlib import suppress
 
 from vault_runner.errors import Invalid, Refused
-from vault_runner.host.jobs.previews import with_schedule
-from vault_runner.host.jobs.proposed_edits import ask_to_change, ask_to_delete
+from vault_runner.host.jobs.proposed_edits import ask_to_change
+from vault_runner.host.jobs.saving import with_schedule
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.talk.job_fields import (
     JobFields,
@@ -14,11 +14,13 @@ from vault_runner.host.talk.job_fields import (
     patch_from,
     surroundings,
 )
+from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
 from vault_runner.runs.execute.run_tools import active_run
-from vault_runner.runs.job_state.thread import ANSWERS, QUESTION, THREAD, append_to_thread
-from vault_runner.runs.ledger.approvals import ApprovalRequest
+from vault_runner.runs.job_state.thread import append_to_thread
+from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.memo_keys import ANSWERS, QUESTION, THREAD, Answer
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.services import Services
 from vault_runner.scheduling.describe import moment
@@ -37,28 +39,30 @@ _ROLE = (
 _PROPOSED = "It is put to the user, who has yet to allow it."
 
 
-class JobChange(JobFields):
+class ChangedFields(JobFields):
     enabled: bool = True
 
 
-def record_answer(services: Services, job: Job, text: str) -> None:
+def record_answer(ledger: Ledger, job: Job, text: str) -> None:
     """Keep the answer to the job's open question for its next run."""
-    with services.ledger.transaction():
-        question = services.recall(job.id, QUESTION)
+    with ledger.transaction():
+        question = ledger.memos.get(QUESTION.of(job.id))
         if question is None:
             raise Refused(f'Job "{job.name}" has no open question.')
-        earlier = services.recall(job.id, ANSWERS) or []
+        earlier = ledger.memos.get(ANSWERS.of(job.id)) or []
         number = earlier[-1]["number"] + 1 if earlier else 1
-        answer = {"number": number, "question": question["text"], "text": text}
-        services.remember(job.id, ANSWERS, [*earlier[-9:], answer])
-        services.remember(job.id, QUESTION, None)
+        answer = Answer(number=number, question=question["text"], text=text)
+        ledger.memos.set(ANSWERS.of(job.id), [*earlier[-9:], answer])
+        ledger.memos.set(QUESTION.of(job.id), None)
 
 
 def rescheduling(services: Services, job: Job, when: str) -> ApprovalRequest | None:
-    """None if `when` is not timing that we can read, and so is the model's to understand."""
+    """A proposal to move the job to `when`. None if only a model can understand those words."""
     with suppress(Invalid):
         return ask_to_change(
-            services, job, with_schedule(services, {"schedule": when}, job.timezone)
+            services,
+            job,
+            with_schedule(services.settings, services.clock(), {"schedule": when}, job.timezone),
         )
     return None
 
@@ -83,8 +87,10 @@ async def ask_the_agent(runtime: Runtime, job: Job, words: str) -> Run:
         now = services.clock().astimezone(run.request.zone)
         with services.ledger.transaction():
             said = f"{words}\nYou replied: {run.outcome.answer}"
-            thread = append_to_thread(services.recall(job.id, THREAD), now, "the user", said)
-            services.remember(job.id, THREAD, thread)
+            thread = append_to_thread(
+                services.ledger.memos.get(THREAD.of(job.id)), now, "the user", said
+            )
+            services.ledger.memos.set(THREAD.of(job.id), thread)
     return run
 
 
@@ -115,8 +121,8 @@ def _material(services: Services, job: Job) -> list[str]:
 
 
 def _tools(services: Services, job: Job, words: str) -> list[Tool]:
-    @tool(JobChange, "job", "read")
-    def change_job(fields: JobChange, context: ToolContext) -> str:
+    @tool(ChangedFields, "job", "read")
+    def change_job(fields: ChangedFields, context: ToolContext) -> str:
         """Propose a change to this job, pausing and resuming included."""
         patch = patch_from(services, fields, job.timezone)
         if fields.name.casefold() not in words.casefold():  # the name is the user's to set
@@ -135,16 +141,18 @@ def _tools(services: Services, job: Job, words: str) -> list[Tool]:
     @tool(Arguments, "job", "read")
     async def delete_job(_: Arguments, context: ToolContext) -> str:
         """Propose deleting this job."""
-        if ask_to_delete(job) not in (approval_requests := active_run(context).approval_requests):
-            approval_requests.append(ask_to_delete(job))
+        if ApprovalRequest.for_job_deletion(job) not in (
+            approval_requests := active_run(context).approval_requests
+        ):
+            approval_requests.append(ApprovalRequest.for_job_deletion(job))
         return _PROPOSED
 
     async def answer_question(_: Arguments, context: ToolContext) -> str:
-        record_answer(services, job, words)
+        record_answer(services.ledger, job, words)
         return "The next run gets it."
 
     tools = [change_job, delete_job]
-    if question := services.recall(job.id, QUESTION):
+    if question := services.ledger.memos.get(QUESTION.of(job.id)):
         answer_question.__doc__ = f"Call this if the user's message answers: {question['text']}"
         tools.append(tool(Arguments, "job", "read")(answer_question))
     return tools

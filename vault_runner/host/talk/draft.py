@@ -1,4 +1,4 @@
-"""From the user's words to a draft of a job, or to the question that stands in its way."""
+"""From the user's words to a draft of a job, or to a question that must be answered first."""
 
 import asyncio
 from collections.abc import Sequence
@@ -11,7 +11,9 @@ from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import persona_of
 from vault_runner.agent.models.chat_completions import json_in
 from vault_runner.errors import Invalid
-from vault_runner.host.jobs.previews import Preview, preview, refuse_the_past
+from vault_runner.host.jobs.preview_types import Preview
+from vault_runner.host.jobs.previews import preview
+from vault_runner.host.jobs.saving import refuse_the_past
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.talk.job_fields import (
     WHEN_FORMS,
@@ -74,7 +76,7 @@ class _DraftHolder:
     job: SavedJson | None = None
 
     def take(self, fields: JobFields) -> None:
-        """Raises Invalid, for the agent to put right."""
+        """Check a draft and keep it. Raises Invalid, which the agent is told."""
         services = self.services
         patch = patch_from(services, fields) | ({"name": self.name} if self.name else {})
         if "schedule" not in patch:
@@ -89,7 +91,7 @@ class _DraftHolder:
             other.name.casefold() for other in services.settings.entries.values()
         ):
             raise Invalid(f'There is a job named "{job.name}" already. Choose another name.')
-        refuse_the_past(services, job)
+        refuse_the_past(services.settings, job, services.clock())
         check_names(services, job)
         self.job = saved
 

@@ -1,24 +1,21 @@
-"""Mending a job: its agent proposes a repair, and a dry run has to prove it."""
+"""Repairing a job: its agent proposes a repair, and a dry run has to prove it."""
 
 import asyncio
-import json
 from dataclasses import dataclass, field
-from functools import partial
 
 from pydantic import Field
 
 from vault_runner.errors import Invalid, Refused, VaultRunnerError
-from vault_runner.host.jobs.proposed_edits import apply_job_approval, ask_to_change
+from vault_runner.host.jobs.proposed_edits import ProposedEdits, ask_to_change
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.talk.job_fields import Words, as_data, check_names
 from vault_runner.runs.execute.active_run import RunOverrides
 from vault_runner.runs.execute.run_tools import active_run
 from vault_runner.runs.finish.decide_approval import approve
-from vault_runner.runs.job_state.auto_fix import awaiting_repair, set_awaiting
+from vault_runner.runs.job_state.auto_fix import claim_repair, close_repair
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.request import RunRequest
-from vault_runner.runs.services import Services
 from vault_runner.settings.edits import SavedJson, job_from, patched_job, saved_job
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Arguments, ToolContext, tool
@@ -33,7 +30,7 @@ _ROLE = (
 
 
 class Repair(Arguments):
-    """There is no field for a gate, a ceiling or a cap."""
+    """What a repair may change. It cannot touch a job's agent, permissions or caps."""
 
     explanation: str = Field(min_length=1, max_length=1000, description="The cause and the cure.")
     prompt: str = Field("", description="The whole new prompt.")
@@ -51,7 +48,7 @@ class FixAttempt:
 
 
 async def propose_repair(runtime: Runtime, job: Job, failed: Run) -> FixAttempt:
-    """A proven repair is left waiting for approval. Either way, the job's chat is told."""
+    """Ask for a repair and try it in a dry run. If that passes, it waits for approval."""
     services = runtime.services
     if failed.outcome.fault != "own":
         raise Refused(
@@ -83,25 +80,16 @@ async def propose_repair(runtime: Runtime, job: Job, failed: Run) -> FixAttempt:
 
 
 async def fix_unattended(runtime: Runtime) -> None:
-    """Auto-fix. Each error that it takes up ends in exactly one alert."""
+    """Run auto-fix on each queued error, and send exactly one alert for each."""
     services = runtime.services
-    while claimed := _claim(services):
+    while claimed := claim_repair(services.ledger, services.owner):
         failed, is_first_try = claimed
         if job := services.settings.jobs.get(failed.job_id or ""):
             result = (
                 await _try(runtime, job, failed) if is_first_try else "Auto-fix was interrupted."
             )
             runtime.alert(f'Job "{job.name}" failed: {failed.summary} {result}', job.id)
-        set_awaiting(services, failed.id, None)
-
-
-def _claim(services: Services) -> tuple[Run, bool] | None:
-    with services.ledger.transaction():
-        for run_id, fixer in awaiting_repair(services).items():
-            if not (fixer and services.owner.is_alive(fixer)):
-                set_awaiting(services, run_id, services.owner.id)
-                return services.ledger.runs.get(run_id), not fixer
-    return None
+        close_repair(services.ledger, failed.id)
 
 
 async def _try(runtime: Runtime, job: Job, failed: Run) -> str:
@@ -109,14 +97,9 @@ async def _try(runtime: Runtime, job: Job, failed: Run) -> str:
         attempt = await propose_repair(runtime, job, failed)
         if attempt.approval is None:
             return f"It could not be mended. {attempt.message}"
-        if json.loads(attempt.approval.payload)["after"].keys() != {"prompt"}:
+        if attempt.approval.job_change["after"].keys() != {"prompt"}:
             return f"A repair waits for approval {attempt.approval.id}. {attempt.message}"
-        await approve(
-            runtime.services,
-            attempt.approval.id,
-            False,
-            partial(apply_job_approval, runtime.services),
-        )
+        await approve(runtime.services, attempt.approval.id, False, ProposedEdits(runtime))
     except VaultRunnerError as error:
         return f"It could not be mended. {error}"
     await runtime.refresh()

@@ -1,4 +1,4 @@
-"""A job as an agent spells it, and the checks that send its mistakes back to it."""
+"""A job as an agent spells it, and the checks on what it wrote."""
 
 import json
 from typing import Annotated, Any, Literal
@@ -8,20 +8,21 @@ from pydantic import Field
 from vault_runner.agent.instructions import find_skills, skills_named
 from vault_runner.agent.prompt import tagged
 from vault_runner.errors import Invalid
-from vault_runner.host.jobs.previews import with_schedule
+from vault_runner.host.jobs.saving import with_schedule
 from vault_runner.runs.services import Services
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.fields import OneOrMany
 from vault_runner.settings.jobs import Job
+from vault_runner.settings.schedules import EVENT_SUBJECTS
 from vault_runner.tools.base import Arguments
 from vault_runner.vault.paths import path_key
 
 Words = Annotated[list[str], OneOrMany]
 _EVENTS = {
-    "note created": ("note_created", "path"),
-    "note changed": ("note_changed", "path"),
-    "after job": ("run_finished", "job"),
-    "signal": ("signal", "name"),
+    "note created": "note_created",
+    "note changed": "note_changed",
+    "after job": "run_finished",
+    "signal": "signal",
 }
 WHEN_FORMS = (
     'Plain words, such as "weekdays at 09:00", "every 10 minutes", "mondays 08:00" or "in two '
@@ -31,7 +32,7 @@ WHEN_FORMS = (
 
 
 class JobFields(Arguments):
-    """Only the fields that are given count. There is none for a gate or a ceiling."""
+    """The keys of a job that an agent may set. Only those that it gives are used."""
 
     name: str = ""
     when: str = Field("", description=WHEN_FORMS)
@@ -57,7 +58,7 @@ class JobFields(Arguments):
 
 
 def patch_from(services: Services, fields: JobFields, zone_name: str | None = None) -> SavedJson:
-    """In the keys of data.json. An empty value removes its key."""
+    """`fields` as a patch to a job in data.json. An empty value removes its key."""
     keys: SavedJson = {
         "name": ("name", fields.name),
         "when": ("schedule", _schedule(fields.when)),
@@ -71,7 +72,7 @@ def patch_from(services: Services, fields: JobFields, zone_name: str | None = No
     patch = dict(keys.get(name) or (name, getattr(fields, name)) for name in given)
     needed = ("name", "schedule", "prompt")
     patch = {key: value for key, value in patch.items() if value or key not in needed}
-    return with_schedule(services, patch, zone_name)
+    return with_schedule(services.settings, services.clock(), patch, zone_name)
 
 
 def check_names(services: Services, job: Job) -> None:
@@ -89,7 +90,7 @@ def check_names(services: Services, job: Job) -> None:
 
 
 def surroundings(services: Services) -> str:
-    """What a job can be made of. The notes themselves are for tools, behind the ceiling. Blocks."""
+    """The agents, channels, skills and jobs that a draft may name, as prompt data. Blocks."""
     settings = services.settings
     jobs = [job.name for job in settings.entries.values()][:100]
     facts = {**_known(services), "jobs": jobs, "web is switched on": settings.options.tools.web}
@@ -113,5 +114,5 @@ def _known(services: Services) -> dict[str, list[str]]:
 def _schedule(when: str) -> SavedJson | str:
     kind, colon, subject = when.partition(":")
     if colon and (event := _EVENTS.get(kind.strip().lower())):
-        return {"kind": "event", "on": event[0], event[1]: subject.strip()}
+        return {"kind": "event", "on": event, EVENT_SUBJECTS[event]: subject.strip()}
     return {"kind": "manual"} if when.strip().lower() == "manual" else when

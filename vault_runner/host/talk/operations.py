@@ -8,24 +8,22 @@ from typing_extensions import TypedDict
 from vault_runner.errors import Invalid, Refused
 from vault_runner.host.jobs.operations import JobOperations
 from vault_runner.host.jobs.proposed_edits import (
-    ALWAYS,
-    LAST_FIX,
-    ask_to_delete,
     is_always_allowed,
-    patch_if_unchanged,
 )
+from vault_runner.host.jobs.saving import change_job
 from vault_runner.host.operations.approvals import ApprovalOperations
 from vault_runner.host.runtime import Operations
 from vault_runner.host.talk.chat import ask_the_agent, put_to_user, record_answer, rescheduling
 from vault_runner.host.talk.draft import Draft, Exchange, draft_job
 from vault_runner.host.talk.fix import propose_repair
 from vault_runner.host.talk.quick_commands import quick_command
+from vault_runner.runs.approval_requests import ApprovalRequest
+from vault_runner.runs.approval_views import approval_view
 from vault_runner.runs.finish.land_changes import changes_of
-from vault_runner.runs.job_state.auto_fix import ON_TRIAL
-from vault_runner.runs.job_state.thread import QUESTION
-from vault_runner.runs.json_views import ApprovalView, RunView, approval_view, iso, obsidian_url
+from vault_runner.runs.json_views import ApprovalView, RunView, iso, obsidian_url
 from vault_runner.runs.ledger.events import ChatEntry
 from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.memo_keys import CHANGES_ALWAYS_ALLOWED, FIX_ON_TRIAL, LAST_FIX, QUESTION
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.jobs import Job
 
@@ -100,27 +98,28 @@ class TalkOperations(Operations):
     async def accept(self, job: SavedJson, always: bool = False) -> dict[str, Any]:
         """Schedule a draft. With `always`, its chat may change it without asking each time."""
         added = await JobOperations(self._runtime).add(job)
-        self._services.remember(added["id"], ALWAYS, always or None)
+        self._ledger.memos.set(CHANGES_ALWAYS_ALLOWED.of(added["id"]), always or None)
         return added
 
     async def chat(self, id: str, mark_read: bool = True, limit: int = 50) -> Chat:
-        job_id, recall = (await self._runtime.refresh()).entry(id).id, self._services.recall
+        job_id, memos = (await self._runtime.refresh()).entry(id).id, self._ledger.memos
         messages = [self._message(each) for each in self._ledger.messages.latest(job_id, limit)]
         if mark_read and self._ledger.messages.has_unread(job_id):
             self._ledger.messages.mark_read(job_id)
-        fix = recall(job_id, LAST_FIX)
+        fix = memos.get(LAST_FIX.of(job_id))
         return Chat(
             job_id=job_id,
             messages=messages,
-            question=recall(job_id, QUESTION),
-            always_allowed=bool(recall(job_id, ALWAYS)),
-            fix=fix
-            and AppliedFix(
+            question=memos.get(QUESTION.of(job_id)),
+            always_allowed=bool(memos.get(CHANGES_ALWAYS_ALLOWED.of(job_id))),
+            fix=AppliedFix(
                 explanation=fix["fix"],
                 before=fix["before"],
                 after=fix["after"],
                 run_id=fix["run_id"],
-            ),
+            )
+            if fix
+            else None,
         )
 
     async def tell(self, id: str, words: str) -> Reply:
@@ -137,9 +136,9 @@ class TalkOperations(Operations):
             await (jobs.pause if command == "pause" else jobs.resume)(job.id)
             return self._reply(job, f"It is {command}d.")
         if command == "last_result":
-            last = next(iter(self._ledger.runs.ended(job.id, 1)), None)
+            last = self._ledger.runs.last_ended(job.id)
             return self._reply(job, _text(last) if last else "It has not run yet.")
-        ask = ask_to_delete(job) if command == "delete" else None
+        ask = ApprovalRequest.for_job_deletion(job) if command == "delete" else None
         if ask := ask or (rescheduling(self._services, job, when) if when else None):
             return await self._reply_from(job, await put_to_user(self._runtime, job, words, ask))
         return await self._reply_from(job, await ask_the_agent(self._runtime, job, words))
@@ -147,22 +146,22 @@ class TalkOperations(Operations):
     async def answer(self, id: str, text: str) -> Reply:
         """Answer the question that a run left. The next run gets it."""
         job = (await self._runtime.refresh()).job(id)
-        record_answer(self._services, job, _said(text))
+        record_answer(self._ledger, job, _said(text))
         self._ledger.messages.add(job.id, "user", text)
         by_hand = "" if job.enabled else ' The job is switched off, so say "run" to start one.'
         return self._reply(job, f"The next run gets your answer.{by_hand}")
 
     async def allow_always(self, id: str, allowed: bool) -> None:
         """Whether the chat may make changes that widen nothing without asking."""
-        self._services.remember(
-            (await self._runtime.refresh()).entry(id).id, ALWAYS, allowed or None
+        self._ledger.memos.set(
+            CHANGES_ALWAYS_ALLOWED.of((await self._runtime.refresh()).entry(id).id), allowed or None
         )
 
     async def fix(self, id: str) -> FixResult:
         """Hand the job's latest error to its agent. A repair waits for approval."""
         settings = await self._runtime.start()
         job = settings.job(id)
-        last = next(iter(self._ledger.runs.ended(job.id, 1)), None)
+        last = self._ledger.runs.last_ended(job.id)
         if last is None or last.status == "ok":
             raise Refused(f'Job "{job.name}" has no error to fix.')
         attempt = await propose_repair(self._runtime, job, last)
@@ -175,18 +174,17 @@ class TalkOperations(Operations):
 
     async def revert_fix(self, id: str) -> dict[str, Any]:
         job = (await self._runtime.refresh()).job(id)
-        if (fix := self._services.recall(job.id, LAST_FIX)) is None:
+        if (fix := self._ledger.memos.get(LAST_FIX.of(job.id))) is None:
             raise Refused(f'Job "{job.name}" has no fix to revert.')
-        await asyncio.to_thread(
-            patch_if_unchanged, self._services, job.id, fix["after"], fix["before"]
-        )
-        for key in (LAST_FIX, ON_TRIAL):
-            self._services.remember(job.id, key, None)
+        store, now = self._services.store, self._services.clock()
+        await asyncio.to_thread(change_job, store, job.id, fix["before"], now, fix["after"])
+        self._ledger.memos.set(LAST_FIX.of(job.id), None)
+        self._ledger.memos.set(FIX_ON_TRIAL.of(job.id), None)
         self._reply(job, "The fix is reverted.")
         return await JobOperations(self._runtime).get(job.id)
 
     def _is_an_answer(self, job: Job, words: str) -> bool:
-        question = self._services.recall(job.id, QUESTION)
+        question = self._ledger.memos.get(QUESTION.of(job.id))
         if question and question["options"]:
             return words.casefold().rstrip(".!") in (
                 o.casefold().rstrip(".!") for o in question["options"]
@@ -214,7 +212,7 @@ class TalkOperations(Operations):
 
     def _message(self, message: ChatEntry) -> ChatMessage:
         run = self._ledger.runs.get(message.run_id) if message.run_id else None
-        landed = changes_of(self._services, run.id) if run else []
+        landed = changes_of(self._ledger, run.id) if run else []
         paths = [change.target for changes in landed for change in changes if change.target]
         return ChatMessage(
             seq=message.seq,

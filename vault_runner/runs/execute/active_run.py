@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar, overload
 
 from vault_runner.agent.instructions import steering_paths
 from vault_runner.agent.limits import Meter, Usage
+from vault_runner.runs.approval_requests import ApprovalRequest, HeldToolCall
 from vault_runner.runs.execute.budget import LedgerCallLog
-from vault_runner.runs.ledger.approvals import ApprovalRequest
+from vault_runner.runs.ledger.memos import JobMemo
+from vault_runner.runs.memo_keys import ALLOWED_TOOLS
 from vault_runner.runs.request import Question, RunRequest
 from vault_runner.runs.services import Services
 from vault_runner.settings.jobs import Job
@@ -19,13 +21,13 @@ from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.staging import Staging, WriteRules
 
 Verdict = Literal["done", "nothing_new", "failed", "stop_condition_met"]
-ALLOWED_TOOLS = "allowed_tools"
 MAX_WAITING = 20
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class RunOverrides:
-    """What a run has beyond its request. Such a run is never carried over to another process."""
+    """What a run is given besides its request. It is not stored, so such a run is never retried."""
 
     role: str = ""
     """Replaces the opening of the system prompt."""
@@ -41,7 +43,7 @@ class ActiveRun:
     services: Services
     request: RunRequest
     used_before: Usage = field(default_factory=Usage)
-    """By earlier tries of the same run."""
+    """What earlier tries of the same run used."""
     task: str = ""
     classes: frozenset[ToolClass] = frozenset()
     verdict: Verdict = "done"
@@ -66,6 +68,10 @@ class ActiveRun:
     @property
     def job(self) -> Job | None:
         return self.request.job
+
+    @property
+    def depth(self) -> int:
+        return self.request.depth
 
     @property
     def is_dry_run(self) -> bool:
@@ -103,13 +109,21 @@ class ActiveRun:
         if text not in self.remarks:
             self.remarks.append(text)
 
+    @overload
+    def recall(self, key: JobMemo[T]) -> T | None: ...
+    @overload
+    def recall(self, key: str) -> Any: ...
     def recall(self, key: str) -> Any:
         if key in self.memos:
             return self.memos[key]
-        return self.services.recall(self.job.id, key) if self.job else None
+        return (
+            self.services.ledger.memos.get(JobMemo[Any](key).of(self.job.id)) if self.job else None
+        )
 
     def remember(self, key: str, value: Any) -> None:
-        self.memos[key] = json.loads(json.dumps(value))  # it fails here, and not at the commit
+        self.memos[key] = json.loads(
+            json.dumps(value)
+        )  # refuses what is not JSON, before the commit
 
     def intercept(self, tool: Tool, arguments: dict[str, Any]) -> str | None:
         if self.is_dry_run:
@@ -118,10 +132,7 @@ class ActiveRun:
         if tool.risk == "outside" or tool.name in (self.recall(ALLOWED_TOOLS) or ()):
             self.had_outside_effect = True
             return None
-        payload = json.dumps({"tool": tool.name, "arguments": arguments})
-        ask = ApprovalRequest(
-            "tool", f"Call {tool.name}", "The tool is not marked read-only.", payload
-        )
+        ask = ApprovalRequest.for_tool(HeldToolCall(tool=tool.name, arguments=arguments))
         if ask not in self.approval_requests:
             if len(self.approval_requests) >= MAX_WAITING:
                 return f"Error: {MAX_WAITING} calls wait for approval already. Finish without this."

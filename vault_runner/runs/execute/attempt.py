@@ -11,17 +11,17 @@ from vault_runner.agent.loop import converse
 from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.prompt import system_message, task_message
+from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
 from vault_runner.runs.execute.prompt_inputs import brief
 from vault_runner.runs.execute.run_tools import run_tools
 from vault_runner.runs.job_state import goals
-from vault_runner.runs.job_state.health import heartbeat
 from vault_runner.runs.job_state.thread import save_for_next_run
 from vault_runner.runs.json_views import run_view
-from vault_runner.runs.ledger.approvals import ApprovalRequest
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.request import GAVE_UP, Outcome, RunRequest
 from vault_runner.runs.services import Event
+from vault_runner.runs.triggers import heartbeat
 from vault_runner.runs.triggers.watch import News, news_for
 from vault_runner.settings.jobs import Limits
 from vault_runner.tools.base import Tool
@@ -33,23 +33,32 @@ from vault_runner.vault.changes.approval_rules import Held, Split
 RunToEnd = Callable[[RunRequest, RunOverrides], Awaitable[Run]]
 
 
-async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd) -> Outcome | None:
-    """None when nothing that the job watches has changed. Raises RunFailed."""
+_WORK_WITHOUT_MODEL = {"heartbeat": heartbeat.check}
+
+
+class NothingChanged(Exception):
+    """Nothing that the job watches has changed, so its slot is skipped."""
+
+
+async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd) -> Outcome:
+    """The outcome of a run that succeeds. Raises RunFailed or NothingChanged."""
     services, request, job = run.services, run.request, run.request.own_job
-    if job and job.is_heartbeat:
-        return await asyncio.to_thread(heartbeat, run, job)
+    if job and not job.calls_model:
+        return await asyncio.to_thread(_WORK_WITHOUT_MODEL[job.schedule.kind], run, job)
     if overrides.work:
         return await _succeed(run, await asyncio.to_thread(overrides.work, run))
     persona = persona_of(run.settings, request.agent_name)
     run.classes = persona.tool_classes.intersection(request.ceiling or persona.tool_classes)
     caps = caps_of(run.settings.options, run.job.limits if run.job else Limits(), persona.max_turns)
-    meter = Meter(goals.within_goal(services, job, caps), run.used_before, overrides.parent_meter)
+    meter = Meter(
+        goals.within_goal(services.ledger.memos, job, caps), run.used_before, overrides.parent_meter
+    )
     model = MeteredModel(services.models, persona.models, meter, run.call_log, services.clock)
     try:
         async with asyncio.timeout(caps.seconds.value) as timeout:
             news = await news_for(run, job) if job and job.watch else News([], [])
             if job and job.watch and request.trigger == "schedule" and not any(news):
-                return None
+                raise NothingChanged
             answer = await _converse(run, persona, model, news, overrides, run_to_end)
     except TimeoutError:
         if not timeout.expired():
@@ -85,14 +94,12 @@ async def _converse(
     tools: list[Tool] = []
     if has_tools:
         tools += [*READ_TOOLS, *WRITE_TOOLS, *overrides.tools]
-        if request.purpose in ("job", "agent", "dry_run"):
+        if request.rights.gets_run_tools:
             tools += run_tools(run, partial(_delegate, run, model.meter, run_to_end))
-        if request.purpose not in ("draft", "fix"):
+        if request.rights.gets_plugin_tools:
             tools += await services.extensions.tools_for(run)
             _check_servers(run, tools)
-    may_write = request.purpose not in ("draft", "fix") and not (
-        run.job and run.job.changes == "none"
-    )
+    may_write = request.rights.may_write and not (run.job and run.job.changes == "none")
     toolbox = Toolbox(tools, run.classes, may_write, run.context, run)
     material = [*briefing.material, *news.material, *overrides.material]
     slot = request.slot and request.slot.astimezone(request.zone)
@@ -164,8 +171,7 @@ async def _succeed(run: ActiveRun, answer: str) -> Outcome:
             split = Split(run.to_land, [Held(everything, " ".join(reasons))])
         run.to_land, diff = split.safe, everything.diff() if run.is_dry_run else ""
         run.approval_requests += [
-            ApprovalRequest("changes", h.changes.proposal(), h.reason, h.changes.dumps())
-            for h in split.held
+            ApprovalRequest.for_changes(h.changes, h.reason) for h in split.held
         ]
         answer = answer or (f"Done: {split.safe.summary()}." if split.safe else "")
     if run.is_dry_run:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.limits import Usage
-from vault_runner.runs.ledger.memos import HOST
+from vault_runner.runs.ledger.memos import Memos
+from vault_runner.runs.memo_keys import COOL_DOWNS
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.services import Services
 
@@ -23,7 +24,7 @@ class Allowance(NamedTuple):
     spent: float
     cap: float
 
-    def spent_out(self) -> RunFailed:
+    def error(self) -> RunFailed:
         again = "tomorrow" if self.period == "daily" else "next month"
         return RunFailed(
             f"The {self.period} budget of ${self.cap:g} is spent.",
@@ -54,19 +55,19 @@ def spent_allowance(services: Services) -> Allowance | None:
     return next((each for each in allowances(services) if each.spent >= each.cap), None)
 
 
-def models_cooling_down(services: Services) -> dict[str, datetime]:
+def models_cooling_down(memos: Memos, now: datetime) -> dict[str, datetime]:
     """The models that a fallback has taken over from, and when each is tried again."""
-    stored = services.ledger.memos.get(HOST, "resting") or {}
+    stored = memos.get(COOL_DOWNS) or {}
     ends = {model: datetime.fromisoformat(until) for model, until in stored.items()}
-    return {model: until for model, until in ends.items() if until > services.clock()}
+    return {model: until for model, until in ends.items() if until > now}
 
 
-def end_cool_downs(services: Services) -> None:
-    services.ledger.memos.set(HOST, "resting", None)
+def end_cool_downs(memos: Memos) -> None:
+    memos.set(COOL_DOWNS, None)
 
 
 class LedgerCallLog:
-    """What a full ledger cannot take waits here, so that a reply that is paid for is not lost."""
+    """Records a run's model calls. While the ledger is full, the entries wait in memory."""
 
     def __init__(self, services: Services, request: RunRequest, used: Usage) -> None:
         self._services = services
@@ -85,27 +86,24 @@ class LedgerCallLog:
         self._enter(partial(step, self._request.id, kind, message, detail))
 
     async def reserve(self, dollars: float) -> None:
-        """While the calls of other runs could use up what is left, wait to see if they do."""
-        self.flush()  # no call is made while the cost of another is off the books
-        ledger, still_mine = (
-            self._services.ledger,
-            {"owner": self._services.owner.id, "ended_at": None},
-        )
+        """Set money aside for a call. It waits while other runs have reserved all that is left."""
+        self.flush()  # no call is made while the cost of another is unrecorded
+        ledger, owner = self._services.ledger, self._services.owner
         while True:
             with ledger.transaction():
                 tightest = min(allowances(self._services), key=lambda each: each.cap - each.spent)
                 left = tightest.cap - tightest.spent
                 if left <= 0:
-                    raise (spent_allowance(self._services) or tightest).spent_out()
+                    raise (spent_allowance(self._services) or tightest).error()
                 if ledger.runs.reserved_by_others(self._request.id) < left:
-                    if not ledger.runs.update(self._request.id, still_mine, reserved=dollars):
+                    if not ledger.runs.reserve(self._request.id, owner.id, dollars):
                         raise RunFailed("The run was stopped.", fault="stopped")
                     return
-                for run in ledger.runs.open():  # nor may a dead process hold any
-                    if run.id == self._request.id or (
-                        run.owner and not self._services.owner.is_alive(run.owner)
-                    ):
-                        ledger.runs.update(run.id, reserved=0)
+                for (
+                    run
+                ) in ledger.runs.open():  # while we wait we hold none, nor does a dead process
+                    if run.id == self._request.id or (run.owner and not owner.is_alive(run.owner)):
+                        ledger.runs.cancel_reservation(run.id)
             await asyncio.sleep(_POLL_SECONDS)
 
     def spend(self, model: str, usage: Usage) -> None:
@@ -113,13 +111,15 @@ class LedgerCallLog:
         self._enter(partial(self._write_spend, today(self._services), model, usage))
 
     def cooling_down(self) -> list[str]:
-        return list(models_cooling_down(self._services))
+        return list(models_cooling_down(self._services.ledger.memos, self._services.clock()))
 
     def cool_down(self, model: str, until: datetime) -> None:
         with self._services.ledger.transaction():
-            ends = {model: until} | models_cooling_down(self._services)
+            ends = {model: until} | models_cooling_down(
+                self._services.ledger.memos, self._services.clock()
+            )
             stored = {model: end.isoformat() for model, end in ends.items()}
-            self._services.ledger.memos.set(HOST, "resting", stored)
+            self._services.ledger.memos.set(COOL_DOWNS, stored)
 
     def _enter(self, entry: Callable[[], None]) -> None:
         self._pending.append(entry)
@@ -131,4 +131,4 @@ class LedgerCallLog:
         payer = (request.job.id, request.job.name) if request.job else ("", "Not a job")
         with ledger.transaction():
             ledger.spend.add(day, *payer, usage)
-            ledger.runs.update(request.id, usage=self._used, model=model, reserved=0)
+            ledger.runs.record_usage(request.id, model, self._used)

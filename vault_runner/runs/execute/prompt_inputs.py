@@ -9,12 +9,8 @@ from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.prompt import fill, tagged, variables_in
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.job_state.thread import (
-    LAST_SUCCESS,
-    LEFT_OVER,
-    period_start,
-    thread_material,
-)
+from vault_runner.runs.job_state.thread import period_start, thread_material
+from vault_runner.runs.memo_keys import LAST_SUCCESS, LEFT_OVER
 from vault_runner.settings.problems import misspelt_keys
 from vault_runner.vault.daily_notes import daily_note_path
 from vault_runner.vault.paths import path_key
@@ -36,7 +32,7 @@ class Briefing:
 
 
 def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
-    """Sets the run's task. `changed` are the watched files that are new since its last success."""
+    """Set the run's task, and gather what goes with it. `changed` are the new watched files."""
     vault, job = run.services.vault, run.request.own_job
     vault.check_present()
     for folder in run.staging.rules.scope:
@@ -156,7 +152,7 @@ def _section(text: str, link: Link) -> str:
 
 
 def _file_material(run: ActiveRun, paths: list[str], about: str) -> list[str]:
-    """The list, and the text of as many as fit."""
+    """A list of the files, and the text of as many as fit."""
     if not paths:
         return []
     if not run.allows("vault"):

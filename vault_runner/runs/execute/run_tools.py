@@ -1,33 +1,24 @@
-"""The tools that act on the run itself: ending it, asking, proposing, and handing work on."""
+"""The tools that act on the run itself: ending it, asking, proposing, and delegating."""
 
-import json
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
 from vault_runner.errors import Invalid, NotFound
+from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, Verdict
-from vault_runner.runs.job_state.thread import KEPT_IN_MIND
-from vault_runner.runs.ledger.approvals import ApprovalRequest
+from vault_runner.runs.memo_keys import KEPT_IN_MIND
 from vault_runner.runs.request import Question
 from vault_runner.scheduling.describe import describe
 from vault_runner.scheduling.phrases import parse_when
 from vault_runner.settings.edits import job_from
+from vault_runner.settings.job_field_rules import FIELD_RULES
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Arguments, Tool, ToolContext, tool
 
 Delegate = Callable[[str, str], Awaitable[str]]
-_INHERITED = (
-    "agentName",
-    "timezone",
-    "changes",
-    "limits",
-    "projects",
-    "notify",
-    "outputFolder",
-    "mcpServers",
-)
+_INHERITED = {name for name, rule in FIELD_RULES.items() if rule.inherited}
 
 
 class Finish(Arguments):
@@ -65,7 +56,7 @@ class Delegation(Arguments):
 
 
 def run_tools(run: ActiveRun, delegate: Delegate) -> list[Tool]:
-    """Those that fit this run."""
+    """The run tools that this run has a use for."""
     job = run.request.own_job
     tools = [finish, propose_memory, propose_skill]
     if job:
@@ -102,7 +93,7 @@ async def ask_user(arguments: AskUser, context: ToolContext) -> str:
 async def keep_in_mind(arguments: KeepInMind, context: ToolContext) -> str:
     """Replace the notes that every later run of this job is shown, such as what has been reported
     already. Older runs fade from the thread, and this does not."""
-    context.run.remember(KEPT_IN_MIND, arguments.text)
+    active_run(context).remember(KEPT_IN_MIND, arguments.text)
     return "Kept."
 
 
@@ -116,14 +107,11 @@ async def propose_follow_up(arguments: FollowUp, context: ToolContext) -> str:
     schedule = parse_when(arguments.when, run.services.clock().astimezone(run.request.zone))
     if schedule["kind"] != "one_shot":
         raise Invalid("A follow-up happens once. Give a single time.")
-    saved: dict[str, Any] = {k: v for k, v in run.job.saved().items() if k in _INHERITED}
+    saved = run.job.model_dump(mode="json", exclude_unset=True, include=_INHERITED)
     name = f"{run.job.name[:150]} follow-up {run.id}"
     saved |= {"name": name, "prompt": arguments.task, "schedule": schedule}
     when = describe(job_from(saved).schedule, run.request.zone)
-    reason = "A run cannot schedule anything by itself."
-    run.approval_requests.append(
-        ApprovalRequest("new_job", f"Follow up: {when}", reason, json.dumps(saved))
-    )
+    run.approval_requests.append(ApprovalRequest.for_new_job(saved, when))
     return "Proposed. It waits for the user's approval."
 
 

@@ -1,4 +1,4 @@
-"""After the commit: land the changes, draw the consequences, write the note. Safe to repeat."""
+"""After the commit: land the changes, stop the job if it should, write the note. Safe to repeat."""
 
 import logging
 
@@ -16,49 +16,47 @@ _log = logging.getLogger(__name__)
 
 
 def finalize(services: Services, run_id: str) -> Run:
-    """What cannot be written now stays in the ledger, with the reason, for a later try. Blocks."""
+    """Finish a committed run. What cannot be written now is left for a later try. Blocks."""
     runs = services.ledger.runs
     run, what, trouble = runs.get(run_id), "changes", None
     try:
         if run.to_land:
             land_staged(services, run)
-            _conclude(services, run)
+            _update_job(services, run)
             run = runs.get(run_id)
         what = "note"
         if run.to_note:
-            runs.update(run_id, note=write_note(services, run), to_note=False)
+            runs.mark_noted(run_id, write_note(services, run))
     except Exception as error:
         if not isinstance(error, OSError | VaultRunnerError):
-            _log.exception("Run %s could not be settled", run_id)
+            _log.exception("Run %s could not be finalized", run_id)
         cause = f"{error.strerror}." if isinstance(error, OSError) and error.strerror else error
         trouble = (
             f"The {what} of run {run_id} could not be written: {cause} The answer is kept in "
             f"the ledger (`vault-runner log {run_id}`), and will be written once it can be."
         )
-    runs.update(run_id, trouble=trouble, owner=None)
+    runs.release(run_id, trouble)
     return runs.get(run_id)
 
 
-def _conclude(services: Services, run: Run) -> None:
+def _update_job(services: Services, run: Run) -> None:
+    """Stop the job if this run ends it, and work out the run's alerts."""
     ledger, outcome = services.ledger, run.outcome
     alerts = [
         f"Waiting for approval {approval.id}: {approval.summary}"
         for approval in ledger.approvals.of_run(run.id)
-        if run.purpose
-        in ("job", "agent", "write")  # in a conversation, the user is there to see it
+        if run.rights.announces_approvals
     ]
-    if outcome.question and run.purpose == "job":
+    if outcome.question and run.rights.moves_job:
         alerts.append(f"Question: {outcome.question.text}")
-    job = services.settings.jobs.get(run.job_id or "") if run.purpose == "job" else None
+    job = services.settings.jobs.get(run.job_id or "") if run.rights.moves_job else None
     if job and job.enabled and (ending := _ending(services, job, run)):
         stop(services, job, *ending)
         if job.schedule.kind != "one_shot" or ending[0] != "completed":
             alerts.append(f'Job "{job.name}" is {ending[0]}. {ending[1]}')
     outcome = outcome.alerting(*alerts) if alerts else outcome
     with ledger.transaction():
-        ledger.runs.update(
-            run.id, outcome=outcome, to_land=False, to_note=run.to_note and not outcome.quiet
-        )
+        ledger.runs.mark_landed(run, outcome)
         if job and not outcome.quiet:
             ledger.messages.add(job.id, "report", "", run.id, unread=True)
 
@@ -69,7 +67,7 @@ def _ending(services: Services, job: Job, run: Run) -> tuple[StoppedAs, str] | N
         return None
     if reason := (
         outcome.completes
-        or goals.bound_reached(services, job)
+        or goals.bound_reached(services.ledger.memos, job, services.clock())
         or completion(job, services.settings.zone_of(job), state.anchor, services.clock())
     ):
         return "completed", reason

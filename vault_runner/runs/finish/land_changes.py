@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from vault_runner.errors import Refused
-from vault_runner.runs.ledger.approvals import Approval, ApprovalRequest, Landing, LandingState
-from vault_runner.runs.ledger.memos import MarkerKind
+from vault_runner.runs.approval_requests import ApprovalRequest
+from vault_runner.runs.ledger import Ledger
+from vault_runner.runs.ledger.approvals import Approval, Landing, LandingState
+from vault_runner.runs.ledger.memos import MarkerKind, Markers
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.services import Services
 from vault_runner.vault.changes.change_set import ChangeSet
@@ -14,7 +16,7 @@ from vault_runner.vault.changes.undo import undoing
 
 
 def finish_interrupted(services: Services) -> None:
-    """A plan that is in the ledger while the lock is free was cut short."""
+    """Finish the landings that were cut short: those with a plan, once the lock is free."""
     if services.ledger.landings.under_way():
         with services.landing_lock:
             for landing in services.ledger.landings.under_way():
@@ -45,12 +47,12 @@ def land_staged(services: Services, run: Run) -> None:
                 reason = f"It clashes with what was saved in {names} during the run."
                 with ledger.transaction(durable=True):
                     ledger.landings.remove(staged.seq)
-                    ask = ApprovalRequest("changes", changes.proposal(), reason, staged.changes)
+                    ask = ApprovalRequest.for_changes(changes, reason)
                     ledger.approvals.add(run.request, ask, services.clock())
 
 
 def land_approved(services: Services, approval: Approval, decide: Callable[[], None]) -> ChangeSet:
-    """`decide` is called in the transaction that records the plan, and may refuse."""
+    """Land an approved set. `decide` runs in the transaction that records the plan."""
     with services.landing_lock:
         finish_interrupted(services)
         return _land(
@@ -80,8 +82,8 @@ def undo(services: Services, run: Run) -> ChangeSet:
         return _land(services, run.id, "undoing", changes, mark_undone)
 
 
-def changes_of(services: Services, run_id: str, state: LandingState = "landed") -> list[ChangeSet]:
-    landings = services.ledger.landings.of_run(run_id)
+def changes_of(ledger: Ledger, run_id: str, state: LandingState = "landed") -> list[ChangeSet]:
+    landings = ledger.landings.of_run(run_id)
     return [ChangeSet.loads(landing.changes) for landing in landings if landing.state == state]
 
 
@@ -120,17 +122,17 @@ def _landed(services: Services, landing: Landing, applied: ChangeSet) -> None:
             )
         for job, event in services.settings.event_jobs:
             if event.path:
-                _mark_own_writes_seen(services, job.id, "event", applied)
+                _mark_own_writes_seen(ledger.markers, job.id, "event", applied)
         own = services.settings.jobs.get(ledger.runs.get(landing.run_id).job_id or "")
         if own and own.watch:
-            _mark_own_writes_seen(services, own.id, "watch", applied)
+            _mark_own_writes_seen(ledger.markers, own.id, "watch", applied)
     services.index.touch(applied.paths)
 
 
 def _mark_own_writes_seen(
-    services: Services, job_id: str, kind: MarkerKind, applied: ChangeSet
+    markers: Markers, job_id: str, kind: MarkerKind, applied: ChangeSet
 ) -> None:
-    """A run's writes are not news, unless the user's unseen typing is merged into them."""
-    known, digests = services.ledger.markers.get(job_id, kind), applied.digests()
+    """Keep a run's writes from triggering a job, unless unseen typing was merged into them."""
+    known, digests = markers.get(job_id, kind), applied.digests()
     moves = {path: after for path, (before, after) in digests.items() if known.get(path) == before}
-    services.ledger.markers.move(job_id, kind, moves)
+    markers.move(job_id, kind, moves)

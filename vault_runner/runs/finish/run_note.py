@@ -15,8 +15,10 @@ from vault_runner.vault.paths import portable_name
 
 
 def write_note(services: Services, run: Run) -> str:
-    """Returns its path. After a crash it finds the note that it wrote, and writes no second."""
-    text = note_text(run, changes_of(services, run.id), services.ledger.approvals.of_run(run.id))
+    """Write the run's note and return its path. After a crash it finds the one it wrote."""
+    text = note_text(
+        run, changes_of(services.ledger, run.id), services.ledger.approvals.of_run(run.id)
+    )
     started = run.started_at.astimezone(run.request.zone)
     folder = services.vault.locate(run.request.folder)
     stem = f"{folder}/{portable_name(run.title)} {started:%Y-%m-%d %H-%M}"
@@ -43,7 +45,7 @@ def find_note(services: Services, run: Run) -> tuple[str, str] | None:
         return run.note, text
     for found in services.index.run_notes({"run_id": run.id}, limit=1):
         if (text := _read_if_of(services, found["path"], run)) is not None:
-            services.ledger.runs.update(run.id, note=found["path"])
+            services.ledger.runs.mark_noted(run.id, found["path"])
             return found["path"], text
     return None
 

@@ -7,7 +7,8 @@ from typing import Any
 import frontmatter
 import yaml
 
-from vault_runner.runs.json_views import approval_detail, iso
+from vault_runner.runs.approval_views import approval_detail
+from vault_runner.runs.json_views import iso
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.scheduling.describe import describe
@@ -58,7 +59,7 @@ def note_text(run: Run, landed: Sequence[ChangeSet], approvals: Sequence[Approva
 
 
 def checkbox(approval: Approval, label: str) -> str:
-    """The token is drawn after the model's last word, so no model can have written it here."""
+    """A box's label, with a token that is made after the run, so no model can forge it."""
     return f"{label} %%vault-runner {approval.token}%%"
 
 
@@ -87,7 +88,7 @@ def callout(kind: str, title: str, body: str, folded: bool = False) -> str:
 
 def _properties(run: Run) -> dict[str, Any]:
     request, zone = run.request, run.request.zone
-    job = request.job if run.purpose == "job" else None
+    job = request.job if run.rights.moves_job else None
     properties = {
         "curtis": "scheduled-run",
         "job": job and job.name,

@@ -1,44 +1,56 @@
-"""Which errors are handed to auto-fix, and whether a fix held."""
+"""Which errors are handed to auto-fix, and whether a fix worked."""
 
-from vault_runner.runs.ledger.memos import HOST
+from vault_runner.runs.ledger import Ledger
+from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.locks import Ownership
+from vault_runner.runs.memo_keys import AWAITING_REPAIR, FIX_ON_TRIAL, FIXES_TRIED
 from vault_runner.runs.request import Outcome
-from vault_runner.runs.services import Services
 from vault_runner.settings.jobs import Job
 
-ON_TRIAL = "fix_on_trial"
-_TRIED = "fixes_tried"
-_AWAITING = "awaiting_repair"
+_UNCLAIMED = ""
 
 
-def follow_up(services: Services, job: Job, run_id: str, outcome: Outcome) -> Outcome:
-    """Called in the commit of each of a job's runs. A success makes every error new again."""
+def note_outcome(ledger: Ledger, job: Job, run_id: str, outcome: Outcome) -> Outcome:
+    """Queue a new error for auto-fix, in the run's commit. A success forgets the earlier errors."""
     if outcome.status != "ok" and outcome.fault != "own":
         return outcome
-    on_trial, tried = services.recall(job.id, ON_TRIAL), services.recall(job.id, _TRIED) or []
-    if on_trial:
-        services.remember(job.id, ON_TRIAL, None)
+    memos = ledger.memos
+    was_on_trial = memos.set_if_new(FIX_ON_TRIAL.of(job.id), None)
     if outcome.status == "ok":
-        if tried:
-            services.remember(job.id, _TRIED, None)
+        memos.set_if_new(FIXES_TRIED.of(job.id), None)
         return outcome
+    tried = memos.get(FIXES_TRIED.of(job.id)) or []
     is_new = job.on_failure.auto_fix and outcome.error_key not in tried
     if is_new:
-        services.remember(job.id, _TRIED, [*tried, outcome.error_key][-20:])
-    if on_trial:
+        memos.set(FIXES_TRIED.of(job.id), [*tried, outcome.error_key][-20:])
+    if was_on_trial:
         return outcome.alerting(f'Job "{job.name}" still fails after its fix: {outcome.error}')
     if is_new:
-        set_awaiting(services, run_id, "")
+        memos.set(AWAITING_REPAIR, _awaiting(ledger) | {run_id: _UNCLAIMED})
         return outcome.model_copy(update={"repeated": True})
     return outcome
 
 
-def awaiting_repair(services: Services) -> dict[str, str]:
-    """Each failed run that auto-fix has yet to report on, and the process that is at it, if any."""
-    return dict(services.ledger.memos.get(HOST, _AWAITING) or {})
+def has_repairs_waiting(ledger: Ledger) -> bool:
+    return bool(_awaiting(ledger))
 
 
-def set_awaiting(services: Services, run_id: str, fixer: str | None) -> None:
-    with services.ledger.transaction():
-        awaiting = awaiting_repair(services) | {run_id: fixer}
-        left = {id: owner for id, owner in awaiting.items() if owner is not None}
-        services.ledger.memos.set(HOST, _AWAITING, left or None)
+def claim_repair(ledger: Ledger, owner: Ownership) -> tuple[Run, bool] | None:
+    """Take up a failed run. The flag is False if a process that has died was at it before."""
+    with ledger.transaction():
+        awaiting = _awaiting(ledger)
+        for run_id, fixer in awaiting.items():
+            if fixer == _UNCLAIMED or not owner.is_alive(fixer):
+                ledger.memos.set(AWAITING_REPAIR, awaiting | {run_id: owner.id})
+                return ledger.runs.get(run_id), fixer == _UNCLAIMED
+    return None
+
+
+def close_repair(ledger: Ledger, run_id: str) -> None:
+    with ledger.transaction():
+        left = {id: fixer for id, fixer in _awaiting(ledger).items() if id != run_id}
+        ledger.memos.set(AWAITING_REPAIR, left or None)
+
+
+def _awaiting(ledger: Ledger) -> dict[str, str]:
+    return ledger.memos.get(AWAITING_REPAIR) or {}

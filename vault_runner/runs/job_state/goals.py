@@ -2,7 +2,8 @@
 
 import asyncio
 import sqlite3
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
+from datetime import datetime
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.limits import Cap, Caps
@@ -10,13 +11,13 @@ from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.models.chat_completions import json_in
 from vault_runner.agent.prompt import tagged
 from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.job_state.thread import FEEDBACK
+from vault_runner.runs.ledger import Ledger
+from vault_runner.runs.ledger.memos import Memos
 from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.memo_keys import GOAL_FEEDBACK, GOAL_PROGRESS, GoalProgress
 from vault_runner.runs.request import Outcome
-from vault_runner.runs.services import Services
 from vault_runner.settings.jobs import Goal, Job
 
-PROGRESS = "goal_progress"
 MET = "The goal was met."
 _SECONDS = 180
 _JUDGE = (
@@ -26,63 +27,54 @@ _JUDGE = (
 )
 
 
-@dataclass(frozen=True)
-class _Progress:
-    condition: str
-    started: float
-    runs: int = 0
-    dollars: float = 0
+def _progress(memos: Memos, job_id: str, goal: Goal) -> GoalProgress | None:
+    """None until a run has been counted toward this condition."""
+    stored = memos.get(GOAL_PROGRESS.of(job_id))
+    return stored if stored and stored["condition"] == goal.condition else None
 
 
-def _progress(services: Services, job_id: str, goal: Goal) -> _Progress:
-    stored = services.recall(job_id, PROGRESS)
-    if stored and stored["condition"] == goal.condition:
-        return _Progress(**stored)
-    return _Progress(goal.condition, services.clock().timestamp())
-
-
-def count_run(services: Services, job_id: str, goal: Goal, run: Run, outcome: Outcome) -> None:
-    """Every dollar counts. A run does unless it failed for a reason that is not the job's."""
-    so_far = _progress(services, job_id, goal)
-    now = _Progress(
-        goal.condition,
-        min(so_far.started, run.started_at.timestamp()),
-        so_far.runs + (outcome.status == "ok" or outcome.fault in ("own", "quota")),
-        so_far.dollars + run.usage.dollars + services.ledger.runs.delegated_dollars(run),
+def count_run(ledger: Ledger, job_id: str, goal: Goal, run: Run, outcome: Outcome) -> None:
+    """Add a run's cost to the goal's. It counts as a run unless its failure was not the job's."""
+    started = run.started_at.timestamp()
+    progress = _progress(ledger.memos, job_id, goal) or GoalProgress(
+        condition=goal.condition, started=started, runs=0, dollars=0
     )
-    services.remember(job_id, PROGRESS, asdict(now))
+    progress["started"] = min(progress["started"], started)
+    progress["runs"] += outcome.status == "ok" or outcome.fault in ("own", "quota")
+    progress["dollars"] += run.usage.dollars + ledger.runs.delegated_dollars(run)
+    ledger.memos.set(GOAL_PROGRESS.of(job_id), progress)
 
 
-def bound_reached(services: Services, job: Job) -> str | None:
+def bound_reached(memos: Memos, job: Job, now: datetime) -> str | None:
+    """Why the job must stop short of its goal, if it must."""
     if (goal := job.goal) is None:
         return None
-    so_far = _progress(services, job.id, goal)
+    so_far = _progress(memos, job.id, goal) or GoalProgress(
+        condition=goal.condition, started=now.timestamp(), runs=0, dollars=0
+    )
     for setting, used, bound in (
-        ("maxCostUsd", round(so_far.dollars, 9), goal.max_cost_usd),
-        ("maxRuns", so_far.runs, goal.max_runs),
-        (
-            "maxDurationSeconds",
-            services.clock().timestamp() - so_far.started,
-            goal.max_duration_seconds,
-        ),
+        ("maxCostUsd", round(so_far["dollars"], 9), goal.max_cost_usd),
+        ("maxRuns", so_far["runs"], goal.max_runs),
+        ("maxDurationSeconds", now.timestamp() - so_far["started"], goal.max_duration_seconds),
     ):
         if bound is not None and used >= bound:
             return f"The goal was not met within `goal.{setting}` ({bound:g})."
     return None
 
 
-def within_goal(services: Services, job: Job | None, caps: Caps) -> Caps:
-    """A run may spend no more than its goal has left."""
+def within_goal(memos: Memos, job: Job | None, caps: Caps) -> Caps:
+    """`caps`, lowered so that the run spends no more than its goal has left."""
     if not job or not job.goal or job.goal.max_cost_usd is None:
         return caps
-    left = round(job.goal.max_cost_usd - _progress(services, job.id, job.goal).dollars, 9)
+    so_far = _progress(memos, job.id, job.goal)
+    left = round(job.goal.max_cost_usd - (so_far["dollars"] if so_far else 0), 9)
     if caps.dollars and caps.dollars.value <= left:
         return caps
     return replace(caps, dollars=Cap(max(0, left), "`goal.maxCostUsd`"))
 
 
 async def judge(run: ActiveRun, goal: Goal, answer: str, model: MeteredModel) -> None:
-    """The run's work stands even when it cannot be judged."""
+    """Ask the model whether the goal is met. If it cannot say, the run still succeeds."""
     evidence = [tagged("data", answer, about="the report")]
     if changes := run.staging.changes():
         evidence.append(tagged("data", changes.diff()[:12_000], about="the edits that it made"))
@@ -100,10 +92,10 @@ async def judge(run: ActiveRun, goal: Goal, answer: str, model: MeteredModel) ->
     match json_in(reply.text):
         case {"achieved": True}:
             run.completes = MET
-            run.remember(FEEDBACK, None)
+            run.remember(GOAL_FEEDBACK, None)
         case {"achieved": False, **rest}:
             feedback = " ".join(str(rest.get("feedback") or "").split())[:2000]
-            run.remember(FEEDBACK, feedback)
+            run.remember(GOAL_FEEDBACK, feedback)
             run.remark(f"The goal is not met yet. {feedback}")
         case _:
             run.remark("The evaluator's verdict could not be read, so the goal is not met yet.")

@@ -1,22 +1,21 @@
-"""What a job carries from one run into the next: its thread, and the user's answer."""
+"""What a job passes from one run to the next: its thread, and the user's answer."""
 
 from datetime import datetime, timedelta
 
 from vault_runner.agent.prompt import tagged
 from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.memo_keys import (
+    ANSWERS,
+    ANSWERS_READ,
+    GOAL_FEEDBACK,
+    KEPT_IN_MIND,
+    LAST_SUCCESS,
+    QUESTION,
+    THREAD,
+)
 from vault_runner.scheduling.slots import latest_slot
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import Cron, Interval
-
-LAST_SUCCESS = "last_success"
-THREAD = "thread"
-KEPT_IN_MIND = "kept_in_mind"
-QUESTION = "question"
-ANSWERS = "answers"
-ANSWERS_READ = "answers_read"
-LEFT_OVER = "left_over"
-"""The files of event runs that failed."""
-FEEDBACK = "goal_feedback"
 
 _ENTRIES, _WHOLE_ENTRIES = 16, 4
 _WHOLE_CHARS, _GIST_CHARS = 3000, 300
@@ -25,7 +24,7 @@ _WHOLE_CHARS, _GIST_CHARS = 3000, 300
 def append_to_thread(
     thread: list[str] | None, when: datetime, speaker: str, text: str
 ) -> list[str]:
-    """The latest entries stay whole and older ones shrink, so a thread has a fixed ceiling."""
+    """`thread` with one more entry. Older entries are shortened, so its size is bounded."""
     entries = [*(thread or ()), f"{when:%Y-%m-%d %H:%M} {speaker}: {text}"][-_ENTRIES:]
     older = len(entries) - _WHOLE_ENTRIES
     return [
@@ -40,7 +39,7 @@ def thread_material(run: ActiveRun, job: Job) -> list[str]:
         "what you chose to keep in mind": threaded and run.recall(KEPT_IN_MIND),
         "earlier runs of this job, oldest first": threaded
         and "\n\n".join(run.recall(THREAD) or ()),
-        "why the goal was not met by the last run": job.goal and run.recall(FEEDBACK),
+        "why the goal was not met by the last run": job.goal and run.recall(GOAL_FEEDBACK),
     }
     found = [tagged("data", text, about=about) for about, text in carried.items() if text]
     if job.goal:
@@ -56,7 +55,7 @@ def thread_material(run: ActiveRun, job: Job) -> list[str]:
 
 
 def save_for_next_run(run: ActiveRun, job: Job, answer: str) -> None:
-    """Note what a successful run leaves for the next."""
+    """Remember what a successful run leaves for the next."""
     run.remember(LAST_SUCCESS, run.now.isoformat())
     if run.question:
         run.remember(QUESTION, run.question.model_dump(mode="json"))
@@ -65,7 +64,7 @@ def save_for_next_run(run: ActiveRun, job: Job, answer: str) -> None:
 
 
 def period_start(run: ActiveRun) -> datetime:
-    """With no success yet, the period is one turn of the schedule, or else a day."""
+    """Where a job's first period starts: one turn of its schedule ago, or else a day."""
     schedule, second = run.job and run.job.schedule, timedelta(seconds=1)
     if isinstance(schedule, Interval):
         return run.now - timedelta(minutes=schedule.minutes)

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from vault_runner.clock import Clock
+from vault_runner.errors import Refused
 from vault_runner.runs.ledger.approvals import Approvals, Landings
 from vault_runner.runs.ledger.database import Database
 from vault_runner.runs.ledger.events import Events, Messages
@@ -13,6 +14,10 @@ from vault_runner.runs.ledger.memos import Inbox, Markers, Memos, job_scope
 from vault_runner.runs.ledger.runs import Runs
 from vault_runner.runs.ledger.schedule import JobStates
 from vault_runner.runs.ledger.spend import Spend
+
+
+class LedgerLost(Refused):
+    """The ledger was damaged or taken away. Opening the vault again starts a new one."""
 
 
 class Ledger:
@@ -33,7 +38,7 @@ class Ledger:
         self.inbox = Inbox(db)
 
     def version(self) -> tuple[int, int]:
-        """Differs after any write, by this process or another."""
+        """A value that differs after any write, by this process or another."""
         return self._db.value("PRAGMA data_version"), self._db.value("SELECT total_changes()")
 
     def was_replaced(self) -> bool:
@@ -51,7 +56,7 @@ class Ledger:
             raise error
 
     def forget_job(self, job_id: str) -> None:
-        """Drop what a deleted job carried from run to run. Its history stays."""
+        """Drop a deleted job's schedule, memos, markers and chat. Its history stays."""
         with self.transaction():
             self._db.change("DELETE FROM jobs WHERE id = ?", job_id)
             self._db.change("DELETE FROM memos WHERE scope = ?", job_scope(job_id))

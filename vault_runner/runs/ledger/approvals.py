@@ -1,26 +1,24 @@
 """What waits for the user, and the change sets that have landed or are about to."""
 
+import json
 import secrets
 import sqlite3
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from vault_runner.errors import NotFound
+from vault_runner.runs.approval_requests import (
+    ApprovalKind,
+    ApprovalRequest,
+    HeldToolCall,
+    JobChange,
+)
 from vault_runner.runs.ledger.database import LedgerTable, instant
 from vault_runner.runs.request import RunRequest, new_id
+from vault_runner.settings.edits import SavedJson
 
-ApprovalKind = Literal["changes", "tool", "new_job", "job_change", "job_deletion"]
 ApprovalState = Literal["waiting", "approved", "denied"]
 LandingState = Literal["staged", "landing", "landed", "undoing", "undone"]
-
-
-class ApprovalRequest(NamedTuple):
-    """An approval that a run wants. It starts to wait once the run has succeeded."""
-
-    kind: ApprovalKind
-    summary: str
-    reason: str
-    payload: str
 
 
 class Approval(NamedTuple):
@@ -35,6 +33,22 @@ class Approval(NamedTuple):
     state: ApprovalState
     result: str
     created_at: datetime
+
+    @property
+    def tool_call(self) -> HeldToolCall:
+        return cast(HeldToolCall, self._payload_of("tool"))
+
+    @property
+    def new_job(self) -> SavedJson:
+        return cast(SavedJson, self._payload_of("new_job"))
+
+    @property
+    def job_change(self) -> JobChange:
+        return cast(JobChange, self._payload_of("job_change"))
+
+    def _payload_of(self, kind: ApprovalKind) -> object:
+        assert self.kind == kind
+        return json.loads(self.payload)
 
 
 class Approvals(LedgerTable):

@@ -64,13 +64,13 @@ class Database:
         return {row[0]: row[1] for row in self.all(sql, *values)}
 
     def change(self, sql: str, *values: Any) -> bool:
-        """Whether any row changed, which is how work is claimed."""
+        """Run a write, and return whether any row changed."""
         with self._lock:
             return self._connection.execute(sql, _bound(values)).rowcount > 0
 
     @contextmanager
     def transaction(self, durable: bool = False) -> Iterator[None]:
-        """All or nothing. Any survives a killed process; a `durable` one, a power cut too."""
+        """One transaction. It survives a killed process, and with `durable` a power cut too."""
         with self._lock:
             if self._connection.in_transaction:
                 yield

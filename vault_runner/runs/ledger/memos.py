@@ -1,47 +1,68 @@
-"""What is carried from one run to the next: memos, file markers, and events not yet run."""
+"""What is kept from one run to the next: memos, file markers, and events not yet run."""
 
 import json
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
 
 from vault_runner.runs.ledger.database import LedgerTable
 
 MarkerKind = Literal["watch", "event"]
-HOST = "host"
+T = TypeVar("T")
+
+
+class Memo(Generic[T]):
+    """Where one JSON value of type T is kept."""
+
+    def __init__(self, scope: str, key: str) -> None:
+        self.scope, self.key = scope, key
+
+
+class HostMemo(Memo[T]):
+    def __init__(self, key: str) -> None:
+        super().__init__("host", key)
+
+
+class JobMemo(str, Generic[T]):
+    """A key under which each job keeps a value of type T."""
+
+    def of(self, job_id: str) -> Memo[T]:
+        return Memo(job_scope(job_id), self)
+
+
+class RunMemo(str, Generic[T]):
+    def of(self, run_id: str) -> Memo[T]:
+        return Memo(f"run:{run_id}", self)
 
 
 def job_scope(job_id: str) -> str:
     return f"job:{job_id}"
 
 
-def run_scope(run_id: str) -> str:
-    return f"run:{run_id}"
-
-
 class Memos(LedgerTable):
-    """Small JSON values, under the host, a job, a run or a plugin. None is no value."""
+    """Small JSON values, under the host, a job, a run or a plugin. Setting None removes one."""
 
-    def get(self, scope: str, key: str) -> Any:
-        stored = self._db.value("SELECT value FROM memos WHERE scope = ? AND key = ?", scope, key)
-        return None if stored is None else json.loads(stored)
+    def get(self, memo: Memo[T]) -> T | None:
+        sql = "SELECT value FROM memos WHERE scope = ? AND key = ?"
+        stored = self._db.value(sql, memo.scope, memo.key)
+        return None if stored is None else cast(T, json.loads(stored))
 
-    def set(self, scope: str, key: str, value: Any) -> None:
+    def set(self, memo: Memo[T], value: T | None) -> None:
         if value is None:
-            self._db.change("DELETE FROM memos WHERE scope = ? AND key = ?", scope, key)
+            self._db.change("DELETE FROM memos WHERE scope = ? AND key = ?", memo.scope, memo.key)
         else:
             sql = "INSERT OR REPLACE INTO memos VALUES (?, ?, ?)"
-            self._db.change(sql, scope, key, json.dumps(value))
+            self._db.change(sql, memo.scope, memo.key, json.dumps(value))
 
-    def set_if_new(self, scope: str, key: str, value: Any) -> bool:
-        """Whether `value` differs from what was there. When it does not, nothing is written."""
-        if self.get(scope, key) == value:
+    def set_if_new(self, memo: Memo[T], value: T | None) -> bool:
+        """Set it only if `value` differs from what is there, and return whether it did."""
+        if self.get(memo) == value:
             return False
-        self.set(scope, key, value)
+        self.set(memo, value)
         return True
 
 
 class Markers(LedgerTable):
-    """The content of each file as a job last dealt with it."""
+    """A digest of each file's content, as it was when a job last dealt with it."""
 
     def get(self, job_id: str, kind: MarkerKind) -> dict[str, str]:
         sql = "SELECT path, digest FROM markers WHERE job_id = ? AND kind = ?"

@@ -1,4 +1,4 @@
-"""Runs in the ledger. Work is claimed, and ended, by a conditional update."""
+"""Runs in the ledger. Each transition is a conditional update, so processes cannot race."""
 
 import json
 import sqlite3
@@ -11,6 +11,7 @@ from vault_runner.agent.limits import Usage
 from vault_runner.errors import NotFound
 from vault_runner.runs.ledger.database import LedgerTable, instant, instant_or_none
 from vault_runner.runs.request import Outcome, RunRequest
+from vault_runner.runs.states import RIGHTS, Purpose, Rights, Status, Trigger
 
 _OPEN = "(ended_at IS NULL OR to_land OR to_note OR to_announce)"
 _OPEN_RUNS = f"runs INDEXED BY runs_open WHERE {_OPEN}"
@@ -23,14 +24,14 @@ class Run:
         self._row = row
         self.seq: int = row["seq"]
         self.id: str = row["id"]
-        self.purpose: str = row["purpose"]
+        self.purpose: Purpose = row["purpose"]
         self.job_id: str | None = row["job_id"]
         self.caller_id: str | None = row["caller_id"]
         self.title: str = row["title"]
         self.agent: str = row["agent"]
-        self.trigger: str = row["trigger"]
+        self.trigger: Trigger = row["trigger"]
         self.slot = instant_or_none(row["slot"])
-        self.status: str = row["status"]
+        self.status: Status = row["status"]
         self.summary: str = row["summary"]
         self.started_at = instant(row["started_at"])
         self.ended_at = instant_or_none(row["ended_at"])
@@ -44,6 +45,10 @@ class Run:
         self.to_land = bool(row["to_land"])
         self.to_note = bool(row["to_note"])
         self.to_announce = bool(row["to_announce"])
+
+    @property
+    def rights(self) -> Rights:
+        return RIGHTS[self.purpose]
 
     @cached_property
     def request(self) -> RunRequest:
@@ -97,16 +102,90 @@ class Runs(LedgerTable):
         )
         return request
 
-    def update(self, run_id: str, when: dict[str, Any] | None = None, /, **values: Any) -> bool:
-        """Set columns, if those in `when` still hold. Returns whether they did."""
-        when = {"id": run_id} | (when or {})
-        assignments = ", ".join(f"{column} = ?" for column in values)
-        conditions = " AND ".join(f"{column} IS ?" for column in when)
-        return self._db.change(
-            f"UPDATE runs SET {assignments} WHERE {conditions}",
-            *map(_stored, values.values()),
-            *when.values(),
+    def add_past(
+        self, request: RunRequest, started: datetime, ended: datetime, outcome: Outcome, note: str
+    ) -> None:
+        """Record a run that is known only from its note."""
+        self._update(
+            self.add(request, None, started).id,
+            status=outcome.status,
+            summary=outcome.summary,
+            outcome=outcome,
+            ended_at=ended,
+            note=note,
         )
+
+    def admit(self, run_id: str, now: datetime, deadline: datetime) -> bool:
+        """From queued to running."""
+        queued = {"status": "queued"}
+        return self._update(run_id, queued, status="running", started_at=now, deadline=deadline)
+
+    def wait_for_retry(self, run: Run, retry_at: datetime, cause: str) -> bool:
+        """From running to waiting. No process owns it while it waits."""
+        return self._update(
+            run.id,
+            {"status": "running"},
+            status="waiting",
+            owner=None,
+            retry_at=retry_at,
+            tries=run.tries + 1,
+            summary=cause,
+            reserved=0,
+        )
+
+    def requeue(self, run: Run, owner: str) -> bool:
+        """From waiting to queued. False if another process has taken this retry."""
+        waiting = {"status": "waiting", "tries": run.tries}
+        return self._update(run.id, waiting, status="queued", owner=owner, retry_at=None)
+
+    def end(self, run: Run, outcome: Outcome, owner: str, now: datetime) -> None:
+        """To ok, error or aborted. `owner` is left to land it, write its note and announce it."""
+        self._update(
+            run.id,
+            status=outcome.status,
+            fault=outcome.fault,
+            summary=outcome.summary,
+            outcome=outcome,
+            ended_at=now,
+            retry_at=None,
+            reserved=0,
+            owner=owner,
+            to_land=True,
+            to_note=run.rights.leaves_note and outcome.status != "aborted",
+            to_announce=True,
+        )
+
+    def take_over(self, run: Run, owner: str) -> bool:
+        """Become the owner of an ended run. False if it has changed hands since it was read."""
+        return self._update(run.id, {"owner": run.owner}, owner=owner)
+
+    def mark_landed(self, run: Run, outcome: Outcome) -> None:
+        """Its changes are dealt with. `outcome` now has the alerts that followed from them."""
+        to_note = run.to_note and not outcome.quiet
+        self._update(run.id, outcome=outcome, to_land=False, to_note=to_note)
+
+    def mark_noted(self, run_id: str, note: str) -> None:
+        """Its note is at this path, newly written or moved there by the user."""
+        self._update(run_id, note=note, to_note=False)
+
+    def mark_announced(self, run_id: str) -> bool:
+        """True for the one caller that should tell the plugins."""
+        return self._update(run_id, {"to_announce": True}, to_announce=False)
+
+    def release(self, run_id: str, trouble: str | None) -> None:
+        """Give up an ended run. `trouble` says why its changes or note are not written yet."""
+        self._update(run_id, trouble=trouble, owner=None)
+
+    def reserve(self, run_id: str, owner: str, dollars: float) -> bool:
+        """Set money aside for a model call. False if the run was ended meanwhile."""
+        return self._update(run_id, {"owner": owner, "ended_at": None}, reserved=dollars)
+
+    def cancel_reservation(self, run_id: str) -> None:
+        self._update(run_id, reserved=0)
+
+    def record_usage(self, run_id: str, model: str, total: Usage) -> None:
+        """A model call has ended, so its real cost replaces the reservation."""
+        self._update(run_id, usage=total, model=model, reserved=0)
 
     def discard(self, run_id: str) -> None:
         """Forget a run that turned out to have nothing to do."""
@@ -131,7 +210,7 @@ class Runs(LedgerTable):
         return {row[0] for row in self._db.all(sql, owner)}
 
     def workers_busy(self) -> int:
-        """A run that was handed its task works in its caller's place, and is not counted."""
+        """How many runs are running. A delegated one uses its caller's worker."""
         sql = "SELECT count(*) FROM runs WHERE status = 'running' AND caller_id IS NULL"
         return int(self._db.value(sql))
 
@@ -147,7 +226,7 @@ class Runs(LedgerTable):
     def last_seq(self) -> int:
         return int(self._db.value("SELECT coalesce(max(seq), 0) FROM runs"))
 
-    def ended(self, job_id: str, limit: int, status: str | None = None) -> list[Run]:
+    def ended(self, job_id: str, limit: int, status: Status | None = None) -> list[Run]:
         """The job's own ended runs, newest first."""
         rows = self._db.all(
             """SELECT * FROM runs INDEXED BY runs_of_job WHERE job_id = ? AND purpose = 'job'
@@ -156,8 +235,11 @@ class Runs(LedgerTable):
         )
         return [Run(row) for row in rows]
 
-    def recent(self, job_id: str, limit: int) -> list[tuple[str, str]]:
-        """The id and status of the same, which is all that a card's strip needs."""
+    def last_ended(self, job_id: str) -> Run | None:
+        return next(iter(self.ended(job_id, 1)), None)
+
+    def recent(self, job_id: str, limit: int) -> list[tuple[str, Status]]:
+        """The id and status of the job's ended runs, newest first, for the strip on its card."""
         rows = self._db.all(
             """SELECT id, status FROM runs INDEXED BY runs_of_job WHERE job_id = ?
             AND purpose = 'job' AND ended_at IS NOT NULL ORDER BY seq DESC LIMIT ?""",
@@ -194,6 +276,17 @@ class Runs(LedgerTable):
         tests = " AND ".join(given) or "1"
         sql = f"SELECT * FROM runs WHERE {tests} ORDER BY seq DESC LIMIT ?"
         return [Run(row) for row in self._db.all(sql, *given.values(), limit)]
+
+    def _update(self, run_id: str, when: dict[str, Any] | None = None, /, **values: Any) -> bool:
+        """Set columns, if those in `when` still hold. Returns whether they did."""
+        when = {"id": run_id} | (when or {})
+        assignments = ", ".join(f"{column} = ?" for column in values)
+        conditions = " AND ".join(f"{column} IS ?" for column in when)
+        return self._db.change(
+            f"UPDATE runs SET {assignments} WHERE {conditions}",
+            *map(_stored, values.values()),
+            *when.values(),
+        )
 
 
 def _collation(column: str) -> str:

@@ -24,8 +24,8 @@ class JobStates(LedgerTable):
         row = self._db.one("SELECT * FROM jobs WHERE id = ?", job_id)
         return _state(row) if row else None
 
-    def needing_a_look(self, now: datetime) -> list[JobState]:
-        """Those that may be due, and those whose anchor the clock has been set back past."""
+    def possibly_due(self, now: datetime) -> list[JobState]:
+        """The jobs that may be due, and those whose anchor is ahead of a clock that was set back."""
         sql = "SELECT * FROM jobs WHERE check_at <= ? UNION SELECT * FROM jobs WHERE anchor > ?"
         states = map(_state, self._db.all(sql, now, now))
         return sorted(states, key=lambda state: -(state.check_at or now).timestamp())
@@ -34,7 +34,7 @@ class JobStates(LedgerTable):
         self._db.change("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?)", *state)
 
     def claim(self, job_id: str, slot: datetime) -> bool:
-        """False if the slot was claimed before."""
+        """Claim a slot. False if it was claimed before."""
         return self._db.change("INSERT OR IGNORE INTO claims VALUES (?, ?)", job_id, slot)
 
     def is_claimed(self, job_id: str, slot: datetime) -> bool:

@@ -6,10 +6,11 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from vault_runner.errors import VaultRunnerError
+from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.request import Outcome, RunRequest, new_id
-from vault_runner.runs.services import Services
 from vault_runner.scheduling.due import ON_TIME, slot_claimed_by_hand
 from vault_runner.settings.jobs import Job
+from vault_runner.settings.settings import Settings
 from vault_runner.vault.paths import is_note
 from vault_runner.vault.syntax.properties import body_of, read_properties
 from vault_runner.vault.vault import Vault
@@ -26,7 +27,7 @@ class Attempt:
 
 
 def last_attempts(vault: Vault) -> dict[str, Attempt]:
-    """By job id. It reads the start of every note: run notes get moved, and an index is slow."""
+    """Each job's latest run note. Notes get moved, so it reads the start of every one."""
     latest: dict[str, Attempt] = {}
     for entry in vault.walk():
         with suppress(OSError, VaultRunnerError, KeyError, ValueError):
@@ -37,9 +38,9 @@ def last_attempts(vault: Vault) -> dict[str, Attempt]:
     return latest
 
 
-def restore(services: Services, job: Job, attempt: Attempt) -> datetime:
+def restore(ledger: Ledger, settings: Settings, job: Job, attempt: Attempt) -> datetime:
     """Enter the attempt and its claim in the ledger. Returns the anchor that it left."""
-    ledger, properties, ran_at = services.ledger, attempt.properties, attempt.ran_at
+    properties, ran_at = attempt.properties, attempt.ran_at
     slot = None
     with suppress(KeyError, ValueError):
         slot = _instant(properties["slot"])
@@ -48,13 +49,12 @@ def restore(services: Services, job: Job, attempt: Attempt) -> datetime:
         if properties.get("trigger") in ("manual", "event")
         else "schedule"
     )
-    zone = services.settings.zone_of(job)
+    zone = settings.zone_of(job)
     if claimed := slot_claimed_by_hand(job, zone, ran_at) if trigger == "manual" else slot:
         ledger.jobs.claim(job.id, claimed)
     run_id = str(properties.get("run_id") or new_id())
     if run_id.isalnum() and not ledger.runs.exists(run_id):
-        request = RunRequest.of(services.settings, job, id=run_id, trigger=trigger, slot=slot)
-        ledger.runs.add(request, None, ran_at)
+        request = RunRequest.of(settings, job, id=run_id, trigger=trigger, slot=slot)
         failed = properties.get("status") == "error"
         outcome = (
             Outcome(status="error", error=f"See {attempt.path}.")
@@ -62,15 +62,8 @@ def restore(services: Services, job: Job, attempt: Attempt) -> datetime:
             else Outcome(status="ok", answer=attempt.body)
         )
         took = properties.get("duration_ms")
-        ledger.runs.update(
-            run_id,
-            status=outcome.status,
-            summary=outcome.summary,
-            outcome=outcome,
-            ended_at=ran_at
-            + timedelta(milliseconds=took if type(took) is int and 0 < took < 10**9 else 0),
-            note=attempt.path,
-        )
+        duration = timedelta(milliseconds=took if type(took) is int and 0 < took < 10**9 else 0)
+        ledger.runs.add_past(request, ran_at, ran_at + duration, outcome, attempt.path)
     return slot if slot and ran_at - slot <= ON_TIME else ran_at
 
 

@@ -3,24 +3,22 @@
 import json
 from datetime import datetime
 
-from vault_runner.runs.ledger.memos import HOST
+from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.schedule import JobState
+from vault_runner.runs.memo_keys import BASELINE_TAKEN, GOAL_PROGRESS, SCHEDULE_HERE
 from vault_runner.runs.services import Services
 from vault_runner.scheduling.due import first_anchor, next_check
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.settings import Settings
 
-BASELINE = "baseline"
-_SCHEDULE_HERE = "schedule_here"
-
 
 def fingerprint(settings: Settings, job: Job) -> str:
-    """Changes when the schedule is edited, and not when the machine travels to another zone."""
+    """Text that changes when the schedule is edited, but not when the machine's zone does."""
     named = job.schedule.model_dump(
         mode="json", exclude=set(job.schedule.model_extra or ()), exclude_defaults=True
     )
-    on_local_time = job.schedule.kind in ("daily", "cron", "one_shot")
-    return json.dumps([named, on_local_time and (job.timezone or settings.options.timezone)])
+    zone = job.schedule.follows_local_time and (job.timezone or settings.options.timezone)
+    return json.dumps([named, zone])
 
 
 def with_anchor(settings: Settings, job: Job, state: JobState, anchor: datetime) -> JobState:
@@ -29,10 +27,10 @@ def with_anchor(settings: Settings, job: Job, state: JobState, anchor: datetime)
 
 
 def sync(services: Services) -> Settings:
-    """Returns the settings that the ledger now agrees with. Blocks."""
+    """Bring each job's state in the ledger in line with the settings, and return those. Blocks."""
     ledger = services.ledger
     ownership_term = services.owns_schedule and (services.settings.options.owner_since or True)
-    arriving = ownership_term and ledger.memos.get(HOST, _SCHEDULE_HERE) != ownership_term
+    arriving = ownership_term and ledger.memos.get(SCHEDULE_HERE) != ownership_term
     attempts = {}
     if arriving and services.settings.jobs:
         from vault_runner.runs.triggers.anchor_recovery import last_attempts
@@ -43,13 +41,15 @@ def sync(services: Services) -> Settings:
         settings, states, now = services.settings, ledger.jobs.all(), services.clock()
         for job in settings.jobs.values():
             before = states.pop(job.id, None)
-            state = _synced(services, job, before, now)
-            if arriving and before and ledger.memos.get(HOST, _SCHEDULE_HERE) != ownership_term:
-                services.remember(job.id, BASELINE, None)  # the other machine dealt with the past
+            state = _synced(ledger, settings, job, before, now)
+            if arriving and before and ledger.memos.get(SCHEDULE_HERE) != ownership_term:
+                ledger.memos.set(
+                    BASELINE_TAKEN.of(job.id), None
+                )  # the other machine dealt with the past
             if job.id in attempts:
                 from vault_runner.runs.triggers.anchor_recovery import restore
 
-                anchor = restore(services, job, attempts[job.id])
+                anchor = restore(ledger, settings, job, attempts[job.id])
                 starts_now = before is None and not (job.created_at or job.last_fired_at)
                 state = state._replace(anchor=anchor if starts_now else max(anchor, state.anchor))
             if (state := with_anchor(settings, job, state, state.anchor)) != before:
@@ -57,26 +57,25 @@ def sync(services: Services) -> Settings:
         for absent in states.values():
             if absent.check_at:
                 ledger.jobs.save(absent._replace(check_at=None))
-        ledger.memos.set_if_new(HOST, _SCHEDULE_HERE, ownership_term)
+        ledger.memos.set_if_new(SCHEDULE_HERE, ownership_term)
     return settings
 
 
-def _synced(services: Services, job: Job, state: JobState | None, now: datetime) -> JobState:
-    ledger, settings = services.ledger, services.settings
+def _synced(
+    ledger: Ledger, settings: Settings, job: Job, state: JobState | None, now: datetime
+) -> JobState:
     mark = fingerprint(settings, job)
     if state is None:
         anchor = first_anchor(job, settings.zone_of(job), now)
         return JobState(job.id, mark, job.enabled, anchor, None, ledger.runs.last_seq())
     resumed = job.enabled and not state.enabled
     if resumed:
-        from vault_runner.runs.job_state.goals import PROGRESS
-
-        services.remember(job.id, PROGRESS, None)
+        ledger.memos.set(GOAL_PROGRESS.of(job.id), None)
         state = state._replace(cleared=ledger.runs.last_seq())
     if resumed or mark != state.fingerprint:
         what = "Resumed" if resumed else "The schedule was edited"
         ledger.events.decided(job.id, "restarted", f"{what}: slots count from now.")
         ledger.inbox.clear(job.id)
-        services.remember(job.id, BASELINE, None)
+        ledger.memos.set(BASELINE_TAKEN.of(job.id), None)
         state = state._replace(anchor=now)
     return state._replace(fingerprint=mark, enabled=job.enabled)

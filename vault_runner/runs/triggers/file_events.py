@@ -3,15 +3,15 @@
 import hashlib
 from typing import NamedTuple
 
+from vault_runner.runs.ledger.memos import Memos
+from vault_runner.runs.memo_keys import BASELINE_TAKEN, BURST, Burst
 from vault_runner.runs.services import Services
-from vault_runner.runs.triggers.anchors import BASELINE
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import OnEvent
 from vault_runner.vault.globs import names_other_files
 from vault_runner.vault.paths import is_note
 from vault_runner.vault.vault import Entry
 
-_STILL_CHANGING = "unsettled"
 _PATIENCE_SECONDS = 600
 
 
@@ -22,17 +22,17 @@ class Arrivals(NamedTuple):
 
 
 def take_baselines(services: Services) -> None:
-    """The files that are there when a job is first seen, resumed or re-aimed trigger nothing."""
+    """Mark as seen the files that exist when a job is added, resumed or given a new glob."""
     for job, event in services.settings.event_jobs:
-        if event.on.startswith("note_") and not services.recall(job.id, BASELINE):
+        if event.is_about_notes and not services.ledger.memos.get(BASELINE_TAKEN.of(job.id)):
             found = _scan(services, event)
             with services.ledger.transaction():
-                if not services.recall(job.id, BASELINE):
+                if not services.ledger.memos.get(BASELINE_TAKEN.of(job.id)):
                     services.ledger.markers.clear(job.id, "event")
                     services.ledger.markers.move(
                         job.id, "event", {p: d for p, (_, d) in found.items()}
                     )
-                    services.remember(job.id, BASELINE, True)
+                    services.ledger.memos.set(BASELINE_TAKEN.of(job.id), True)
 
 
 def arrivals(services: Services, job: Job, event: OnEvent) -> Arrivals:
@@ -51,22 +51,28 @@ def arrivals(services: Services, job: Job, event: OnEvent) -> Arrivals:
         }
         if old := dict.fromkeys(gone) | {p: d for p, d in differing.items() if p not in news}:
             markers.move(job.id, "event", old)
-    ready = _still(services, job, event, [found[path][0] for path in sorted(news)])
+    ready = _still(
+        services.ledger.memos,
+        services.clock().timestamp(),
+        job,
+        event,
+        [found[path][0] for path in sorted(news)],
+    )
     return Arrivals({path: news[path] for path in ready}, bool(news))
 
 
-def _still(services: Services, job: Job, event: OnEvent, entries: list[Entry]) -> list[str]:
-    """A burst waits until all of it is still, unless one restless note would hold it for ever."""
-    now, seen = services.clock().timestamp(), services.recall(job.id, _STILL_CHANGING)
+def _still(memos: Memos, now: float, job: Job, event: OnEvent, entries: list[Entry]) -> list[str]:
+    """The files that have stopped changing. A burst waits for all of them, up to ten minutes."""
+    seen = memos.get(BURST.of(job.id))
     if not entries:
         if seen:
-            services.remember(job.id, _STILL_CHANGING, None)
+            memos.set(BURST.of(job.id), None)
         return []
     state = hashlib.sha256(repr(entries).encode()).hexdigest()
     if not seen or seen["state"] != state or seen["since"] > now:
         first = seen["first"] if seen else now
-        seen = {"state": state, "since": now, "first": first}
-        services.remember(job.id, _STILL_CHANGING, seen)
+        seen = Burst(state=state, since=now, first=first)
+        memos.set(BURST.of(job.id), seen)
     # Sync keeps a file's old mtime, which ctime sees through; and a file dated in the future
     # counts as still once we have seen it stay the same.
     quiet = now - event.settle_seconds
@@ -75,9 +81,7 @@ def _still(services: Services, job: Job, event: OnEvent, entries: list[Entry]) -
     ]
     if len(still) < len(entries) and now - seen["first"] < _PATIENCE_SECONDS:
         return []
-    services.remember(
-        job.id, _STILL_CHANGING, None if len(still) == len(entries) else seen | {"first": now}
-    )
+    memos.set(BURST.of(job.id), None if len(still) == len(entries) else seen | {"first": now})
     return still
 
 

@@ -9,14 +9,17 @@ from functools import partial
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.errors import Refused
-from vault_runner.runs.job_state.auto_stop import UNSAVED_STOP, stop
-from vault_runner.runs.ledger.memos import job_scope
+from vault_runner.runs.job_state.auto_stop import stop
+from vault_runner.runs.job_state.goals import bound_reached
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
+from vault_runner.runs.memo_keys import HELD_UP_BY, UNSAVED_STOP
 from vault_runner.runs.request import RunRequest
-from vault_runner.runs.runner import LONGEST_WAIT, Runner
+from vault_runner.runs.retry import is_retry_due
+from vault_runner.runs.runner import Runner
 from vault_runner.runs.services import Event, Services
 from vault_runner.runs.triggers.anchors import fingerprint, with_anchor
+from vault_runner.runs.triggers.file_events import arrivals
 from vault_runner.scheduling.describe import counted, moment
 from vault_runner.scheduling.due import Decision, completion, decide, slot_claimed_by_hand
 from vault_runner.settings.jobs import Job, StoppedAs
@@ -31,7 +34,7 @@ class _Due:
 
 
 class Scheduler:
-    """What is due is claimed only as a worker comes free, so quitting loses no slot unrun."""
+    """Finds what is due. It claims a slot only once a worker is free, so quitting loses none."""
 
     def __init__(self, services: Services, runner: Runner) -> None:
         self._services = services
@@ -39,27 +42,28 @@ class Scheduler:
         self._runner = runner
         self._due: dict[str, _Due] = {}
         self._scanned: dict[str, object] = {}
-        runner.on_free_worker = self._start_due
+        runner.on_task_end(lambda _: self._start_due())
 
     async def check(self, vault_version: int | None = None) -> None:
-        """While `vault_version` stays the same, globs are not scanned again."""
+        """Start what is due. Globs are scanned again only when `vault_version` has changed."""
         services = self._services
-        states = self._ledger.jobs.needing_a_look(services.clock())
+        states = self._ledger.jobs.possibly_due(services.clock())
         jobs = [
             job for state in states if (job := services.settings.jobs.get(state.id)) and job.enabled
         ]
-        # Heartbeats go last, or they would report as overdue what this very check is starting.
-        for job in sorted(jobs, key=lambda job: job.is_heartbeat):
+        # Jobs that take no worker check on the others. They go last, or they would report as
+        # overdue what this very check is starting.
+        for job in sorted(jobs, key=lambda job: not job.schedule.takes_worker):
             try:
-                await self._look_at(job)
+                await self._check_job(job)
             except Exception:
                 _log.exception('Job "%s" could not be checked', job.name)
         await self._retry_waiting()
         await self._check_files(vault_version)
-        were_stuck = len(self._runner.tasks) >= services.settings.options.max_concurrent_runs
+        no_worker_free = len(self._runner.tasks) >= services.settings.options.max_concurrent_runs
         self.check_inbox()
-        for job in jobs if were_stuck else ():  # a heartbeat is most wanted when no worker is free
-            if job.is_heartbeat and job.id in self._due:
+        for job in jobs if no_worker_free else ():
+            if not job.schedule.takes_worker and job.id in self._due:
                 self._start(job.id)
 
     def check_inbox(self) -> None:
@@ -68,7 +72,7 @@ class Scheduler:
         self._start_due()
 
     async def run_now(self, job: Job, depth: int = 0) -> str:
-        """A real fire, paused job or not."""
+        """Start a manual run, even of a paused job. It moves the schedule like any other."""
         services, ledger = self._services, self._ledger
         if (active := ledger.runs.active(job.id)) and active.status == "waiting":
             await self._give_up(active, "it was run by hand")
@@ -85,7 +89,7 @@ class Scheduler:
             request = self._record(job, "fired", "Run by hand.", depth=depth)
         return self._runner.start(request)
 
-    async def _look_at(self, job: Job) -> None:
+    async def _check_job(self, job: Job) -> None:
         services, ledger, zone = self._services, self._ledger, self._services.settings.zone_of(job)
         with ledger.transaction():
             state, now = ledger.jobs.get(job.id), services.clock()
@@ -103,7 +107,7 @@ class Scheduler:
         if decision and active and active.status == "waiting":
             await self._give_up(active, "the job's next slot came")
         elif decision and active:
-            if ledger.memos.set_if_new(job_scope(job.id), "held_up_by", active.id):
+            if ledger.memos.set_if_new(HELD_UP_BY.of(job.id), active.id):
                 why = f"The slot of {moment(decision.slot, zone)} waits for run {active.id} to end."
                 ledger.events.decided(job.id, "waiting", why)
             return
@@ -137,7 +141,7 @@ class Scheduler:
             job = entries.get(run.job_id)
             if not (isinstance(job, Job) and job.enabled):
                 await self._give_up(run, "the job was switched off")
-            elif not now < run.retry_at <= now + LONGEST_WAIT:  # or the clock was set back
+            elif is_retry_due(run.retry_at, now):
                 self._due[job.id] = _Due(partial(self._claim_retry, run))
 
     async def _give_up(self, run: Run, why: str) -> None:
@@ -148,12 +152,10 @@ class Scheduler:
         services = self._services
         for job, event in services.settings.event_jobs:
             version = (vault_version, event)
-            if not event.on.startswith("note_") or self._ledger.runs.active(job.id):
+            if not event.is_about_notes or self._ledger.runs.active(job.id):
                 continue
             if vault_version is not None and self._scanned.get(job.id) == version:
                 continue
-            from vault_runner.runs.triggers.file_events import arrivals
-
             try:
                 found = await asyncio.to_thread(arrivals, services, job, event)
             except Exception:
@@ -186,17 +188,15 @@ class Scheduler:
         return None
 
     def _stop(self, job: Job, how: StoppedAs, reason: str) -> None:
-        """No run is there to tell of it."""
+        """Stop a job between runs, and send the alert that a run's end would have carried."""
         if stop(self._services, job, how, reason):
             alert = f'Job "{job.name}" is {how}. {reason}'
             self._services.extensions.emit(Event("alert", job, alerts=(alert,)))
 
     def _ending(self, job: Job) -> tuple[StoppedAs, str] | None:
-        if unsaved := self._services.recall(job.id, UNSAVED_STOP):
+        if unsaved := self._ledger.memos.get(UNSAVED_STOP.of(job.id)):
             return unsaved[0], unsaved[1]
-        from vault_runner.runs.job_state.goals import bound_reached
-
-        reason = bound_reached(self._services, job)
+        reason = bound_reached(self._ledger.memos, job, self._services.clock())
         return ("completed", reason) if reason else None
 
     def _claim_slot(self, state: JobState, decision: Decision, job: Job) -> RunRequest | None:
@@ -215,10 +215,7 @@ class Scheduler:
         )
 
     def _claim_retry(self, run: Run, job: Job) -> RunRequest | None:
-        waiting = {"status": "waiting", "tries": run.tries}
-        if not self._ledger.runs.update(
-            run.id, waiting, status="queued", owner=self._services.owner.id, retry_at=None
-        ):
+        if not self._ledger.runs.requeue(run, self._services.owner.id):
             return None
         self._ledger.events.decided(
             job.id, "retried", f"Retry {run.tries} of run {run.id}.", run.id

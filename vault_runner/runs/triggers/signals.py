@@ -4,23 +4,26 @@ import json
 from typing import Any
 
 from vault_runner.errors import Invalid, Refused
+from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.request import Outcome, RunRequest
-from vault_runner.runs.services import Services
 from vault_runner.settings.jobs import Job
+from vault_runner.settings.settings import Settings
 
 MAX_DEPTH = 5
 MAX_WAITING = 100
 MAX_PAYLOAD_CHARS = 64_000
 
 
-def send_signal(services: Services, name: str, payload: Any, depth: int = 0) -> list[str]:
-    """Returns the ids of the jobs that will run for it."""
+def send_signal(
+    ledger: Ledger, settings: Settings, name: str, payload: Any, depth: int = 0
+) -> list[str]:
+    """Queue a signal for the jobs that listen for it, and return their ids."""
     text = json.dumps(payload, ensure_ascii=False).encode(errors="replace").decode()
     if len(text) > MAX_PAYLOAD_CHARS:
         raise Invalid(f"A signal's payload may be {MAX_PAYLOAD_CHARS:,} characters at most.")
-    listeners = _listeners(services, "signal", {name.strip().casefold()})
-    with services.ledger.transaction(durable=True):
-        waiting = services.ledger.inbox.counts()
+    listeners = _listeners(settings, "signal", {name.strip().casefold()})
+    with ledger.transaction(durable=True):
+        waiting = ledger.inbox.counts()
         for job in listeners:
             if waiting.get(job.id, 0) >= MAX_WAITING:
                 raise Refused(
@@ -28,30 +31,31 @@ def send_signal(services: Services, name: str, payload: Any, depth: int = 0) -> 
                     "caught up."
                 )
         event = {"signal": name, "payload": json.loads(text)}
-        return [job.id for job in listeners if _deliver(services, job, event, depth)]
+        return [job.id for job in listeners if _deliver(ledger, job, event, depth)]
 
 
-def pass_on_outcome(services: Services, request: RunRequest, job: Job, outcome: Outcome) -> None:
+def pass_on_outcome(
+    ledger: Ledger, settings: Settings, request: RunRequest, job: Job, outcome: Outcome
+) -> None:
     event = {
         "finished_job": job.name,
         "run_id": request.id,
         "status": outcome.status,
         "answer" if outcome.status == "ok" else "error": outcome.error or outcome.answer[:20_000],
     }
-    for listener in _listeners(services, "run_finished", {job.id.casefold(), job.name.casefold()}):
-        _deliver(services, listener, event, request.depth + 1)
+    for listener in _listeners(settings, "run_finished", {job.id.casefold(), job.name.casefold()}):
+        _deliver(ledger, listener, event, request.depth + 1)
 
 
-def _listeners(services: Services, on: str, names: set[str]) -> list[Job]:
+def _listeners(settings: Settings, on: str, names: set[str]) -> list[Job]:
     return [
         job
-        for job, event in services.settings.event_jobs
-        if event.on == on and str(event.name if on == "signal" else event.job).casefold() in names
+        for job, event in settings.event_jobs
+        if event.on == on and event.subject.casefold() in names
     ]
 
 
-def _deliver(services: Services, job: Job, event: dict[str, Any], depth: int) -> bool:
-    ledger = services.ledger
+def _deliver(ledger: Ledger, job: Job, event: dict[str, Any], depth: int) -> bool:
     if depth >= MAX_DEPTH:
         why = f"a chain of jobs is at most {MAX_DEPTH} runs long"
     elif ledger.inbox.counts().get(job.id, 0) >= MAX_WAITING:

@@ -22,7 +22,7 @@ def watched_globs(job: Job) -> list[str]:
 
 
 async def news_for(run: ActiveRun, job: Job) -> News:
-    """The markers that would move are left with the run, for its commit."""
+    """What is new in the job's globs and feeds. It is marked as seen only at the commit."""
     services, material = run.services, []
     if globs := watched_globs(job):
         found = await asyncio.to_thread(services.scanner.scan, globs, run.settings.run_folders)

@@ -13,7 +13,8 @@ from starlette.responses import HTMLResponse
 
 from vault_runner.host.host import Host
 from vault_runner.plugins.mcp.server import as_object
-from vault_runner.runs.json_views import job_diff, obsidian_url
+from vault_runner.runs.approval_views import job_diff
+from vault_runner.runs.json_views import obsidian_url
 from vault_runner.web.api.routes import ROUTES, segment
 from vault_runner.web.pages.safe_html import Renderer
 
@@ -67,11 +68,11 @@ class Pages:
 
     def _when(self, iso: str) -> str:
         """In the zone that it is given in, which is named when it is not the vault's."""
-        services, instant = self._host.runtime.services, datetime.fromisoformat(iso)
-        today = services.clock().astimezone(instant.tzinfo).date()
+        instant = datetime.fromisoformat(iso)
+        today = self._host.now().astimezone(instant.tzinfo).date()
         year = f" {instant.year}" if instant.year != today.year else ""
         day = _NEAR_DAYS.get((instant.date() - today).days)
-        is_local = instant.utcoffset() == instant.astimezone(services.settings.zone).utcoffset()
+        is_local = instant.utcoffset() == instant.astimezone(self._host.settings.zone).utcoffset()
         zone = "" if is_local else f" {instant:%Z}"
         return f"{day or f'{instant:%a} {instant.day} {instant:%b}{year}'}, {instant:%H:%M}{zone}"
 
@@ -80,7 +81,7 @@ class Pages:
         try:
             instant = datetime.fromisoformat(iso)
             if instant.tzinfo:
-                own = ZoneInfo(zone) if zone else self._host.runtime.services.settings.zone
+                own = ZoneInfo(zone) if zone else self._host.settings.zone
                 instant = instant.astimezone(own)
         except (TypeError, ValueError, KeyError, OSError, OverflowError):
             return ""

@@ -1,0 +1,29 @@
+"""The groups of operations on a `Host`, and where the class of each one is."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+_CLASSES = {
+    "agents": "operations.agents:AgentOperations",
+    "approvals": "operations.approvals:ApprovalOperations",
+    "channels": "operations.channels:ChannelOperations",
+    "config": "operations.config:ConfigOperations",
+    "costs": "operations.costs:CostOperations",
+    "curtis": "curtis.operations:CurtisOperations",
+    "doctor": "operations.doctor:DoctorOperations",
+    "jobs": "jobs.operations:JobOperations",
+    "mcp_servers": "operations.mcp_servers:McpServerOperations",
+    "notes": "operations.notes:NoteOperations",
+    "page": "operations.page:PageOperations",
+    "providers": "operations.providers:ProviderOperations",
+    "runs": "operations.runs:RunOperations",
+    "service": "service:ServiceOperations",
+    "setup": "operations.setup:SetupOperations",
+    "sources": "operations.sources:SourceOperations",
+    "talk": "talk.operations:TalkOperations",
+}
+
+
+def group_class(name: str) -> Any:
+    """It is imported now, so that a command pays only for the groups that it uses."""
+    return resolve_name(f"vault_runner.host.{_CLASSES[name]}")

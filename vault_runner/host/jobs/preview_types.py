@@ -1,0 +1,23 @@
+"""The shape of a job's preview, apart from the code that makes one, which is slow to import."""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+
+class SkillChip(TypedDict):
+    name: str
+    path: str | None
+    """None when there is no such skill."""
+
+
+class Preview(TypedDict):
+    schedule: dict[str, Any]
+    schedule_text: str
+    next_runs: list[str]
+    runs_per_day: float | None
+    frequency: str | None
+    """The same in words."""
+    permissions: list[str]
+    skills: list[SkillChip]
+    warnings: list[str]

@@ -1,0 +1,101 @@
+"""Every memo that Vault Runner keeps in the ledger: its stored key, and the type of its value.
+
+The keys are part of the ledger's format, so none may be renamed. Plugins choose their own.
+"""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from vault_runner.runs.approval_requests import JobChange
+from vault_runner.runs.ledger.memos import HostMemo, JobMemo, RunMemo
+from vault_runner.settings.jobs import StoppedAs
+
+
+class AskedQuestion(TypedDict):
+    text: str
+    options: list[str]
+
+
+class Answer(TypedDict):
+    number: int
+    question: str
+    text: str
+
+
+class GoalProgress(TypedDict):
+    condition: str
+    started: float
+    runs: int
+    dollars: float
+
+
+class AppliedRepair(JobChange):
+    run_id: str
+
+
+class Burst(TypedDict):
+    state: str
+    """A digest of the changing files' sizes and times."""
+    since: float
+    """When that digest was first seen."""
+    first: float
+    """When the burst began."""
+
+
+class BeforeRun(TypedDict):
+    paths: list[str]
+    """The watched files that the run marked as seen."""
+    memos: dict[str, tuple[Any, Any]]
+    """The old and the new value of each job memo that it set."""
+
+
+# What a job's runs pass on to later ones.
+LAST_SUCCESS = JobMemo[str]("last_success")
+THREAD = JobMemo[list[str]]("thread")
+KEPT_IN_MIND = JobMemo[str]("kept_in_mind")
+QUESTION = JobMemo[AskedQuestion]("question")
+ANSWERS = JobMemo[list[Answer]]("answers")
+ANSWERS_READ = JobMemo[int]("answers_read")
+"""The number of the last answer that a successful run was given."""
+LEFT_OVER = JobMemo[list[str]]("left_over")
+"""Files that started a run and were not dealt with. The next run gets them."""
+GOAL_PROGRESS = JobMemo[GoalProgress]("goal_progress")
+GOAL_FEEDBACK = JobMemo[str]("goal_feedback")
+HEALTH_FINDINGS = JobMemo[list[str]]("finding")
+
+# What the user has allowed a job.
+ALLOWED_TOOLS = JobMemo[list[str]]("allowed_tools")
+CHANGES_ALWAYS_ALLOWED = JobMemo[bool]("changes_always_allowed")
+
+# Repairs to a job.
+LAST_FIX = JobMemo[AppliedRepair]("last_fix")
+FIX_ON_TRIAL = JobMemo[bool]("fix_on_trial")
+"""Set from a repair until the next run shows whether it worked."""
+FIXES_TRIED = JobMemo[list[str]]("fixes_tried")
+"""The errors that auto-fix has taken up since the last success."""
+
+# A job's scheduling.
+BASELINE_TAKEN = JobMemo[bool]("baseline")
+"""The files that were there before the job began to watch are marked as seen."""
+BURST = JobMemo[Burst]("unsettled")
+HELD_UP_BY = JobMemo[str]("held_up_by")
+"""The run that a due slot was last logged as waiting for."""
+UNSAVED_STOP = JobMemo[tuple[StoppedAs, str]]("unsaved_stop")
+"""How and why the job stopped, while data.json cannot be saved."""
+PLUGIN_PROBLEMS = JobMemo[dict[str, str]]("reported")
+
+BEFORE_RUN = RunMemo[BeforeRun]("before")
+
+SCHEDULE_HERE = HostMemo[str | bool]("schedule_here")
+"""False on a machine that does not own the schedule. Otherwise `ownerSince`, or True."""
+LAST_TICK = HostMemo[float]("ticked")
+LAST_TIDY = HostMemo[str]("tidied")
+OVERDUE_JOBS = HostMemo[list[str]]("overdue")
+PING_PROBLEM = HostMemo[str]("ping_problem")
+BUDGET_ANNOUNCED = HostMemo[list[str | float]]("budget_announced")
+"""The period, its first day and its cap, for the spent budget that was last announced."""
+COOL_DOWNS = HostMemo[dict[str, str]]("resting")
+"""Each model that has failed over, and when it is tried first again."""
+AWAITING_REPAIR = HostMemo[dict[str, str]]("awaiting_repair")
+"""Each failed run that auto-fix must report on, and the process that took it up, if any."""
