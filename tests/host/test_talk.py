@@ -418,3 +418,21 @@ async def test_an_answer_given_during_a_run_is_not_lost(host, vault, model):
     await host.talk.answer("brief", "two")
     await host.run_job("brief")
     assert model.requests[-1].text.count("The user answered") == 2
+
+
+@pytest.mark.parametrize("way", ["command", "chat"])
+@pytest.mark.parametrize("dry_run", [False, True])
+async def test_deleting_a_job_stops_its_run_before_it_writes(vault, model, host, way, dry_run):
+    vault.add_job()
+    model.script(held := Hold(call("create_note", path="Late.md", content="x")), "Done.")
+    started = await host.jobs.run("brief", dry_run)
+    await until(held.reached.is_set)
+    if way == "chat":
+        [approval] = (await host.talk.tell("brief", "delete it"))["approvals"]
+        assert (await host.approvals.approve(approval["id"]))["state"] == "approved"
+    else:
+        await host.jobs.delete("brief")
+    held.release()
+    ended = await host.runs.wait(started["id"])
+    assert (ended["status"], ended["error"]) == ("error", "Its job was deleted.")
+    assert (vault.read("Late.md"), await host.jobs.list()) == (None, [])

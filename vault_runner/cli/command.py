@@ -77,7 +77,7 @@ class CliContext:
         if self.remote:
             from vault_runner.web.api.remote_host import RemoteHost
 
-            self.out.hears_host = False
+            self.out.host_is_local = False
             async with RemoteHost(self.remote) as remote:
                 yield cast("Host", remote)
             return

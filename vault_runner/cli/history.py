@@ -12,6 +12,7 @@ import click
 from vault_runner.cli.command import host_command
 from vault_runner.cli.output import COLOURS, Output, dollars, when
 from vault_runner.cli.patches import pair
+from vault_runner.runs.states import RIGHTS
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
@@ -68,7 +69,7 @@ async def history(host: Host, out: Output, decisions: bool, **filters: Any) -> N
             when(run["started_at"]),
             run["title"],
             run["trigger"]
-            if run["purpose"] in ("job", "agent")
+            if RIGHTS[run["purpose"]].leaves_note
             else run["purpose"].replace("_", " "),
             (run["status"], COLOURS.get(run["status"])),
             dollars(run["cost_usd"]),

@@ -15,7 +15,7 @@ from vault_runner.cli.shell_completion import job_argument
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
-    from vault_runner.host.jobs.previews import Preview
+    from vault_runner.host.jobs.preview_types import Preview
 
 _SCHEDULES = {
     "when": ("WORDS", 'Timing in words: "weekdays at 8:30am", "in two days".'),

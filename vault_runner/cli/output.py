@@ -50,7 +50,7 @@ class Output:
     def __init__(self, as_json: bool = False) -> None:
         self.as_json = as_json
         self._held: list[str] | None = None
-        self.hears_host = True
+        self.host_is_local = True
         """Whether the host's status lines are printed here. A remote host prints its own."""
 
     def result(self, data: Any, *lines: str) -> None:

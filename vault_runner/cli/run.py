@@ -56,7 +56,7 @@ async def with_progress(
 
 
 def describe_result(out: Output, result: RunResult) -> None:
-    if result["note"] and not out.hears_host:
+    if result["note"] and not out.host_is_local:
         out.text(f"Run {result['id']}: {result['status']} → {result['note']}")
     if result["answer"]:
         out.text(f"\n{result['answer']}\n")
@@ -75,7 +75,7 @@ def describe_result(out: Output, result: RunResult) -> None:
     elif result["can_undo"]:
         out.text(f"`vault-runner undo {result['id']}` takes these changes back.")
     if result["error"]:
-        has_line = result["note"] and out.hears_host and sys.stderr.isatty() and not out.as_json
+        has_line = result["note"] and out.host_is_local and sys.stderr.isatty() and not out.as_json
         error = "" if has_line else f"Error: {result['error']}"
         click.secho(plain(f"{error} {result['advice'] or ''}".strip()), fg="red", err=True)
 
@@ -85,7 +85,7 @@ async def follow(host: Host, out: Output, run: RunView) -> int:
     try:
         result = await with_progress(host, out, host.runs.wait(run["id"]), run["id"])
     except asyncio.CancelledError:
-        if not out.hears_host:
+        if not out.host_is_local:
             out.warn(f"The run goes on in the host. `vault-runner stop {run['id']}` ends it.")
         raise
     out.result(result)

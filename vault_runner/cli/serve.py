@@ -36,8 +36,8 @@ async def serve(
     unix_socket: Path | None,
 ) -> None:
     """Run the schedule, the page and the API until you quit."""
-    from vault_runner.host.tick import LedgerLost
     from vault_runner.host.token import VARIABLE, access_token
+    from vault_runner.runs.ledger import LedgerLost
     from vault_runner.web.listener import on_port, on_unix_socket
     from vault_runner.web.server import serve_http
 
@@ -86,7 +86,7 @@ def _address_and_token(cli: CliContext) -> tuple[str, str]:
 
         return address_and_token(cli.remote)
     from vault_runner.host.host import Host
-    from vault_runner.host.serve_loop import serving_host
+    from vault_runner.host.state_paths import serving_host
     from vault_runner.host.token import access_token
 
     host = Host(cli.vault, cli.config_dir)

@@ -124,19 +124,20 @@ class Runner:
     async def _execute(self, request: RunRequest, overrides: RunOverrides) -> None:
         run = await self._wait_for_worker(request)
         if run.ended_at:
-            return None
+            return
         work = ActiveRun(self._services, request, run.usage)
         try:
             outcome = await attempt(work, overrides, self.run_to_end)
         except NothingChanged:
-            return self._skip(run)
+            self._skip(run)
+            return
         except Exception as error:
             failure = _as_failure(error)
             if may_retry(run, failure) and not work.had_outside_effect:
                 with suppress(sqlite3.OperationalError):  # with a full ledger it ends as an error
                     work.call_log.flush()
-                    ledger, now = self._services.ledger, self._services.clock()
-                    return schedule_retry(ledger, run, failure, now)
+                    schedule_retry(self._services.ledger, run, failure, self._services.clock())
+                    return
             outcome = Outcome.failed(failure, task=work.task, remarks=tuple(work.remarks))
         self._uncommitted.discard(run.id)
         if await self._commit_when_able(run, outcome, work):

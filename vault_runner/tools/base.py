@@ -83,7 +83,7 @@ class Tool:
 class Arguments(BaseModel):
     """Base of a tool's arguments. Field descriptions are shown to the model."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 A = TypeVar("A", bound=BaseModel)

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import DEFAULT_ASSISTANT, persona_of, tool_classes
-from vault_runner.agent.instructions import find_skills, skills_named
 from vault_runner.agent.limits import caps_of
 from vault_runner.agent.models.pricing import has_price
+from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import Invalid
 from vault_runner.host.jobs.preview_types import Preview, SkillChip
 from vault_runner.runs.execute.prompt_inputs import prompt_warnings

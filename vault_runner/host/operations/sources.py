@@ -39,7 +39,7 @@ class SourceOperations(Operations):
         options = (await self._runtime.refresh()).options
         own = options.plugins.get("web", {})
         settings = web_settings(own)
-        rules, problems = settings.sorted_out()
+        rules, problems = settings.rules_and_problems()
         return WebView(
             enabled=options.tools.web and is_enabled(options, "web"),
             hosts=list(map(str, rules)),

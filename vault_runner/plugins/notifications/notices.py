@@ -37,7 +37,7 @@ def notice(title: str, text: str, tone: Tone = "info", link: str | None = None) 
 def notice_of(event: Event) -> Notice | None:
     run, outcome = event.run, event.outcome
     alerts = [cut(alert, 400) for alert in event.alerts]
-    if run is None or outcome is None or run["purpose"] not in ("job", "agent"):
+    if run is None or outcome is None or not run["leaves_note"]:
         # Alerts are sent for any run: a spent budget is announced only once, perhaps by a chat.
         title = event.job.name if event.job else "Vault Runner"
         return notice(title, "\n".join(alerts), "warning") if alerts else None

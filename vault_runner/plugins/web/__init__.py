@@ -22,7 +22,7 @@ class Web(Plugin):
         api.add_feed_reader(self._news)
 
     async def check(self) -> list[str]:
-        rules, problems = self._settings.sorted_out()
+        rules, problems = self._settings.rules_and_problems()
         if self._api.vault_settings.options.tools.web and not rules:
             problems.append("The web is on, but no host is allowed. See `vault-runner web allow`.")
         return problems

@@ -35,7 +35,7 @@ async def fetch(address: str, settings: WebSettings) -> Fetched:
     """
     import httpx2
 
-    rules, _ = settings.sorted_out()
+    rules, _ = settings.rules_and_problems()
     try:
         url = httpx2.URL(address.strip())
         _check(url, rules, address)

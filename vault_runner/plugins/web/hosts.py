@@ -68,7 +68,7 @@ class WebSettings(Model):
     timeout_seconds: Annotated[float, Field(gt=0, le=100)] = 30
     """For one address, redirects included."""
 
-    def sorted_out(self) -> tuple[list[HostRule], list[str]]:
+    def rules_and_problems(self) -> tuple[list[HostRule], list[str]]:
         """Parse `allowed_hosts`. Returns the rules, and a problem for each invalid entry."""
         rules, problems = [], []
         for typed in hosts_in(" ".join(self.allowed_hosts)):

@@ -7,6 +7,7 @@ from datetime import datetime
 from vault_runner.agent import instructions
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.prompt import fill, tagged, variables_in
+from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.job_state.thread import period_start, thread_material
@@ -108,8 +109,8 @@ def _filled(run: ActiveRun, task: str) -> str:
 
 
 def _skills(run: ActiveRun) -> list[str]:
-    names = instructions.skills_named(run.task)
-    known = instructions.find_skills(run.services.vault, run.settings.options) if names else {}
+    names = skills_named(run.task)
+    known = find_skills(run.services.vault, run.settings.options) if names else {}
     found = []
     for name in names:
         if path := known.get(path_key(name)):

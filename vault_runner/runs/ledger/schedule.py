@@ -25,7 +25,7 @@ class JobStates(LedgerTable):
         return _state(row) if row else None
 
     def possibly_due(self, now: datetime) -> list[JobState]:
-        """The jobs that may be due, and those whose anchor is ahead of a clock that was set back."""
+        """The jobs that may be due, and those whose anchor is ahead of the clock."""
         sql = "SELECT * FROM jobs WHERE check_at <= ? UNION SELECT * FROM jobs WHERE anchor > ?"
         states = map(_state, self._db.all(sql, now, now))
         return sorted(states, key=lambda state: -(state.check_at or now).timestamp())

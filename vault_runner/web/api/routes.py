@@ -14,30 +14,14 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_type_hints
 from urllib.parse import quote, urlencode
 
+from vault_runner.host.groups import group_class
+
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
 
 Place = Literal["path", "query", "body", "key"]
 LARGEST = 10**12
 """No number in a query is larger."""
-
-_GROUPS = {
-    "": "host:Host",
-    "jobs": "jobs.operations:JobOperations",
-    "runs": "operations.runs:RunOperations",
-    "approvals": "operations.approvals:ApprovalOperations",
-    "agents": "operations.agents:AgentOperations",
-    "providers": "operations.providers:ProviderOperations",
-    "config": "operations.config:ConfigOperations",
-    "costs": "operations.costs:CostOperations",
-    "notes": "operations.notes:NoteOperations",
-    "doctor": "operations.doctor:DoctorOperations",
-    "talk": "talk.operations:TalkOperations",
-    "channels": "operations.channels:ChannelOperations",
-    "mcp_servers": "operations.mcp_servers:McpServerOperations",
-    "sources": "operations.sources:SourceOperations",
-    "page": "operations.page:PageOperations",
-}
 
 
 class HttpCall(NamedTuple):
@@ -112,7 +96,9 @@ class Route:
 
     @property
     def _owner(self) -> Any:
-        return resolve_name(f"vault_runner.host.{_GROUPS[self.group]}")
+        return (
+            group_class(self.group) if self.group else resolve_name("vault_runner.host.host:Host")
+        )
 
 
 def segment(name: object) -> str:
