@@ -16,6 +16,7 @@ from vault_runner.host.plugin_threads import daemon_threads, install_executor
 from vault_runner.plugins import Event, Plugin, PluginApi, RunFailed, RunHandle, Tool, ToolContext
 from vault_runner.plugins.api import Listener, Registered, ToolSource, checked
 from vault_runner.settings.options import Options
+from vault_runner.tools.base import as_text
 
 BUILT_IN = {
     "completion": "vault_runner.plugins.completion:Completion",
@@ -141,7 +142,7 @@ class Plugins:
         seconds = self._loaded[id].plugin.call_seconds
         try:
             with self._serving(context.run):
-                return str(await _contained(partial(tool.call, arguments, context), seconds))
+                return as_text(await _contained(partial(tool.call, arguments, context), seconds))
         except _Overdue:
             raise Refused(f"{tool.name} did not answer within {seconds:g} seconds.") from None
 

@@ -6,7 +6,7 @@ from vault_runner.plugins.api import HostApi, Plugin, PluginApi, SearchHit
 from vault_runner.runs.json_views import RunResult, RunView
 from vault_runner.runs.services import Event
 from vault_runner.settings.jobs import Job
-from vault_runner.tools.base import Arguments, RunHandle, Tool, ToolContext, tool
+from vault_runner.tools.base import Arguments, Nothing, RunHandle, Tool, ToolContext, tool
 
 __all__ = [
     "Arguments",
@@ -15,6 +15,7 @@ __all__ = [
     "Invalid",
     "Job",
     "NotFound",
+    "Nothing",
     "Plugin",
     "PluginApi",
     "Refused",

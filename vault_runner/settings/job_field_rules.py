@@ -38,6 +38,7 @@ FIELD_RULES = {
     "notify": _LIMIT,
     "agents": _NEITHER,
     "mcp_servers": _LIMIT,
+    "tools": _LIMIT,
     "created_at": _NEITHER,
     "last_fired_at": _NEITHER,
     "stopped_as": _HARMLESS,

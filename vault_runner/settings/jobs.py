@@ -98,6 +98,8 @@ class Job(Model):
     """Named agents that the job may hand work to."""
     mcp_servers: Names | None = None
     """The MCP servers that the job needs, and the only ones that it is offered."""
+    tools: Names | None = None
+    """The only tools that the model is offered. `[]` for none. It never adds one."""
     created_at: Instant | None = None
     last_fired_at: Instant | None = None
     """Where Curtis left off. Read once, and never written."""

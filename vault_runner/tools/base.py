@@ -80,6 +80,10 @@ class Tool:
     risk: Risk
 
 
+class Nothing(str):
+    """The result of a call that found nothing, or had nothing to do."""
+
+
 class Arguments(BaseModel):
     """Base of a tool's arguments. Field descriptions are shown to the model."""
 
@@ -98,13 +102,18 @@ def tool(
         async def call(given: dict[str, Any], context: ToolContext) -> str:
             parsed = _parse(arguments, given)
             if inspect.iscoroutinefunction(function):
-                return str(await function(parsed, context))
-            return str(await asyncio.to_thread(function, parsed, context))
+                return as_text(await function(parsed, context))
+            return as_text(await asyncio.to_thread(function, parsed, context))
 
         description = " ".join((function.__doc__ or "").split())
         return Tool(function.__name__, description, _schema(arguments), call, tool_class, risk)
 
     return build
+
+
+def as_text(result: object) -> str:
+    """Unlike `str`, it keeps a `Nothing` what it is."""
+    return result if isinstance(result, str) else str(result)
 
 
 def _parse(arguments: type[A], given: dict[str, Any]) -> A:

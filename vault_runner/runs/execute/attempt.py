@@ -99,6 +99,8 @@ async def _converse(
         if request.rights.gets_plugin_tools:
             tools += await services.extensions.tools_for(run)
             _check_servers(run, tools)
+    if run.job and run.job.tools is not None:
+        tools = [t for t in tools if t.name in run.job.tools or t in overrides.tools]
     may_write = request.rights.may_write and not (run.job and run.job.changes == "none")
     toolbox = Toolbox(tools, run.classes, may_write, run.context, run)
     material = [*briefing.material, *news.material, *overrides.material]
