@@ -1,10 +1,12 @@
 """The tools that read the vault. They count in code, so that the model need not guess."""
 
 from vault_runner.tools.base import Tool
+from vault_runner.tools.read.daily_note import daily_note
 from vault_runner.tools.read.links import list_links
-from vault_runner.tools.read.lists import list_notes, list_tasks, search_notes
+from vault_runner.tools.read.lists import list_notes, search_notes
 from vault_runner.tools.read.tables import read_table
-from vault_runner.tools.read.text import daily_note, read_note
+from vault_runner.tools.read.tasks import list_tasks
+from vault_runner.tools.read.text import read_note
 
 READ_TOOLS: tuple[Tool, ...] = (
     read_note,

@@ -1,10 +1,9 @@
-"""Tools that find notes and tasks across the vault."""
+"""Tools that find notes across the vault."""
 
 import re
 from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
-from typing import Literal
 
 from pydantic import Field
 
@@ -23,8 +22,7 @@ from vault_runner.vault.index import STAGED_MTIME_NS, Record
 from vault_runner.vault.index.records import texts_of
 from vault_runner.vault.paths import is_note
 from vault_runner.vault.query.conditions import parse_condition
-from vault_runner.vault.query.filters import has_property, has_tag, tagged
-from vault_runner.vault.syntax.tasks import Task
+from vault_runner.vault.query.filters import has_property, has_tag
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -43,13 +41,6 @@ class ListArguments(Listing):
     changed_before: str = ""
     show: list[str] = Field([], description="Properties to show")
     attachments: bool = Field(False, description="Also files that are not notes")
-
-
-class ListTasks(Listing):
-    status: Literal["open", "done", "cancelled", "all"] = "open"
-    due_from: str = ""
-    due_by: str = Field("", description="YYYY-MM-DD, today, or days from today like +7d")
-    tag: str = ""
 
 
 @tool(SearchArguments, "vault", "read")
@@ -87,35 +78,6 @@ def list_notes(given: ListArguments, context: ToolContext) -> str:
     listed = page(lines, given.offset, "files" if given.attachments else "notes")
     overview = _folders(notes, given.folder) if listed.count("\n") < len(notes) else ""
     return listed + (overview if not given.offset else "") + warning
-
-
-@tool(ListTasks, "vault", "read")
-def list_tasks(given: ListTasks, context: ToolContext) -> str:
-    """List and count checkbox tasks with path:line, soonest due first."""
-    first, last = (str(day_of(d, context)) if d else "" for d in (given.due_from, given.due_by))
-    notes = context.index.files(view_of(context, given.folder, given.include_hidden))
-    tasks = [
-        (note.path, task)
-        for note in notes
-        for task in note.tasks()
-        if given.status in ("all", task.status) and (not given.tag or tagged(note, task, given.tag))
-    ]
-    warning = unread(notes)
-    if first or last:
-        if odd := [f"{path}:{task.line}" for path, task in tasks if task.due == ""]:
-            warning += f"\nLeft out: {len(odd)} whose due date is not a date: {', '.join(odd[:5])}"
-        tasks = [(path, t) for path, t in tasks if t.due and first <= t.due <= (last or t.due)]
-    tasks.sort(key=lambda found: (not found[1].due, found[1].due or ""))
-    lines = [f"{path}:{task.line}: {_state(task, context)} {task.text}" for path, task in tasks]
-    noun = "tasks" if given.status == "all" else f"{given.status} tasks"
-    return page(lines, given.offset, noun) + warning
-
-
-def _state(task: Task, context: ToolContext) -> str:
-    if not task.due:
-        return f"[{task.status}]"
-    late = task.status == "open" and task.due < context.now.date().isoformat()
-    return f"[{'overdue' if late else task.status}, due {task.due}]"
 
 
 def _describe(note: Record, show: list[str], timed: ToolContext | None) -> str:
