@@ -7,11 +7,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from vault_runner.vault.paths import path_key
-from vault_runner.vault.syntax.markdown import mask_code
+from vault_runner.vault.syntax.markdown import Reading, read
 
 _LINK = re.compile(
-    r"""(?<!\\)\[(?:
-        \[(?P<wiki>[^\[\]\n]++)\]\]
+    r"""\[(?<!\\\[)(?:
+        \[(?!\[[^\[\]\n]*+\]\])(?P<wiki>(?:[^\[\]\n]++|\[(?!\[)[^\[\]\n]*+\])++)\]\]
       | (?:[^\[\]\n]|\[[^\[\]\n]*+\])*+\]\([ \t]*+
         (?: <(?P<angled>[^<>\n]*+)> | (?P<bare>(?:[^\s()]|\([^\s()]*+\))++) )
         (?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)
@@ -33,13 +33,17 @@ class Link(NamedTuple):
     """`text[start:end]` is the target as it is written."""
     form: str
     """`wiki`, or for a Markdown link `bare` or `angled`."""
+    hidden: bool = False
+    """Whether it is in a comment or an HTML block, where a reader cannot follow it."""
 
 
-def find_links(text: str) -> list[Link]:
+def find_links(note: str | Reading) -> list[Link]:
     """Wikilinks, embeds and Markdown links into the vault, in the body and the properties."""
+    note = read(note)
+    text = note.text
     if "[[" not in text and "](" not in text:
         return []
-    masked = mask_code(text)
+    masked = note.with_hidden
     links, line, counted = [], 1, 0
     position = 0
     while match := _LINK.search(masked, position):
@@ -61,7 +65,8 @@ def find_links(text: str) -> list[Link]:
         counted = match.start()
         if name or subpath:
             embed = text[counted - 1 : counted] == "!"
-            links.append(Link(name, subpath, embed, line, start, end, form))
+            hidden = note.masked[counted] != "["
+            links.append(Link(name, subpath, embed, line, start, end, form, hidden))
     return links
 
 

@@ -1,25 +1,22 @@
-"""The shape of a note: its properties block, its code, its headings and its tags."""
+"""One reading of a note, which the index, the links and every edit share."""
 
 import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
+
+from vault_runner.vault.syntax.blocks import Block, BlockReader
+from vault_runner.vault.syntax.inline import Span, inline_spans
+from vault_runner.vault.syntax.lines import split_lines
 
 _OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.M)
-_INDENTED = re.compile(r"^[ >]*(?:\t|    )", re.M)
-_QUOTE = re.compile(r" {0,3}> ?")
-_ITEM = re.compile(r" {0,3}(?:[-+*]|\d{1,9}[.)])(?: {1,4}(?! )| |$)")
-_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
-_ONE_LINE_BLOCK = re.compile(r" {0,3}(?:#{1,6}(?: |$)|(?:-{3,}+|=++|\*{3,}+|_{3,}+) *$|\|)")
-_BLOCK_STARTS = frozenset(" \t\r>-+*0123456789`~#=_|\ufeff")
-_TICKS = re.compile(r"`+")
-_HEADING = re.compile(
-    r"^\ufeff? {0,3}(?P<marks>#{1,6})(?=[ \t\r]|$)(?P<title>.*)|^ {0,3}(?P<rule>=+|-{2,})[ \t\r]*$",
-    re.M,
-)
+_INLINE_MARK = re.compile(r"[`$<%]")
+_MASKABLE = ("`", "$", "<", "%%", "~~~", "\t", "    ")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t](.*)|$)")
 _TAG = re.compile(r"#(?<![^\s\ufeff]#)([^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f、。，]+)")
 _WIKILINK = re.compile(r"\[\[[^\[\]\n]*\]\]")
-_MAX_NESTING = 32
-_IN_QUOTE = 0
+_BLOCK_ID = re.compile(r"\^(?<![^\s\]]\^)([A-Za-z0-9-]+)[ \t\r]*$", re.M)
 
 
 class Heading(NamedTuple):
@@ -28,7 +25,7 @@ class Heading(NamedTuple):
     line: int
 
 
-class Block(NamedTuple):
+class PropertiesBlock(NamedTuple):
     """Where the YAML between the `---` lines starts and ends, and where the body starts."""
 
     start: int
@@ -36,10 +33,12 @@ class Block(NamedTuple):
     body: int
 
 
-def properties_block(text: str) -> Block | None:
+def properties_block(text: str) -> PropertiesBlock | None:
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
-    return Block(opening.end(), closing.start(), closing.end()) if opening and closing else None
+    if not opening or not closing:
+        return None
+    return PropertiesBlock(opening.end(), closing.start(), closing.end())
 
 
 def body_start(text: str) -> int:
@@ -47,140 +46,124 @@ def body_start(text: str) -> int:
     return block.body if block else 0
 
 
-def mask_code(text: str) -> str:
-    """`text` with fenced, indented and inline code blanked. Offsets and line numbers hold."""
-    start = body_start(text)
-    if "`" not in text and "~~~" not in text and not _INDENTED.search(text, start):
-        return text
-    blocks = _Blocks()
-    done: list[str] = []
-    paragraph: list[str] = []
-    for line in text[start:].split("\n"):
-        is_code, continues = blocks.read(line)
-        if paragraph and not continues:
-            done.append(_mask_spans("\n".join(paragraph)))
-            paragraph = []
-        if is_code:
-            done.append(" " * len(line))
-        else:
-            paragraph.append(line)
-    if paragraph:
-        done.append(_mask_spans("\n".join(paragraph)))
-    return text[:start] + "\n".join(done)
+class Reading:
+    """A note's text, and what it is made of. Each part is worked out once, when it is asked for."""
 
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.body = body_start(text)
 
-def headings(text: str) -> list[Heading]:
-    """Headings of both kinds, `## Title` and underlined, outside code and properties."""
-    masked, start = mask_code(text), body_start(text)
-    found, line, counted = [], 1, 0
-    for match in _HEADING.finditer(masked, start):
-        line += text.count("\n", counted, match.start())
-        counted = match.start()
-        if match["marks"]:
-            title = text[match.start("title") : match.end()].strip()
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+    @property
+    def blocks(self) -> list[Block]:
+        """The body's outermost blocks, in order."""
+        return self._reader.blocks
+
+    @property
+    def unclosed(self) -> str:
+        """The line that would close the fence, comment or raw HTML that runs to the end, if any."""
+        return self._reader.unclosed
+
+    @cached_property
+    def masked(self) -> str:
+        """The text with code, comments, math and HTML blanked. Offsets and line numbers hold."""
+        return _blanked(self.text, self._spans)
+
+    @cached_property
+    def with_hidden(self) -> str:
+        """As `masked`, but with the Markdown inside comments and HTML blocks left in."""
+        parts, done = [], 0
+        for start, end, is_markdown in self._spans:
+            if is_markdown:
+                inner = re.sub("%%|<", lambda mark: "." * len(mark[0]), self.text[start:end])
+                parts += [self.masked[done:start], Reading(inner).masked]
+                done = end
+        return "".join(parts) + self.masked[done:]
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        """Headings of both kinds, `## Title` and underlined, that are inside no other block."""
+        return [self._heading(block) for block in self.blocks if block.kind == "heading"]
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """The body's inline tags, without `#`, each once. A number is not a tag."""
+        if not _TAG.search(self.text, self.body):
+            return []
+        body = _WIKILINK.sub("_", self.masked[self.body :])
+        return list(dict.fromkeys(tag for tag in _TAG.findall(body) if not tag.isdigit()))
+
+    @cached_property
+    def block_ids(self) -> dict[str, int]:
+        """The line of each `^id`, by the id without its `^`."""
+        found: dict[str, int] = {}
+        line, counted = 1, 0
+        for match in _BLOCK_ID.finditer(self.with_hidden, self.body):
+            line += self.text.count("\n", counted, match.start())
+            counted = match.start()
+            found.setdefault(match[1], line)
+        return found
+
+    @cached_property
+    def _reader(self) -> BlockReader:
+        return BlockReader(self.text, self.body)
+
+    @cached_property
+    def _spans(self) -> list[Span]:
+        if all(self.text.find(mark, self.body) < 0 for mark in _MASKABLE):
+            return []
+        return list(_spans_of(self.text, self._reader, only_code=False))
+
+    def _heading(self, block: Block) -> Heading:
+        line = self.lines[block.start].removeprefix("\ufeff").rstrip()
+        if marked := _HEADING.match(line):
+            title = (marked[2] or "").strip()
             bare = title.rstrip("#")
             title = bare.strip() if bare[-1:] in ("", " ", "\t") else title
-            found.append(Heading(len(match["marks"]), title, line))
-        elif counted > start:
-            above = text.rfind("\n", 0, counted - 1) + 1
-            if _stands_alone(masked, above, start):
-                title = text[above:counted].strip().removeprefix("\ufeff")
-                found.append(Heading(1 if "=" in match["rule"] else 2, title, line - 1))
-    return found
+            return Heading(len(marked[1]), title, block.start + 1)
+        return Heading(1 if "=" in self.lines[block.end - 1] else 2, line.strip(), block.start + 1)
 
 
-def tags(text: str) -> list[str]:
-    """The body's inline tags, without `#`, each once. A number is not a tag."""
-    if "#" not in text:
-        return []
-    body = _WIKILINK.sub("_", mask_code(text)[body_start(text) :])
-    return list(dict.fromkeys(tag for tag in _TAG.findall(body) if not tag.isdigit()))
+def read(note: str | Reading) -> Reading:
+    return note if isinstance(note, Reading) else Reading(note)
 
 
-def _stands_alone(masked: str, line_start: int, body: int) -> bool:
-    """Whether this line is a paragraph of one line, the only kind that Obsidian underlines."""
-    line = masked[line_start : masked.index("\n", line_start)].rstrip()
-    if not line or line[0] in " \t>" or _ITEM.match(line) or _ONE_LINE_BLOCK.match(line):
-        return False
-    if line_start <= body:
-        return True
-    above = masked[masked.rfind("\n", 0, line_start - 1) + 1 : line_start].rstrip()
-    return not above or _ONE_LINE_BLOCK.match(above) is not None
+def headings(note: str | Reading) -> list[Heading]:
+    return read(note).headings
 
 
-class _Blocks:
-    """Tells code from prose a line at a time, by a subset of CommonMark's block rules.
-
-    markdown-it is too slow to run over a whole vault, and gives no offsets inside a line.
-    """
-
-    def __init__(self) -> None:
-        self.containers: list[int] = []  # a list item's indent, or _IN_QUOTE
-        self.fence = ""
-        self.in_paragraph = False
-
-    def read(self, line: str) -> tuple[bool, bool]:
-        """Whether the line is code, and whether it continues the paragraph above."""
-        was_paragraph = self.in_paragraph
-        if not self.fence and not self.containers and line and line[0] not in _BLOCK_STARTS:
-            self.in_paragraph = True
-            return False, was_paragraph
-        rest, depth = self._enter(line.rstrip().removeprefix("\ufeff").expandtabs(4))
-        if self.fence and depth == len(self.containers):
-            closing = _FENCE.fullmatch(rest)
-            if closing and closing[1].startswith(self.fence):
-                self.fence = ""
-            return True, False
-        rest, opened = _open_containers(rest, _MAX_NESTING - depth)
-        fence = _FENCE.match(rest)
-        self.fence = fence[1] if fence else ""
-        is_text = bool(rest) and not fence and not _ONE_LINE_BLOCK.match(rest)
-        if is_text and was_paragraph and not opened:
-            return False, True
-        self.containers[depth:] = opened
-        indented = rest.startswith("    ")
-        self.in_paragraph = is_text and not indented
-        return bool(fence) or indented, False
-
-    def _enter(self, line: str) -> tuple[str, int]:
-        """Strip the marks of the quotes and lists that the line continues, and count them."""
-        for depth, indent in enumerate(self.containers):
-            if indent == _IN_QUOTE:
-                quote = _QUOTE.match(line)
-                if not quote:
-                    return line, depth
-                line = line[quote.end() :]
-            elif line[:indent].strip(" "):
-                return line, depth
-            else:
-                line = line[indent:]
-        return line, len(self.containers)
+def tags(note: str | Reading) -> list[str]:
+    return read(note).tags
 
 
-def _open_containers(line: str, room: int) -> tuple[str, list[int]]:
-    opened: list[int] = []
-    while len(opened) < room and (mark := _QUOTE.match(line) or _ITEM.match(line)):
-        width = mark.end() + (not mark[0].endswith(" "))
-        opened.append(_IN_QUOTE if mark.re is _QUOTE else width)
-        line = line[mark.end() :]
-    return line, opened
+def mask_code(text: str) -> str:
+    """`text` with only its code blanked, for text that must be checked inside comments too."""
+    reader = BlockReader(text, body_start(text), only_code=True)
+    return _blanked(text, _spans_of(text, reader, only_code=True))
 
 
-def _mask_spans(paragraph: str) -> str:
-    if "`" not in paragraph:
-        return paragraph
-    runs = [match.span() for match in _TICKS.finditer(paragraph)]
-    ahead: dict[int, list[int]] = {}  # by length, where the runs end, the nearest last
-    for start, end in reversed(runs):
-        ahead.setdefault(end - start, []).append(end)
-    parts, done, previous = [], 0, 0
-    for start, end in runs:
-        ahead[end - start].pop()
-        before, previous = paragraph[previous:start], end
-        opening = start + (len(before) - len(before.rstrip("\\"))) % 2
-        closers = ahead.get(end - opening)
-        if start >= done and closers:
-            code = paragraph[opening : closers[-1]].split("\n")
-            parts += [paragraph[done:opening], "\n".join(" " * len(line) for line in code)]
-            done = closers[-1]
-    return "".join(parts) + paragraph[done:]
+def _spans_of(text: str, reader: BlockReader, only_code: bool) -> Iterator[Span]:
+    mark = -1
+    for leaf in reader.leaves:
+        if leaf.kind in ("code", "html"):
+            yield leaf.start, leaf.end, leaf.kind == "html"
+        elif leaf.kind == "comment" and reader.unclosed and leaf.end == len(text):
+            yield leaf.start, leaf.end, True
+        else:
+            if mark < leaf.start:
+                found = _INLINE_MARK.search(text, leaf.start)
+                mark = found.start() if found else len(text)
+            if mark < leaf.end:
+                yield from inline_spans(text, leaf.start, leaf.end, only_code)
+
+
+def _blanked(text: str, spans: Iterable[Span]) -> str:
+    parts, done = [], 0
+    for start, end, _ in spans:
+        blank = "\n".join([" " * len(line) for line in text[start:end].split("\n")])
+        parts += [text[done:start], blank]
+        done = end
+    return "".join(parts) + text[done:]
