@@ -46,9 +46,14 @@ def pass_gate(settings: Settings, name: str) -> Agent:
     return agent
 
 
+def agent_of(settings: Settings, agent_name: str | None) -> Agent:
+    """The named agent, once it has passed the gate, or the default assistant."""
+    return pass_gate(settings, agent_name) if agent_name else Agent(name=DEFAULT_ASSISTANT)
+
+
 def persona_of(settings: Settings, agent_name: str | None) -> Persona:
     options = settings.options
-    agent = pass_gate(settings, agent_name) if agent_name else Agent(name=DEFAULT_ASSISTANT)
+    agent = agent_of(settings, agent_name)
     return Persona(
         instructions=(options.system_prompt, agent.system_prompt),
         models=_models(options, agent),

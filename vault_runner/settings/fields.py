@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import PureWindowsPath
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -99,6 +100,19 @@ def _vault_path(path: str) -> str:
     return "/".join(parts)
 
 
+def fixed_part(run_folder: str) -> str:
+    """The folder above the first `{{variable}}`. All that is under it counts as run notes."""
+    return "/".join(takewhile(lambda part: "{{" not in part, run_folder.split("/")))
+
+
+def _run_folder(path: str) -> str:
+    if "{{" in re.sub(r"\{\{\s*(year|month)\s*\}\}", "", path):
+        raise ValueError(f'"{path}" has an unknown variable. Use {{{{year}}}} and {{{{month}}}}')
+    if not fixed_part(path):
+        raise ValueError(f'"{path}" should start with a fixed folder, such as AI/Scheduled')
+    return path
+
+
 def _glob(pattern: str) -> str:
     if "{" in pattern:
         from wcmatch import glob
@@ -138,5 +152,6 @@ Instant = Annotated[
     datetime, BeforeValidator(_instant), WithJsonSchema({"type": ["string", "number"]})
 ]
 VaultPath = Annotated[str, AfterValidator(_vault_path)]
+RunFolder = Annotated[VaultPath, AfterValidator(_run_folder)]
 WebAddress = Annotated[Text, AfterValidator(_web_address)]
 Names = Annotated[tuple[Text, ...], OneOrMany]

@@ -18,10 +18,12 @@ from vault_runner.settings.fields import (
     Name,
     Names,
     OneOrMany,
+    RunFolder,
     Text,
     VaultPath,
     ZoneName,
 )
+from vault_runner.settings.job_work import MAX_STEPS, FalseIsUnset, Form, Output, Step
 from vault_runner.settings.schedules import Schedule
 
 StoppedAs = Literal["paused", "archived", "completed"]
@@ -68,7 +70,7 @@ class Job(Model):
     name: Name
     description: str = ""
     prompt: Annotated[str, StringConstraints(max_length=200_000)] = ""
-    """The task. Needed unless there is a `promptFile`, or the job is a heartbeat."""
+    """The task. A job with `steps` and no task calls no model."""
     prompt_file: VaultPath | bool = False
     """A note that is read at each fire. True means AI/loop.md, else loop.md."""
     schedule: Schedule
@@ -85,8 +87,8 @@ class Job(Model):
     context: Annotated[Literal["fresh", "thread"], AnyCase] = "fresh"
     goal: Goal | None = None
     on_failure: OnFailure = Field(default_factory=OnFailure)
-    output_folder: Annotated[VaultPath | None, BlankIsUnset] = None
-    """Defaults to `scheduledOutputFolder`."""
+    output_folder: Annotated[RunFolder | None, BlankIsUnset] = None
+    """Defaults to `scheduledOutputFolder`. It may end in `{{year}}/{{month}}`."""
     quiet: bool = False
     """Write no note and send no notice when the agent finds nothing new."""
     ends_at: Instant | None = None
@@ -98,6 +100,13 @@ class Job(Model):
     """Named agents that the job may hand work to."""
     mcp_servers: Names | None = None
     """The MCP servers that the job needs, and the only ones that it is offered."""
+    steps: Annotated[tuple[Step, ...], Field(max_length=MAX_STEPS)] = ()
+    """Tool calls that code makes first, in order. The model is given their results."""
+    for_each: Annotated[Literal[True] | dict[str, Any] | None, FalseIsUnset] = None
+    """One conversation for each note: true for those that started the run, or a filter."""
+    form: Form | None = None
+    """With `forEach`: the model fills in a form for each note, and calls no tools."""
+    output: Output | None = None
     tools: Names | None = None
     """The only tools that the model is offered. `[]` for none. It never adds one."""
     created_at: Instant | None = None
@@ -113,7 +122,8 @@ class Job(Model):
 
     @property
     def calls_model(self) -> bool:
-        return self.schedule.calls_model
+        has_task = bool(self.prompt.strip() or self.prompt_file or self.form)
+        return self.schedule.calls_model and has_task
 
     @model_validator(mode="before")
     @classmethod
@@ -134,8 +144,19 @@ class Job(Model):
 
     @model_validator(mode="after")
     def _has_a_task(self) -> Self:
-        if not (self.prompt.strip() or self.prompt_file or not self.calls_model):
+        if self.schedule.calls_model and not (self.calls_model or self.steps):
             raise ValueError("prompt: is needed. Say what the agent should do")
+        return self
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        if self.for_each is None and self.form:
+            raise ValueError("forEach: is needed with a `form`, to say which notes it is for")
+        if self.for_each is None and any(step.is_for_each_note for step in self.steps):
+            raise ValueError("forEach: is needed when a step uses {{note}} or {{title}}")
+        if self.changes == "none" and (self.form or self.output):
+            key = "form" if self.form else "output"
+            raise ValueError(f"changes: should be apply or review, because `{key}` edits notes")
         return self
 
 

@@ -10,6 +10,7 @@ from vault_runner.settings.fields import (
     Count,
     Dollars,
     Model,
+    RunFolder,
     Text,
     VaultPath,
     WebAddress,
@@ -61,7 +62,10 @@ class Options(Model):
     max_concurrent_runs: Annotated[int, Field(ge=1, le=64)] = 4
     max_changed_notes: Count = 50
     """A change set that touches more notes waits for approval."""
-    scheduled_output_folder: VaultPath = "AI/Scheduled"
+    scheduled_output_folder: RunFolder = "AI/Scheduled"
+    """Where run notes go. It may end in `{{year}}/{{month}}`."""
+    trash_run_notes_after_days: Count | None = None
+    """Run notes older than this go to the vault's trash. Unset, they are kept."""
     memory_enabled: bool = True
     memory_file: VaultPath = "AI/Curtis Memory.md"
     skills_folder: VaultPath = "AI/Skills"

@@ -1,5 +1,6 @@
 """Saying what is wrong with settings, in the keys that the user typed."""
 
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any, TypeVar
@@ -40,8 +41,8 @@ def _fault(error: ErrorDetails) -> tuple[str, str]:
     if keys[:1] == ["schedule"]:
         del keys[1:2]  # pydantic puts the schedule's kind here
     text = _WORDING.get(error["type"]) or error["msg"].removeprefix("Value error, ")
-    if not keys and text.startswith("prompt: "):
-        return "prompt", text.removeprefix("prompt: ")
+    if not keys and (named := re.fullmatch(r"(\w+): (.+)", text)):  # a rule about several keys
+        return named[1], named[2]
     return ".".join(keys), text.removeprefix("Input ")
 
 

@@ -11,6 +11,7 @@ import tzlocal
 
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.settings.agents import Agent
+from vault_runner.settings.fields import fixed_part
 from vault_runner.settings.jobs import Job, job_id
 from vault_runner.settings.options import FORMAT_VERSION, Options
 from vault_runner.settings.problems import misspelt_keys, validated
@@ -56,7 +57,7 @@ class Settings:
     @cached_property
     def run_folders(self) -> tuple[str, ...]:
         own = {job.output_folder for job in self.jobs.values() if job.output_folder}
-        return (self.options.scheduled_output_folder, *sorted(own))
+        return tuple(map(fixed_part, (self.options.scheduled_output_folder, *sorted(own))))
 
     @cached_property
     def prompt_files(self) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -78,6 +79,8 @@ class Tool:
     call: Callable[[dict[str, Any], ToolContext], Awaitable[str]]
     tool_class: ToolClass
     risk: Risk
+    check: Callable[[dict[str, Any]], object] | None = None
+    """Raises Invalid for arguments that no call would take. It checks a job's steps on save."""
 
 
 class Nothing(str):
@@ -100,13 +103,14 @@ def tool(
 
     def build(function: Callable[[A, ToolContext], Any]) -> Tool:
         async def call(given: dict[str, Any], context: ToolContext) -> str:
-            parsed = _parse(arguments, given)
+            parsed = parse_arguments(arguments, given)
             if inspect.iscoroutinefunction(function):
                 return as_text(await function(parsed, context))
             return as_text(await asyncio.to_thread(function, parsed, context))
 
         description = " ".join((function.__doc__ or "").split())
-        return Tool(function.__name__, description, _schema(arguments), call, tool_class, risk)
+        schema, check = _schema(arguments), partial(parse_arguments, arguments)
+        return Tool(function.__name__, description, schema, call, tool_class, risk, check)
 
     return build
 
@@ -116,7 +120,7 @@ def as_text(result: object) -> str:
     return result if isinstance(result, str) else str(result)
 
 
-def _parse(arguments: type[A], given: dict[str, Any]) -> A:
+def parse_arguments(arguments: type[A], given: dict[str, Any]) -> A:
     try:
         return arguments.model_validate(given)
     except ValidationError as error:

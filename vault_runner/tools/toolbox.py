@@ -1,10 +1,10 @@
 """The tools of one run. What it may not use is refused here, where calls are executed."""
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Awaitable, Collection, Iterable
 from typing import Any, Protocol
 
-from vault_runner.errors import StorageFault, VaultRunnerError
+from vault_runner.errors import NotFound, StorageFault, VaultRunnerError
 from vault_runner.tools.base import Tool, ToolClass, ToolContext
 
 MAX_RESULT_CHARS = 60_000
@@ -29,6 +29,8 @@ class Toolbox:
     ) -> None:
         self._context = context
         self._outside = outside
+        self.has_edited = False
+        self.edit_errors: list[str] = []
         self._tools: dict[str, Tool] = {}
         for tool in tools:
             if tool.tool_class in classes and (may_write or tool.risk != "write"):
@@ -36,32 +38,53 @@ class Toolbox:
         self.offered: list[dict[str, Any]] = [_declaration(tool) for tool in self._tools.values()]
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str:
+        """The result for a model, which is told of a failure so that it can try again."""
+        return await _told(name, self.run(name, arguments))
+
+    async def run(self, name: str, arguments: dict[str, Any]) -> str:
+        """The tool's own result. A failure is raised."""
         tool = self._tools.get(name)
         if tool is None:
             known = ", ".join(self._tools) or "none"
-            return f'Error: this run has no tool "{name}". Its tools: {known}.'
+            raise NotFound(f'this run has no tool "{name}". Its tools: {known}.')
         if tool.risk in ("outside", "approval") and (
             instead := self._outside.intercept(tool, arguments)
         ):
             return instead
         # With the vault gone every note looks missing, and the model would carry on regardless.
         self._context.vault.check_present()
-        result = await call_tool(tool, arguments, self._context)
-        self._context.vault.check_present()
+        try:
+            result = await tool.call(arguments, self._context)
+        except Exception as error:
+            if tool.risk == "write":
+                self.edit_errors.append(str(error))
+            raise
+        finally:
+            self._context.vault.check_present()
+        self.has_edited |= tool.risk == "write"
         return result
 
 
 async def call_tool(tool: Tool, arguments: dict[str, Any], context: ToolContext) -> str:
-    """The tool's result, or its failure as text. Only a StorageFault is raised."""
+    return await _told(tool.name, tool.call(arguments, context))
+
+
+async def _told(name: str, call: Awaitable[str]) -> str:
+    """A call's result, or its failure as text. Only a StorageFault is raised."""
     try:
-        result = await tool.call(arguments, context)
+        result = await call
     except StorageFault:
         raise  # no model can mend it, and one that carried on would land part of its chore
     except VaultRunnerError as error:
         result = f"Error: {error}"
     except Exception as error:
-        _log.exception("Tool %s failed", tool.name)
-        result = f"Error: {tool.name} failed: {type(error).__name__}: {error}"
+        _log.exception("Tool %s failed", name)
+        result = f"Error: {name} failed: {type(error).__name__}: {error}"
+    return bounded(result)
+
+
+def bounded(result: str) -> str:
+    """`result`, cut to the size limit, and with no half of a surrogate pair."""
     if len(result) > MAX_RESULT_CHARS:
         result = f"{result[:MAX_RESULT_CHARS]}\n[Cut off after {MAX_RESULT_CHARS:,} characters.]"
     return result.encode(errors="replace").decode()

@@ -23,7 +23,11 @@ async def test_edit_case(case, vault, model, host):
         return "Done."
 
     model.script(*(call(name, **arguments) for name, arguments in case["calls"]), type_meanwhile)
-    assert (await host.run_job("brief"))["status"] == "ok"
+    status = (await host.run_job("brief"))["status"]
+    results = zip(case["calls"], model.requests[-1].results, strict=True)
+    edits = [result for (name, _), result in results if name != "read_note"]
+    all_failed = all(result.startswith("Error") for result in edits)
+    assert status == ("error" if all_failed else "ok")
     for path, text in (case["before"] | case["after"]).items():
         assert vault.read(path) == text
     assert len(await host.approvals.list()) == case.get("approvals", 0)

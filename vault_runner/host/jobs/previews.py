@@ -42,7 +42,7 @@ def preview(services: Services, job: Job, anchor: datetime | None = None) -> Pre
         warnings=[
             *job_warnings(services, job),
             *unknown,
-            *prompt_warnings(services.vault, job.prompt),
+            *prompt_warnings(services.vault, job),
             *misspelt_keys(job, f'Job "{job.name}"'),
         ],
     )

@@ -62,9 +62,7 @@ class SetupOperations(Operations):
             with services.store.edit() as saved:
                 saved |= {"version": FORMAT_VERSION, "owner": services.machine, "scheduledJobs": []}
             made.append(services.store.file.relative_to(services.vault.root).as_posix())
-        base = (
-            f"{services.vault.locate(services.settings.options.scheduled_output_folder)}/Runs.base"
-        )
+        base = f"{services.vault.locate(services.settings.run_folders[0])}/Runs.base"
         with suppress(FileExistsError):
             services.vault.create(base, _base().encode())
             made.append(base)

@@ -1,7 +1,7 @@
 """A run while it works: what it may do, and all that it gathers for its commit."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -15,8 +15,10 @@ from vault_runner.runs.ledger.memos import JobMemo
 from vault_runner.runs.memo_keys import ALLOWED_TOOLS
 from vault_runner.runs.request import Question, RunRequest
 from vault_runner.runs.services import Services
+from vault_runner.settings.fields import fixed_part
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Tool, ToolClass, ToolContext
+from vault_runner.tools.toolbox import Toolbox
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.staging import Staging, WriteRules
 
@@ -91,7 +93,7 @@ class ActiveRun:
         options = self.settings.options
         projects = self.job.projects if self.job else ()
         rules = WriteRules(
-            run_folders=(self.request.folder, *self.settings.run_folders),
+            run_folders=(fixed_part(self.request.folder), *self.settings.run_folders),
             steering=steering_paths(self.settings),
             scope=tuple(name.strip("/") for name in projects if name not in options.projects),
             max_notes=options.max_changed_notes,
@@ -101,6 +103,11 @@ class ActiveRun:
     @property
     def context(self) -> ToolContext:
         return ToolContext(self.services.vault, self.services.index, self.staging, self.now, self)
+
+    def toolbox(self, tools: Iterable[Tool]) -> Toolbox:
+        """Those of `tools` that this run may use."""
+        may_write = self.request.rights.may_write and not (self.job and self.job.changes == "none")
+        return Toolbox(tools, self.classes, may_write, self.context, self)
 
     def allows(self, tool_class: ToolClass) -> bool:
         return tool_class in self.classes

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import Persona, persona_of
-from vault_runner.agent.limits import Meter, caps_of
+from vault_runner.agent.gate import agent_of, persona_of, tool_classes
+from vault_runner.agent.limits import Caps, Meter, caps_of
 from vault_runner.agent.loop import converse
 from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.models.pricing import has_price
@@ -15,6 +15,7 @@ from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
 from vault_runner.runs.execute.prompt_inputs import brief
 from vault_runner.runs.execute.run_tools import run_tools
+from vault_runner.runs.execute.steps import as_answer, as_material, run_steps
 from vault_runner.runs.job_state import goals
 from vault_runner.runs.job_state.thread import save_for_next_run
 from vault_runner.runs.json_views import run_view
@@ -42,74 +43,95 @@ class NothingChanged(Exception):
 
 async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd) -> Outcome:
     """The outcome of a run that succeeds. Raises RunFailed or NothingChanged."""
-    services, request, job = run.services, run.request, run.request.own_job
-    if job and not job.calls_model:
+    request, job, options = run.request, run.request.own_job, run.settings.options
+    if job and not job.schedule.calls_model:
         return await asyncio.to_thread(_WORK_WITHOUT_MODEL[job.schedule.kind], run, job)
     if overrides.work:
         return await _succeed(run, await asyncio.to_thread(overrides.work, run))
-    persona = persona_of(run.settings, request.agent_name)
-    run.classes = persona.tool_classes.intersection(request.ceiling or persona.tool_classes)
-    caps = caps_of(run.settings.options, run.job.limits if run.job else Limits(), persona.max_turns)
-    meter = Meter(
-        goals.within_goal(services.ledger.memos, job, caps), run.used_before, overrides.parent_meter
-    )
-    model = MeteredModel(services.models, persona.models, meter, run.call_log, services.clock)
+    agent = agent_of(run.settings, request.agent_name)
+    allowed = tool_classes(options, agent)
+    run.classes = allowed.intersection(request.ceiling or allowed)
+    caps = caps_of(options, run.job.limits if run.job else Limits(), agent.max_turns)
+    model = None if job and not job.calls_model else _model_for(run, caps, overrides)
     try:
         async with asyncio.timeout(caps.seconds.value) as timeout:
-            news = await news_for(run, job) if job and job.watch else News([], [])
-            if job and job.watch and request.trigger == "schedule" and not any(news):
-                raise NothingChanged
-            answer = await _converse(run, persona, model, news, overrides, run_to_end)
+            answer = await _work(run, model, overrides, run_to_end)
     except TimeoutError:
         if not timeout.expired():
             raise
         raise caps.seconds.reached(f"time limit of {caps.seconds.value:g} seconds") from None
     finally:
-        _remark_on_models(run, model)
+        if model:
+            _remark_on_models(run, model)
     if run.verdict == "failed":
         reason = " ".join(answer.split())[:500] or "It gave no reason."
         advice = "Correct the task, or supply what it lacks."
         kept = answer if len(answer) > 500 else ""
         raise RunFailed(f"{GAVE_UP}: {reason}", advice, partial=kept)
-    if job and job.goal:
+    if job and job.goal and model:
         await goals.judge(run, job.goal, answer, model)
     elif job and run.verdict == "stop_condition_met":
         run.completes = "Its stop condition was met."
     return await _succeed(run, answer)
 
 
-async def _converse(
-    run: ActiveRun,
-    persona: Persona,
-    model: MeteredModel,
-    news: News,
-    overrides: RunOverrides,
-    run_to_end: RunToEnd,
-) -> str:
+def _model_for(run: ActiveRun, caps: Caps, overrides: RunOverrides) -> MeteredModel:
     services, request = run.services, run.request
+    models = persona_of(run.settings, request.agent_name).models
+    caps = goals.within_goal(services.ledger.memos, request.own_job, caps)
+    meter = Meter(caps, run.used_before, overrides.parent_meter)
+    return MeteredModel(services.models, models, meter, run.call_log, services.clock)
+
+
+async def _work(
+    run: ActiveRun, model: MeteredModel | None, overrides: RunOverrides, run_to_end: RunToEnd
+) -> str:
+    """Gather what the job needs, have the model judge it if there is one, and give the answer."""
+    services, request, job = run.services, run.request, run.request.own_job
+    news = await news_for(run, job) if job and job.watch else News([], [])
+    if job and job.watch and request.trigger == "schedule" and not any(news):
+        raise NothingChanged
     view = run_view(services.ledger.runs.get(run.id), services.vault.name, request.zone)
     services.extensions.emit(Event("run_started", run.job, view, depth=request.depth))
-    briefing = await asyncio.to_thread(brief, run, persona.uses_memory, news.paths)
-    has_tools = any(ref.endpoint.takes_tools for ref in persona.models)
-    tools: list[Tool] = []
-    if has_tools:
-        tools += [*READ_TOOLS, *WRITE_TOOLS, *overrides.tools]
-        if request.rights.gets_run_tools:
-            tools += run_tools(run, partial(_delegate, run, model.meter, run_to_end))
-        if request.rights.gets_plugin_tools:
-            tools += await services.extensions.tools_for(run)
-            _check_servers(run, tools)
+    persona = persona_of(run.settings, request.agent_name) if model else None
+    briefing = await asyncio.to_thread(
+        brief, run, bool(persona and persona.uses_memory), news.paths
+    )
+    tools = [*READ_TOOLS, *WRITE_TOOLS]
+    has_tools = bool(model and any(ref.endpoint.takes_tools for ref in model.choices))
+    if request.rights.gets_plugin_tools and (has_tools or (job and job.steps)):
+        tools += await services.extensions.tools_for(run)
+        _check_servers(run, tools)
+    gathered = await run_steps(run, job.steps if job else (), run.toolbox(tools))
+    found_nothing = gathered and all(each.is_empty for each in gathered)
+    if job and job.quiet and found_nothing and not (any(news) or request.event):
+        run.verdict, model = "nothing_new", None
+    if not (model and persona):
+        return as_answer(gathered)
+    if request.rights.gets_run_tools:
+        tools += run_tools(run, partial(_delegate, run, model.meter, run_to_end))
     if run.job and run.job.tools is not None:
-        tools = [t for t in tools if t.name in run.job.tools or t in overrides.tools]
-    may_write = request.rights.may_write and not (run.job and run.job.changes == "none")
-    toolbox = Toolbox(tools, run.classes, may_write, run.context, run)
-    material = [*briefing.material, *news.material, *overrides.material]
+        tools = [tool for tool in tools if tool.name in run.job.tools]
+    toolbox = run.toolbox([*overrides.tools, *tools] if has_tools else [])
+    material = [*briefing.material, *news.material, *as_material(gathered), *overrides.material]
     slot = request.slot and request.slot.astimezone(request.zone)
     messages = [
-        system_message(persona, has_tools, briefing.memory, overrides.role),
+        system_message(persona, bool(toolbox.offered), briefing.memory, overrides.role),
         task_message(material, services.clock().astimezone(request.zone), slot, run.task),
     ]
-    return await converse(messages, model, toolbox, run)
+    answer = await converse(messages, model, toolbox, run)
+    if request.rights.gets_run_tools and not (run.question or run.verdict == "failed"):
+        refuse_failed_edits(toolbox, answer)
+    return answer
+
+
+def refuse_failed_edits(toolbox: Toolbox, answer: str) -> None:
+    if toolbox.edit_errors and not toolbox.has_edited:
+        raise RunFailed(
+            f"Every edit that the model tried failed. The last: {toolbox.edit_errors[-1]}",
+            "Correct the task, or try another model. The run's log has each call.",
+            partial=answer,
+        )
 
 
 def _check_servers(run: ActiveRun, tools: list[Tool]) -> None:

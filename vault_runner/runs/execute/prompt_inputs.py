@@ -2,25 +2,24 @@
 
 import json
 from dataclasses import dataclass
-from datetime import datetime
 
 from vault_runner.agent import instructions
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.prompt import fill, tagged, variables_in
+from vault_runner.agent.prompt import tagged, variables_in
 from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.job_state.thread import period_start, thread_material
-from vault_runner.runs.memo_keys import LAST_SUCCESS, LEFT_OVER
+from vault_runner.runs.execute.variables import NOTE_VARIABLES, VARIABLES, filled
+from vault_runner.runs.job_state.thread import thread_material
+from vault_runner.runs.memo_keys import LEFT_OVER
+from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import misspelt_keys
-from vault_runner.vault.daily_notes import daily_note_path
 from vault_runner.vault.paths import path_key
 from vault_runner.vault.syntax.links import Link, LinkResolver, find_links
 from vault_runner.vault.syntax.markdown import headings
 from vault_runner.vault.syntax.properties import body_of
 from vault_runner.vault.vault import Vault
 
-_VARIABLES = ("date", "time", "weekday", "since", "period", "daily_note")
 _LINKED_CHARS = 60_000
 _FILE_CHARS = 24_000
 _LISTED_PATHS = 1000
@@ -42,7 +41,7 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
                 f'The project "{folder}" is neither in the vault nor registered under `projects`.',
                 "Correct the job's `projects`.",
             )
-    run.task = _filled(run, instructions.task_of(vault, job)) if job else run.request.task or ""
+    run.task = filled(run, instructions.task_of(vault, job)) if job else run.request.task or ""
     for warning in misspelt_keys(job, "In the job"):  # an unattended host's terminal is not read
         run.remark(warning)
     skills = _skills(run)
@@ -65,13 +64,14 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
     )
 
 
-def prompt_warnings(vault: Vault, prompt: str) -> list[str]:
+def prompt_warnings(vault: Vault, job: Job) -> list[str]:
     """The notes and {{names}} in a prompt that a run would not find."""
-    known = ", ".join(_VARIABLES)
+    prompt, names = job.prompt, VARIABLES + NOTE_VARIABLES * (job.for_each is not None)
+    known = ", ".join(names)
     warnings = [
         f"{{{{{name}}}}} is left as it is. These are filled in: {known}."
         for name in variables_in(prompt)
-        if name not in _VARIABLES
+        if name not in names
     ]
     # A link with a {{name}} in it has no target until the run.
     if targets := [link.target for link in _wikilinks(prompt) if "{{" not in link.target]:
@@ -89,23 +89,6 @@ def _wikilinks(text: str) -> list[Link]:
 def _resolver(vault: Vault) -> LinkResolver:
     # The index may be in its first build, and a run does not wait for that.
     return LinkResolver(entry.path for entry in vault.walk())
-
-
-def _filled(run: ActiveRun, task: str) -> str:
-    if "{{" not in task:
-        return task
-    now, last = run.now, run.recall(LAST_SUCCESS)
-    since = datetime.fromisoformat(last).astimezone(now.tzinfo) if last else period_start(run)
-    values = {
-        "date": f"{now:%Y-%m-%d}",
-        "time": f"{now:%H:%M}",
-        "weekday": f"{now:%A}",
-        "since": f"{since:%Y-%m-%d %H:%M}",
-        "period": f"{since:%Y-%m-%d %H:%M} to {now:%Y-%m-%d %H:%M}",
-    }
-    if "daily_note" in task:
-        values["daily_note"] = daily_note_path(run.services.vault, now.date())
-    return fill(task, values)
 
 
 def _skills(run: ActiveRun) -> list[str]:

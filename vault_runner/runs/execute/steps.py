@@ -1,0 +1,63 @@
+"""A job's steps: tool calls that code makes, in order, before the model is asked."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.prompt import tagged
+from vault_runner.errors import StorageFault, VaultRunnerError
+from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.execute.variables import filled
+from vault_runner.settings.job_work import Step
+from vault_runner.tools.base import Nothing
+from vault_runner.tools.toolbox import Toolbox, bounded
+
+
+class StepResult(NamedTuple):
+    step: Step
+    text: str
+    is_empty: bool
+    """The step found nothing, or had nothing to do."""
+
+
+async def run_steps(
+    run: ActiveRun, steps: Sequence[Step], toolbox: Toolbox, note: str | None = None
+) -> list[StepResult]:
+    """Run the steps that are for each note if `note` is given, and the others if it is not."""
+    results = []
+    for number, step in enumerate(steps, 1):
+        if step.is_for_each_note != bool(note):
+            continue
+        arguments = await asyncio.to_thread(filled, run, step.arguments, note)
+        shown = f"Step {number}: {step.tool} {json.dumps(arguments, ensure_ascii=False)}"
+        try:
+            result = await toolbox.run(step.tool, arguments)
+        except StorageFault:
+            raise
+        except VaultRunnerError as error:
+            run.call_log.log("step", shown, f"Error: {error}")
+            raise _failure(f"Step {number} ({step.tool}) failed", error) from error
+        results.append(StepResult(step, bounded(result), isinstance(result, Nothing)))
+        run.call_log.log("step", shown, results[-1].text)
+    return results
+
+
+def as_material(results: Sequence[StepResult]) -> list[str]:
+    """The results, for a prompt."""
+    return [tagged("data", each.text, about=each.step.title or each.step.tool) for each in results]
+
+
+def as_answer(results: Sequence[StepResult]) -> str:
+    """The results, for people: the answer of a job that calls no model."""
+    return "\n\n".join(
+        f"## {each.step.title}\n\n{each.text.strip()}" if each.step.title else each.text.strip()
+        for each in results
+    )
+
+
+def _failure(subject: str, error: VaultRunnerError) -> RunFailed:
+    if isinstance(error, RunFailed):  # an outage stays a passing fault
+        return RunFailed(f"{subject}: {error.cause}", error.advice, error.fault)
+    return RunFailed(f"{subject}: {error}", "Correct the job's `steps`, or supply what they lack.")

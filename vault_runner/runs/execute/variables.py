@@ -1,0 +1,47 @@
+"""The `{{variables}}` of a job's prompt, steps and output, and their values in one run."""
+
+import posixpath
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from vault_runner.agent.prompt import fill, variables_in
+from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.job_state.thread import period_start
+from vault_runner.runs.memo_keys import LAST_SUCCESS
+from vault_runner.vault.daily_notes import daily_note_path
+
+
+def _since(run: ActiveRun) -> str:
+    last = run.recall(LAST_SUCCESS)
+    since = datetime.fromisoformat(last).astimezone(run.now.tzinfo) if last else period_start(run)
+    return f"{since:%Y-%m-%d %H:%M}"
+
+
+_VALUES: dict[str, Callable[[ActiveRun], str]] = {
+    "date": lambda run: f"{run.now:%Y-%m-%d}",
+    "time": lambda run: f"{run.now:%H:%M}",
+    "weekday": lambda run: f"{run.now:%A}",
+    "year": lambda run: f"{run.now:%Y}",
+    "month": lambda run: f"{run.now:%m}",
+    "since": _since,
+    "period": lambda run: f"{_since(run)} to {run.now:%Y-%m-%d %H:%M}",
+    "daily_note": lambda run: daily_note_path(run.services.vault, run.now.date()),
+}
+VARIABLES = tuple(_VALUES)
+NOTE_VARIABLES = ("note", "title")
+"""With `forEach`: the path and the name of the note in hand."""
+
+
+def filled(run: ActiveRun, value: Any, note: str | None = None) -> Any:
+    """Text, or JSON with text anywhere in it, with the variables filled in. Blocks."""
+    if isinstance(value, dict):
+        return {key: filled(run, each, note) for key, each in value.items()}
+    if isinstance(value, list):
+        return [filled(run, each, note) for each in value]
+    if not (isinstance(value, str) and "{{" in value):
+        return value
+    values = {name: _VALUES[name](run) for name in variables_in(value) if name in _VALUES}
+    if note:
+        values |= {"note": note, "title": posixpath.splitext(posixpath.basename(note))[0]}
+    return fill(value, values)
