@@ -10,7 +10,7 @@ import click
 
 from vault_runner.cli.command import F, host_command
 from vault_runner.cli.output import COLOURS, Output, dollars, when
-from vault_runner.cli.patches import patch_of, set_option
+from vault_runner.cli.patches import filter_of, names_of, patch_of, set_option, step_of
 from vault_runner.cli.shell_completion import job_argument
 
 if TYPE_CHECKING:
@@ -41,6 +41,45 @@ _KEYS: dict[str, tuple[str, dict[str, Any]]] = {
         "watch",
         {"multiple": True, "metavar": "GLOB", "help": "Call the model only when this has changed."},
     ),
+    "--step": (
+        "steps",
+        {
+            "multiple": True,
+            "metavar": "'TOOL KEY=VALUE...'",
+            "callback": lambda _context, _option, given: tuple(map(step_of, given)),
+            "help": "A tool call that code makes first. With no task, no model is called.",
+        },
+    ),
+    "--tools": (
+        "tools",
+        {
+            "metavar": "NAMES",
+            "callback": lambda _context, _option, given: names_of(given),
+            "help": "The only tools that the model is offered, with commas between, or none.",
+        },
+    ),
+    "--for-each": (
+        "forEach",
+        {
+            "metavar": "FILTER",
+            "callback": lambda _context, _option, given: given and filter_of(given),
+            "help": "Take notes one by one: true for the new ones, a folder, or KEY=VALUE pairs.",
+        },
+    ),
+    "--form-property": (
+        "form.properties",
+        {"multiple": True, "metavar": "NAME", "help": "The model picks its value for each note."},
+    ),
+    "--form-folder": (
+        "form.folder",
+        {"is_flag": True, "default": None, "help": "The model picks each note's folder."},
+    ),
+    "--form-tasks": (
+        "form.tasks",
+        {"metavar": "HEADING", "help": "The tasks found in each note are added under this."},
+    ),
+    "--output": ("output.note", {"metavar": "NOTE", "help": "The answer goes into this note."}),
+    "--output-heading": ("output.heading", {"metavar": "HEADING", "help": "It replaces this."}),
     "--context": ("context", {"type": click.Choice(["fresh", "thread"])}),
     "--goal": ("goal.condition", {"metavar": "CONDITION", "help": "Repeat until this is met."}),
     "--quiet/--no-quiet": (

@@ -1,6 +1,7 @@
 """Turning options into the JSON patches that the host takes."""
 
 import json
+import shlex
 from collections.abc import Iterable
 from functools import reduce
 from typing import Any
@@ -53,3 +54,31 @@ def model_choices(pairs: Iterable[str]) -> tuple[dict[str, str], ...]:
     """Turn each PROVIDER/MODEL into the object that the settings store."""
     split = [text.partition("/") for text in pairs]
     return tuple({"providerId": provider, "modelId": model} for provider, _, model in split)
+
+
+def step_of(text: str) -> dict[str, Any]:
+    """A job's step, from a tool's name followed by KEY=VALUE pairs or a JSON object."""
+    tool, _, rest = text.strip().partition(" ")
+    return {"tool": tool, **({"arguments": _arguments(rest)} if rest.strip() else {})}
+
+
+def filter_of(text: str) -> Any:
+    """A job's `forEach`: true, a folder, or `list_notes`'s arguments."""
+    if text.strip().lower() == "true":
+        return True
+    return _arguments(text) if "=" in text or text.startswith('{"') else {"folder": text}
+
+
+def names_of(text: str | None) -> list[str] | None:
+    if text is None:
+        return None
+    return [] if text.strip().lower() == "none" else text.replace(",", " ").split()
+
+
+def _arguments(text: str) -> Any:
+    if text.lstrip().startswith("{"):
+        return value_of(text)
+    try:
+        return {key: value_of(value) for key, value in map(pair, shlex.split(text))}
+    except ValueError as error:
+        raise click.UsageError(f"{text} cannot be read: {str(error).lower()}.") from None

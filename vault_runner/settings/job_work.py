@@ -64,7 +64,7 @@ class Form(Model):
         return self
 
 
-class Output(Model):
+class OutputSection(Model):
     """Where the answer goes, besides the run note."""
 
     note: VaultPath

@@ -23,7 +23,7 @@ from vault_runner.settings.fields import (
     VaultPath,
     ZoneName,
 )
-from vault_runner.settings.job_work import MAX_STEPS, FalseIsUnset, Form, Output, Step
+from vault_runner.settings.job_work import MAX_STEPS, FalseIsUnset, Form, OutputSection, Step
 from vault_runner.settings.schedules import Schedule
 
 StoppedAs = Literal["paused", "archived", "completed"]
@@ -106,7 +106,7 @@ class Job(Model):
     """One conversation for each note: true for those that started the run, or a filter."""
     form: Form | None = None
     """With `forEach`: the model fills in a form for each note, and calls no tools."""
-    output: Output | None = None
+    output: OutputSection | None = None
     tools: Names | None = None
     """The only tools that the model is offered. `[]` for none. It never adds one."""
     created_at: Instant | None = None
@@ -134,6 +134,11 @@ class Job(Model):
     @classmethod
     def _channels_alone(cls, notify: Any) -> Any:
         return {"channels": notify} if isinstance(notify, str | list) else notify
+
+    @field_validator("form", mode="before")
+    @classmethod
+    def _empty_form_is_none(cls, form: Any) -> Any:
+        return None if isinstance(form, dict) and not any(form.values()) else form
 
     @field_validator("id")
     @classmethod

@@ -86,7 +86,8 @@ async def test_a_cut_off_answer_is_an_error_that_keeps_the_text(run):
     ],
 )
 async def test_a_bad_call_is_not_run_and_the_model_may_try_again(run, bad, model, vault):
-    assert (await run(bad, "Recovered."))["status"] == "ok"
+    again = call("create_note", path="again.md", content="x")
+    assert (await run(bad, again, "Recovered."))["status"] == "ok"
     assert model.requests[1].results[0].startswith("Error")
     assert vault.read("n.md") is None
 

@@ -11,6 +11,14 @@ class SkillChip(TypedDict):
     """None when there is no such skill."""
 
 
+class ToolView(TypedDict):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON schema of its arguments."""
+    risk: str
+
+
 class Preview(TypedDict):
     schedule: dict[str, Any]
     schedule_text: str

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import DEFAULT_ASSISTANT, persona_of, tool_classes
+from vault_runner.agent.gate import DEFAULT_ASSISTANT, agent_of, persona_of, tool_classes
 from vault_runner.agent.limits import caps_of
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.skills import find_skills, skills_named
@@ -16,6 +16,7 @@ from vault_runner.runs.triggers.watch import watched_globs
 from vault_runner.scheduling.describe import describe, frequency
 from vault_runner.scheduling.due import runs_per_day, upcoming
 from vault_runner.settings.agents import Agent
+from vault_runner.settings.job_work import OutputSection
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import misspelt_keys
 from vault_runner.settings.settings import Settings
@@ -49,7 +50,7 @@ def preview(services: Services, job: Job, anchor: datetime | None = None) -> Pre
 
 
 def permissions(settings: Settings, job: Job) -> list[str]:
-    if not job.calls_model:
+    if not job.schedule.calls_model:
         return ["Calls no model"]
     options, agent = (
         settings.options,
@@ -70,15 +71,34 @@ def permissions(settings: Settings, job: Job) -> list[str]:
         f"Reads {where}, and {edits[job.changes]}"
         if "vault" in classes
         else "Cannot see the vault",
+        job.steps and f"Code calls {', '.join(dict.fromkeys(step.tool for step in job.steps))}",
+        _model_line(job),
+        job.output and f"Puts its answer in {_place(job.output)}",
         "vault" in classes and outside and f"Reads {', '.join(outside)}, outside the vault",
         "web" in classes and "Reads the web hosts that you allow",
         "mcp" in classes and options.mcp_servers and "Uses your MCP servers",
         job.agents and f"Hands work to {', '.join(job.agents)}",
         job.notify.channels and f"Sends to {', '.join(job.notify.channels)}",
-        f"At most {caps.turns.value:.0f} turns, {caps.seconds.value:g} seconds, "
+        job.calls_model
+        and f"At most {caps.turns.value:.0f} turns, {caps.seconds.value:g} seconds, "
         f"{caps.tokens.value:,.0f} tokens{dollars} a run",
     )
     return [line for line in lines if isinstance(line, str)]
+
+
+def _model_line(job: Job) -> str | None:
+    if not job.calls_model:
+        return "Calls no model, and costs nothing"
+    if job.form:
+        return "The model fills in a form for each note, and code applies it"
+    said = ["takes each note by itself"] if job.for_each is not None else []
+    if job.tools is not None:
+        said.append(f"is offered {', '.join(job.tools) or 'no tools'}")
+    return f"The model {' and '.join(said)}" if said else None
+
+
+def _place(output: OutputSection) -> str:
+    return output.note + (f', under "{output.heading}"' if output.heading else "")
 
 
 def job_warnings(services: Services, job: Job) -> list[str]:
@@ -89,7 +109,7 @@ def job_warnings(services: Services, job: Job) -> list[str]:
             settings.entry(job.schedule.job or "")
         except Invalid as error:
             found.append(f"It follows a job that cannot be found. {error}")
-    if not job.calls_model:
+    if not job.schedule.calls_model:
         return found
     found += [
         f"Nothing in the vault matches `watch` {glob}, so its slots are skipped."
@@ -97,10 +117,13 @@ def job_warnings(services: Services, job: Job) -> list[str]:
         if not any(matching(services.vault, glob))
     ]
     try:
+        if not job.calls_model:
+            agent_of(settings, job.agent_name)
+            return found
         models = persona_of(settings, job.agent_name).models
     except RunFailed as failure:
         return [*found, str(failure)]
-    if not models[0].endpoint.takes_tools:
+    if not models[0].endpoint.takes_tools and job.tools != () and not job.form:
         found.append(
             f"{models[0]} has no tools: it sees only linked or watched notes, and edits none."
         )

@@ -26,9 +26,8 @@ from vault_runner.runs.triggers import heartbeat
 from vault_runner.runs.triggers.watch import News, news_for
 from vault_runner.settings.jobs import Limits
 from vault_runner.tools.base import Tool
-from vault_runner.tools.read.catalog import READ_TOOLS
+from vault_runner.tools.catalog import VAULT_TOOLS
 from vault_runner.tools.toolbox import Toolbox
-from vault_runner.tools.write import WRITE_TOOLS
 from vault_runner.vault.changes.approval_rules import Held, Split
 
 RunToEnd = Callable[[RunRequest, RunOverrides], Awaitable[Run]]
@@ -97,7 +96,7 @@ async def _work(
     briefing = await asyncio.to_thread(
         brief, run, bool(persona and persona.uses_memory), news.paths
     )
-    tools = [*READ_TOOLS, *WRITE_TOOLS]
+    tools = [*VAULT_TOOLS]
     has_tools = bool(model and any(ref.endpoint.takes_tools for ref in model.choices))
     if request.rights.gets_plugin_tools and (has_tools or (job and job.steps)):
         tools += await services.extensions.tools_for(run)

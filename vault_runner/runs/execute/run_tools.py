@@ -55,6 +55,12 @@ class Delegation(Arguments):
     task: str = Field(min_length=1, description="All that it needs: it sees nothing of this run.")
 
 
+RUN_TOOL_NAMES = (
+    *("finish", "ask_user", "keep_in_mind", "run_agent"),
+    *("propose_follow_up", "propose_memory", "propose_skill"),
+)
+
+
 def run_tools(run: ActiveRun, delegate: Delegate) -> list[Tool]:
     """The run tools that this run has a use for."""
     job = run.request.own_job

@@ -123,6 +123,8 @@ _TABLE = (
     Route("DELETE", "/api/jobs/{id}/allowed-tools/{tool}", "jobs.revoke_tool", 204),
     Route("POST", "/api/preview", "jobs.preview", body="job"),
     Route("POST", "/api/rehearse", "jobs.rehearse", 202, body="job"),
+    Route("POST", "/api/gather", "page.gather", 202, body="job"),
+    Route("GET", "/api/tools", "page.tools"),
     Route("GET", "/api/starters", "jobs.starters"),
     Route("POST", "/api/retry-first-model", "jobs.retry_first_model", 204),
     Route("POST", "/api/signals/{name}", "signal", body="payload"),

@@ -37,6 +37,7 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
             "agents": await host.agents.list(),
             "names": await host.page.job_names(),
             "skills": await host.config.skills(),
+            "tools": await host.page.tools(id),
         }
 
     @view("/", "jobs")

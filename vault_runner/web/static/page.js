@@ -6,6 +6,7 @@
 
 import { clearErrors, readForm, showErrors, switchFieldsets } from "./forms.js";
 import { follow, notice, refresh, send } from "./live.js";
+import { buildSteps } from "./steps.js";
 
 const PREVIEW_DELAY_MS = 200;
 
@@ -140,6 +141,7 @@ addEventListener("beforeunload", (event) => {
 });
 
 document.getElementById("zones")?.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
+document.querySelectorAll("#steps").forEach(buildSteps);
 for (const form of document.forms) switchFieldsets(form);
 document.querySelectorAll("form[data-preview]").forEach(preview);
 follow();
