@@ -15,6 +15,7 @@ from vault_runner.vault.syntax.properties import (
     remove_property,
     set_property,
 )
+from vault_runner.vault.syntax.property_types import typed
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 PIECES = [
@@ -186,6 +187,7 @@ scalars = st.text() | st.booleans() | st.integers(-(10**9), 10**9) | notes
 def test_any_value_reads_back(value, name):
     text = "---\r\na: 1\r\nb:\r\n  - x\r\nc: [y]\r\n---\r\nBody\n"
     changed = set_property(text, name, value)
+    value = typed(name, value, read_properties(text).get(name), {})
     assert read_properties(changed) == {**read_properties(text), name: value}
     assert remove_property(changed, name) == (text if "#" in name else remove_property(text, name))
 

@@ -32,7 +32,7 @@ class Link(NamedTuple):
     end: int
     """`text[start:end]` is the target as it is written."""
     form: str
-    """`wiki`, or for a Markdown link `bare` or `angled`."""
+    """`wiki`, for a Markdown link `bare` or `angled`, or `path` for a file's whole path."""
     hidden: bool = False
     """Whether it is in a comment or an HTML block, where a reader cannot follow it."""
 

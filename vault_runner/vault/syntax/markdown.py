@@ -89,6 +89,14 @@ class Reading:
         return [self._heading(block) for block in self.blocks if block.kind == "heading"]
 
     @cached_property
+    def heading_paths(self) -> list[tuple[Heading, ...]]:
+        """For each heading, those that it lies under, and then itself."""
+        paths: list[tuple[Heading, ...]] = [()]
+        for heading in self.headings:
+            paths.append((*(above for above in paths[-1] if above.level < heading.level), heading))
+        return paths[1:]
+
+    @cached_property
     def tags(self) -> list[str]:
         """The body's inline tags, without `#`, each once. A number is not a tag."""
         if not _TAG.search(self.text, self.body):
@@ -98,14 +106,17 @@ class Reading:
 
     @cached_property
     def block_ids(self) -> dict[str, int]:
-        """The line of each `^id`, by the id without its `^`."""
+        """The line of each `^id`, by the id in lower case, without its `^`."""
         found: dict[str, int] = {}
         line, counted = 1, 0
         for match in _BLOCK_ID.finditer(self.with_hidden, self.body):
             line += self.text.count("\n", counted, match.start())
             counted = match.start()
-            found.setdefault(match[1], line)
+            found.setdefault(match[1].lower(), line)
         return found
+
+    def source(self, block: Block) -> str:
+        return "".join(self.lines[block.start : block.end])
 
     @cached_property
     def _reader(self) -> BlockReader:

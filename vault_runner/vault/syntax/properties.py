@@ -10,6 +10,7 @@ import yaml
 from vault_runner.errors import Invalid, Refused
 from vault_runner.vault.syntax.lines import plain, restyle
 from vault_runner.vault.syntax.markdown import body_start, properties_block
+from vault_runner.vault.syntax.property_types import typed
 from vault_runner.vault.syntax.yaml_values import Node, parse, spell
 
 _MARKER = re.compile(r"""^["']?curtis["']?[ \t]*:[ \t]*["']?scheduled-run(?![\w-])""", re.M)
@@ -50,8 +51,11 @@ def is_run_note(text: str) -> bool:
         return _MARKER.search(source) is not None
 
 
-def set_property(text: str, name: str, value: Any) -> str:
-    """`text` with one property set to a JSON value. As in Obsidian, names have no case."""
+def set_property(text: str, name: str, value: Any, types: Mapping[str, Any] | None = None) -> str:
+    """`text` with one property set to a JSON value. As in Obsidian, names have no case.
+
+    The value takes the property's type: the one in `types`, from types.json, else the one it has.
+    """
     if not name.strip():
         raise Invalid("The property's name is empty.")
     note = plain(text)
@@ -61,6 +65,7 @@ def set_property(text: str, name: str, value: Any) -> str:
     root = _parse(source)
     old = root.value or {}
     name = _spelling(old, name.strip())
+    value = typed(name, value, old.get(name), types or {})
     if name not in old:
         indent = source[_line_start(source, root.start) : root.start] if old else ""
         source += f"{indent}{spell(name)}:{_after_colon(value, indent + '  ')}\n"
