@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from tests.vault.sample_files import vault_with
 from vault_runner.errors import Invalid
-from vault_runner.vault.daily_notes import daily_note_path, format_moment
+from vault_runner.vault.periodic.moment import format_moment
+from vault_runner.vault.periodic.notes import daily_note_path
 from vault_runner.vault.syntax.tasks import Task, find_tasks
 
 SETTINGS = ".obsidian/daily-notes.json"

@@ -11,17 +11,20 @@ from vault_runner.settings.settings import Settings
 from vault_runner.vault.paths import is_note
 from vault_runner.vault.syntax.markdown import mask_code
 from vault_runner.vault.syntax.properties import body_of
+from vault_runner.vault.templates.locations import template_paths
 from vault_runner.vault.vault import Vault
 
+AGENTS_FILE = "AGENTS.md"
 _LOOP_FILES = ("AI/loop.md", "loop.md")
 _BULLET = re.compile(r"^[ \t]*[-*+][ \t](.+)$", re.M)
 
 
-def steering_paths(settings: Settings) -> tuple[str, ...]:
+def steering_paths(settings: Settings, vault: Vault) -> tuple[str, ...]:
     """The files and folders that steer later runs, which change only with approval."""
     options = settings.options
-    files = (options.memory_file, *_LOOP_FILES, *settings.prompt_files)
-    return (options.skills_folder, *(f if is_note(f) else f"{f}.md" for f in files), *files)
+    files = (options.memory_file, AGENTS_FILE, *_LOOP_FILES, *settings.prompt_files)
+    notes = (file if is_note(file) else f"{file}.md" for file in files)
+    return (options.skills_folder, *notes, *files, *template_paths(vault))
 
 
 def task_of(vault: Vault, job: Job) -> str:

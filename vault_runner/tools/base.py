@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
@@ -67,6 +67,8 @@ class ToolContext:
     now: datetime
     """The instant that the run is for (its slot, else its start), in the job's zone."""
     run: RunHandle
+    task_lines: dict[str, dict[int, tuple[int, str]]] = field(default_factory=dict)
+    """By note and by the line that a task was last listed at: its line now, and its text."""
 
 
 @dataclass(frozen=True)

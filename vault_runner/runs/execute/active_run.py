@@ -94,13 +94,13 @@ class ActiveRun:
         projects = self.job.projects if self.job else ()
         rules = WriteRules(
             run_folders=(fixed_part(self.request.folder), *self.settings.run_folders),
-            steering=steering_paths(self.settings),
+            steering=steering_paths(self.settings, self.services.vault),
             scope=tuple(name.strip("/") for name in projects if name not in options.projects),
             max_notes=options.max_changed_notes,
         )
         return Staging(self.services.vault, rules, self.services.index.linking_to)
 
-    @property
+    @cached_property
     def context(self) -> ToolContext:
         return ToolContext(self.services.vault, self.services.index, self.staging, self.now, self)
 

@@ -9,7 +9,7 @@ from vault_runner.agent.prompt import fill, variables_in
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.job_state.thread import period_start
 from vault_runner.runs.memo_keys import LAST_SUCCESS
-from vault_runner.vault.daily_notes import daily_note_path
+from vault_runner.vault.periodic.notes import daily_note_path
 
 
 def _since(run: ActiveRun) -> str:

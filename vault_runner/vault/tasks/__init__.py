@@ -1,0 +1,1 @@
+"""Tasks as the Tasks, Kanban and Reminder plugins read and change them."""
