@@ -85,7 +85,7 @@ async def test_an_answer_is_held_while_the_ledger_cannot_be_written(
     model.script(answer := Hold("Paid for."))
     running, pragma = (
         asyncio.create_task(host.run_job("brief")),
-        host.runtime.services.ledger._db.all,
+        host.runtime.services.ledger._db.change,
     )
     await until(answer.reached.is_set)
     pragma("PRAGMA query_only = ON")
@@ -109,7 +109,7 @@ async def test_no_further_call_is_made_while_a_cost_cannot_be_recorded(
     await host.tick()
     clock.advance(minutes=60)
     model.script(first := Hold(call("list_notes")))
-    running, pragma = asyncio.create_task(host.tick()), host.runtime.services.ledger._db.all
+    running, pragma = asyncio.create_task(host.tick()), host.runtime.services.ledger._db.change
     await until(first.reached.is_set)
     pragma("PRAGMA query_only = ON")
     first.release()

@@ -145,7 +145,9 @@ class Host:
         if self.runtime.services.owner_warning:
             raise Invalid(f"The signal would reach no job. {self.runtime.services.owner_warning}")
         ledger, depth = self.runtime.services.ledger, self.runtime.plugins.depth.get()
-        return send_signal(ledger, self.settings, name, payload, depth)
+        return await ledger.write(
+            send_signal, ledger, self.settings, name, payload, depth, durable=True
+        )
 
     async def run_signals(self) -> list[RunView]:
         """With no host serving, run the jobs that signals wait for, here and now."""

@@ -7,7 +7,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
@@ -80,9 +80,11 @@ class Runtime:
         return Scheduler(self.services, self.runner)
 
     @property
-    def running(self) -> list[asyncio.Task[None]]:
-        """The tasks of this process's runs."""
-        return [*self.runner.tasks.values()] if "runner" in vars(self) else []
+    def running(self) -> list[asyncio.Task[Any]]:
+        """The tasks of this process's runs, and of those that it is claiming."""
+        if "runner" not in vars(self):
+            return []
+        return [*self.runner.tasks.values(), *self.runner.starting]
 
     async def open(self) -> None:
         # A machine whose zone has no name must still be able to open the vault and name one.

@@ -138,7 +138,7 @@ class ServeLoop:
 
     async def _deliver(self) -> None:
         self._runtime.services.vault.check_present()
-        self._runtime.scheduler.check_inbox()
+        await self._runtime.scheduler.check_inbox()
 
     async def _index(self) -> None:
         await asyncio.to_thread(self._runtime.services.index.refresh)

@@ -36,7 +36,7 @@ async def tick_once(runtime: Runtime) -> list[RunView]:
         await runtime.idle()
     await health_check(runtime)
     await tidy(runtime)
-    services.ledger.memos.set(LAST_TICK, services.clock().timestamp())
+    await services.ledger.update(LAST_TICK, services.clock().timestamp())
     return [view for view in _views(runtime, run_ids) if view["leaves_note"]]
 
 
@@ -85,7 +85,7 @@ async def health_check(runtime: Runtime) -> None:
         for id in set(overdue) - set(memos.get(OVERDUE_JOBS) or ()):
             name = services.settings.jobs[id].name
             runtime.alert(f'Job "{name}" is overdue: its last run is still going.', id)
-        memos.set_if_new(OVERDUE_JOBS, overdue or None)
+        await ledger.update(OVERDUE_JOBS, overdue or None)
     if url := services.settings.options.ping_url:
         await _ping(runtime, url)
     return_freed_memory()
@@ -94,7 +94,7 @@ async def health_check(runtime: Runtime) -> None:
 async def tidy(runtime: Runtime) -> None:
     """At most once a day: drop old detail, and check the ledger for damage."""
     services, ledger = runtime.services, runtime.services.ledger
-    if ledger.memos.set_if_new(LAST_TIDY, f"{services.clock():%F}"):
+    if await ledger.update(LAST_TIDY, f"{services.clock():%F}"):
         kept = timedelta(days=min(services.settings.options.retention_days, 15_000))
         await asyncio.to_thread(ledger.prune, services.clock() - kept)
         await asyncio.to_thread(ledger.check)
@@ -102,10 +102,10 @@ async def tidy(runtime: Runtime) -> None:
 
 async def _run_queued_events(runtime: Runtime) -> None:
     await runtime.idle()
-    runtime.scheduler.check_inbox()
+    await runtime.scheduler.check_inbox()
     while runtime.running:
         await runtime.idle()
-        runtime.scheduler.check_inbox()
+        await runtime.scheduler.check_inbox()
 
 
 @contextmanager
@@ -135,5 +135,5 @@ async def _ping(runtime: Runtime, url: str) -> None:
         problem = f"it answered {status}" if status >= 400 else None
     except (httpx2.HTTPError, TimeoutError) as error:
         problem = str(error) or type(error).__name__
-    if runtime.services.ledger.memos.set_if_new(PING_PROBLEM, problem) and problem:
+    if await runtime.services.ledger.update(PING_PROBLEM, problem) and problem:
         _log.warning("The ping to `pingUrl` failed: %s", problem)

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, ClassVar, Protocol, get_args
+from typing import Any, ClassVar, Protocol, TypeVar, get_args
 
 from typing_extensions import TypedDict
 
@@ -20,6 +20,7 @@ from vault_runner.tools.base import Risk, RunHandle, Tool, ToolClass
 Listener = Callable[[Event], Awaitable[None] | None]
 ToolSource = Callable[[RunHandle], Awaitable[list[Tool]]]
 FeedReader = Callable[[str, RunHandle], Awaitable[str | None]]
+T = TypeVar("T")
 
 
 class SearchHit(TypedDict):
@@ -108,6 +109,13 @@ class PluginApi:
 
     def recall(self, key: str) -> Any:
         return self._services.ledger.memos.get(self._memo(key))
+
+    async def write(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Call `update`, `log` or `report`, or a function that does, without holding up the host.
+
+        Those three wait while another process writes, so `async` code calls them through this.
+        """
+        return await self._services.ledger.write(work, *arguments)
 
     def update(self, key: str, change: Callable[[Any], Any]) -> Any:
         """Replace a JSON value kept on this machine, as one step across processes.

@@ -1,6 +1,7 @@
 """The OS locks that tell a live process from a dead one."""
 
 import secrets
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,12 +23,14 @@ class Ownership:
         self._folder = folder
         self._id = secrets.token_hex(8)
         self._lock = FileLock(self._file(self._id), thread_local=False)
+        self._taking = threading.Lock()
 
     @property
     def id(self) -> str:
         """This process's id. Reading it takes the lock, so no owner in the ledger seems dead."""
-        if not self._lock.is_locked:
-            self._lock.acquire()
+        with self._taking:
+            if not self._lock.is_locked:
+                self._lock.acquire()
         return self._id
 
     def is_mine(self, owner: str | None) -> bool:

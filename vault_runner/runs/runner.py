@@ -3,13 +3,15 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
+from functools import partial
+from typing import Any, TypeVar
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.limits import caps_of
-from vault_runner.errors import StorageFault, VaultRunnerError
+from vault_runner.errors import Refused, StorageFault, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
 from vault_runner.runs.execute.attempt import NothingChanged, attempt
 from vault_runner.runs.finish.commit import commit
@@ -17,7 +19,7 @@ from vault_runner.runs.finish.finalize import finalize
 from vault_runner.runs.finish.land_changes import finish_interrupted
 from vault_runner.runs.json_views import run_view
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.recovery import abort, take_over_abandoned
+from vault_runner.runs.recovery import abort, is_abandoned, take_over
 from vault_runner.runs.request import Outcome, RunRequest
 from vault_runner.runs.retry import may_retry, schedule_retry
 from vault_runner.runs.services import Event, Services
@@ -26,6 +28,7 @@ from vault_runner.settings.jobs import Limits
 
 _POLL_SECONDS = 0.2
 _log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 
 class Runner:
@@ -33,11 +36,14 @@ class Runner:
         self._services = services
         self._runs = services.ledger.runs
         self._uncommitted: set[str] = set()
-        self._finalizing: set[str] = set()
-        self._closing = False
+        self._write = services.ledger.write
+        self._in_hand: list[str] = []
+        self.is_closing = False
         self._watcher: asyncio.Task[None] | None = None
         self._listeners: list[Callable[[str], None]] = []
         self.tasks: dict[str, asyncio.Task[None]] = {}
+        self.starting: set[asyncio.Task[Any]] = set()
+        """The tasks that are claiming a run."""
 
     def on_task_end(self, listener: Callable[[str], None]) -> Callable[[], None]:
         """Tell `listener` of each run that this process is done with. Returns how to stop that."""
@@ -45,34 +51,50 @@ class Runner:
         return lambda: self._listeners.remove(listener)
 
     def record(self, request: RunRequest) -> RunRequest:
-        """Put the attempt in the ledger. `start` it once that is committed."""
+        """Put the attempt in the ledger, as part of a claim that was given to `launch`."""
         request = self._runs.add(request, self._services.owner.id, self._services.clock())
         self._admit(request)
         return request
 
-    def start(self, request: RunRequest, overrides: RunOverrides | None = None) -> str:
-        self._uncommitted.add(request.id)
-        task = asyncio.create_task(self._execute(request, overrides or RunOverrides()))
-        self.tasks[request.id] = task
-        task.add_done_callback(lambda _: self._forget(request.id))
-        if self._watcher is None or self._watcher.done():
-            self._watcher = asyncio.create_task(self._cancel_runs_ended_elsewhere())
-        return request.id
+    def begin(self, launching: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Make a task of work that calls `launch`, so that an idle or closing host waits for it."""
+        self.starting.add(task := asyncio.create_task(launching))
+        task.add_done_callback(self.starting.discard)
+        return task
 
-    def submit(self, request: RunRequest, overrides: RunOverrides | None = None) -> str:
-        """Record a run, and start it."""
-        with self._services.ledger.transaction(durable=True):
-            request = self.record(request)
-        return self.start(request, overrides)
+    async def launch(
+        self, claim: Callable[[], RunRequest | None], overrides: RunOverrides | None = None
+    ) -> str | None:
+        """Flush `claim` to the ledger, then start the run that it gives, and return its id."""
+        with ExitStack() as held:
+
+            def claim_and_hold() -> RunRequest | None:
+                if request := None if self.is_closing else claim():
+                    held.enter_context(self._holding(request.id))
+                return request
+
+            request = await self._write(claim_and_hold, durable=True)
+            return self._start(request, overrides or RunOverrides()) if request else None
+
+    async def submit(
+        self, request: RunRequest | Callable[[], RunRequest], overrides: RunOverrides | None = None
+    ) -> str:
+        """Record a run, or have a function do so, and start it."""
+        claim = partial(self.record, request) if isinstance(request, RunRequest) else request
+        if run_id := await asyncio.shield(self.begin(self.launch(claim, overrides))):
+            return run_id
+        raise Refused("The run was not started, because Vault Runner is stopping.")
 
     async def run_to_end(self, request: RunRequest, overrides: RunOverrides | None = None) -> Run:
-        run_id = self.submit(request, overrides)
+        submitting = asyncio.create_task(self.submit(request, overrides))
         try:
-            return await self.wait(run_id)
+            return await self.wait(await asyncio.shield(submitting))
         except asyncio.CancelledError:
-            if run_id in self._uncommitted and not self.tasks[run_id].cancelling():
-                stopped = RunFailed("Its caller ended.", fault="stopped")
-                await self.end(self._runs.get(run_id), stopped)
+            with suppress(Refused):
+                run_id = await submitting
+                if run_id in self._uncommitted and not self.tasks[run_id].cancelling():
+                    stopped = RunFailed("Its caller ended.", fault="stopped")
+                    await self.end(self._runs.get(run_id), stopped)
             raise
 
     async def wait(self, run_id: str) -> Run:
@@ -87,11 +109,11 @@ class Runner:
 
     async def end(self, run: Run, failure: RunFailed) -> bool:
         """End a run from outside, whichever process has it. False if it ended first."""
-        if not commit(self._services, run, Outcome.failed(failure)):
-            return False
-        if run.id in self._uncommitted:
-            self.tasks[run.id].cancel()
-        await self._finalize(run.id)
+        with self._holding(run.id):
+            if not await self._write(commit, self._services, run, Outcome.failed(failure)):
+                return False
+            self._cancel(run.id)
+            await self._finalize(run.id)
         return True
 
     async def recover(self) -> None:
@@ -99,20 +121,23 @@ class Runner:
         if self._services.ledger.landings.under_way():
             with suppress(OSError, VaultRunnerError):  # it stays in the ledger for the next try
                 await asyncio.to_thread(finish_interrupted, self._services)
-        for run_id in take_over_abandoned(
-            self._services, lambda id: id in self.tasks or id in self._finalizing
-        ):
-            await self._finalize(run_id)
+        for run in [run for run in self._runs.open() if not self._is_in_hand(run.id)]:
+            if not self._is_in_hand(run.id) and is_abandoned(self._services, run):
+                with self._holding(run.id):
+                    if await self._write(take_over, self._services, run.id):
+                        await self._finalize(run.id)
 
     async def close(self) -> None:
         """Abort the runs that have not reached their commit, and let the others finish."""
-        self._closing = True
+        self.is_closing = True
+        if self.starting:
+            await asyncio.wait(self.starting)
         uncommitted = set(self._uncommitted)
         for run_id in uncommitted:
             self.tasks[run_id].cancel()
         for run in self._runs.open():
             is_ours = run.id in uncommitted and self._services.owner.is_mine(run.owner)
-            if is_ours and abort(self._services, run):
+            if is_ours and await self._write(abort, self._services, run):
                 await self._finalize(run.id)
         if finalizing := [task for id, task in self.tasks.items() if id not in uncommitted]:
             await asyncio.wait(finalizing)
@@ -121,31 +146,55 @@ class Runner:
         if self._watcher:
             self._watcher.cancel()
 
+    def _start(self, request: RunRequest, overrides: RunOverrides) -> str:
+        self._uncommitted.add(request.id)
+        task = asyncio.create_task(self._execute(request, overrides))
+        self.tasks[request.id] = task
+        task.add_done_callback(lambda _: self._forget(request.id))
+        if self._watcher is None or self._watcher.done():
+            self._watcher = asyncio.create_task(self._cancel_runs_ended_elsewhere())
+        return request.id
+
+    def _is_in_hand(self, run_id: str) -> bool:
+        return run_id in self.tasks or run_id in self._in_hand
+
+    @contextmanager
+    def _holding(self, run_id: str) -> Iterator[None]:
+        """Inside, recovery leaves the run alone though it has no task."""
+        self._in_hand.append(run_id)
+        try:
+            yield
+        finally:
+            self._in_hand.remove(run_id)
+
     async def _execute(self, request: RunRequest, overrides: RunOverrides) -> None:
         run = await self._wait_for_worker(request)
         if run.ended_at:
             return
         work = ActiveRun(self._services, request, run.usage)
         try:
-            outcome = await attempt(work, overrides, self.run_to_end)
+            try:
+                outcome = await attempt(work, overrides, self.run_to_end)
+            finally:
+                self._uncommitted.discard(run.id)
         except NothingChanged:
-            self._skip(run)
+            await self._write(self._skip, run)
             return
         except Exception as error:
             failure = _as_failure(error)
             if may_retry(run, failure) and not work.had_outside_effect:
+                ledger, now = self._services.ledger, self._services.clock()
                 with suppress(sqlite3.OperationalError):  # with a full ledger it ends as an error
                     work.call_log.flush()
-                    schedule_retry(self._services.ledger, run, failure, self._services.clock())
+                    await self._write(schedule_retry, ledger, run, failure, now)
                     return
             outcome = Outcome.failed(failure, task=work.task, remarks=tuple(work.remarks))
-        self._uncommitted.discard(run.id)
         if await self._commit_when_able(run, outcome, work):
             await self._finalize(run.id)
 
     async def _wait_for_worker(self, request: RunRequest) -> Run:
         while (run := self._runs.get(request.id)).status == "queued":
-            if not self._admit(request):
+            if not await self._write(self._admit, request):
                 await asyncio.sleep(_POLL_SECONDS)
                 await self.recover()  # a dead process holds its workers until it is found
         return run
@@ -155,28 +204,25 @@ class Runner:
         options, now, job = self._services.settings.options, self._services.clock(), request.job
         seconds = caps_of(options, job.limits if job else Limits(), None).seconds
         needs_worker = not request.caller_id and (job is None or job.schedule.takes_worker)
-        with self._services.ledger.transaction():
-            if needs_worker and self._runs.workers_busy() >= options.max_concurrent_runs:
-                return False
-            return self._runs.admit(request.id, now, now + timedelta(seconds=seconds.value))
+        if needs_worker and self._runs.workers_busy() >= options.max_concurrent_runs:
+            return False
+        return self._runs.admit(request.id, now, now + timedelta(seconds=seconds.value))
 
     def _skip(self, run: Run) -> None:
-        self._uncommitted.discard(run.id)
         slot = moment(run.slot or run.started_at, run.request.zone)
-        with self._services.ledger.transaction():
-            self._runs.discard(run.id)
-            why = f"Skipped the slot of {slot}: nothing that the job watches has changed."
-            self._services.ledger.events.decided(run.job_id, "skipped", why)
+        self._runs.discard(run.id)
+        why = f"Skipped the slot of {slot}: nothing that the job watches has changed."
+        self._services.ledger.events.decided(run.job_id, "skipped", why)
 
     async def _commit_when_able(self, run: Run, outcome: Outcome, work: ActiveRun) -> bool:
         """Commit, trying for as long as the ledger's disk is full: the answer is paid for."""
-        held = False
+        held, committing = False, partial(commit, self._services, run, outcome, work)
         while True:
             try:
                 work.call_log.flush()
-                return await asyncio.to_thread(commit, self._services, run, outcome, work)
+                return await self._write(committing, durable=bool(work.approval_requests))
             except sqlite3.OperationalError as error:
-                if self._closing:
+                if self.is_closing:
                     raise
                 if not held:
                     _log.warning(
@@ -191,12 +237,13 @@ class Runner:
     async def _finalize(self, run_id: str) -> None:
         """Land the changes, write the note, and tell the plugins if they are loaded."""
         services = self._services
-        self._finalizing.add(run_id)
-        try:
-            run = await asyncio.to_thread(finalize, services, run_id)
-        finally:
-            self._finalizing.discard(run_id)
-        if services.extensions.are_loaded and self._runs.mark_announced(run_id):
+
+        def finalize_and_mark() -> tuple[Run, bool]:
+            run = finalize(services, run_id)
+            return run, services.extensions.are_loaded and self._runs.mark_announced(run_id)
+
+        run, is_ours_to_announce = await asyncio.to_thread(finalize_and_mark)
+        if is_ours_to_announce:
             request, outcome = run.request, run.outcome
             view = run_view(run, services.vault.name, request.zone)
             alerts = (*outcome.alerts, *filter(None, [run.trouble]))
@@ -208,14 +255,18 @@ class Runner:
         while self._uncommitted:
             await asyncio.sleep(_POLL_SECONDS)
             for run_id in self._uncommitted - self._runs.unended_ids(self._services.owner.id):
-                self.tasks[run_id].cancel()
+                self._cancel(run_id)
+
+    def _cancel(self, run_id: str) -> None:
+        if run_id in self._uncommitted:
+            self.tasks[run_id].cancel()
 
     def _forget(self, run_id: str) -> None:
         task = self.tasks.pop(run_id)
         self._uncommitted.discard(run_id)
         if not task.cancelled() and (error := task.exception()):
             _log.error("Run %s could not be recorded in the ledger: %s", run_id, error)
-        if not self._closing:
+        if not self.is_closing:
             for listener in [*self._listeners]:
                 listener(run_id)
 

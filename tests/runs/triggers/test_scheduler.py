@@ -173,7 +173,7 @@ async def test_with_the_ledger_gone_the_schedule_comes_from_the_notes(
 
 async def test_a_newer_ledger_is_refused_untouched(open_host):
     async with open_host() as host:
-        host.runtime.services.ledger._db.all("PRAGMA user_version = 99")
+        host.runtime.services.ledger._db.change("PRAGMA user_version = 99")
     before = host.paths.ledger.read_bytes()
     with pytest.raises(Invalid, match="format version 99"):
         await open_host().__aenter__()

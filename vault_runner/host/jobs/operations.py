@@ -86,7 +86,9 @@ class JobOperations(Operations):
     async def pause(self, id: str) -> dict[str, Any]:
         entry = (await self._runtime.refresh()).job(id)
         if entry.enabled:
-            self._ledger.events.decided(entry.id, "paused", "Paused by hand.")
+            await self._ledger.write(
+                self._ledger.events.decided, entry.id, "paused", "Paused by hand."
+            )
             await asyncio.to_thread(
                 edits.stop_job, self._services.store, entry.id, "paused", "Paused by hand."
             )
@@ -106,7 +108,7 @@ class JobOperations(Operations):
         self._services.vault.check_present()
         job = settings.job(id)
         if dry_run:
-            return self._start_dry_run(job)
+            return await self._start_dry_run(job)
         await self._runtime.runner.recover()
         return self._runtime.view(
             await self._runtime.scheduler.run_now(job, self._runtime.plugins.depth.get())
@@ -115,7 +117,7 @@ class JobOperations(Operations):
     async def rehearse(self, job: SavedJson) -> RunView:
         """Start a dry run of a job that is not saved."""
         await self._runtime.start()
-        return self._start_dry_run(await self._checked(job))
+        return await self._start_dry_run(await self._checked(job))
 
     async def stop(self, id: str) -> RunView:
         """Stop the job's run, in whichever process it is."""
@@ -139,13 +141,13 @@ class JobOperations(Operations):
         if tool not in allowed:
             known = ", ".join(allowed) or "nothing"
             raise NotFound(f'"{tool}" is not always allowed for "{entry.name}". It has: {known}.')
-        self._ledger.memos.set(
+        await self._ledger.update(
             ALLOWED_TOOLS.of(entry.id), [name for name in allowed if name != tool]
         )
 
     async def retry_first_model(self) -> None:
         """Go back to each first-choice model now, instead of after its 30 minutes."""
-        end_cool_downs(self._ledger.memos)
+        await self._ledger.write(end_cool_downs, self._ledger.memos)
 
     async def starters(self) -> builtins.list[SavedJson]:
         """Jobs to begin from, which suit any vault."""
@@ -168,9 +170,9 @@ class JobOperations(Operations):
         saved = {key: value for key, value in given.items() if key not in _NOT_SETTINGS}
         return with_schedule(self._services.settings, self._services.clock(), saved, zone_name)
 
-    def _start_dry_run(self, job: Job) -> RunView:
+    async def _start_dry_run(self, job: Job) -> RunView:
         request = RunRequest.of(self._services.settings, job, purpose="dry_run")
-        return self._runtime.view(self._runtime.runner.submit(request))
+        return self._runtime.view(await self._runtime.runner.submit(request))
 
 
 def stopped_by_hand() -> RunFailed:

@@ -54,7 +54,7 @@ async def delete_job(runtime: Runtime, id: str) -> None:
         if run.job_id == job_id and run.ended_at is None:
             await runtime.runner.end(run, RunFailed("Its job was deleted.", fault="stopped"))
     if job_id not in (await runtime.refresh()).entries:  # a duplicate may have taken its id
-        services.ledger.forget_job(job_id)
+        await services.ledger.write(services.ledger.forget_job, job_id)
 
 
 def refuse_edited(keys: Iterable[str]) -> None:

@@ -82,7 +82,7 @@ class AgentOperations(Operations):
             task=task,
             depth=self._runtime.plugins.depth.get(),
         )
-        return self._runtime.view(self._runtime.runner.submit(request))
+        return self._runtime.view(await self._runtime.runner.submit(request))
 
     def _jobs_of(self, name: str) -> builtins.list[str]:
         jobs = self._services.settings.jobs.values()

@@ -93,7 +93,7 @@ class ChannelOperations(Operations):
             )
         await self._change({"channels": {name: None}, "default": _defaults(channels, name, False)})
         await asyncio.to_thread(secrets.delete_secret, _as_saved(channels, name).account(name))
-        self._outbox.drop(lambda each: each["channel"] == name)
+        await self._outbox.drop(lambda each: each["channel"] == name)
 
     async def test(self, name: str) -> None:
         """Send a test notice. Raises Refused if it does not arrive."""
@@ -134,7 +134,7 @@ class ChannelOperations(Operations):
         return await self.failed()
 
     async def clear_failed(self) -> None:
-        self._outbox.drop(lambda each: each["error"])
+        await self._outbox.drop(lambda each: each["error"])
 
     @property
     def _outbox(self) -> Outbox:

@@ -106,7 +106,7 @@ class McpServerOperations(Operations):
                     raise Refused(f'MCP server "{name}" is needed by {jobs}. Change those first.')
 
         await asyncio.to_thread(delete)
-        self._registry.set_consent(name, None)
+        await self._ledger.write(self._registry.set_consent, name, None)
         await self._runtime.refresh()
 
     async def consent(self, name: str, fingerprint: str) -> McpServerView:
@@ -116,7 +116,7 @@ class McpServerOperations(Operations):
             raise Invalid(entry.error)
         if entry.server.fingerprint != fingerprint:
             raise Refused(f"{entry.server} has changed since it was shown. Review it again.")
-        self._registry.set_consent(entry.name, fingerprint)
+        await self._ledger.write(self._registry.set_consent, entry.name, fingerprint)
         return await self.get(name)
 
     async def set_secret(self, variable: str, secret: str) -> None:

@@ -85,12 +85,13 @@ async def ask_the_agent(runtime: Runtime, job: Job, words: str) -> Run:
     )
     if job.context == "thread" and run.status == "ok":
         now = services.clock().astimezone(run.request.zone)
-        with services.ledger.transaction():
-            said = f"{words}\nYou replied: {run.outcome.answer}"
-            thread = append_to_thread(
-                services.ledger.memos.get(THREAD.of(job.id)), now, "the user", said
-            )
-            services.ledger.memos.set(THREAD.of(job.id), thread)
+        said, memos = f"{words}\nYou replied: {run.outcome.answer}", services.ledger.memos
+
+        def add_to_thread() -> None:
+            thread = append_to_thread(memos.get(THREAD.of(job.id)), now, "the user", said)
+            memos.set(THREAD.of(job.id), thread)
+
+        await services.ledger.write(add_to_thread)
     return run
 
 

@@ -49,7 +49,7 @@ class FixAttempt:
 
 async def propose_repair(runtime: Runtime, job: Job, failed: Run) -> FixAttempt:
     """Ask for a repair and try it in a dry run. If that passes, it waits for approval."""
-    services = runtime.services
+    services, ledger = runtime.services, runtime.services.ledger
     if failed.outcome.fault != "own":
         raise Refused(
             f'Job "{job.name}" is not at fault, so there is nothing to mend: {failed.summary}'
@@ -69,27 +69,28 @@ async def propose_repair(runtime: Runtime, job: Job, failed: Run) -> FixAttempt:
                 attempt.patch,
                 f"{attempt.message} Dry run {proof.id} passed.",
             )
-            services.ledger.approvals.add(
-                services.ledger.runs.get(attempt.run_id).request, ask, services.clock()
-            )
-            attempt.approval = services.ledger.approvals.of_run(attempt.run_id)[-1]
+            request = ledger.runs.get(attempt.run_id).request
+            await ledger.write(ledger.approvals.add, request, ask, services.clock())
+            attempt.approval = ledger.approvals.of_run(attempt.run_id)[-1]
         else:
             attempt.message = f"A repair was tried, and its dry run failed too: {proof.summary}"
-    services.ledger.messages.add(job.id, "agent", attempt.message, attempt.run_id, unread=True)
+    await ledger.write(
+        lambda: ledger.messages.add(job.id, "agent", attempt.message, attempt.run_id, unread=True)
+    )
     return attempt
 
 
 async def fix_unattended(runtime: Runtime) -> None:
     """Run auto-fix on each queued error, and send exactly one alert for each."""
     services = runtime.services
-    while claimed := claim_repair(services.ledger, services.owner):
+    while claimed := await services.ledger.write(claim_repair, services.ledger, services.owner):
         failed, is_first_try = claimed
         if job := services.settings.jobs.get(failed.job_id or ""):
             result = (
                 await _try(runtime, job, failed) if is_first_try else "Auto-fix was interrupted."
             )
             runtime.alert(f'Job "{job.name}" failed: {failed.summary} {result}', job.id)
-        close_repair(services.ledger, failed.id)
+        await services.ledger.write(close_repair, services.ledger, failed.id)
 
 
 async def _try(runtime: Runtime, job: Job, failed: Run) -> str:

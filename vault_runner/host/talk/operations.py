@@ -98,14 +98,14 @@ class TalkOperations(Operations):
     async def accept(self, job: SavedJson, always: bool = False) -> dict[str, Any]:
         """Schedule a draft. With `always`, its chat may change it without asking each time."""
         added = await JobOperations(self._runtime).add(job)
-        self._ledger.memos.set(CHANGES_ALWAYS_ALLOWED.of(added["id"]), always or None)
+        await self._ledger.update(CHANGES_ALWAYS_ALLOWED.of(added["id"]), always or None)
         return added
 
     async def chat(self, id: str, mark_read: bool = True, limit: int = 50) -> Chat:
         job_id, memos = (await self._runtime.refresh()).entry(id).id, self._ledger.memos
         messages = [self._message(each) for each in self._ledger.messages.latest(job_id, limit)]
         if mark_read and self._ledger.messages.has_unread(job_id):
-            self._ledger.messages.mark_read(job_id)
+            await self._ledger.write(self._ledger.messages.mark_read, job_id)
         fix = memos.get(LAST_FIX.of(job_id))
         return Chat(
             job_id=job_id,
@@ -128,16 +128,16 @@ class TalkOperations(Operations):
         jobs, (command, when) = JobOperations(self._runtime), quick_command(words) or (None, "")
         if command is None and self._is_an_answer(job, words):
             return await self.answer(job.id, words)
-        self._ledger.messages.add(job.id, "user", words)
+        await self._ledger.write(self._ledger.messages.add, job.id, "user", words)
         if command == "run":
             started = await jobs.run(job.id)
-            return self._reply(job, "It is running.") | {"started": started}
+            return (await self._reply(job, "It is running.")) | {"started": started}
         if command in ("pause", "resume"):
             await (jobs.pause if command == "pause" else jobs.resume)(job.id)
-            return self._reply(job, f"It is {command}d.")
+            return await self._reply(job, f"It is {command}d.")
         if command == "last_result":
             last = self._ledger.runs.last_ended(job.id)
-            return self._reply(job, _text(last) if last else "It has not run yet.")
+            return await self._reply(job, _text(last) if last else "It has not run yet.")
         ask = ApprovalRequest.for_job_deletion(job) if command == "delete" else None
         if ask := ask or (rescheduling(self._services, job, when) if when else None):
             return await self._reply_from(job, await put_to_user(self._runtime, job, words, ask))
@@ -146,14 +146,14 @@ class TalkOperations(Operations):
     async def answer(self, id: str, text: str) -> Reply:
         """Answer the question that a run left. The next run gets it."""
         job = (await self._runtime.refresh()).job(id)
-        record_answer(self._ledger, job, _said(text))
-        self._ledger.messages.add(job.id, "user", text)
+        await self._ledger.write(record_answer, self._ledger, job, _said(text))
+        await self._ledger.write(self._ledger.messages.add, job.id, "user", text)
         by_hand = "" if job.enabled else ' The job is switched off, so say "run" to start one.'
-        return self._reply(job, f"The next run gets your answer.{by_hand}")
+        return await self._reply(job, f"The next run gets your answer.{by_hand}")
 
     async def allow_always(self, id: str, allowed: bool) -> None:
         """Whether the chat may make changes that widen nothing without asking."""
-        self._ledger.memos.set(
+        await self._ledger.update(
             CHANGES_ALWAYS_ALLOWED.of((await self._runtime.refresh()).entry(id).id), allowed or None
         )
 
@@ -178,9 +178,9 @@ class TalkOperations(Operations):
             raise Refused(f'Job "{job.name}" has no fix to revert.')
         store, now = self._services.store, self._services.clock()
         await asyncio.to_thread(change_job, store, job.id, fix["before"], now, fix["after"])
-        self._ledger.memos.set(LAST_FIX.of(job.id), None)
-        self._ledger.memos.set(FIX_ON_TRIAL.of(job.id), None)
-        self._reply(job, "The fix is reverted.")
+        await self._ledger.update(LAST_FIX.of(job.id), None)
+        await self._ledger.update(FIX_ON_TRIAL.of(job.id), None)
+        await self._reply(job, "The fix is reverted.")
         return await JobOperations(self._runtime).get(job.id)
 
     def _is_an_answer(self, job: Job, words: str) -> bool:
@@ -191,8 +191,10 @@ class TalkOperations(Operations):
             )
         return bool(question) and not words.endswith("?")
 
-    def _reply(self, job: Job, text: str, run: Run | None = None) -> Reply:
-        self._ledger.messages.add(job.id, "agent", text, run.id if run else None)
+    async def _reply(self, job: Job, text: str, run: Run | None = None) -> Reply:
+        await self._ledger.write(
+            self._ledger.messages.add, job.id, "agent", text, run.id if run else None
+        )
         return Reply(
             text=text,
             failed=run is not None and run.status != "ok",
@@ -204,7 +206,7 @@ class TalkOperations(Operations):
         for approval in self._ledger.approvals.of_run(run.id):
             if is_always_allowed(self._services, approval):
                 await ApprovalOperations(self._runtime).approve(approval.id)
-        return self._reply(job, _text(run), run)
+        return await self._reply(job, _text(run), run)
 
     def _approvals(self, run_id: str) -> list[ApprovalView]:
         zone = self._services.settings.zone

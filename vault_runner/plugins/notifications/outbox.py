@@ -65,7 +65,7 @@ class Outbox:
             )
             for name in names
         }
-        self._change(lambda kept: dict([*kept.items(), *new.items()][-MAX_KEPT:]))
+        await self._change(lambda kept: dict([*kept.items(), *new.items()][-MAX_KEPT:]))
         arrived = await asyncio.gather(*map(self._try, new))
         return [each["channel"] for each, ok in zip(new.values(), arrived, strict=True) if not ok]
 
@@ -92,18 +92,20 @@ class Outbox:
                     each.update({"tries": 0, "due": self._api.now().timestamp()})
             return kept
 
-        self._change(renew)
+        await self._change(renew)
         await self.send_due()
 
-    def drop(self, unwanted: Callable[[Delivery], object]) -> None:
-        self._change(lambda kept: {id: each for id, each in kept.items() if not unwanted(each)})
+    async def drop(self, unwanted: Callable[[Delivery], object]) -> None:
+        await self._change(
+            lambda kept: {id: each for id, each in kept.items() if not unwanted(each)}
+        )
 
     async def _try(self, id: str) -> bool:
         """Send one delivery and record the result. Returns False if sending failed.
 
         One that another process has claimed is skipped, and does not count as failed.
         """
-        delivery = self._claim(id)
+        delivery = await self._claim(id)
         if delivery is None:
             return True
         name = delivery["channel"]
@@ -120,12 +122,16 @@ class Outbox:
                 if other != id and (each["channel"] != name or each["due"] is not None)
             }
 
-        self._change(record)
+        await self._change(record)
         if run_id := delivery["run_id"]:
-            self._api.log(run_id, problem_of(delivery) if error else f'Sent to channel "{name}".')
+            await self._api.write(
+                self._api.log,
+                run_id,
+                problem_of(delivery) if error else f'Sent to channel "{name}".',
+            )
         return not error
 
-    def _claim(self, id: str) -> Delivery | None:
+    async def _claim(self, id: str) -> Delivery | None:
         """Take a delivery for this process to send, or return None if it is not due.
 
         Its next try is scheduled first. A send ends before then, so no other process takes it.
@@ -141,13 +147,13 @@ class Outbox:
                 claimed.append(each)
             return kept
 
-        self._change(claim)
+        await self._change(claim)
         return next(iter(claimed), None)
 
     def _is_due(self, delivery: Delivery) -> bool:
         return delivery["due"] is not None and delivery["due"] <= self._api.now().timestamp()
 
-    def _change(self, change: Callable[[Deliveries], Deliveries]) -> None:
+    async def _change(self, change: Callable[[Deliveries], Deliveries]) -> None:
         """Update the stored deliveries and, in the same step, the problems on jobs' cards."""
 
         def with_cards(old: Deliveries | None) -> Deliveries | None:
@@ -159,7 +165,7 @@ class Outbox:
                     self._api.report(job_id, after.get(job_id))
             return new or None
 
-        self._api.update(_KEY, with_cards)
+        await self._api.write(self._api.update, _KEY, with_cards)
 
 
 def problem_of(delivery: Delivery) -> str:

@@ -4,16 +4,20 @@ import sqlite3
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 from vault_runner.clock import Clock
 from vault_runner.errors import Refused
 from vault_runner.runs.ledger.approvals import Approvals, Landings
 from vault_runner.runs.ledger.database import Database
 from vault_runner.runs.ledger.events import Events, Messages
-from vault_runner.runs.ledger.memos import Inbox, Markers, Memos, job_scope
+from vault_runner.runs.ledger.memos import Inbox, Markers, Memo, Memos, job_scope
 from vault_runner.runs.ledger.runs import Runs
 from vault_runner.runs.ledger.schedule import JobStates
 from vault_runner.runs.ledger.spend import Spend
+from vault_runner.runs.ledger.writer import Writer
+
+T = TypeVar("T")
 
 
 class LedgerLost(Refused):
@@ -21,11 +25,18 @@ class LedgerLost(Refused):
 
 
 class Ledger:
+    """Read it from anywhere. On the event loop, change it only through `await ledger.write(...)`.
+
+    A thread may also call a table's methods itself, in a `transaction` if they belong together.
+    """
+
     def __init__(self, file: Path, clock: Clock) -> None:
         self._db = db = Database(file)
         self._inode = file.stat().st_ino
         self.transaction = db.transaction
-        self.close = db.close
+        self.version = db.data_version
+        self._writer = Writer(db)
+        self.write = self._writer.write
         self.jobs = JobStates(db)
         self.runs = Runs(db)
         self.events = Events(db, clock)
@@ -37,9 +48,15 @@ class Ledger:
         self.markers = Markers(db)
         self.inbox = Inbox(db)
 
-    def version(self) -> tuple[int, int]:
-        """A value that differs after any write, by this process or another."""
-        return self._db.value("PRAGMA data_version"), self._db.value("SELECT total_changes()")
+    async def update(self, memo: Memo[T], value: T | None) -> bool:
+        """Set a memo from the event loop, and return whether it changed. If not, nothing waits."""
+        return self.memos.get(memo) != value and await self.write(
+            self.memos.set_if_new, memo, value
+        )
+
+    def close(self) -> None:
+        self._writer.close()
+        self._db.close()
 
     def was_replaced(self) -> bool:
         """Whether the file was deleted, or another process set it aside."""

@@ -1,5 +1,6 @@
 """The ledger's SQLite file: opening it, transactions, and instants as it stores them."""
 
+import asyncio
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -30,27 +31,61 @@ def is_damage(error: BaseException) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
+def is_on_event_loop() -> bool:
+    try:
+        return bool(asyncio.get_running_loop())
+    except RuntimeError:
+        return False
+
+
+class _Connection:
+    """One connection, which threads take turns on."""
+
+    def __init__(self, file: Path) -> None:
+        self.lock = threading.RLock()
+        self.sqlite = sqlite3.connect(
+            file, timeout=30, isolation_level=None, check_same_thread=False
+        )
+        self.sqlite.row_factory = sqlite3.Row
+
+    def all(self, sql: str, *values: Any) -> list[sqlite3.Row]:
+        with self.lock:
+            return self.sqlite.execute(sql, _bound(values)).fetchall()
+
+
 class Database:
-    """One connection, shared by threads. A datetime may be passed wherever an instant goes."""
+    """The file, shared by threads. A datetime may be passed wherever an instant goes.
+
+    Reads have connections of their own, so they never wait for a write, and those of the event
+    loop never wait for a thread's. Inside a transaction, a read sees what that has written.
+    """
 
     def __init__(self, file: Path) -> None:
         self.file = file
-        self._lock = threading.RLock()
-        self._connection = sqlite3.connect(
-            file, timeout=30, isolation_level=None, check_same_thread=False
-        )
-        self._connection.row_factory = sqlite3.Row
+        self._writing, self._loop_reading, self._reading = (_Connection(file) for _ in range(3))
+        self._writing_thread: int | None = None
         try:
             if self._version() < len(MIGRATIONS):
                 self._migrate()
-            self.all("PRAGMA synchronous = NORMAL")
+            self._writing.all("PRAGMA synchronous = NORMAL")
         except BaseException:
             self.close()
             raise
 
+    @property
+    def in_transaction(self) -> bool:
+        """Whether this thread is in one."""
+        return self._writing_thread == threading.get_ident() and self._writing.sqlite.in_transaction
+
+    def data_version(self) -> int:
+        """A number that differs after any commit, by this process or another."""
+        return int(self._loop_reading.all("PRAGMA data_version")[0][0])
+
     def all(self, sql: str, *values: Any) -> list[sqlite3.Row]:
-        with self._lock:
-            return self._connection.execute(sql, _bound(values)).fetchall()
+        """The rows of a read. A write that returns rows must be inside a `transaction`."""
+        if self.in_transaction:
+            return self._writing.all(sql, *values)
+        return (self._loop_reading if is_on_event_loop() else self._reading).all(sql, *values)
 
     def one(self, sql: str, *values: Any) -> sqlite3.Row | None:
         return next(iter(self.all(sql, *values)), None)
@@ -64,31 +99,34 @@ class Database:
         return {row[0]: row[1] for row in self.all(sql, *values)}
 
     def change(self, sql: str, *values: Any) -> bool:
-        """Run a write, and return whether any row changed."""
-        with self._lock:
-            return self._connection.execute(sql, _bound(values)).rowcount > 0
+        """Run a write, and return whether any row changed. Blocks."""
+        with self._writing.lock:
+            return self._writing.sqlite.execute(sql, _bound(values)).rowcount > 0
 
     @contextmanager
     def transaction(self, durable: bool = False) -> Iterator[None]:
-        """One transaction. It survives a killed process, and with `durable` a power cut too."""
-        with self._lock:
-            if self._connection.in_transaction:
-                yield
-                return
+        """One transaction, which survives a kill, and with `durable` a power cut too. Blocks."""
+        if self.in_transaction:
+            yield
+            return
+        with self._writing.lock:
             if durable:
-                self.all("PRAGMA synchronous = FULL")
+                self.change("PRAGMA synchronous = FULL")
             try:
-                self.all("BEGIN IMMEDIATE")
+                self.change("BEGIN IMMEDIATE")
+                self._writing_thread = threading.get_ident()
                 yield
-                self._connection.commit()
+                self._writing.sqlite.commit()
             finally:
-                self._connection.rollback()
+                self._writing_thread = None
+                self._writing.sqlite.rollback()
                 if durable:
-                    self.all("PRAGMA synchronous = NORMAL")
+                    self.change("PRAGMA synchronous = NORMAL")
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+        for connection in (self._reading, self._loop_reading, self._writing):
+            with connection.lock:
+                connection.sqlite.close()
 
     def _version(self) -> int:
         version = int(self.value("PRAGMA user_version"))
@@ -102,10 +140,10 @@ class Database:
     def _migrate(self) -> None:
         # Switching to WAL does not wait for other connections, so processes take turns here.
         with FileLock(self.file.with_suffix(".lock")):
-            self.all("PRAGMA journal_mode = WAL")
+            self._writing.all("PRAGMA journal_mode = WAL")
             for number in range(self._version(), len(MIGRATIONS)):
                 script = f"BEGIN; {MIGRATIONS[number]} PRAGMA user_version = {number + 1}; COMMIT"
-                self._connection.executescript(script)
+                self._writing.sqlite.executescript(script)
 
 
 class LedgerTable:

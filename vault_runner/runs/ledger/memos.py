@@ -99,11 +99,12 @@ class Inbox(LedgerTable):
         return self._db.pairs("SELECT job_id, count(*) FROM inbox GROUP BY job_id")
 
     def take(self, job_id: str) -> QueuedEvent | None:
-        row = self._db.one(
-            """DELETE FROM inbox WHERE seq = (SELECT min(seq) FROM inbox WHERE job_id = ?)
-            RETURNING event, depth""",
-            job_id,
-        )
+        with self._db.transaction():
+            row = self._db.one(
+                """DELETE FROM inbox WHERE seq = (SELECT min(seq) FROM inbox WHERE job_id = ?)
+                RETURNING event, depth""",
+                job_id,
+            )
         return QueuedEvent(json.loads(row["event"]), row["depth"]) if row else None
 
     def clear(self, job_id: str) -> None:

@@ -60,46 +60,32 @@ class Scheduler:
                 _log.exception('Job "%s" could not be checked', job.name)
         await self._retry_waiting()
         await self._check_files(vault_version)
-        no_worker_free = len(self._runner.tasks) >= services.settings.options.max_concurrent_runs
-        self.check_inbox()
-        for job in jobs if no_worker_free else ():
+        await self.check_inbox()
+        for job in jobs:
             if not job.schedule.takes_worker and job.id in self._due:
                 self._start(job.id)
+        await self._claims_made()
 
-    def check_inbox(self) -> None:
+    async def check_inbox(self) -> None:
         for job_id in self._ledger.inbox.counts():
             self._due.setdefault(job_id, _Due(self._claim_delivery))
         self._start_due()
+        await self._claims_made()
 
     async def run_now(self, job: Job, depth: int = 0) -> str:
         """Start a manual run, even of a paused job. It moves the schedule like any other."""
-        services, ledger = self._services, self._ledger
-        if (active := ledger.runs.active(job.id)) and active.status == "waiting":
+        if (active := self._ledger.runs.active(job.id)) and active.status == "waiting":
             await self._give_up(active, "it was run by hand")
-        with ledger.transaction(durable=True):
-            if active := ledger.runs.active(job.id):
-                raise Refused(
-                    f'Job "{job.name}" is running already (run {active.id}). Wait, or stop it.'
-                )
-            now = services.clock()
-            if slot := slot_claimed_by_hand(job, services.settings.zone_of(job), now):
-                ledger.jobs.claim(job.id, slot)
-            if state := ledger.jobs.get(job.id):
-                ledger.jobs.save(with_anchor(services.settings, job, state, now))
-            request = self._record(job, "fired", "Run by hand.", depth=depth)
-        return self._runner.start(request)
+        return await self._runner.submit(partial(self._claim_by_hand, job, depth))
 
     async def _check_job(self, job: Job) -> None:
         services, ledger, zone = self._services, self._ledger, self._services.settings.zone_of(job)
-        with ledger.transaction():
-            state, now = ledger.jobs.get(job.id), services.clock()
-            if state is None or state.fingerprint != fingerprint(services.settings, job):
-                return  # another process has seen newer settings, which the next check will read
-            if state.anchor > now:
-                ledger.events.decided(
-                    job.id, "clock", "The clock was set back: slots count from now."
-                )
-                ledger.jobs.save(state := with_anchor(services.settings, job, state, now))
+        state, now = ledger.jobs.get(job.id), services.clock()
+        if state is None or state.fingerprint != fingerprint(services.settings, job):
+            return  # another process has seen newer settings, which the next check will read
+        if state.anchor > now:
+            why = "The clock was set back: slots count from now."
+            state = await ledger.write(self._move_anchor, job, state, now, "clock", why)
         decision, active = decide(job, zone, state.anchor, now), ledger.runs.active(job.id)
         queued = self._due.get(job.id)
         if decision and queued and queued.slot == decision.slot:
@@ -107,31 +93,38 @@ class Scheduler:
         if decision and active and active.status == "waiting":
             await self._give_up(active, "the job's next slot came")
         elif decision and active:
-            if ledger.memos.set_if_new(HELD_UP_BY.of(job.id), active.id):
+            if ledger.memos.get(HELD_UP_BY.of(job.id)) != active.id:
                 why = f"The slot of {moment(decision.slot, zone)} waits for run {active.id} to end."
-                ledger.events.decided(job.id, "waiting", why)
+                await asyncio.gather(
+                    ledger.write(ledger.memos.set, HELD_UP_BY.of(job.id), active.id),
+                    ledger.write(ledger.events.decided, job.id, "waiting", why),
+                )
             return
-        if decision and self._is_skipped(job, state, decision):
-            state, decision = state._replace(anchor=decision.anchor), None
+        if decision and (cause := self._cause_to_skip(job, decision)):
+            why = f"Skipped the slot of {moment(decision.slot, zone)}: {cause}."
+            state = await ledger.write(
+                self._move_anchor, job, state, decision.anchor, "skipped", why
+            )
+            decision = None
         if decision:
             self._due[job.id] = _Due(partial(self._claim_slot, state, decision), decision.slot)
         elif not active and (reason := completion(job, zone, state.anchor, now)):
-            self._stop(job, "completed", reason)
+            await self._stop(job, "completed", reason)
 
-    def _is_skipped(self, job: Job, state: JobState, decision: Decision) -> bool:
-        ledger = self._ledger
-        if ledger.jobs.is_claimed(job.id, decision.slot):
-            why = "it has had its run"
-        elif decision.action == "skip":
-            why = "it was missed, and the job does not catch up"
-        else:
-            return False
-        with ledger.transaction():
-            if ledger.jobs.get(job.id) == state:
-                ledger.jobs.save(with_anchor(self._services.settings, job, state, decision.anchor))
-                slot = moment(decision.slot, self._services.settings.zone_of(job))
-                ledger.events.decided(job.id, "skipped", f"Skipped the slot of {slot}: {why}.")
-        return True
+    def _cause_to_skip(self, job: Job, decision: Decision) -> str | None:
+        if self._ledger.jobs.is_claimed(job.id, decision.slot):
+            return "it has had its run"
+        return "it was missed, and the job does not catch up" if decision.action == "skip" else None
+
+    def _move_anchor(
+        self, job: Job, seen: JobState, anchor: datetime, kind: str, why: str
+    ) -> JobState:
+        """Returns the moved state, which is saved unless the job has moved on since `seen`."""
+        moved = with_anchor(self._services.settings, job, seen, anchor)
+        if self._ledger.jobs.get(job.id) == seen:
+            self._ledger.jobs.save(moved)
+            self._ledger.events.decided(job.id, kind, why)
+        return moved
 
     async def _retry_waiting(self) -> None:
         now, entries = self._services.clock(), self._services.settings.entries
@@ -166,30 +159,33 @@ class Scheduler:
                 self._due[job.id] = _Due(partial(self._claim_files, found.ready))
 
     def _start_due(self) -> None:
-        while (
-            self._due
-            and len(self._runner.tasks) < self._services.settings.options.max_concurrent_runs
-        ):
+        """Claim as many runs as there are free workers. Their claims share one commit."""
+        runner, most = self._runner, self._services.settings.options.max_concurrent_runs
+        while self._due and len(runner.tasks) + len(runner.starting) < most:
             self._start(next(iter(self._due)))
 
     def _start(self, job_id: str) -> None:
         due, job = self._due.pop(job_id), self._services.settings.jobs.get(job_id)
-        if not (job and job.enabled and self._services.owns_schedule):
-            return None
+        if job and job.enabled and self._services.owns_schedule and not self._runner.is_closing:
+            claiming = self._runner.begin(self._claim(job, due))
+            claiming.add_done_callback(lambda _: self._start_due())
+
+    async def _claims_made(self) -> None:
+        if self._runner.starting:
+            await asyncio.wait(self._runner.starting)
+
+    async def _claim(self, job: Job, due: _Due) -> None:
         try:
             if ending := self._ending(job):
-                return self._stop(job, *ending)
-            with self._ledger.transaction(durable=True):
-                request = due.claim(job)
+                await self._stop(job, *ending)
+            else:
+                await self._runner.launch(partial(due.claim, job))
         except Exception:
-            return _log.exception('Job "%s" could not be started', job.name)
-        if request:
-            self._runner.start(request)
-        return None
+            _log.exception('Job "%s" could not be started', job.name)
 
-    def _stop(self, job: Job, how: StoppedAs, reason: str) -> None:
+    async def _stop(self, job: Job, how: StoppedAs, reason: str) -> None:
         """Stop a job between runs, and send the alert that a run's end would have carried."""
-        if stop(self._services, job, how, reason):
+        if await asyncio.to_thread(stop, self._services, job, how, reason):
             alert = f'Job "{job.name}" is {how}. {reason}'
             self._services.extensions.emit(Event("alert", job, alerts=(alert,)))
 
@@ -198,6 +194,18 @@ class Scheduler:
             return unsaved[0], unsaved[1]
         reason = bound_reached(self._ledger.memos, job, self._services.clock())
         return ("completed", reason) if reason else None
+
+    def _claim_by_hand(self, job: Job, depth: int) -> RunRequest:
+        ledger, settings, now = self._ledger, self._services.settings, self._services.clock()
+        if active := ledger.runs.active(job.id):
+            raise Refused(
+                f'Job "{job.name}" is running already (run {active.id}). Wait, or stop it.'
+            )
+        if slot := slot_claimed_by_hand(job, settings.zone_of(job), now):
+            ledger.jobs.claim(job.id, slot)
+        if state := ledger.jobs.get(job.id):
+            ledger.jobs.save(with_anchor(settings, job, state, now))
+        return self._record(job, "fired", "Run by hand.", depth=depth)
 
     def _claim_slot(self, state: JobState, decision: Decision, job: Job) -> RunRequest | None:
         ledger, settings = self._ledger, self._services.settings
