@@ -60,6 +60,8 @@ ANSWERS_READ = JobMemo[int]("answers_read")
 """The number of the last answer that a successful run was given."""
 LEFT_OVER = JobMemo[list[str]]("left_over")
 """Files that started a run and were not dealt with. The next run gets them."""
+FURTHER_RUN = JobMemo[bool]("further_run")
+"""The files that are left over are to get a run of their own."""
 GOAL_PROGRESS = JobMemo[GoalProgress]("goal_progress")
 GOAL_FEEDBACK = JobMemo[str]("goal_feedback")
 HEALTH_FINDINGS = JobMemo[list[str]]("finding")
@@ -80,7 +82,9 @@ BASELINE_TAKEN = JobMemo[bool]("baseline")
 """The files that were there before the job began to watch are marked as seen."""
 BURST = JobMemo[Burst]("unsettled")
 HELD_UP_BY = JobMemo[str]("held_up_by")
-"""The run that a due slot was last logged as waiting for."""
+"""The run, or the fault, that a due run was last logged as waiting for."""
+UNREAD_FILES = JobMemo[str]("unread_files")
+"""What was last logged about the files under the job's glob that cannot be read."""
 UNSAVED_STOP = JobMemo[tuple[StoppedAs, str]]("unsaved_stop")
 """How and why the job stopped, while data.json cannot be saved."""
 PLUGIN_PROBLEMS = JobMemo[dict[str, str]]("reported")
@@ -93,6 +97,8 @@ LAST_TICK = HostMemo[float]("ticked")
 LAST_TIDY = HostMemo[str]("tidied")
 OVERDUE_JOBS = HostMemo[list[str]]("overdue")
 PING_PROBLEM = HostMemo[str]("ping_problem")
+WATCH_PROBLEM = HostMemo[str]("watch_problem")
+"""Why the serving host is not told of changes to files."""
 BUDGET_ANNOUNCED = HostMemo[list[str | float]]("budget_announced")
 """The period, its first day and its cap, for the spent budget that was last announced."""
 COOL_DOWNS = HostMemo[dict[str, str]]("resting")

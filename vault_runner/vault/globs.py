@@ -1,17 +1,21 @@
 """The files under a set of globs, and a digest of each one's content."""
 
+import codecs
 import hashlib
 import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from io import BufferedReader
 from itertools import takewhile
+from typing import NamedTuple, cast
 
 from vault_runner.errors import Invalid
 from vault_runner.vault.paths import is_conflict_copy, is_inside, is_note, path_key
 from vault_runner.vault.syntax.properties import is_run_note
-from vault_runner.vault.vault import Entry, Vault
+from vault_runner.vault.vault import MAX_NOTE_BYTES, Entry, Vault, unreadable
 
 _HEAD_BYTES = 4096
+_NAMED = 5
 
 
 def matching(vault: Vault, pattern: str) -> Iterator[Entry]:
@@ -38,38 +42,67 @@ def names_other_files(pattern: str) -> bool:
     return not is_note(pattern) and "." in posixpath.basename(pattern)
 
 
+class Scanned(NamedTuple):
+    entry: Entry
+    digest: str
+    """The SHA-256 of its bytes, with no BOM and with LF line ends."""
+    exact_digest: str
+    """That of its bytes as they are, which is what a ledger of version 1 holds."""
+
+    def matches(self, digest: str | None) -> bool:
+        return digest in (self.digest, self.exact_digest)
+
+
+class Scan(NamedTuple):
+    found: dict[str, Scanned]
+    unread: dict[str, str]
+    """The files that cannot be read just now, each with a sentence that says why."""
+
+    @property
+    def unread_text(self) -> str:
+        causes = sorted(self.unread.values())
+        more = [f"Nor can {len(causes) - _NAMED} more."] if causes[_NAMED:] else []
+        return " ".join(["Skipped for now:", *causes[:_NAMED], *more]) if causes else ""
+
+
 class Scanner:
     """Hashes the files under globs, reading one again only if its size or times have changed."""
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
-        self._known: dict[str, tuple[Entry, str | None]] = {}
+        self._known: dict[str, tuple[Entry, Scanned | None]] = {}
 
-    def scan(
-        self, patterns: Iterable[str], run_folders: Iterable[str]
-    ) -> dict[str, tuple[Entry, str]]:
-        """Each file and its SHA-256. Run notes and conflict copies are left out."""
+    def scan(self, patterns: Iterable[str], run_folders: Iterable[str]) -> Scan:
+        """Run notes and conflict copies are left out."""
         self._vault.check_present()
-        found = {}
+        scan = Scan({}, {})
         for pattern in patterns:
             for entry in matching(self._vault, pattern):
-                wanted = not (is_conflict_copy(entry.path) or is_inside(entry.path, run_folders))
-                if wanted and (digest := self._digest(entry)):
-                    found[entry.path] = (entry, digest)
-        return found
+                if is_conflict_copy(entry.path) or is_inside(entry.path, run_folders):
+                    continue
+                try:
+                    if scanned := self._scanned(entry):
+                        scan.found[entry.path] = scanned
+                except FileNotFoundError:
+                    continue
+                except OSError as error:
+                    scan.unread[entry.path] = str(unreadable(entry.path, error))
+        return scan
 
-    def _digest(self, entry: Entry) -> str | None:
-        known, digest = self._known.get(entry.path, (None, None))
-        if known == entry:
-            return digest
-        try:
-            with open(self._vault.root / entry.path, "rb") as file:
-                head = file.read(_HEAD_BYTES).decode("utf-8-sig", errors="replace")
-                file.seek(0)
-                digest = (
-                    None if is_run_note(head) else hashlib.file_digest(file, "sha256").hexdigest()
-                )
-        except OSError:
-            return digest  # a file that is briefly locked keeps its last digest
-        self._known[entry.path] = (entry, digest)
-        return digest
+    def _scanned(self, entry: Entry) -> Scanned | None:
+        known, scanned = self._known.get(entry.path, (None, None))
+        if known != entry:
+            self._known[entry.path] = (entry, scanned := self._read(entry))
+        return scanned
+
+    def _read(self, entry: Entry) -> Scanned | None:
+        with self._vault.open(entry.path) as file:
+            if entry.size > MAX_NOTE_BYTES:
+                digest = hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest()
+                return Scanned(entry, digest, digest)
+            data = file.read()
+        if is_run_note(data[:_HEAD_BYTES].decode("utf-8-sig", errors="replace")):
+            return None
+        plain = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+        digest = hashlib.sha256(plain).hexdigest()
+        return Scanned(entry, digest, digest if plain == data else hashlib.sha256(data).hexdigest())

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from vault_runner.errors import Invalid, NotFound, Refused, StorageFault
 from vault_runner.files import create_file, replace_file
+from vault_runner.vault.opening import Opener
 from vault_runner.vault.paths import is_note, path_key
 
 MAX_NOTE_BYTES = 16 * 1024 * 1024
@@ -33,6 +34,7 @@ class Vault:
     def __init__(self, root: Path, config_dir: str = ".obsidian") -> None:
         self.root = root.expanduser().resolve()
         self.config_dir = config_dir
+        self._opener = Opener()
 
     @property
     def name(self) -> str:
@@ -74,17 +76,21 @@ class Vault:
             return found
         return self.locate(found + ".md")
 
+    def open(self, path: str) -> BinaryIO:
+        """The file, for reading a part of it. Raises OSError, also if opening it blocks."""
+        return self._opener.open(f"{self.root}/{path}")
+
     def read_bytes(self, path: str) -> bytes | None:
         """The file's bytes, or None if there is no such file."""
         try:
-            with open(self.root / path, "rb") as file:
+            with self.open(path) as file:
                 if os.fstat(file.fileno()).st_size > MAX_NOTE_BYTES:
                     raise Unreadable(f'"{path}" is over the size limit of 16 MB.')
                 return file.read()
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
-            raise Unreadable(f'"{path}" cannot be read: {error.strerror}.') from error
+            raise unreadable(path, error) from error
 
     def read_text(self, path: str) -> str:
         """The note for reading: no BOM, and LF line ends. Edits work on `read_bytes`."""
@@ -118,6 +124,15 @@ class Vault:
     def replace(self, path: str, data: bytes) -> None:
         replace_file(self.make_folder_for(path), data)
 
+    def file_in_the_way(self, folder: str) -> str | None:
+        """The file that has the name of `folder`, or of a folder above it."""
+        for each in (Path(folder), *Path(folder).parents):
+            if os.path.isdir(self.root / each):
+                break
+            if os.path.lexists(self.root / each):
+                return each.as_posix()
+        return None
+
     def make_folder_for(self, path: str) -> Path:
         """Create the folders above `path`, and return its full path.
 
@@ -126,9 +141,15 @@ class Vault:
         self.check_present()
         target = self.root / path
         if not target.parent.is_dir():
+            if file := self.file_in_the_way(Path(path).parent.as_posix()):
+                raise Refused(f'"{path}" cannot be written: "{file}" is a file, not a folder.')
             for folder in reversed(Path(path).parents[:-1]):
                 (self.root / folder).mkdir(exist_ok=True)
         return target
+
+
+def unreadable(path: str, error: OSError) -> Unreadable:
+    return Unreadable(f'"{path}" cannot be read: {error.strerror}.')
 
 
 def note_text(path: str, data: bytes) -> str:

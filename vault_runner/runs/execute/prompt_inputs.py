@@ -11,7 +11,7 @@ from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.variables import NOTE_VARIABLES, VARIABLES, filled
 from vault_runner.runs.job_state.thread import thread_material
-from vault_runner.runs.memo_keys import LEFT_OVER
+from vault_runner.runs.triggers.left_over import leave_for_next_run, notes_for
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import misspelt_keys
 from vault_runner.vault.paths import path_key
@@ -48,16 +48,12 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
     material = [*skills, *_linked_notes(run, "\n\n".join([run.task, *skills]))]
     if job:
         material += thread_material(run, job)
-    event = dict(run.request.event)
-    arrived = event.pop("paths", [])
-    if job and (left := run.recall(LEFT_OVER)):
-        run.remember(LEFT_OVER, None)
-        arrived = list(dict.fromkeys([*arrived, *(p for p in left if (vault.root / p).exists())]))
+    event = {key: value for key, value in run.request.event.items() if key != "paths"}
     if event:
         material.append(
             tagged("data", json.dumps(event, ensure_ascii=False), about="what started this run")
         )
-    material += _file_material(run, arrived, "the files that started this run")
+    material += _file_material(run, notes_for(run), "the files that started this run")
     material += _file_material(run, changed, "files changed since the last successful run")
     return Briefing(
         instructions.read_memory(vault, run.settings.options) if uses_memory else [], material
@@ -141,15 +137,16 @@ def _file_material(run: ActiveRun, paths: list[str], about: str) -> list[str]:
         return []
     if not run.allows("vault"):
         return [tagged("data", f"{len(paths)} files, which you may not read.", about=about)]
-    more = [f"and {len(paths) - _LISTED_PATHS} more"] if len(paths) > _LISTED_PATHS else []
-    handed, room = (
-        [tagged("data", "\n".join(paths[:_LISTED_PATHS] + more), about=about)],
-        _FILE_CHARS,
-    )
+    if rest := paths[_LISTED_PATHS:]:
+        leave_for_next_run(run, paths, rest)
+        run.remark(f"Of {len(paths):,} files, {len(rest):,} are left for the next run.")
+    handed, room = [tagged("data", "\n".join(paths[:_LISTED_PATHS]), about=about)], _FILE_CHARS
     for path in paths[:50]:
         try:
             text = run.staging.read_text(run.staging.locate(path))
-        except VaultRunnerError:
+        except VaultRunnerError as error:
+            if isinstance(error.__cause__, OSError):  # locked, or not downloaded
+                run.remark(str(error))
             continue  # it is listed, and read_note will say what is wrong with it
         if len(text) <= room:
             room -= len(text)

@@ -68,10 +68,19 @@ class Markers(LedgerTable):
         sql = "SELECT path, digest FROM markers WHERE job_id = ? AND kind = ?"
         return self._db.pairs(sql, job_id, kind)
 
+    def gone(self, job_id: str, path: str) -> str | None:
+        """The digest that a file had when it last left the glob of an event job."""
+        sql = "SELECT digest FROM markers WHERE job_id = ? AND kind = 'gone' AND path = ?"
+        return cast(str | None, self._db.value(sql, job_id, path))
+
     def move(self, job_id: str, kind: MarkerKind, digests: Mapping[str, str | None]) -> None:
         with self._db.transaction():
             for path, digest in digests.items():
-                if digest is None:
+                if digest is None and kind == "event":
+                    sql = """UPDATE OR REPLACE markers SET kind = 'gone'
+                        WHERE job_id = ? AND kind = 'event' AND path = ?"""
+                    self._db.change(sql, job_id, path)
+                elif digest is None:
                     sql = "DELETE FROM markers WHERE job_id = ? AND kind = ? AND path = ?"
                     self._db.change(sql, job_id, kind, path)
                 else:

@@ -68,7 +68,7 @@ def restore(ledger: Ledger, settings: Settings, job: Job, attempt: Attempt) -> d
 
 
 def _attempt_in(vault: Vault, path: str) -> Attempt | None:
-    with open(vault.root / path, "rb") as file:
+    with vault.open(path) as file:
         head = file.read(_HEAD_BYTES)
     if b"scheduled-run" not in head:
         return None

@@ -3,16 +3,18 @@
 import hashlib
 from typing import NamedTuple
 
-from vault_runner.runs.ledger.memos import Memos
-from vault_runner.runs.memo_keys import BASELINE_TAKEN, BURST, Burst
+from vault_runner.runs.ledger.memos import Markers, Memos
+from vault_runner.runs.memo_keys import BASELINE_TAKEN, BURST, UNREAD_FILES, Burst
 from vault_runner.runs.services import Services
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import OnEvent
-from vault_runner.vault.globs import names_other_files
+from vault_runner.vault.globs import Scan, Scanned, names_other_files
 from vault_runner.vault.paths import is_note
 from vault_runner.vault.vault import Entry
 
 _PATIENCE_SECONDS = 600
+_UNREAD = "unread"
+"""The marker of a file that was there before the job, and could not be read then."""
 
 
 class Arrivals(NamedTuple):
@@ -25,40 +27,48 @@ def take_baselines(services: Services) -> None:
     """Mark as seen the files that exist when a job is added, resumed or given a new glob."""
     for job, event in services.settings.event_jobs:
         if event.is_about_notes and not services.ledger.memos.get(BASELINE_TAKEN.of(job.id)):
-            found = _scan(services, event)
+            found, unread = _scan(services, event)
+            digests = dict.fromkeys(unread, _UNREAD) | {p: f.digest for p, f in found.items()}
             with services.ledger.transaction():
                 if not services.ledger.memos.get(BASELINE_TAKEN.of(job.id)):
                     services.ledger.markers.clear(job.id, "event")
-                    services.ledger.markers.move(
-                        job.id, "event", {p: d for p, (_, d) in found.items()}
-                    )
+                    services.ledger.markers.move(job.id, "event", digests)
                     services.ledger.memos.set(BASELINE_TAKEN.of(job.id), True)
 
 
 def arrivals(services: Services, job: Job, event: OnEvent) -> Arrivals:
-    markers = services.ledger.markers
-    with services.landing_lock:  # so that a run's writes and their markers are seen together
-        found, known = _scan(services, event), markers.get(job.id, "event")
-        gone = {path: known[path] for path in known.keys() - found.keys()}
-        renamed = set(gone.values())
-        differing = {
-            path: digest for path, (_, digest) in found.items() if known.get(path) != digest
-        }
-        news = {
-            path: digest
-            for path, digest in differing.items()
-            if (event.on == "note_changed" if path in known else digest not in renamed)
-        }
-        if old := dict.fromkeys(gone) | {p: d for p, d in differing.items() if p not in news}:
-            markers.move(job.id, "event", old)
-    ready = _still(
-        services.ledger.memos,
-        services.clock().timestamp(),
-        job,
-        event,
-        [found[path][0] for path in sorted(news)],
-    )
-    return Arrivals({path: news[path] for path in ready}, bool(news))
+    ledger, news = services.ledger, dict[str, Scanned]()
+    scan = _scan(services, event)  # with no lock held, since a file may be slow to open
+    digests = {path: now.digest for path, now in scan.found.items()}
+    if digests != ledger.markers.get(job.id, "event"):
+        with services.landing_lock:  # so that a run's writes and their markers are seen together
+            news = _sort_out(ledger.markers, job, event, scan := _scan(services, event))
+    if ledger.memos.set_if_new(UNREAD_FILES.of(job.id), scan.unread_text or None) and scan.unread:
+        ledger.events.decided(job.id, "waiting", scan.unread_text)
+    entries = [news[path].entry for path in sorted(news)]
+    ready = _still(ledger.memos, services.clock().timestamp(), job, event, entries)
+    return Arrivals({path: news[path].digest for path in ready}, bool(news or scan.unread))
+
+
+def _sort_out(markers: Markers, job: Job, event: OnEvent, scan: Scan) -> dict[str, Scanned]:
+    """Return the files that are news to the job, and mark every other change as seen."""
+    known = markers.get(job.id, "event")
+    gone = known.keys() - scan.found.keys() - scan.unread.keys()
+    renamed = {known[path] for path in gone}
+
+    def is_news(path: str, now: Scanned) -> bool:
+        if path in known:
+            is_changed = known[path] != _UNREAD and not now.matches(known[path])
+            return is_changed and event.on == "note_changed"
+        is_renamed = now.digest in renamed or now.exact_digest in renamed
+        return not (is_renamed or now.matches(markers.gone(job.id, path)))
+
+    differing = {path: now for path, now in scan.found.items() if known.get(path) != now.digest}
+    news = {path: now for path, now in differing.items() if is_news(path, now)}
+    seen = {path: now.digest for path, now in differing.items() if path not in news}
+    if old := dict.fromkeys(gone) | seen:
+        markers.move(job.id, "event", old)
+    return news
 
 
 def _still(memos: Memos, now: float, job: Job, event: OnEvent, entries: list[Entry]) -> list[str]:
@@ -85,7 +95,12 @@ def _still(memos: Memos, now: float, job: Job, event: OnEvent, entries: list[Ent
     return still
 
 
-def _scan(services: Services, event: OnEvent) -> dict[str, tuple[Entry, str]]:
+def _scan(services: Services, event: OnEvent) -> Scan:
     glob = event.path or ""
-    found = services.scanner.scan([glob], services.settings.run_folders)
-    return {path: item for path, item in found.items() if is_note(path) or names_other_files(glob)}
+    scan = services.scanner.scan([glob], services.settings.run_folders)
+    if names_other_files(glob):
+        return scan
+    return Scan(
+        {path: each for path, each in scan.found.items() if is_note(path)},
+        {path: why for path, why in scan.unread.items() if is_note(path)},
+    )

@@ -13,7 +13,7 @@ from vault_runner.runs.job_state.auto_stop import stop
 from vault_runner.runs.job_state.goals import bound_reached
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
-from vault_runner.runs.memo_keys import HELD_UP_BY, UNSAVED_STOP
+from vault_runner.runs.memo_keys import FURTHER_RUN, HELD_UP_BY, LEFT_OVER, UNSAVED_STOP
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.retry import is_retry_due
 from vault_runner.runs.runner import Runner
@@ -67,6 +67,10 @@ class Scheduler:
         await self._claims_made()
 
     async def check_inbox(self) -> None:
+        """Start the runs that signals, other runs and left-over notes wait for."""
+        for job, event in self._services.settings.event_jobs:
+            if event.is_about_notes and self._ledger.memos.get(FURTHER_RUN.of(job.id)):
+                self._due.setdefault(job.id, _Due(self._claim_left_over))
         for job_id in self._ledger.inbox.counts():
             self._due.setdefault(job_id, _Due(self._claim_delivery))
         self._start_due()
@@ -238,6 +242,18 @@ class Scheduler:
         self._ledger.markers.move(job.id, "event", ready)
         why = f"Fired for {counted(len(ready), 'note')}."
         return self._record(job, "fired", why, trigger="event", event={"paths": list(ready)})
+
+    def _claim_left_over(self, job: Job) -> RunRequest | None:
+        memos = self._ledger.memos
+        if self._ledger.runs.active(job.id) or not memos.set_if_new(FURTHER_RUN.of(job.id), None):
+            return None
+        root = self._services.vault.root
+        paths = [path for path in memos.get(LEFT_OVER.of(job.id)) or () if (root / path).exists()]
+        if not paths:
+            return None
+        memos.set(LEFT_OVER.of(job.id), None)
+        why = f"Fired for {counted(len(paths), 'note')} that the last run did not reach."
+        return self._record(job, "fired", why, trigger="event", event={"paths": paths})
 
     def _claim_delivery(self, job: Job) -> RunRequest | None:
         if self._ledger.runs.active(job.id) or not (delivery := self._ledger.inbox.take(job.id)):
