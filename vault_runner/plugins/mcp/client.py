@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 from vault_runner.plugins import Event, Plugin, PluginApi, RunFailed, RunHandle, Tool, ToolContext
-from vault_runner.plugins.mcp.names import key_of, servers_named_in, tool_name
+from vault_runner.plugins.mcp.names import key_of, servers_named_in, tool_name, tools_named_in
 from vault_runner.plugins.mcp.pool import Pool
 from vault_runner.plugins.mcp.registry import ServerRegistry
 from vault_runner.plugins.mcp.server import LONGEST_CALL_SECONDS
@@ -17,6 +19,22 @@ if TYPE_CHECKING:
 
 def is_read_only(tool: types.Tool) -> bool:
     return bool(tool.annotations and tool.annotations.read_only_hint)
+
+
+def _missing_tools(run: RunHandle, offered: list[str]) -> Iterator[str]:
+    """A sentence for each MCP tool that the task or the job's `tools` names, and no server has."""
+    known = {name.casefold() for name in offered}
+    for name in tools_named_in(" ".join([run.task, *((run.job and run.job.tools) or ())])):
+        if name.casefold() in known:
+            continue
+        prefix = f"mcp__{servers_named_in(name)[0]}__".casefold()
+        own = {each[len(prefix) :]: each for each in offered if each.casefold().startswith(prefix)}
+        if not own:
+            yield f"The job names {name}, but no tool of that server was on offer to this run."
+            continue
+        close = get_close_matches(name[len(prefix) :], own, 1, 0.5)
+        hint = f" Did you mean {own[close[0]]}?" if close else ""
+        yield f"The job names {name}, but that server has no such tool.{hint}"
 
 
 class McpClient(Plugin):
@@ -71,6 +89,8 @@ class McpClient(Plugin):
                 run.remark(f"The run went without a server's tools. {result}")
             else:
                 raise result
+        for remark in _missing_tools(run, [tool.name for tool in tools]):
+            run.remark(remark)
         return tools
 
     async def _tools_of(self, name: str) -> list[Tool]:

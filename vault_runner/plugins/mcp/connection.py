@@ -62,7 +62,7 @@ class Connection:
                         return tools
                 raise ValueError(f"it lists over {MAX_TOOLS} tools")
         except Exception as error:
-            raise self._close_with_failure(error) from None
+            raise await self._close_with_failure(error) from None
 
     async def call(self, tool: str, arguments: dict[str, object]) -> str:
         """Call a tool and return its result as text, or raise Refused.
@@ -78,7 +78,8 @@ class Connection:
                 f"{self.server} did not answer within {seconds:g} seconds. {unsure}"
             ) from None
         except (ConnectionClosedError, SessionNotFoundError, ConnectionError) as error:
-            raise Refused(f"{self._close_with_failure(error).cause} {unsure}") from None
+            failure = await self._close_with_failure(error)
+            raise Refused(f"{failure.cause} {unsure}") from None
         except (MCPError, ValueError, RuntimeError) as error:
             raise Refused(self._without_secrets(f"{self.server} failed: {error}")) from None
         text = self._without_secrets(_text_of(result))
@@ -110,14 +111,14 @@ class Connection:
         finally:
             self._client = None
 
-    def _close_with_failure(self, error: BaseException) -> RunFailed:
+    async def _close_with_failure(self, error: BaseException) -> RunFailed:
         """Close the connection, and return a RunFailed that explains `error`."""
         self.close()
         if isinstance(error, TimeoutError):
             error, cause = TimeoutError(), "it did not answer in time"
         else:
             cause = str(error.__cause__ or "") or str(error) or type(error).__name__
-        failure = self._transport.failure(error, cause.rstrip("."))
+        failure = await self._transport.failure(error, cause.rstrip("."))
         return RunFailed(self._without_secrets(failure.cause)[:1000], failure.advice, failure.fault)
 
     def _without_secrets(self, text: str) -> str:

@@ -9,6 +9,7 @@ import unicodedata
 
 _LONGEST_NAME = 64
 _LONGEST_LABEL = 24
+_SERVER = rf"\bmcp__([A-Za-z0-9_-]{{1,{_LONGEST_LABEL}}}?)__"
 
 
 def label_of(server: str) -> str:
@@ -33,7 +34,14 @@ def tool_name(server: str, tool: str) -> str:
 
 
 def servers_named_in(task: str) -> list[str]:
-    return re.findall(rf"\bmcp__([A-Za-z0-9_-]{{1,{_LONGEST_LABEL}}}?)__", task)
+    return re.findall(_SERVER, task)
+
+
+def tools_named_in(task: str) -> list[str]:
+    """The full names in a prompt. `mcp__desk__*` and `mcp__desk__list_*` name no one tool."""
+    found = re.finditer(rf"{_SERVER}[A-Za-z0-9_*-]*[A-Za-z0-9*]", task)
+    names = (re.sub(r"\*\*$", "", each[0]) for each in found)  # the end of bold text
+    return list(dict.fromkeys(name for name in names if "*" not in name))
 
 
 def _with_digest(legal: str, original: str, room: int) -> str:

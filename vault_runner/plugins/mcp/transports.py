@@ -1,5 +1,6 @@
 """The stdio and HTTP transports. Each records why it failed, which the SDK does not."""
 
+import asyncio
 import os
 import sys
 import threading
@@ -17,12 +18,15 @@ from mcp.client.streamable_http import streamable_http_client
 from vault_runner.plugins import RunFailed
 from vault_runner.plugins.mcp.server import Server
 
+_LAST_OUTPUT_SECONDS = 5
+
 
 class Stdio:
     def __init__(self, server: Server, secrets: dict[str, str]) -> None:
         self._server = server
         self._environment = server.passed_with(secrets)
         self._last_lines: deque[str] = deque(maxlen=5)
+        self._reader: threading.Thread | None = None
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[TransportStreams]:
@@ -35,12 +39,17 @@ class Stdio:
             command=command[0], args=command[1:], env=self._environment, cwd=self._server.folder
         )
         reading, writing = os.pipe()
-        threading.Thread(target=self._keep_last_lines, args=(reading,), daemon=True).start()
+        self._reader = threading.Thread(target=self._keep_last_lines, args=(reading,), daemon=True)
+        self._reader.start()
         with open(writing, "w", encoding="utf-8") as errors:
             async with stdio_client(parameters, errors) as streams:
+                errors.close()  # so that the pipe ends when the server does
                 yield streams
 
-    def failure(self, error: BaseException, cause: str) -> RunFailed:
+    async def failure(self, error: BaseException, cause: str) -> RunFailed:
+        """Call it once the connection is closing: it waits for the last of the server's output."""
+        if self._reader and not isinstance(error, TimeoutError):
+            await asyncio.to_thread(self._reader.join, _LAST_OUTPUT_SECONDS)
         printed = " ".join(" ".join(self._last_lines.copy()).split())
         return RunFailed(
             f"{self._server} failed: {cause}." + (f" It last printed: {printed}" * bool(printed)),
@@ -74,7 +83,7 @@ class Http:
         ):
             yield streams
 
-    def failure(self, error: BaseException, cause: str) -> RunFailed:
+    async def failure(self, error: BaseException, cause: str) -> RunFailed:
         server, status = self._server, self._status
         outages = TimeoutError | httpx2.NetworkError | httpx2.TimeoutException
         if isinstance(error.__cause__ or error, outages | httpx2.RemoteProtocolError):
