@@ -19,6 +19,8 @@ from vault_runner.host.runtime import Runtime
 from vault_runner.host.state_paths import serving_host
 from vault_runner.runs.ledger import LedgerLost
 from vault_runner.runs.ledger.database import is_damage
+from vault_runner.runs.memo_keys import WATCH_PROBLEM
+from vault_runner.vault.opening import is_remote
 from vault_runner.vault.vault import VaultMissing
 from vault_runner.vault.watcher import Watcher
 
@@ -133,6 +135,8 @@ class ServeLoop:
 
     async def _health(self) -> None:
         self._runtime.services.vault.check_present()
+        if is_remote(self._runtime.services.vault.root.stat().st_dev):
+            self._on_change(None)  # what another machine writes there raises no event here
         await tick.health_check(self._runtime)
         await tick.tidy(self._runtime)
 
@@ -171,13 +175,16 @@ class ServeLoop:
         try:
             await asyncio.to_thread(watcher.start)
         except Refused as error:
-            self._say_once(
-                "watcher", [f"{error} Until then, files are checked at each tick."], alert=False
-            )
+            await self._report_watch(f"{error} Until then, files are checked at each tick.")
             return
         self._watcher = watcher
         index.keep_current()
         self._on_change(None)
+        await self._report_watch(None)
+
+    async def _report_watch(self, problem: str | None) -> None:
+        self._say_once("watcher", [problem] if problem else [], alert=False)
+        await self._runtime.services.ledger.update(WATCH_PROBLEM, problem)
 
     async def _stop_watching(self) -> None:
         if watcher := self._watcher:

@@ -25,6 +25,7 @@ _EVENTS: tuple[type[events.FileSystemEvent], ...] = (
     events.EventsLostEvent,
 )
 _LIMITS = {errno.ENOSPC: "max_user_watches=524288", errno.EMFILE: "max_user_instances=1024"}
+_WATCHDOG_LOG = logging.getLogger("watchdog.observers.inotify")
 
 
 class Watcher(events.FileSystemEventHandler):
@@ -46,13 +47,15 @@ class Watcher(events.FileSystemEventHandler):
         self._on_settings = on_settings
         self._observer: BaseObserver | None = None
         self._watched: tuple[int, int] | None = None
+        self._ran_out = False
 
     def start(self) -> None:
         """Begin watching. Call it again to replace a watch that is no longer `alive`."""
         self.stop()
         self._vault.check_present()
         self._settings_file = self._settings_file.resolve()
-        self._watched = self._identity()
+        self._watched, self._ran_out = self._identity(), False
+        _WATCHDOG_LOG.addFilter(self._notice_limit)
         folders = [self._vault.root]
         if not self._settings_file.is_relative_to(self._vault.root):  # a linked config folder
             folders.append(next(up for up in self._settings_file.parents if up.is_dir()))
@@ -63,18 +66,10 @@ class Watcher(events.FileSystemEventHandler):
             observer.start()
         except OSError as error:
             self.stop()
-            limit = _LIMITS.get(error.errno or 0)
-            way_out = (
-                f"Raise the limit with `sudo sysctl fs.inotify.{limit}`"
-                if limit
-                else "Check that the folder can be read"
-            )
-            raise Refused(
-                f"The system refuses to watch {self._vault.root} for changes: "
-                f"{error.strerror or error}. {way_out}, then start again."
-            ) from error
+            raise Refused(self._refusal(error)) from error
 
     def stop(self) -> None:
+        _WATCHDOG_LOG.removeFilter(self._notice_limit)
         observer, self._observer = self._observer, None
         if observer is not None:
             observer.stop()
@@ -83,10 +78,11 @@ class Watcher(events.FileSystemEventHandler):
 
     @property
     def alive(self) -> bool:
-        """Whether the watch still works. It stops when, say, the vault's folder is replaced."""
+        """Whether the watch still works. A replaced folder or the system's limit ends it."""
         observer = self._observer
         return (
             observer is not None
+            and not self._ran_out
             and all(thread.is_alive() for thread in (observer, *observer.emitters))
             and self._identity() == self._watched
         )
@@ -102,6 +98,26 @@ class Watcher(events.FileSystemEventHandler):
         if seen:
             # A folder moved out of the vault gives no events for its files.
             _guarded(lambda: self._on_change(None if event.is_directory else seen))
+
+    def _notice_limit(self, record: logging.LogRecord) -> bool:
+        """watchdog only logs that it could not watch a new folder, and carries on without it."""
+        causes = [*(record.args or ()), record.exc_info and record.exc_info[1]]
+        if not self._ran_out and any(getattr(each, "errno", None) in _LIMITS for each in causes):
+            self._ran_out = True
+            _guarded(lambda: self._on_change(None))
+        return True
+
+    def _refusal(self, error: OSError) -> str:
+        limit = _LIMITS.get(error.errno or 0)
+        way_out = (
+            f"Raise the limit with `sudo sysctl fs.inotify.{limit}`"
+            if limit
+            else "Check that the folder can be read"
+        )
+        return (
+            f"The system refuses to watch {self._vault.root} for changes: "
+            f"{error.strerror or error}. {way_out}."
+        )
 
     def _identity(self) -> tuple[int, int] | None:
         # A watch follows the folder, not its name, and says nothing when a drive is unmounted.
