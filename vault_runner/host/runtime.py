@@ -6,7 +6,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
@@ -20,6 +20,7 @@ from vault_runner.plugins import HostApi, PluginApi
 from vault_runner.runs.json_views import RunView, run_view
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.locks import Ownership
+from vault_runner.runs.run_folder import folder_problems
 from vault_runner.runs.services import Event, Services
 from vault_runner.runs.triggers import anchors
 from vault_runner.settings.settings import Settings
@@ -46,7 +47,9 @@ class Runtime:
         self.paths = paths
         self.say = say
         file = settings_file(vault.root / vault.config_dir)
-        store = SettingsStore(file, paths.locks / "settings", vault.check_present)
+        store = SettingsStore(
+            file, paths.locks / "settings", vault.check_present, partial(folder_problems, vault)
+        )
         self.plugins = Plugins(
             lambda id, registered: PluginApi(id, self.services, api, say, registered)
         )

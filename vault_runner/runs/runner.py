@@ -22,6 +22,7 @@ from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.recovery import abort, is_abandoned, take_over
 from vault_runner.runs.request import Outcome, RunRequest
 from vault_runner.runs.retry import may_retry, schedule_retry
+from vault_runner.runs.run_folder import folder_problem
 from vault_runner.runs.services import Event, Services
 from vault_runner.scheduling.describe import moment
 from vault_runner.settings.jobs import Limits
@@ -52,6 +53,10 @@ class Runner:
 
     def record(self, request: RunRequest) -> RunRequest:
         """Put the attempt in the ledger, as part of a claim that was given to `launch`."""
+        if request.rights.leaves_note and (
+            problem := folder_problem(self._services.vault, request.folder)
+        ):
+            raise Refused(problem)
         request = self._runs.add(request, self._services.owner.id, self._services.clock())
         self._admit(request)
         return request

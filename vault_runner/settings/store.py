@@ -9,9 +9,8 @@ from typing import Any
 from filelock import FileLock
 
 from vault_runner.errors import Invalid, Refused
-from vault_runner.files import replace_file
 from vault_runner.settings.options import FORMAT_VERSION
-from vault_runner.settings.settings import read_settings
+from vault_runner.settings.settings import Settings, read_settings
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 32
@@ -24,11 +23,19 @@ def settings_file(config_folder: Path) -> Path:
 class SettingsStore:
     """Holds the last good settings. `problem` says why the file is not in use, if it is not."""
 
-    def __init__(self, file: Path, lock_file: Path, check_vault: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        file: Path,
+        lock_file: Path,
+        check_vault: Callable[[], None],
+        problems_in_vault: Callable[[Settings], set[str]] = lambda _: set(),
+    ) -> None:
+        """No save may add to `problems_in_vault`: those that the file alone does not show."""
         self.file = file
         self.problem: str | None = None
         self._lock = FileLock(lock_file)
         self._check_vault = check_vault
+        self._problems_in_vault = problems_in_vault
         self._stamp = self._stamp_now()
         self.current = read_settings(self._parse(self._bytes()))
 
@@ -50,6 +57,8 @@ class SettingsStore:
     @contextmanager
     def edit(self) -> Iterator[dict[str, Any]]:
         """The file's JSON as it is now, to change in place. Unknown keys survive the save."""
+        from vault_runner.settings.swap import replace_if_unchanged
+
         with self._lock:
             self._check_vault()
             before = self._bytes()
@@ -60,13 +69,15 @@ class SettingsStore:
                 return
             data = _dumps({"version": FORMAT_VERSION} | saved)
             settings = read_settings(self._parse(data))
-            if self._bytes() != before:
-                raise Refused(f"{self.file} changed while it was being saved. Try again.")
+            if new := self._problems_in_vault(settings) - self._problems_in_vault(self.current):
+                raise Invalid(" ".join(sorted(new)))
             try:
                 self.file.parent.mkdir(parents=True, exist_ok=True)
-                replace_file(self.file, data)
+                is_saved = replace_if_unchanged(self.file, before, data)
             except OSError as error:
                 raise Refused(f"{self.file} could not be saved: {error.strerror}.") from error
+            if not is_saved:
+                raise Refused(f"{self.file} changed while it was being saved. Try again.")
             self.current, self._stamp = settings, None
 
     def _stamp_now(self) -> tuple[int, ...] | None:

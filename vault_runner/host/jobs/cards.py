@@ -3,7 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Literal
 
 from typing_extensions import TypedDict
@@ -16,6 +16,7 @@ from vault_runner.runs.json_views import RunView, iso, run_view
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
 from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS
+from vault_runner.runs.run_folder import folder_problem
 from vault_runner.runs.services import Services
 from vault_runner.scheduling.describe import describe, moment
 from vault_runner.scheduling.due import decide, upcoming
@@ -86,6 +87,7 @@ class Cards:
         self._services = services
         self._settings = services.settings
         self._now = services.clock()
+        self._folder_problem = cache(partial(folder_problem, services.vault))
         self._open: dict[str | None, list[Run]] = {}
         for run in services.ledger.runs.open():
             self._open.setdefault(run.job_id, []).append(run)
@@ -105,6 +107,9 @@ class Cards:
             *troubles,
             *(self._services.ledger.memos.get(PLUGIN_PROBLEMS.of(entry.id)) or {}).values(),
         ]
+        default = self._settings.options.scheduled_output_folder
+        if job and (problem := self._folder_problem(job.output_folder or default)):
+            problems.append(problem)
         if job and job.enabled and state and is_held_up(state.check_at, active, self._now):
             problems.append(f"Overdue since {moment(state.check_at or self._now, zone)}.")
         how, label, reason = _state(entry, last, active, errors + len(problems))

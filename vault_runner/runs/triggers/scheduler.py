@@ -97,12 +97,8 @@ class Scheduler:
         if decision and active and active.status == "waiting":
             await self._give_up(active, "the job's next slot came")
         elif decision and active:
-            if ledger.memos.get(HELD_UP_BY.of(job.id)) != active.id:
-                why = f"The slot of {moment(decision.slot, zone)} waits for run {active.id} to end."
-                await asyncio.gather(
-                    ledger.write(ledger.memos.set, HELD_UP_BY.of(job.id), active.id),
-                    ledger.write(ledger.events.decided, job.id, "waiting", why),
-                )
+            why = f"The slot of {moment(decision.slot, zone)} waits for run {active.id} to end."
+            await self._note_wait(job, active.id, why)
             return
         if decision and (cause := self._cause_to_skip(job, decision)):
             why = f"Skipped the slot of {moment(decision.slot, zone)}: {cause}."
@@ -184,8 +180,20 @@ class Scheduler:
                 await self._stop(job, *ending)
             else:
                 await self._runner.launch(partial(due.claim, job))
+        except Refused as error:  # nothing was claimed, so it is still due at the next check
+            self._scanned.pop(job.id, None)
+            if await self._note_wait(job, str(error), str(error)):
+                alert = f'Job "{job.name}" cannot start. {error}'
+                self._services.extensions.emit(Event("alert", job, alerts=(alert,)))
         except Exception:
+            self._scanned.pop(job.id, None)
             _log.exception('Job "%s" could not be started', job.name)
+
+    async def _note_wait(self, job: Job, cause: str, why: str) -> bool:
+        """Log why a due run waits, once for each cause. Returns whether this was the time."""
+        if is_news := await self._ledger.update(HELD_UP_BY.of(job.id), cause):
+            await self._ledger.write(self._ledger.events.decided, job.id, "waiting", why)
+        return is_news
 
     async def _stop(self, job: Job, how: StoppedAs, reason: str) -> None:
         """Stop a job between runs, and send the alert that a run's end would have carried."""
@@ -267,4 +275,5 @@ class Scheduler:
     def _record(self, job: Job, kind: str, message: str, **request: object) -> RunRequest:
         recorded = self._runner.record(RunRequest.of(self._services.settings, job, **request))
         self._ledger.events.decided(job.id, kind, message, recorded.id)
+        self._ledger.memos.set(HELD_UP_BY.of(job.id), None)
         return recorded
