@@ -111,7 +111,9 @@ class RunOperations(Operations):
             undone = await asyncio.to_thread(land_changes.undo, self._services, run)
         except OSError as error:
             raise Refused(f"Run {id} could not be undone: {error.strerror}.") from error
-        self._ledger.events.step(id, "undone", f"Undone: {undone.summary()}")
+        await self._ledger.write(
+            self._ledger.events.step, id, "undone", f"Undone: {undone.summary()}"
+        )
         line = f"**These changes were undone on {moment(self._services.clock(), settings.zone)}.**"
         await asyncio.to_thread(run_note.append_line, self._services, run, line)
         return await self.get(id)
