@@ -171,6 +171,35 @@ async def test_atom_items_come_newest_first_as_plain_text(use, site):
     ]
 
 
+async def test_different_items_with_one_id_each_come_once(use, site):
+    def serve(*titles):
+        items = "".join(
+            f"<item><guid>1</guid><link>/{t}</link><title>{t}</title></item>" for t in titles
+        )
+        return site.put("/a", f'<rss version="2.0"><channel>{items}</channel></rss>', "text/xml")
+
+    assert "New items: 2" in await use("read_feed", serve("b", "a", "a"))
+    assert (await use("read_feed", serve("c", "b", "a"))).startswith("New items: 1\n- c")
+    assert await use("read_feed", serve("c", "b")) == "No new items."
+
+
+async def test_a_json_feed_is_a_feed(use, site):
+    item = {"id": 1, "title": "A <b>", "url": "/a", "content_html": "<p>Hot</p>"}
+    items = [{**item, "date_published": "2026-02-01T09:00:00+01:00"}, None]
+    body = json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": items})
+    url = site.put("/a", body, "application/feed+json")
+    lines = [
+        "New items: 1",
+        "- A <b>",
+        f"  http://{site.host}/a",
+        "  2026-02-01 08:00 UTC",
+        "  Hot",
+    ]
+    assert (await use("read_feed", url)).splitlines() == lines
+    assert await use("read_feed", url) == "No new items."
+    assert "nor a JSON Feed" in await use("read_feed", site.put("/b", '{"items": []}'))
+
+
 async def test_items_beyond_those_shown_wait_for_the_next_run(use, site):
     url = feed(site, *range(60))
     first, second = await use("read_feed", url), await use("read_feed", url)

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from tests.vault.sample_files import workbook
 from vault_runner.errors import VaultRunnerError
 from vault_runner.vault.tables import Spelling, open_table, select, summarise
-from vault_runner.vault.tables.cells import to_number
+from vault_runner.vault.tables.cells import to_date, to_number
+from vault_runner.vault.tables.queries import likely_summary
 
 CLEAN = (
     "date,kind,amount\n2026-01-15,Travel,1234.50\n2026-01-03,Food,12.25\n2026-02-20,Travel,-80\n"
@@ -132,7 +133,7 @@ def test_sheets_are_listed_and_a_merged_label_covers_its_rows():
     ("content", "message"),
     [
         ("", "is empty"),
-        ("a,1.5\nb,2.5\n", "no row that looks like a header"),
+        ("a,1.5\nb,2.5\n", "Its columns: column 1, column 2"),
         ("kind,amount\na,1\nb,1,5\nc,2\n", "row 3, has more cells"),
         ('kind,amount\n"a,1\nb,2\n', "unclosed quote in row 2"),
         ("kind,cost\na,1\n", "Its columns: kind, cost"),
@@ -145,6 +146,69 @@ def test_sheets_are_listed_and_a_merged_label_covers_its_rows():
 def test_what_cannot_be_read_is_refused_by_cause(content, message):
     with pytest.raises(VaultRunnerError, match=message):
         total(table(content))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("word", ["Bäckerei Müller", "é", "5 € – “ok”"])
+def test_a_bank_s_encoding_is_read(encoding, word):
+    found = open_table("t.csv", f"who;amount\r\n{word};1,5\r\n".encode(encoding), Spelling())
+    assert found.rows[0].cells == [word, "1,5"]
+
+
+@pytest.mark.parametrize("row", ["2026-01-15;Rent;-5.00", "15 Jan 2026;Rent;kr 5,00"])
+def test_with_no_header_the_first_row_is_data(row):
+    found = table(f"{row}\n{row}\n")
+    assert (len(found.rows), found.columns[2]) == (2, "column 3")
+    assert "No row looks like a header" in found.remarks[0]
+
+
+def test_quotes_inside_a_quoted_cell_are_text():
+    found = table('memo,amount\n"Transfer for "rent" ref 7",5\n"a ""b"", c",1\n"to "Al"",2\n')
+    memos = ['Transfer for "rent" ref 7', 'a "b", c', 'to "Al"']
+    assert [row.cells[0] for row in found.rows] == memos
+
+
+@pytest.mark.parametrize(
+    ("content", "remark"),
+    [
+        (CLEAN.replace("amount\n", "amount\n,,EUR\n"), "units: row 2"),
+        (CLEAN.replace("amount\n", "amount\nYYYY-MM-DD,-,(€)\n"), "units: row 2"),
+        (f"Here it is:\n```csv\n{CLEAN}```\nDone.\n", "Markdown fence"),
+        (CLEAN.replace(",", "|").replace("amount\n", "amount\n---|---|---\n"), "dividers: row 2"),
+    ],
+)
+def test_rows_that_are_not_data_are_left_out_and_named(content, remark):
+    found = table(content)
+    assert total(found) == ["3", "1166.75"]
+    assert remark in found.remarks[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "unit"),
+    [("$ (60.00)", "-60", "$"), ("kr 12,50", "12.5", "kr"), ("(5,00) €", "-5", "€")],
+)
+def test_amounts(text, value, unit):
+    assert to_number(text, Spelling()) == (Decimal(value), unit)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["20260315", "15. März 2026", "15 de marzo de 2026", "Sun, 15 Mar 2026", "2026年3月15日"],
+)
+def test_dates(text):
+    assert to_date(text, Spelling()) == date(2026, 3, 15)
+
+
+def test_a_short_year_that_may_come_first_is_named():
+    text = "date,amount\n26-01-15,5\n"
+    with pytest.raises(VaultRunnerError, match="2015-01-26 or 2026-01-15"):
+        total(table(text), "date > 2026-01-01")
+    assert total(table(text, dates="ymd"), "date = 2026-01-15") == ["1", "5"]
+
+
+def test_a_summary_adds_up_amounts_by_category():
+    text = "id,date,kind,amount\n1,20260115,a,5\n2,20260116,a,6\n3,20260116,b,7\n"
+    assert likely_summary(table(text)) == (["kind"], ["amount"])
 
 
 PIECES = [*'",;\n\n,,.-/e( )$²٣', "1", "234", "2026", "Total", "Jan", "a"]

@@ -23,12 +23,18 @@ _AMOUNT = r"(\d{1,5}(?:\.\d{1,2})?) ?(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ay
 # In "every 15" and "in 2 months" the bare number is a count, not an hour.
 _NOT_A_COUNT = r"(?:(?<!every )(?<!in )|(?=\d+ ?(?:[:.]|[ap]m)))"
 _TIME = _NOT_A_COUNT + r"(\d\d?)(?:[:.](\d\d)(?::00)?)?(?: ?([ap]m))?"
+_PLACES = {"last": "L"} | {
+    word: f"#{number}"
+    for number, words in enumerate(("first 1st", "second 2nd", "third 3rd", "fourth 4th"), 1)
+    for word in words.split()
+}
 _SPELLINGS = {
     r"(?<![a-z])([ap])\. ?m\b\.?": r"\1m",
     r"(?<=\d)t(?=\d\d:)|[,;&!]|\.(?!\d)|\bo['’]?clock\b": " ",
     r"(?<=[a-z])/(?=[a-z])": " ",
     r" ?: ?": ":",
     r"@": " at ",
+    r"\b(except for|excluding|but not|apart from|other than|but)\b": "except",
     r"\beach\b|\bonce (an?|per|every)\b": "every",
     r"\bhalf(?:[ -]an)?[ -]hour\b": "30 minutes",
     r"(?<!-)\bhourly\b": "every hour",
@@ -139,6 +145,36 @@ def take_weekdays(phrase: Phrase) -> set[int]:
     while found := phrase.take(span):
         first, last = (short.index(name[:3]) for name in (found[1], found[2] or found[1]))
         days.update((first + step) % 7 for step in range((last - first) % 7 + 1))
+    return days
+
+
+def take_excepted_days(phrase: Phrase) -> set[int]:
+    """Take "except sunday" from the phrase, and return the days that it leaves out."""
+    day = rf"(?:{_WEEKDAY}|weekends?|weekdays?)"
+    found = phrase.take(
+        rf"except (?:on )?(?:the )?({day}(?:(?: ?[-–] ?| (?:and |or |to )?){day})*)"
+    )
+    return take_weekdays(Phrase(found[1])) if found else set()
+
+
+def take_hours(phrase: Phrase) -> tuple[time, time] | None:
+    """Take "from 9am to 5pm" from the phrase, and return its two ends."""
+    clock = r"(\d\d?(?:[:.]\d\d)?(?: ?[ap]m)?)"
+    found = phrase.take(rf"between {clock} and {clock}") or phrase.take(
+        rf"(?:from )?{clock}(?: ?[-–] ?| to | until | till | through ){clock}"
+    )
+    if not found:
+        return None
+    first, last = (take_times(Phrase(end))[0] for end in found.groups())
+    return first, last
+
+
+def take_weekdays_of_month(phrase: Phrase) -> list[str]:
+    """Take "first and third monday" from the phrase, and return the days as cron writes them."""
+    nth, days = "(?:" + "|".join(_PLACES) + ")", []
+    while found := phrase.take(rf"({nth}(?: (?:and )?(?:the )?{nth})*) ({_WEEKDAY})"):
+        number = (take_weekdays(Phrase(found[2])).pop() + 1) % 7
+        days += [f"{number}{_PLACES[word]}" for word in re.findall(nth, found[1])]
     return days
 
 

@@ -17,9 +17,12 @@ from vault_runner.scheduling.phrase_words import (
     Unclear,
     take_date,
     take_days_of_month,
+    take_excepted_days,
+    take_hours,
     take_length,
     take_times,
     take_weekdays,
+    take_weekdays_of_month,
 )
 from vault_runner.settings.schedules import Cron
 
@@ -97,8 +100,9 @@ def _after(minutes: int, phrase: Phrase, now: datetime) -> Schedule:
 
 
 def _every(minutes: int, phrase: Phrase) -> Schedule:
-    days = take_weekdays(phrase)
-    if not days and minutes >= _DAY and (times := take_times(phrase)):
+    days = _days(phrase)
+    hours = take_hours(phrase)
+    if not days and not hours and minutes >= _DAY and (times := take_times(phrase)):
         phrase.finish()
         if minutes == _DAY:
             return _repeating(times)
@@ -109,9 +113,11 @@ def _every(minutes: int, phrase: Phrase) -> Schedule:
             'an interval is from 5 minutes to 7 days. Say "every 5 minutes", or use a cron '
             'expression such as "*/2 * * * *" or "0 9 1,15 * *"'
         )
-    if not days:
+    if not days and not hours:
         return {"kind": "interval", "minutes": minutes}
-    if minutes < 60 and 60 % minutes == 0:
+    if hours:
+        clock = _clock_between(minutes, *hours)
+    elif minutes < 60 and 60 % minutes == 0:
         clock = f"*/{minutes} *"
     elif minutes < _DAY and minutes % 60 == 0 and _DAY % minutes == 0:
         clock = "0 *" if minutes == 60 else f"0 */{minutes // 60}"
@@ -123,16 +129,50 @@ def _every(minutes: int, phrase: Phrase) -> Schedule:
     return {"kind": "cron", "expression": f"{clock} * * {_weekday_field(days)}"}
 
 
+def _days(phrase: Phrase) -> set[int]:
+    """The days of the week that the phrase names, less those that it excepts."""
+    excepted = take_excepted_days(phrase)
+    days = take_weekdays(phrase)
+    if not excepted:
+        return days
+    if not (days := (days or set(range(7))) - excepted):
+        raise Unclear('that leaves no day. Say "every day except sunday at 9am"')
+    return days
+
+
+def _clock_between(minutes: int, first: time, last: time) -> str:
+    """Cron's minute and hour fields for an interval within some hours of the day.
+
+    Steps of hours include `last`. Shorter steps stop before it, as cron cannot end an hour early.
+    """
+    start, end = (clock.hour * 60 + clock.minute for clock in (first, last))
+    if end <= start:
+        raise Unclear('the hours must end later on the same day. Say "from 9am to 11pm"')
+    if minutes % 60 == 0:
+        hours = [at // 60 for at in range(start, end + 1, minutes)]
+        listed = f"{hours[0]}-{hours[-1]}" if minutes == 60 and hours[1:] else None
+        return f"{first.minute} {listed or ','.join(map(str, hours))}"
+    if 60 % minutes or first.minute or last.minute:
+        raise Unclear(
+            "between two times, a short interval has to divide the hour, and start and end on "
+            'the hour. Say "every 30 minutes from 9am to 5pm"'
+        )
+    return f"*/{minutes} {first.hour}" + f"-{last.hour - 1}" * (last.hour - first.hour > 1)
+
+
 def _on_the_calendar(phrase: Phrase, now: datetime) -> Schedule:
     dates = take_date(phrase, now.date())
-    monthly = not dates and phrase.take("(of )?(every|the) month|monthly")
-    days_of_month = take_days_of_month(phrase) if monthly else []
+    monthly = not dates and phrase.take("(of |in )?(every|the) month|monthly")
+    weekdays_of_month = take_weekdays_of_month(phrase) if monthly else []
+    days_of_month = take_days_of_month(phrase) if monthly and not weekdays_of_month else []
     times = take_times(phrase)
     if dates:
         phrase.finish()
         return _once(dates, _needed(times, phrase), now)
     if monthly:
         phrase.finish("every")
+        if weekdays_of_month:
+            return _repeating(_needed(times, phrase), weekdays=",".join(weekdays_of_month))
         if not days_of_month:
             raise Unclear('it names no day. Say "on the 1st of every month at 9am"')
         return _repeating(_needed(times, phrase), days_of_month=",".join(days_of_month))
@@ -140,7 +180,7 @@ def _on_the_calendar(phrase: Phrase, now: datetime) -> Schedule:
     weekly = phrase.take("every week|weekly")
     daily = not weekly and phrase.take("(every ?day|daily|nightly)")
     repeats = phrase.take("every") or weekly or daily or re.search(r"days\b|ends", phrase.original)
-    days = take_weekdays(phrase)
+    days = _days(phrase)
     if len(days) == 1 and not repeats:
         return _next_weekday(days.pop(), times, phrase, now)
     phrase.finish()

@@ -2,7 +2,16 @@
 
 import asyncio
 
-from vault_runner.plugins import Invalid, Plugin, PluginApi, RunFailed, RunHandle, ToolContext, tool
+from vault_runner.plugins import (
+    Invalid,
+    Nothing,
+    Plugin,
+    PluginApi,
+    RunFailed,
+    RunHandle,
+    ToolContext,
+    tool,
+)
 from vault_runner.plugins.kit import PAGE_CHARACTERS, Paged, text_page
 from vault_runner.plugins.web.extract import items_of, text_of
 from vault_runner.plugins.web.fetch import fetch
@@ -34,11 +43,13 @@ class Web(Plugin):
         return text_page(text, given.offset)
 
     async def read_feed(self, given: Address, context: ToolContext) -> str:
-        """Read the items of an RSS or Atom feed that no earlier run of this job has seen."""
+        """Read the items of an RSS, Atom or JSON feed that no earlier run of this job has seen."""
         items = await asyncio.to_thread(items_of, await fetch(given.url, self._settings))
         if items is None:
-            raise Invalid(f"{given.url} is not an RSS or Atom feed. read_url reads pages.")
-        return new_items(context.run, given.url, items, given.offset) or "No new items."
+            raise Invalid(
+                f"{given.url} is not an RSS or Atom feed, nor a JSON Feed. read_url reads pages."
+            )
+        return new_items(context.run, given.url, items, given.offset) or Nothing("No new items.")
 
     @property
     def _settings(self) -> WebSettings:

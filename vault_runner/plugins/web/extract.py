@@ -2,8 +2,12 @@
 
 import hashlib
 import io
+import json
 import time
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
+from urllib.parse import urljoin
 
 from vault_runner.plugins import RunFailed
 from vault_runner.plugins.web.fetch import Fetched
@@ -45,6 +49,24 @@ def text_of(page: Fetched, max_bytes: int) -> str:
 
 def items_of(page: Fetched) -> list[Item] | None:
     """Parse a feed into its items, newest first. Returns None if the page is not a feed."""
+    is_json = page.body.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
+    entries = _json_entries(page) if is_json else _xml_entries(page)
+    if entries is None:
+        return None
+    newest = sorted(entries, key=lambda entry: _time(entry) or (), reverse=True)
+    items: dict[str, Item] = {}
+    ids = set()
+    # Some feeds give one id to different items. The oldest keeps it, as it did when it was alone.
+    for entry in reversed(newest[:MAX_ITEMS]):
+        item, id_ = _item(entry), entry.get("id")
+        first = items.pop(key := f"{id_}\n{item.mark}", None)
+        mark = first.mark if first else digest(id_) if id_ and id_ not in ids else item.mark
+        items[key] = item._replace(mark=mark)
+        ids.add(id_)
+    return list(reversed(items.values()))
+
+
+def _xml_entries(page: Fetched) -> list[Any] | None:
     import feedparser
 
     # Even plain bytes would be tried as the name of a file to open.
@@ -52,11 +74,40 @@ def items_of(page: Fetched) -> list[Item] | None:
     feed = feedparser.parse(io.BytesIO(page.body), response_headers=headers)
     if not feed.get("version") or (page.is_html and not feed.entries):
         return None
-    newest = sorted(feed.entries, key=lambda entry: _time(entry) or (), reverse=True)
-    items: dict[str, Item] = {}
-    for item in map(_item, newest[:MAX_ITEMS]):
-        items.setdefault(item.mark, item)
-    return list(items.values())
+    return list(feed.entries)
+
+
+def _json_entries(page: Fetched) -> list[Any] | None:
+    """A JSON Feed's items, in the shape that feedparser gives to those of RSS and Atom."""
+    try:
+        feed = json.loads(page.body)
+    except (ValueError, RecursionError):
+        return None
+    if "jsonfeed.org" not in str(feed.get("version")) or not isinstance(feed.get("items"), list):
+        return None
+    return [_json_entry(item, page.url) for item in feed["items"] if isinstance(item, dict)]
+
+
+def _json_entry(item: dict[str, Any], base: str) -> dict[str, Any]:
+    def first(*names: str) -> str:
+        text = next((str(item[name]) for name in names if item.get(name) not in (None, "")), "")
+        return text.encode(errors="replace").decode()
+
+    words, link = first("summary", "content_text"), first("url", "external_url")
+    entry: dict[str, Any] = {
+        "id": first("id"),
+        "title_detail": {"type": "text", "value": first("title")},
+        "summary_detail": {
+            "type": "text" if words else "html",
+            "value": words or first("content_html"),
+        },
+    }
+    with suppress(ValueError):
+        entry["link"] = link and urljoin(base, link)
+    with suppress(ValueError, OverflowError):
+        when = datetime.fromisoformat(first("date_published", "date_modified"))
+        entry["published_parsed"] = when.replace(tzinfo=when.tzinfo or UTC).utctimetuple()
+    return entry
 
 
 def _time(entry: Any) -> time.struct_time | None:
@@ -74,8 +125,8 @@ def _item(entry: Any) -> Item:
         when and time.strftime("%Y-%m-%d %H:%M UTC", when),
         summary[:_SUMMARY_CHARACTERS] + "…" * (len(summary) > _SUMMARY_CHARACTERS),
     )
-    # With no id, the link is not enough: a changelog's items all lead to one page.
-    mark = entry.get("id") or (f"{link}\n{title}" if title else f"{link}\n{summary}")
+    # What tells items apart without an id. A changelog's items all have one link.
+    mark = f"{link}\n{title or summary}"
     return Item(digest(mark), "- " + "\n  ".join(line for line in lines if line))
 
 

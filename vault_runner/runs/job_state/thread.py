@@ -17,6 +17,7 @@ from vault_runner.scheduling.slots import latest_slot
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import Cron, Interval
 
+_YEAR = timedelta(days=367)
 _ENTRIES, _WHOLE_ENTRIES = 16, 4
 _WHOLE_CHARS, _GIST_CHARS = 3000, 300
 
@@ -69,7 +70,9 @@ def period_start(run: ActiveRun) -> datetime:
     if isinstance(schedule, Interval):
         return run.now - timedelta(minutes=schedule.minutes)
     if isinstance(schedule, Cron):
-        year_ago, zone = run.now - timedelta(days=367), run.request.zone
-        if earlier := latest_slot(schedule, zone, year_ago, run.now - second):
-            return earlier.astimezone(zone)
+        year_ago, zone = run.now - _YEAR, run.request.zone
+        last = latest_slot(schedule, zone, year_ago, run.now)
+        if last and (before := latest_slot(schedule, zone, last - _YEAR, last - second)):
+            # In local time, so that a week is a week across DST. On a slot, this gives `before`.
+            return run.now - (last.astimezone(zone) - before.astimezone(zone))
     return run.now - timedelta(days=1)

@@ -10,6 +10,7 @@ from vault_runner.tools.base import ToolContext, tool
 from vault_runner.tools.read.shared import Paged, find_file, page
 from vault_runner.vault.tables import Spelling, open_table, select, summarise
 from vault_runner.vault.tables.cells import show
+from vault_runner.vault.tables.queries import likely_summary
 
 
 class ReadTable(Paged):
@@ -19,10 +20,11 @@ class ReadTable(Paged):
     )
     group_by: list[str] = Field([], description="Columns, or day(column), month(...), year(...)")
     sum: list[str] = Field([], description="Columns to add up")
+    summary: bool = Field(False, description="Choose group_by and sum for me")
     sheet: str = ""
     header_row: int = Field(0, ge=0)
     decimal: Literal["auto", ".", ","] = "auto"
-    dates: Literal["auto", "dmy", "mdy"] = "auto"
+    dates: Literal["auto", "dmy", "mdy", "ymd"] = "auto"
 
 
 @tool(ReadTable, "vault", "read")
@@ -39,14 +41,16 @@ def read_table(given: ReadTable, context: ToolContext) -> str:
     )
     table = open_table(path, data, spelling, sheet=given.sheet, header_row=given.header_row)
     rows = select(table, given.where)
-    if not (given.group_by or given.sum):
+    group_by, sums = likely_summary(table) if given.summary else ([], [])
+    group_by, sums = given.group_by or group_by, given.sum or sums
+    if not (given.summary or group_by or sums):
         lines = [_line([str(row.number), *map(show, row.cells)]) for row in rows]
         result = [f"Columns: {_line(['#', *table.columns])}", page(lines, given.offset, "rows")]
     else:
-        summary = summarise(table, rows, given.group_by, given.sum)
-        totals = zip(summary.columns[len(given.group_by) :], summary.total, strict=True)
+        summary = summarise(table, rows, group_by, sums)
+        totals = zip(summary.columns[len(group_by) :], summary.total, strict=True)
         result = ["In all: " + _line(f"{name} = {figure}" for name, figure in totals)]
-        if given.group_by:
+        if group_by:
             groups = page([_line(group) for group in summary.groups], given.offset, "groups")
             result += [f"Columns: {_line(summary.columns)}", groups]
     return "\n".join([*result, *dict.fromkeys(table.remarks)])

@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.vault.tables.cells import Cell
-from vault_runner.vault.vault import Unreadable, note_text
+from vault_runner.vault.vault import Unreadable
 
 MAX_CELLS = 2_000_000
 MAX_UNPACKED_BYTES = 128 * 1024 * 1024
+_FENCED = re.compile(r"^(?:```|~~~)[^\n]*\n(.*?)^(?:```|~~~)[`~ ]*$", re.M | re.S)
 _FILLED_CELL = re.compile(
     rb'<(?:\w{1,9}:)?c\s[^<>]{0,200}?\br="([A-Z]{1,3})(\d{1,9})"[^<>]{0,200}(?<!/)>'
 )
@@ -32,11 +33,26 @@ def read_grid(path: str, data: bytes, sheet: str) -> Grid:
     if extension in ("xlsx", "xlsm"):
         return _workbook(path, data, sheet)
     if extension in ("csv", "tsv", "txt"):
-        return _delimited(path, note_text(path, data))
+        return _delimited(path, _decoded(data))
     raise Invalid(f'"{path}" is not a table that can be read. Save it as .csv or .xlsx.')
 
 
+def _decoded(data: bytes) -> str:
+    from bs4 import UnicodeDammit
+
+    # It follows a BOM, then tries these in order. Statistical detectors misread short UTF-8 files.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return text.replace("\r\n", "\n")
+
+
 def _delimited(path: str, text: str) -> Grid:
+    if "\0" in text:
+        raise Unreadable(f'"{path}" is not text, or is UTF-16 with no BOM. Save it as UTF-8.')
+    remarks = []
+    fenced = _FENCED.search(text)
+    if fenced and text.count('"', 0, fenced.start()) % 2 == 0:  # not inside a quoted cell
+        text = "\n" * text.count("\n", 0, fenced.start(1)) + fenced[1]
+        remarks.append("Left out: the Markdown fence around the table, and all outside it.")
     try:
         if declared := re.match(r'"?sep=([^\w\r\n" ])"?(?=[\r\n])', text, re.I):
             separator, text = declared[1], text[declared.end() :]
@@ -46,17 +62,35 @@ def _delimited(path: str, text: str) -> Grid:
     except csv.Error as error:
         raise Unreadable(f'"{path}" is not a CSV file: {error}.') from error
     _check_size(path, text.count(separator) + max(text.count("\n"), text.count("\r")))
+    lines = io.StringIO(text, newline=None).readlines()
     rows: list[list[Cell]] = []
-    lines = io.StringIO(text, newline=None)
-    try:
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
-            rows.append([cell.strip() for cell in row])
-    except csv.Error as error:
-        raise Unreadable(
-            f'"{path}" has a stray or unclosed quote in row {len(rows) + 1} ({error}). '
-            "Mend it, or export the table again."
-        ) from error
-    return Grid(rows, [])
+    done = 0
+    while done < len(lines):
+        rest, first = map(lines.__getitem__, range(done, len(lines))), done
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for row in reader:
+                rows.append([cell.strip() for cell in row])
+                done = first + reader.line_num
+        except csv.Error as error:
+            mended = _with_inner_quotes_doubled(lines[done], separator)
+            if mended == lines[done]:
+                raise Unreadable(
+                    f'"{path}" has a stray or unclosed quote in row {len(rows) + 1} ({error}). '
+                    "Mend it, or export the table again."
+                ) from error
+            lines[done] = mended
+    return Grid(rows, remarks)
+
+
+def _with_inner_quotes_doubled(line: str, separator: str) -> str:
+    """Banks write `"for "rent" 7"`. There, only a quote before a separator ends the cell."""
+    mark = re.escape(separator)
+    return re.sub(
+        rf'(?<![^{mark}])( *")(.{{0,2000}}?)" *(?={mark}|$)',
+        lambda cell: cell[1] + re.sub('""?', '""', cell[2]) + '"',
+        line,
+    )
 
 
 def _even_rows(text: str, separator: str) -> int:

@@ -9,10 +9,22 @@ from typing import Any, NamedTuple
 
 from vault_runner.errors import Invalid
 from vault_runner.vault.query.conditions import Condition, parse_condition
-from vault_runner.vault.tables.cells import Number, Spelling, show, text_key, to_date, to_number
+from vault_runner.vault.tables.cells import (
+    Ambiguous,
+    Number,
+    Spelling,
+    show,
+    text_key,
+    to_date,
+    to_number,
+)
 from vault_runner.vault.tables.table import Row, Table
 
 _PERIOD = re.compile(r"(day|month|year)\((.+)\)", re.I)
+_CATEGORY = re.compile(r"[ck]ategor|kind|type|group", re.I)
+_NOT_A_QUANTITY = re.compile(
+    r"\b(id|no|nr|number|ref|year|zip|phone|account|balance|saldo)\b|#", re.I
+)
 _ISO_LENGTH = {"year": 4, "month": 7, "day": 10}
 
 
@@ -53,6 +65,30 @@ def summarise(
         ],
         figures(range(len(rows))),
     )
+
+
+def likely_summary(table: Table) -> tuple[list[str], list[str]]:
+    """The column most like a category, if there is one, and the columns worth adding up."""
+    categories, sums = [], []
+    for column, name in enumerate(table.columns):
+        cells = [row.cells[column] for row in table.rows[:500] if row.cells[column] != ""]
+        try:
+            if not cells or 2 * sum(_is_date(show(cell)) for cell in cells) > len(cells):
+                continue
+            is_numeric = 2 * sum(bool(to_number(cell, Spelling())) for cell in cells) > len(cells)
+        except Ambiguous:
+            is_numeric = True
+        distinct = len(set(map(text_key, cells)))
+        if is_numeric and not _NOT_A_QUANTITY.search(name):
+            sums.append(name)
+        elif not is_numeric and 1 < distinct < len(cells):
+            categories.append((not _CATEGORY.search(name), distinct, name))
+    return [name for *_, name in sorted(categories)[:1]], sums
+
+
+def _is_date(text: str) -> bool:
+    # Five digits are a date only to Excel.
+    return not re.fullmatch(r"\d{5}([.,]\d+)?", text) and bool(to_date(text, Spelling(".", "dmy")))
 
 
 def _meets(table: Table, rows: list[Row], condition: Condition) -> list[bool]:

@@ -7,7 +7,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from vault_runner.errors import Invalid
-from vault_runner.vault.tables.cells import Ambiguous, Cell, Spelling, show, spelling_of, text_key
+from vault_runner.vault.tables.cells import (
+    Ambiguous,
+    Cell,
+    Spelling,
+    is_amount_or_date,
+    show,
+    spelling_of,
+    text_key,
+)
 from vault_runner.vault.tables.grids import MAX_CELLS, read_grid
 
 T = TypeVar("T")
@@ -17,6 +25,11 @@ _TOTAL = re.compile(
     r"|итого):?"
 )
 _FIGURE = re.compile(r"[^\w]{0,3}\d[\d\W]*")
+_UNIT = re.compile(
+    r"[(\[].{1,12}[)\]]|(in )?([A-Z]{3}|[^\w\s]|°[CF]|[kcmµn]?([gmlsWVAJ]|Wh|Pa|Hz)[23²³]?(/\w+)?)"
+    r"|(?i:h|hrs?|hours|min|minutes|sec|days|pcs|lbs?|oz|ft|mi|mph|kcal|bpm|ppm|bar|units?|[ymd./-]{6,10})"
+)
+_DIVIDER = re.compile(r":?[-=]{3,}:?")
 _YEAR_OR_MONTH = re.compile(r"(19|20)\d\d(-\d\d(-01)?)?")
 
 
@@ -73,10 +86,26 @@ def open_table(
     if not rows:
         raise Invalid(f'"{path}" is empty' + (f" from row {header_row} on." if header_row else "."))
     header = rows[0] if header_row else _header(path, rows[:40])
-    if header is not rows[0]:
+    below = [row for row in rows if row.number > header.number]
+    if header not in rows:
+        remarks.append(
+            "No row looks like a header, so the columns are numbered and the data starts in row "
+            f"{below[0].number} (header_row changes that)."
+        )
+    elif header is not rows[0]:
         remarks.append(f"Row {header.number} is taken as the header (header_row changes that).")
+    if dividers := {
+        row.number for row in below if all(map(_DIVIDER.fullmatch, _filled(row.cells)))
+    }:
+        remarks.append(f"Left out as dividers: row {', '.join(map(str, sorted(dividers)[:20]))}.")
+        below = [row for row in below if row.number not in dividers]
+    if header in rows and below[1:] and _holds_units(below[0], below[1:20]):
+        units = below.pop(0)
+        remarks.append(
+            f"Left out as units: row {units.number} ({', '.join(_filled(units.cells))})."
+        )
     body, totals = [], []
-    for row in rows[rows.index(header) + 1 :]:
+    for row in below:
         if _filled(row.cells[len(header.cells) :]):
             raise Invalid(
                 f'"{path}", row {row.number}, has more cells than the header in row '
@@ -102,7 +131,8 @@ def open_table(
 def _header(path: str, rows: list[Row]) -> Row:
     """Find the header: the first row of labels that is as wide as the data.
 
-    Titles and export details above it are narrower, and so are skipped.
+    Titles and export details above it are narrower, and so are skipped. If the data comes first,
+    the header is an empty row above it.
     """
     widths = sorted(len(_filled(row.cells)) for row in rows)
     usual = widths[round((len(widths) - 1) * 3 / 4)]
@@ -119,6 +149,15 @@ def _header(path: str, rows: list[Row]) -> Row:
                 return row
             if following and following.number == row.number + 1:
                 break
+    if first := next(
+        (
+            row
+            for row in rows
+            if len(_filled(row.cells)) >= usual - 1 and _has_figures(_filled(row.cells))
+        ),
+        None,
+    ):
+        return Row(first.number - 1, [""] * len(first.cells))
     raise Invalid(
         f'"{path}" has no row that looks like a header. Set header_row to its number, or add one.'
     )
@@ -129,7 +168,17 @@ def _filled(cells: list[Cell]) -> list[str]:
 
 
 def _has_figures(texts: list[str]) -> bool:
-    return any(_FIGURE.fullmatch(text) and not _YEAR_OR_MONTH.fullmatch(text) for text in texts)
+    figures = (text for text in texts if _FIGURE.fullmatch(text) or is_amount_or_date(text))
+    return not all(map(_YEAR_OR_MONTH.fullmatch, figures))
+
+
+def _holds_units(row: Row, data: list[Row]) -> bool:
+    """Whether `row` has only units, such as `kg` or `(EUR)`, and one of them is above figures."""
+    return all(map(_UNIT.fullmatch, _filled(row.cells))) and any(
+        cell not in ("", "-", "?") and _has_figures(_filled(other.cells[column : column + 1]))
+        for column, cell in enumerate(row.cells)
+        for other in data
+    )
 
 
 def _is_total(row: Row) -> bool:
