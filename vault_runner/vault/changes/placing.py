@@ -8,6 +8,7 @@ from vault_runner.vault.syntax.lines import splice
 from vault_runner.vault.syntax.markdown import Reading
 
 _STRAY_MARK = re.compile(r"(?<!\\)(?:%%|\$\$|<!--)")
+_ANY_MARK = re.compile(r"%%|\$|[`>]")
 _ESCAPED = {"%%": r"\%\%", "$$": r"\$\$", "<!--": r"\<!--"}
 _ENDS_IN_ID = re.compile(r"(?<![^\s\]])\^[A-Za-z0-9-]+\s*$")
 _BREAKS_A_PARAGRAPH = re.compile(r" {0,3}(?:[-+*]|1[.)])[ \t]+\S")
@@ -48,7 +49,8 @@ def place(note: Reading, start: int, end: int, content: str) -> str:
     above, below = "".join(note.lines[:start]), "".join(note.lines[end:])
     for attempt in (closed(content), _escaped(closed(content))):
         text = _ended(above) + _spaced(note, start, end, attempt) + below
-        if _reads_the_same(note, Reading(text), len(above), len(below)):
+        is_harmless = not below and not _ANY_MARK.search(attempt)  # spares a long log two readings
+        if is_harmless or _reads_the_same(note, Reading(text), len(above), len(below)):
             return text
     raise Invalid(
         "That text would change how the rest of the note reads, through a %% or $$ without its "
