@@ -9,18 +9,16 @@ from vault_runner.agent.prompt import tagged, variables_in
 from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.execute.linked_notes import linked_notes, resolver_for, wikilinks
 from vault_runner.runs.execute.variables import NOTE_VARIABLES, VARIABLES, filled
 from vault_runner.runs.job_state.thread import thread_material
 from vault_runner.runs.triggers.left_over import leave_for_next_run, notes_for
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import misspelt_keys
 from vault_runner.vault.paths import path_key
-from vault_runner.vault.syntax.links import Link, LinkResolver, find_links
-from vault_runner.vault.syntax.markdown import headings
 from vault_runner.vault.syntax.properties import body_of
 from vault_runner.vault.vault import Vault
 
-_LINKED_CHARS = 60_000
 _FILE_CHARS = 24_000
 _LISTED_PATHS = 1000
 
@@ -45,7 +43,7 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
     for warning in misspelt_keys(job, "In the job"):  # an unattended host's terminal is not read
         run.remark(warning)
     skills = _skills(run)
-    material = [*skills, *_linked_notes(run, "\n\n".join([run.task, *skills]))]
+    material = [*skills, *linked_notes(run, "\n\n".join([run.task, *skills]))]
     if job:
         material += thread_material(run, job)
     event = {key: value for key, value in run.request.event.items() if key != "paths"}
@@ -70,21 +68,12 @@ def prompt_warnings(vault: Vault, job: Job) -> list[str]:
         if name not in names
     ]
     # A link with a {{name}} in it has no target until the run.
-    if targets := [link.target for link in _wikilinks(prompt) if "{{" not in link.target]:
-        resolver = _resolver(vault)
+    if targets := [link.target for link in wikilinks(prompt) if "{{" not in link.target]:
+        resolver = resolver_for(vault)
         warnings += [
             f"There is no note [[{each}]]." for each in targets if not resolver.resolve(each, "")
         ]
     return list(dict.fromkeys(warnings))
-
-
-def _wikilinks(text: str) -> list[Link]:
-    return [link for link in find_links(text) if link.form == "wiki" and link.target]
-
-
-def _resolver(vault: Vault) -> LinkResolver:
-    # The index may be in its first build, and a run does not wait for that.
-    return LinkResolver(entry.path for entry in vault.walk())
 
 
 def _skills(run: ActiveRun) -> list[str]:
@@ -97,38 +86,6 @@ def _skills(run: ActiveRun) -> list[str]:
         else:
             run.remark(f"There is no skill /{name} in {run.settings.options.skills_folder}.")
     return found
-
-
-def _linked_notes(run: ActiveRun, text: str) -> list[str]:
-    links = _wikilinks(text)
-    if not links or not run.allows("vault"):
-        return []
-    resolver = _resolver(run.services.vault)
-    notes, room = [], _LINKED_CHARS
-    for link in {(path_key(link.target), link.subpath): link for link in links}.values():
-        path = resolver.resolve(link.target, "")
-        try:
-            if path is None:
-                raise RunFailed("There is no such note.")
-            body = _section(run.staging.read_text(run.staging.locate(path)), link)
-        except VaultRunnerError as error:
-            run.remark(f"The task links to [[{link.target}]], which was not read. {error}")
-            notes.append(tagged("data", str(error), about=f"[[{link.target}]]"))
-            continue
-        cut = "\n[The rest is left out. read_note has it.]" if len(body) > room else ""
-        notes.append(tagged("note", body[:room] + cut, path=path))
-        room = max(0, room - len(body))
-    return notes
-
-
-def _section(text: str, link: Link) -> str:
-    """The part under the linked heading, or else the whole note."""
-    found = headings(text) if link.subpath else []
-    for place, heading in enumerate(found):
-        if path_key(heading.title) == path_key(link.subpath.rpartition("#")[2]):
-            ends = (later.line - 1 for later in found[place + 1 :] if later.level <= heading.level)
-            return "\n".join(text.split("\n")[heading.line - 1 : next(ends, None)])
-    return text
 
 
 def _file_material(run: ActiveRun, paths: list[str], about: str) -> list[str]:

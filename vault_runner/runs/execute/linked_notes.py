@@ -1,0 +1,71 @@
+"""The notes that a task links to, and those that they embed, as material for the model."""
+
+from collections import deque
+
+from vault_runner.agent.prompt import tagged
+from vault_runner.errors import NotFound, VaultRunnerError
+from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.vault.paths import is_note, path_key
+from vault_runner.vault.syntax.links import Link, LinkResolver, find_links
+from vault_runner.vault.syntax.sections import linked_part
+from vault_runner.vault.vault import Vault
+
+_LINKED_CHARS = 60_000
+_MOST_EMBEDS = 50
+
+
+def wikilinks(text: str) -> list[Link]:
+    """The links to other notes that a reader of `text` sees."""
+    return [
+        link for link in find_links(text) if link.form == "wiki" and link.target and not link.hidden
+    ]
+
+
+def resolver_for(vault: Vault) -> LinkResolver:
+    # The index may be in its first build, and a run does not wait for that.
+    return LinkResolver(entry.path for entry in vault.walk())
+
+
+def linked_notes(run: ActiveRun, text: str) -> list[str]:
+    """What each link in `text` leads to. An embed in that is part of it, so it comes too."""
+    links = wikilinks(text)
+    if not links or not run.allows("vault"):
+        return []
+    resolver = resolver_for(run.services.vault)
+    waiting = deque((link, "") for link in links)
+    notes: list[str] = []
+    seen: set[tuple[str, str]] = set()
+    room = _LINKED_CHARS
+    while waiting and len(seen) < len(links) + _MOST_EMBEDS:
+        link, source = waiting.popleft()
+        path = resolver.resolve(link.target, source)
+        name = path or path_key(link.target)
+        if {(name, ""), (name, path_key(link.subpath))} & seen:
+            continue
+        if source and not (room and path and is_note(path)):  # such as an image
+            continue
+        seen.add((name, path_key(link.subpath)))
+        try:
+            body = _part(run, path, link, source)
+        except VaultRunnerError as error:
+            who = f'"{source}" embeds' if source else "The task links to"
+            run.remark(f"{who} [[{link.target}]], which was not read. {error}")
+            notes.append(tagged("data", str(error), about=f"[[{link.target}]]"))
+            continue
+        cut = "\n[The rest is left out. read_note has it.]" if len(body) > room else ""
+        notes.append(tagged("note", body[:room] + cut, path=name))
+        waiting += [(each, name) for each in find_links(body) if each.embed and not each.hidden]
+        room = max(0, room - len(body))
+    return notes
+
+
+def _part(run: ActiveRun, path: str | None, link: Link, source: str) -> str:
+    if path is None:
+        raise NotFound("There is no such note.")
+    text = run.staging.read_text(run.staging.locate(path))
+    if (part := linked_part(text, link.subpath)) is not None:
+        return part
+    if source:
+        raise NotFound(f'It has no "{link.subpath}".')
+    run.remark(f'[[{link.target}]] has no "{link.subpath}", so the whole note was read.')
+    return text
