@@ -1,0 +1,65 @@
+"""llama.cpp's server, in this process."""
+
+import json
+import os
+import urllib.request
+from pathlib import Path
+from typing import Any
+
+from vault_runner.agent.models.embedded import gguf_files
+from vault_runner.agent.models.embedded.running import MAX_ANSWER_TOKENS, ModelServer
+from vault_runner.errors import Refused
+
+CONTEXT_TOKENS = 16384
+_SLOTS = int(os.environ.get("VAULT_RUNNER_MODEL_SLOTS", 1))
+_PROMPT_CACHE_MIB = 512
+
+_started: list[Any] = []  # a server stops when nothing refers to it
+
+
+def start(file: Path, key: str) -> ModelServer:
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = str(file)
+    params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [key]
+    params.ui = params.endpoint_slots = False
+    params.verbosity = 1  # errors alone: the log is read only to explain a failure
+    params.n_ctx = _number("VAULT_RUNNER_MODEL_CONTEXT", CONTEXT_TOKENS)
+    params.n_parallel, params.kv_unified = _SLOTS, True
+    params.n_batch = params.n_ubatch  # a call that was given up is noticed between batches
+    params.cache_ram_mib = _PROMPT_CACHE_MIB
+    threads = _number("VAULT_RUNNER_MODEL_THREADS", _threads())
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+    # Greedy decoding copies facts best, and gives the same answer each time.
+    params.sampling.temp, params.n_predict = 0, MAX_ANSWER_TOKENS
+    params.enable_reasoning = 0
+    params.default_template_kwargs = {"enable_thinking": "false"}
+    if gguf_files.architecture(file) == "smollm3":
+        params.chat_template = Path(__file__).with_name("smollm3.jinja").read_text("utf-8")
+    _started.append(server := xllamacpp.Server(params))
+
+    request = urllib.request.Request(
+        f"{server.listening_address}/props", headers={"Authorization": f"Bearer {key}"}
+    )
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+        about = json.load(response)
+    return ModelServer(
+        url=f"{server.listening_address}/v1",
+        key=key,
+        context_tokens=about["default_generation_settings"]["n_ctx"],
+        takes_tools=about["chat_template_caps"]["supports_tools"],
+    )
+
+
+def _threads() -> int:
+    """Past four, half of the processors: the rest are often second threads, or slow cores."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, max(4, (usable or 1) // 2), 16)
+
+
+def _number(variable: str, default: int) -> int:
+    value = os.environ.get(variable) or str(default)
+    if not value.isdecimal() or not 0 < int(value) < 2**31:
+        raise Refused(f'{variable} is "{value}". Set it to a whole number above 0, or unset it.')
+    return int(value)
