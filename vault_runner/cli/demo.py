@@ -3,6 +3,8 @@
 import asyncio
 import os
 import tempfile
+import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -21,7 +23,7 @@ from vault_runner.errors import Refused
     show_default=True,
     help="A preset, or an OpenAI-compatible address.",
 )
-@click.option("--model", help="For the embedded provider, a Hugging Face name or a folder.")
+@click.option("--model", help="For the embedded provider, a Hugging Face name or a path.")
 @local_command
 async def demo(cli: CliContext, folder: Path | None, provider: str, model: str | None) -> int:
     """Let a job fire in a copy of the sample vault.
@@ -42,7 +44,7 @@ async def demo(cli: CliContext, folder: Path | None, provider: str, model: str |
             provider = (await host.providers.save("custom", {"baseUrl": provider}))["id"]
         chosen = await host.providers.use(provider, model)
         if not chosen["url"]:
-            await _download(out, chosen["model"] or "")
+            await _prepare(out, chosen["model"] or "")
         job = await host.setup.miss_a_slot()
         out.text(
             f'"{job}" missed its last slot, so the scheduler catches it up, on {chosen["model"]}.'
@@ -59,10 +61,32 @@ async def demo(cli: CliContext, folder: Path | None, provider: str, model: str |
     return int(run["status"] != "ok")
 
 
-async def _download(out: Output, model: str) -> None:
-    from vault_runner.agent.models.embedded_files import download, download_size
+async def _prepare(out: Output, model: str) -> None:
+    from vault_runner.agent.models.embedded.preparation import prepare, work_left
 
-    if size := await asyncio.to_thread(download_size, model):
-        out.text(f"Downloading {model} from Hugging Face, once: {size / 1e9:.1f} GB.")
-        with out.progress("Downloading", in_bytes=True) as report:
-            await asyncio.to_thread(download, model, report)
+    work = await asyncio.to_thread(work_left, model)
+    if work.download_bytes:
+        out.text(f"Downloading {model} from Hugging Face, once: {_size(work.download_bytes)}.")
+    if work.convert_bytes:
+        out.text(f"Converting its {_size(work.convert_bytes)} of weights for llama.cpp, once.")
+    ended = threading.Event()
+    with ExitStack() as bar:
+        shown, report = None, None
+
+        def progress(stage: str, done: int, total: int) -> None:
+            nonlocal shown, report
+            if ended.is_set():  # Ctrl-C does not reach a thread
+                raise Refused(f'Model "{model}" was not prepared, as the demo was stopped.')
+            if report is None or stage != shown:
+                bar.close()
+                shown, report = stage, bar.enter_context(out.progress(stage.title(), in_bytes=True))
+            report(done, total)
+
+        try:
+            await asyncio.to_thread(prepare, model, progress)
+        finally:
+            ended.set()
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e9:.1f} GB"

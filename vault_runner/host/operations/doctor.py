@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from importlib.util import find_spec
 from typing import Literal
 
 from typing_extensions import TypedDict
@@ -12,6 +11,8 @@ from typing_extensions import TypedDict
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import persona_of
 from vault_runner.agent.instructions import task_of
+from vault_runner.agent.models.embedded.preparation import is_ready
+from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, FORMER_DEFAULT
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.models.provider_errors import key_advice
 from vault_runner.agent.models.providers import ModelRef
@@ -114,16 +115,14 @@ class DoctorOperations(Operations):
             with suppress(RunFailed):  # the job's own finding says why
                 models |= dict.fromkeys(persona_of(settings, name).models)
         for ref in models:
+            if ref.endpoint.is_embedded:
+                yield from _embedded(ref.model)
             if ref.endpoint.needs_key and not has_price(ref, self._services.clock()):
                 yield _finding(
                     "warning", f"No price is known for {ref}, so the budget does not count it."
                 )
         for endpoint in dict.fromkeys(ref.endpoint for ref in models):
-            if endpoint.is_embedded and not find_spec("mistralrs"):
-                yield _finding(
-                    "problem", 'The embedded model needs the `local` extra: pip install ".[local]".'
-                )
-            elif (endpoint.needs_key or endpoint.key_variable) and not endpoint.read_key():
+            if (endpoint.needs_key or endpoint.key_variable) and not endpoint.read_key():
                 level: Level = "problem" if endpoint.needs_key else "warning"
                 yield _finding(level, f"There is no key for {endpoint}. {key_advice(endpoint)}")
 
@@ -166,3 +165,21 @@ def _stopped(job: Job, card: JobCard) -> Finding:
     if job.schedule.kind == "one_shot" and card["last_status"] != "ok":
         return _finding("warning", f"{state} It had no successful run.", job)
     return _finding("warning" if job.goal and job.stopped_reason != MET else "ok", state, job)
+
+
+def _embedded(model: str) -> Iterator[Finding]:
+    try:
+        if not is_ready(model):
+            yield _finding(
+                "warning",
+                f'Model "{model}" is still to be downloaded or converted. Its first run does '
+                "that, within the job's time limit.",
+            )
+    except VaultRunnerError as error:
+        yield _finding("problem", str(error))
+    if model == FORMER_DEFAULT:
+        yield _finding(
+            "warning",
+            f'Model "{model}" calls no tools. `vault-runner providers use embedded` moves to '
+            f"{DEFAULT_MODEL}, which does, and is a download of 1.9 to 6.2 GB.",
+        )

@@ -84,7 +84,9 @@ async def test_each_family_predicts_as_its_original(embedded, post, tmp_path, fa
     expected = next_token_odds(weights, json.loads((tmp_path / "config.json").read_text()), tokens)
 
     async with embedded.serve(f"{tmp_path}:F16") as server:
-        reply = await post(server, "/completion", prompt=tokens, n_predict=1, n_probs=10)
+        # The odds are reported only with a token that is a whole character.
+        options = {"n_predict": 1, "n_probs": 10, "grammar": 'root ::= "a"'}
+        reply = await post(server, "/completion", prompt=tokens, **options)
 
     likeliest = reply["completion_probabilities"][0]["top_logprobs"]
     assert [each["logprob"] for each in likeliest] == pytest.approx(

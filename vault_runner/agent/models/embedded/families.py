@@ -103,7 +103,7 @@ class Description:
         for role, add in (("bos", out.add_bos_token_id), ("eos", out.add_eos_token_id)):
             named = self._tokenizer_config.get(f"{role}_token")
             text = named["content"] if isinstance(named, dict) else named
-            number = numbers.get(text, self.config.get(f"{role}_token_id"))
+            number = numbers.get(text or "", self.config.get(f"{role}_token_id"))
             if number is not None:
                 add(number[0] if isinstance(number, list) else number)
         out.add_add_bos_token(False)  # a chat template writes it where the model wants one

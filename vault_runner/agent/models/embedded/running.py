@@ -86,14 +86,14 @@ class Embedded:
                 elif self._child:
                     self._idle = asyncio.create_task(self._stop_when_idle())
 
-    async def complete(self, model: str, messages: list[dict[str, Any]]) -> Any:
+    async def complete(self, model: str, messages: list[Any], limit: int | None = None) -> Any:
         """An OpenAI-shaped chat completion."""
         import httpx2
 
         async with self.serve(model) as server, httpx2.AsyncClient(trust_env=False) as client:
             response = await client.post(
                 f"{server.url}/chat/completions",
-                content=json.dumps({"model": model, "messages": messages}),
+                content=json.dumps({"model": model, "messages": messages, "max_tokens": limit}),
                 headers={"Authorization": f"Bearer {server.key}"},
                 timeout=None,
             )
