@@ -253,12 +253,18 @@ async def test_a_damaged_gguf_file_is_refused_with_the_cause(embedded, folder):
         await visit(embedded, file)
 
 
-async def test_the_context_size_can_be_set(embedded, folder, monkeypatch):
-    monkeypatch.setenv("VAULT_RUNNER_MODEL_CONTEXT", "lots")
-    with pytest.raises(Refused, match='VAULT_RUNNER_MODEL_CONTEXT is "lots"'):
+async def test_the_context_grows_on_request_up_to_what_the_model_takes(embedded, folder):
+    sizes = []
+    for wanted in (256, 2048, 256):
+        async with embedded.serve(str(folder), wanted) as server:
+            sizes.append(server.context_tokens)
+    assert sizes == [256, 512, 512]
+
+
+async def test_a_wrong_count_of_threads_is_refused(embedded, folder, monkeypatch):
+    monkeypatch.setenv("VAULT_RUNNER_MODEL_THREADS", "lots")
+    with pytest.raises(Refused, match='VAULT_RUNNER_MODEL_THREADS is "lots"'):
         await visit(embedded, folder)
-    monkeypatch.setenv("VAULT_RUNNER_MODEL_CONTEXT", "256")
-    assert (await visit(embedded, folder)).context_tokens == 256
 
 
 async def test_a_model_that_cannot_be_converted_runs_on_mistralrs(embedded, post, folder, library):

@@ -1,4 +1,4 @@
-"""The process that holds the embedded model: `python -m <this module> MODEL`.
+"""The process that holds the embedded model: `python -m <this module> MODEL CONTEXT_TOKENS`.
 
 It prepares and loads the model, writes one line of JSON (the server, or why there is none), and
 ends when its standard input does.
@@ -20,7 +20,7 @@ from vault_runner.errors import Refused
 _PR_SET_PDEATHSIG = 1
 
 
-def main(model: str) -> None:
+def main(model: str, context_tokens: int) -> None:
     to_parent = os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(2, 1)  # the libraries log to stdout
     if sys.platform == "linux":  # loading holds the GIL, which would keep the thread waiting
@@ -30,7 +30,7 @@ def main(model: str) -> None:
         path = prepare(model)
         start = mistralrs_server.start if path.is_dir() else llama_server.start
         try:
-            reply = asdict(start(path, secrets.token_urlsafe(32)))
+            reply = asdict(start(path, secrets.token_urlsafe(32), context_tokens))
         except (RuntimeError, ValueError) as error:
             reply = {"not_loaded": str(error)}
     except Refused as refusal:
@@ -46,4 +46,4 @@ def _end_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], int(sys.argv[2]))

@@ -9,6 +9,7 @@ from pathlib import Path
 _PREFERRED = ("Q4_0", "Q4_K_M", "Q4_K_S", "Q5_K_M", "Q6_K", "Q8_0", "F16", "BF16")
 _PART = re.compile(r"-(\d{5})-of-(\d{5})(?=\.gguf$)")
 _HEADER_BYTES = 2**25  # room for the largest vocabularies
+_NUMBER, _TEXT = 4, 8  # the format's codes for these types of value
 
 
 def models_among(names: Iterable[str]) -> list[str]:
@@ -41,20 +42,24 @@ def is_gguf(file: Path) -> bool:
         return opened.read(4) == b"GGUF"
 
 
-def architecture(file: Path) -> str | None:
-    return _text_of(file, b"general.architecture")
+def architecture(file: Path) -> str:
+    return _value(file, "general.architecture", _TEXT).decode(errors="replace")
 
 
-def chat_template(file: Path) -> str | None:
-    return _text_of(file, b"tokenizer.chat_template")
+def chat_template(file: Path) -> str:
+    return _value(file, "tokenizer.chat_template", _TEXT).decode(errors="replace")
 
 
-def _text_of(file: Path, key: bytes) -> str | None:
-    # The gguf library would parse the whole vocabulary to get here, which takes seconds.
-    marker = len(key).to_bytes(8, "little") + key + b"\x08\0\0\0"  # 8 stands for text
+def context_length(file: Path) -> int:
+    return int.from_bytes(_value(file, f"{architecture(file)}.context_length", _NUMBER), "little")
+
+
+def _value(file: Path, key: str, kind: int) -> bytes:
+    """Empty if it is not there. The gguf library would parse the whole vocabulary, for seconds."""
+    marker = len(key).to_bytes(8, "little") + key.encode() + kind.to_bytes(4, "little")
     with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as data:
         if (found := data.find(marker, 0, _HEADER_BYTES)) < 0:
-            return None
+            return b""
         data.seek(found + len(marker))
-        length = int.from_bytes(data.read(8), "little")
-        return data.read(min(length, _HEADER_BYTES)).decode(errors="replace")
+        length = int.from_bytes(data.read(8), "little") if kind == _TEXT else 4
+        return data.read(min(length, _HEADER_BYTES))

@@ -10,14 +10,13 @@ from vault_runner.agent.models.embedded import gguf_files
 from vault_runner.agent.models.embedded.running import MAX_ANSWER_TOKENS, ModelServer
 from vault_runner.errors import Refused
 
-CONTEXT_TOKENS = 16384
 _SLOTS = int(os.environ.get("VAULT_RUNNER_MODEL_SLOTS", 1))
 _PROMPT_CACHE_MIB = 512
 
 _started: list[Any] = []  # a server stops when nothing refers to it
 
 
-def start(file: Path, key: str) -> ModelServer:
+def start(file: Path, key: str, context_tokens: int) -> ModelServer:
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -25,12 +24,11 @@ def start(file: Path, key: str) -> ModelServer:
     params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [key]
     params.ui = params.endpoint_slots = False
     params.verbosity = 1  # errors alone: the log is read only to explain a failure
-    params.n_ctx = _number("VAULT_RUNNER_MODEL_CONTEXT", CONTEXT_TOKENS)
+    params.n_ctx = min(context_tokens, gguf_files.context_length(file) or context_tokens)
     params.n_parallel, params.kv_unified = _SLOTS, True
     params.n_batch = params.n_ubatch  # a call that was given up is noticed between batches
     params.cache_ram_mib = _PROMPT_CACHE_MIB
-    threads = _number("VAULT_RUNNER_MODEL_THREADS", _threads())
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     # Greedy decoding copies facts best, and gives the same answer each time.
     params.sampling.temp, params.n_predict = 0, MAX_ANSWER_TOKENS
     params.enable_reasoning = 0
@@ -53,13 +51,12 @@ def start(file: Path, key: str) -> ModelServer:
 
 
 def _threads() -> int:
-    """Past four, half of the processors: the rest are often second threads, or slow cores."""
+    if value := os.environ.get("VAULT_RUNNER_MODEL_THREADS"):
+        if not value.isdecimal() or not 1 <= int(value) <= 512:
+            raise Refused(
+                f'VAULT_RUNNER_MODEL_THREADS is "{value}". Set it from 1 to 512, or unset it.'
+            )
+        return int(value)
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # Past four, half of the processors: the rest are often second threads, or slow cores.
     return min(usable or 1, max(4, (usable or 1) // 2), 16)
-
-
-def _number(variable: str, default: int) -> int:
-    value = os.environ.get(variable) or str(default)
-    if not value.isdecimal() or not 0 < int(value) < 2**31:
-        raise Refused(f'{variable} is "{value}". Set it to a whole number above 0, or unset it.')
-    return int(value)

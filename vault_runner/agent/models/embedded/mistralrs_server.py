@@ -11,7 +11,7 @@ from vault_runner.agent.models.embedded.checkpoint import read_json
 from vault_runner.agent.models.embedded.running import MAX_ANSWER_TOKENS, ModelServer
 
 
-def start(folder: Path, key: str) -> ModelServer:
+def start(folder: Path, key: str, context_tokens: int) -> ModelServer:
     import mistralrs
 
     which: Any = mistralrs.Which.Plain(model_id=str(folder))  # its stub says Plain is no Which
@@ -42,8 +42,8 @@ def start(folder: Path, key: str) -> ModelServer:
 
     server = HTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    context_tokens = read_json(folder, "config.json").get("max_position_embeddings", 4096)
-    return ModelServer(f"http://127.0.0.1:{server.server_port}/v1", key, context_tokens, False)
+    longest = read_json(folder, "config.json").get("max_position_embeddings", context_tokens)
+    return ModelServer(f"http://127.0.0.1:{server.server_port}/v1", key, longest, False)
 
 
 def _answer(runner: Any, request: dict[str, Any]) -> tuple[int, dict[str, Any]]:
@@ -77,7 +77,7 @@ def _answer(runner: Any, request: dict[str, Any]) -> tuple[int, dict[str, Any]]:
         "id": f"embedded-{response.id}",
         "object": "chat.completion",
         "created": response.created,
-        "model": request["model"],
+        "model": request.get("model", ""),
         "choices": [{"index": 0, "message": message_out, "finish_reason": choice.finish_reason}],
         "usage": {
             "prompt_tokens": usage.prompt_tokens,

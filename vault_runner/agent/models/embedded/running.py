@@ -14,13 +14,14 @@ from typing import Any
 from vault_runner.errors import Refused
 
 MAX_ANSWER_TOKENS = 1024  # minutes of work for a CPU
+CONTEXT_TOKENS = 16384
 
 # A provider's key may be in a variable of any name, so the child gets only what it needs.
 _INHERITED = re.compile(
     r"PATH|HOME|USERPROFILE|SYSTEMROOT|(LOCAL)?APPDATA|TMPDIR|TE?MP|LANG|LC_\w+|XDG_CACHE_HOME"
     r"|PYTHON(PATH|HOME|USERBASE|UTF8)|(DY)?LD_LIBRARY_PATH|(HTTPS?|ALL|NO)_PROXY"
     r"|SSL_CERT_(FILE|DIR)|HF_(HOME|ENDPOINT|HUB_\w+|XET_\w+)|RAYON_NUM_THREADS"
-    r"|VAULT_RUNNER_MODEL(S|_THREADS|_CONTEXT|_SLOTS)",
+    r"|VAULT_RUNNER_MODEL(S|_THREADS)",
     re.IGNORECASE,
 )
 _OUT_OF_MEMORY = re.compile("memory allocation|MemoryError|out of memory|failed to allocate")
@@ -51,19 +52,20 @@ class Embedded:
         self._closings = 0
 
     @asynccontextmanager
-    async def serve(self, model: str) -> AsyncIterator[ModelServer]:
+    async def serve(self, model: str, context_tokens: int | None = None) -> AsyncIterator[ModelServer]:
         """A server for `model`, which stays up until the block ends.
 
+        Its context is at least the size that is asked for, if the model can take that much.
         If the block fails because the server has ended, a refusal says why it did.
         """
-        closings = self._closings
+        closings, context_tokens = self._closings, context_tokens or CONTEXT_TOKENS
         async with self._entering:
-            if self._child and (self._child.model != model or not self._child.alive):
+            if self._child and not self._child.can_serve(model, context_tokens):
                 await self._unused.wait()
                 await self._stop()
             if self._closings != closings:
                 raise _stopped(model)
-            child = self._child = self._child or _Child(model)
+            child = self._child = self._child or _Child(model, context_tokens)
             self._callers += 1
             self._unused.clear()
             if self._idle:
@@ -120,15 +122,17 @@ class Embedded:
 
 
 class _Child:
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, context_tokens: int) -> None:
         self.model = model
+        self._context_tokens = context_tokens
         self._process: asyncio.subprocess.Process | None = None
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by stop)
         self._stopped = False
         self.started = asyncio.create_task(self._start())
 
-    @property
-    def alive(self) -> bool:
+    def can_serve(self, model: str, context_tokens: int) -> bool:
+        if model != self.model or context_tokens > self._context_tokens:
+            return False
         if not self.started.done():
             return True
         return bool(self._process and self._process.returncode is None)
@@ -152,7 +156,8 @@ class _Child:
         try:
             process = self._process = await asyncio.create_subprocess_exec(
                 # -P: the working folder may be the vault, and no file there is to be imported.
-                *(sys.executable, "-P", "-m", f"{__package__}.child", self.model),
+                *(sys.executable, "-P", "-m", f"{__package__}.child"),
+                *(self.model, str(self._context_tokens)),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=self._log,
