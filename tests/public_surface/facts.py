@@ -56,7 +56,8 @@ def of_function(name, function):
 
 def of_members(name, owner, members):
     for member in members:
-        if inspect.isroutine(value := getattr(owner, member, None)):
+        value = getattr(owner, member, None)
+        if inspect.isroutine(value) and value is not getattr(str, member, None):
             yield from of_function(f"{name}.{member}", value)
         elif hasattr(owner, member):
             yield f"{name}.{member}"

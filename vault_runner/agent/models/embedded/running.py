@@ -52,7 +52,9 @@ class Embedded:
         self._closings = 0
 
     @asynccontextmanager
-    async def serve(self, model: str, context_tokens: int | None = None) -> AsyncIterator[ModelServer]:
+    async def serve(
+        self, model: str, context_tokens: int | None = None
+    ) -> AsyncIterator[ModelServer]:
         """A server for `model`, which stays up until the block ends.
 
         Its context is at least the size that is asked for, if the model can take that much.
