@@ -76,7 +76,7 @@ class Services:
     def index(self) -> Index:
         from vault_runner.vault.index import Index
 
-        return Index(self.vault, self.index_file)
+        return Index(self.vault, self.index_file, self.clock)
 
     @cached_property
     def scanner(self) -> Scanner:

@@ -1,6 +1,8 @@
 """The tools that read the vault. They count in code, so that the model need not guess."""
 
 from vault_runner.tools.base import Tool
+from vault_runner.tools.read.changes import list_changes
+from vault_runner.tools.read.conventions import related_notes, vault_overview
 from vault_runner.tools.read.daily_note import daily_note
 from vault_runner.tools.read.links import list_links
 from vault_runner.tools.read.lists import list_notes, search_notes
@@ -13,6 +15,9 @@ READ_TOOLS: tuple[Tool, ...] = (
     search_notes,
     list_notes,
     list_links,
+    list_changes,
+    vault_overview,
+    related_notes,
     list_tasks,
     daily_note,
     read_table,

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
 
 from pydantic import Field
 
 from vault_runner.errors import Invalid, NotFound
-from vault_runner.tools.base import Arguments, ToolContext
+from vault_runner.tools.base import Arguments, Nothing, ToolContext
 from vault_runner.vault.index import Record, View
 from vault_runner.vault.paths import is_inside
 from vault_runner.vault.syntax.links import LinkResolver
@@ -15,6 +16,7 @@ from vault_runner.vault.syntax.links import LinkResolver
 PAGE_ITEMS = 100
 PAGE_CHARACTERS = 16_000
 _LINE_CHARACTERS = 2_000
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _NAMED_DAYS = {"yesterday": "-1d", "today": "+0d", "tomorrow": "+1d"}
 
 
@@ -24,7 +26,7 @@ class Paged(Arguments):
 
 class Listing(Paged):
     folder: str = ""
-    include_hidden: bool = Field(False, description="Also run notes and conflict copies")
+    include_hidden: bool = False
 
 
 def view_of(context: ToolContext, folder: str = "", hidden: bool = False) -> View:
@@ -73,13 +75,19 @@ def find_file(context: ToolContext, name: str) -> str:
 def page(lines: Sequence[str], offset: int, noun: str) -> str:
     """One page of `lines`, headed by their number."""
     if not lines:
-        return f"No {noun}."
+        return Nothing(f"No {noun}.")
     shown = fitting(lines[offset : offset + PAGE_ITEMS])
     if not shown:
         return f"Nothing at offset {offset}. {noun.capitalize()}: {len(lines)}."
     end = offset + len(shown)
     more = [more_from(end, f"{len(lines) - end} more")] if end < len(lines) else []
     return "\n".join([f"{noun.capitalize()}: {len(lines)}", *shown, *more])
+
+
+def with_remarks(result: str, *remarks: str) -> str:
+    """`result` with a line for each remark. A `Nothing` stays one."""
+    text = "\n".join([result, *(remark.strip() for remark in remarks if remark)])
+    return Nothing(text) if isinstance(result, Nothing) else text
 
 
 def fitting(lines: Iterable[str]) -> list[str]:
@@ -121,6 +129,28 @@ def day_of(text: str, context: ToolContext) -> date:
         raise Invalid(
             f'"{text}" is not a date. Give YYYY-MM-DD, today, or days from today (-1d, +7d).'
         ) from error
+
+
+def instant_of(text: str, context: ToolContext, *, end_of_day: bool = False) -> float:
+    """Seconds since the epoch, from an age (7d), a day, or a day and time in the job's zone."""
+    if age := re.fullmatch(r"-?(\d{1,4}) ?([mhdw])", text.strip()):
+        return (
+            context.now.astimezone(UTC) - timedelta(**{_UNITS[age[2]]: int(age[1])})
+        ).timestamp()
+    with suppress(Invalid, ValueError, OverflowError):
+        day = day_of(text, context) + timedelta(days=end_of_day)
+        return datetime.combine(day, time(), context.now.tzinfo).timestamp()
+    try:
+        instant = datetime.fromisoformat(text.strip())
+        return instant.replace(tzinfo=instant.tzinfo or context.now.tzinfo).timestamp()
+    except ValueError as error:
+        raise Invalid(
+            f'"{text}" is not a time. Give YYYY-MM-DD, YYYY-MM-DD HH:MM, or an age like 7d.'
+        ) from error
+
+
+def local_time(instant: float, context: ToolContext) -> str:
+    return f"{datetime.fromtimestamp(max(instant, 0), context.now.tzinfo):%Y-%m-%d %H:%M}"
 
 
 def text_page(text: str, offset: int) -> str:

@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 from pathlib import Path
 
-VERSION = 2
+VERSION = 3
 """Raise this whenever a table changes, or what is read out of a note does."""
 
 # Marks are word characters, or Hindi and Thai would lose their vowels.
@@ -14,15 +14,20 @@ _TOKENIZER = "unicode61 remove_diacritics 0 categories 'L* N* M*'"
 # Titles are kept apart too, since a column filter would read every note that has the word.
 _SCHEMA = f"""
 CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, key TEXT, size INT, mtime_ns INT,
-                    ctime_ns INT, unreadable TEXT);
+                    ctime_ns INT, unreadable TEXT, excluded INT);
 CREATE INDEX files_by_key ON files (key);
 CREATE INDEX unreadable_files ON files (id) WHERE unreadable != '';
-CREATE TABLE facts (id INTEGER PRIMARY KEY, broken INT, properties TEXT, tags TEXT, links TEXT,
-                    tasks TEXT);
+CREATE INDEX files_by_exclusion ON files (excluded);
+CREATE TABLE exclusions (rules TEXT);
+INSERT INTO exclusions VALUES ('');
+CREATE TABLE facts (id INTEGER PRIMARY KEY, broken INT, properties TEXT, fields TEXT, tags TEXT,
+                    links TEXT, tasks TEXT);
 CREATE TABLE linked (name TEXT, id INT, PRIMARY KEY (id, name)) WITHOUT ROWID;
 CREATE INDEX linked_by_name ON linked (name);
 CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = "{_TOKENIZER}");
 CREATE VIRTUAL TABLE titles USING fts5 (text, tokenize = "{_TOKENIZER}");
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row);
+CREATE TABLE common_words (word TEXT PRIMARY KEY, notes INT, total INT) WITHOUT ROWID;
 CREATE TABLE series (id INTEGER PRIMARY KEY, job_id TEXT, job TEXT, status TEXT, agent TEXT,
                      trigger TEXT, UNIQUE (job_id, job, status, agent, trigger));
 CREATE TABLE runs (id INTEGER PRIMARY KEY, series INT, run_id TEXT, ran_at REAL, mtime_ns INT);

@@ -1,5 +1,6 @@
 """Queries on the index. Each one first brings the index up to date with the disk."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Mapping
@@ -9,13 +10,18 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeVar
 
+from vault_runner.clock import Clock, system_clock
 from vault_runner.errors import NotFound, Refused, StorageFault
+from vault_runner.vault.history import History
 from vault_runner.vault.index import database
+from vault_runner.vault.index.excluded import Exclusions
 from vault_runner.vault.index.query import parse_query
 from vault_runner.vault.index.reconcile import Progress, Reconciler
-from vault_runner.vault.index.records import Record, View, link_name, records, store
+from vault_runner.vault.index.records import Record, View, Where, link_name, records
+from vault_runner.vault.index.related import rank_related
 from vault_runner.vault.index.run_notes import find_run_notes
 from vault_runner.vault.index.search import Hit, hit, rank
+from vault_runner.vault.index.storing import FileText, searched_text, store
 from vault_runner.vault.paths import is_note
 from vault_runner.vault.vault import Entry, Unreadable, Vault
 
@@ -35,7 +41,8 @@ class IndexClosed(Refused):
 class Index:
     """A vault's index. Methods block, and are thread-safe. Processes may share `file`."""
 
-    def __init__(self, vault: Vault, file: Path) -> None:
+    def __init__(self, vault: Vault, file: Path, clock: Clock = system_clock) -> None:
+        self.history = History(vault, file.with_name("history.sqlite"), clock)
         self._vault = vault
         self._file = file
         self._in_use = threading.Lock()
@@ -68,6 +75,7 @@ class Index:
     def close(self) -> None:
         """Stop a build in progress. What it has done is kept for the next."""
         self._closed.set()
+        self.history.close()
         if self._in_use.acquire(timeout=0.5):
             self._in_use.release()
 
@@ -79,7 +87,9 @@ class Index:
         if not terms or limit < 1:
             return []
         count = offset + limit + len(view.staged)
-        found = self._query_view(view, lambda db: list(rank(db, terms, view, count).items()))
+        found = self._query_view(
+            view, "rowid", lambda db, where: list(rank(db, terms, where, count).items())
+        )
         found.sort(key=lambda item: item[1])
         return [hit(path, self._text(path, view), terms) for path, _ in found[offset:][:limit]]
 
@@ -97,33 +107,79 @@ class Index:
 
     def files(self, view: View = _WHOLE_VAULT, *, only_unreadable: bool = False) -> list[Record]:
         """What is known of each file in `view`, attachments too, by path."""
-        found = self._query_view(view, lambda db: records(db, view, only_unreadable))
+        only = " AND unreadable != ''" if only_unreadable else ""
+        found = self._query_view(view, "id", lambda db, at: records(db, (at[0] + only, at[1])))
         return sorted(found, key=lambda record: (record.path.casefold(), record.path))
 
+    def related(self, path: str, text: str, limit: int, view: View = _WHOLE_VAULT) -> list[Record]:
+        """The notes whose words are most like those of the note `path`, best first.
+
+        Notes that are staged in `view` count as they are on disk, unless they are deleted or moved.
+        """
+        exclusions = self.exclusions()
+
+        def best(db: sqlite3.Connection) -> list[Record]:
+            count = 2 * limit + 10 + len(view.staged)  # some may be canvases
+            ranked = rank_related(db, link_name(path), text, view.sql("id", exclusions), count)
+            paths = [p for p in ranked if p != path and is_note(p) and view.staged.get(p, True)]
+            listed = json.dumps(paths[:limit], ensure_ascii=False)
+            found = records(db, ("path IN (SELECT value FROM json_each(?))", [listed]))
+            return sorted(found, key=lambda record: paths.index(record.path))
+
+        return self._query(best, exclusions=exclusions)
+
     def linking_to(self, path: str) -> list[str]:
-        """Notes with a link that ends in this file's name, and so may lead to it."""
-        query = "SELECT path FROM linked JOIN files USING (id) WHERE name = ? ORDER BY path"
-        return self._query(lambda db: [found for [found] in db.execute(query, [link_name(path)])])
+        """Files with a link that ends in this file's name, and so may lead to it."""
+        return self._query(lambda db: _linking_to(db, path))
+
+    def link_lookup(self) -> Callable[[str], list[str]]:
+        """As `linking_to`, for many paths: only the first call scans the vault."""
+        scanned = False
+
+        def lookup(path: str) -> list[str]:
+            nonlocal scanned
+            if not scanned:
+                self.touch(None)
+            found = self._query(lambda db: _linking_to(db, path), reconcile=not scanned)
+            scanned = True
+            return found
+
+        return lookup
 
     def paths(self) -> list[str]:
         query = "SELECT path FROM files ORDER BY path"
         return self._query(lambda db: [path for [path] in db.execute(query)])
 
+    def exclusions(self) -> Exclusions:
+        """What Obsidian's settings leave out at this moment."""
+        return Exclusions(self._vault)
+
     def _query_view(
-        self, view: View, run_query: Callable[[sqlite3.Connection], list[Any]]
+        self,
+        view: View,
+        id_column: str,
+        run_query: Callable[[sqlite3.Connection, Where], list[Any]],
     ) -> list[Any]:
         """Run a query on both the staged notes and the index. Its rows start with a path."""
-        on_disk = [row for row in self._query(run_query) if row[0] not in view.staged]
+        exclusions = self.exclusions()
+        where = view.sql(id_column, exclusions)
+        found = self._query(lambda db: run_query(db, where), exclusions=exclusions)
+        on_disk = [row for row in found if row[0] not in view.staged]
         if not view.staged:
             return on_disk
         with closing(database.connect(None)) as db:
-            for path, text in view.staged.items():
-                if text is not None:
-                    store(db, Entry(path, 0, STAGED_MTIME_NS, 0), text if is_note(path) else "")
-            return run_query(db) + on_disk
+            staged = ((path, text) for path, text in view.staged.items() if text is not None)
+            store(db, (FileText(Entry(path, 0, STAGED_MTIME_NS, 0), text) for path, text in staged))
+            exclusions.mark(db)
+            return run_query(db, where) + on_disk
 
     def _query(
-        self, run_query: Callable[[sqlite3.Connection], T], progress: Progress | None = None
+        self,
+        run_query: Callable[[sqlite3.Connection], T],
+        progress: Progress | None = None,
+        *,
+        exclusions: Exclusions | None = None,
+        reconcile: bool = True,
     ) -> T:
         """Update the index and run a query, waiting if it is busy and rebuilding if damaged."""
         # Each query opens the file anew, since another process may have replaced it.
@@ -136,7 +192,10 @@ class Index:
                     self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                     try:
                         with closing(database.connect(self._file)) as db:
-                            self._reconcile(db, progress)
+                            if reconcile or database.generation(db) != self._generation:
+                                self._reconcile(db, progress)
+                            if exclusions:
+                                exclusions.mark(db)
                             db.execute("BEGIN")
                             return run_query(db)
                     except sqlite3.Error as error:
@@ -171,8 +230,13 @@ class Index:
 
     def _text(self, path: str, view: View) -> str:
         if path in view.staged:
-            return view.staged[path] or ""
+            return searched_text(path, view.staged[path] or "")
         try:
-            return self._vault.read_text(path)
+            return searched_text(path, self._vault.read_text(path))
         except (NotFound, Unreadable):  # found by its title, or gone this instant
             return ""
+
+
+def _linking_to(db: sqlite3.Connection, path: str) -> list[str]:
+    query = "SELECT path FROM linked JOIN files USING (id) WHERE name = ? ORDER BY path"
+    return [found for [found] in db.execute(query, [link_name(path)])]

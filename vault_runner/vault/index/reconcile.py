@@ -1,5 +1,6 @@
 """Updating the index to match the disk, in batches that several processes can share."""
 
+import json
 import os
 import re
 import sqlite3
@@ -11,13 +12,15 @@ from dataclasses import dataclass
 
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.vault.index import database
-from vault_runner.vault.index.records import remove, store
-from vault_runner.vault.paths import is_note, path_key
+from vault_runner.vault.index.storing import FileText, remove, store
+from vault_runner.vault.paths import path_key
+from vault_runner.vault.syntax.file_links import holds_links
 from vault_runner.vault.vault import Entry, Unreadable, Vault
 
 Progress = Callable[[int, int], None]
 
 _BATCH = 500
+_ENTRIES = "SELECT path, size, mtime_ns, ctime_ns FROM files"
 _COARSEST_TIMESTAMP_NS = 2_000_000_000  # FAT's
 _READ_AGAIN = -1  # a ctime that matches no file, so the next scan reads the file again
 
@@ -31,9 +34,7 @@ class Reconciler:
 
     def everything(self, progress: Progress | None) -> None:
         """Scan the whole vault: index new and changed files, and drop those that are gone."""
-        known = {
-            r[0]: r for r in self.db.execute("SELECT path, size, mtime_ns, ctime_ns FROM files")
-        }
+        known = {row[0]: row for row in self.db.execute(_ENTRIES)}
         changed = []
         for entry in self.vault.walk():
             self.check_open()
@@ -77,18 +78,23 @@ class Reconciler:
 
     def _add(self, entries: list[Entry], touched: bool = False) -> None:
         # Notes are read under the write lock, so an older text never replaces a newer one.
-        def pending() -> list[Entry]:
-            query = "SELECT 1 FROM files WHERE (path, size, mtime_ns, ctime_ns) = (?, ?, ?, ?)"
-            return [e for e in entries if touched or not self.db.execute(query, e).fetchone()]
-
-        while pending():
+        while self._pending(entries, touched):
             if self._begin():
                 with self.db:
-                    for entry in pending():
-                        self.check_open()
-                        self._read(entry)
+                    pending = self._pending(entries, touched)
+                    remove(self.db, [entry.path for entry in pending])
+                    store(self.db, filter(None, map(self._read, pending)))
                     self.vault.check_present()
                 return
+
+    def _pending(self, entries: list[Entry], touched: bool) -> list[Entry]:
+        """The entries that no other process has indexed meanwhile."""
+        if touched:
+            return entries
+        query = f"{_ENTRIES} WHERE path IN (SELECT value FROM json_each(?))"
+        paths = json.dumps([entry.path for entry in entries], ensure_ascii=False)
+        done = set(self.db.execute(query, (paths,)))
+        return [entry for entry in entries if entry not in done]
 
     def _forget(self, paths: Collection[str]) -> None:
         if not paths:
@@ -96,30 +102,28 @@ class Reconciler:
         while not self._begin():
             continue
         with self.db:
-            for path in paths:
-                self.check_open()
-                if not self._is_there(path):  # it may be back, and indexed by another process
-                    remove(self.db, path)
+            # One may be back, and indexed by another process.
+            remove(self.db, [path for path in paths if not self._is_there(path)])
             self.vault.check_present()
 
-    def _read(self, entry: Entry) -> None:
+    def _read(self, entry: Entry) -> FileText | None:
+        """None for a file that has gone."""
+        self.check_open()
         # A save within the same tick of the file system's clock would leave the times as they are.
         if abs(time.time_ns() - entry.mtime_ns) < _COARSEST_TIMESTAMP_NS:
             entry = entry._replace(ctime_ns=_READ_AGAIN)
         try:
-            if is_note(entry.path):
-                store(self.db, entry, self.vault.read_text(entry.path))
-            elif self._entry(entry.path):
-                store(self.db, entry)
+            if holds_links(entry.path):
+                return FileText(entry, self.vault.read_text(entry.path))
+            return FileText(entry) if self._entry(entry.path) else None
         except Unreadable as error:
             if isinstance(error.__cause__, OSError):  # it may be locked or offline only for now
                 entry = entry._replace(ctime_ns=_READ_AGAIN)
-            store(self.db, entry, unreadable=str(error))
+            return FileText(entry, unreadable=str(error))
         except NotFound:
             if "\ufffd" in entry.path:
-                store(self.db, entry, unreadable=f'"{entry.path}" has a name that is not UTF-8.')
-            else:
-                remove(self.db, entry.path)
+                return FileText(entry, unreadable=f'"{entry.path}" has a name that is not UTF-8.')
+            return None
 
     def _begin(self) -> bool:
         """Try to take the write lock. Returns False if another process still holds it."""
@@ -141,6 +145,7 @@ class Reconciler:
         return entry if stat.S_ISREG(found.st_mode) else None
 
     def _is_there(self, path: str) -> bool:
+        self.check_open()
         with suppress(Invalid):
             return self._entry(path) is not None and self.vault.locate(path) == path
         return False

@@ -1,21 +1,20 @@
-"""What the index keeps about each file: putting it in, and getting it out."""
+"""What the index keeps about each file, and which files a query is about."""
 
 import json
-import posixpath
 import re
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from vault_runner.vault.index.query import fold
-from vault_runner.vault.index.run_notes import add_run_note, names_as_written
-from vault_runner.vault.paths import is_conflict_copy, is_note, path_key
-from vault_runner.vault.syntax.links import Link, find_links
-from vault_runner.vault.syntax.markdown import tags
-from vault_runner.vault.syntax.properties import BrokenProperties, is_run_note, read_properties
-from vault_runner.vault.syntax.tasks import Task, find_tasks
-from vault_runner.vault.vault import Entry
+from vault_runner.vault.index.excluded import Exclusions
+from vault_runner.vault.paths import is_conflict_copy, is_inside, path_key
+from vault_runner.vault.syntax.links import Link
+from vault_runner.vault.syntax.tasks import Task
+
+Where = tuple[str, list[str]]
+"""An SQL condition, and its parameters."""
 
 
 @dataclass(frozen=True)
@@ -29,15 +28,42 @@ class View:
     staged: Mapping[str, str | None] = field(default_factory=dict)
     """Texts that stand in for what is on disk. None is a deletion."""
 
-    def sql(self, id_column: str) -> tuple[str, list[str]]:
-        """The view as a condition on a column of file ids, with its parameters."""
-        condition = "1" if self.hidden else f"{id_column} > 0"
-        if not self.folders or "" in self.folders:
-            return condition, []
-        # "0" is the character after "/". The `+` keeps FTS5 from searching once for each id.
-        inside = " OR ".join(["key = ? OR key > ? AND key < ?"] * len(self.folders))
-        keys = [path_key(folder) + end for folder in self.folders for end in ("", "/", "0")]
-        return f"{condition} AND +{id_column} IN (SELECT id FROM files WHERE {inside})", keys
+    excluded: bool = False
+    """Whether excluded files and templates count. They also do if `hidden` or `folders` asks."""
+
+    def sql(self, id_column: str, exclusions: Exclusions) -> Where:
+        """The view as a condition on a column of file ids."""
+        # The `+` keeps FTS5 from searching once for each id.
+        conditions, keys = ["1" if self.hidden else f"{id_column} > 0"], list[str]()
+        if self.folders and "" not in self.folders:
+            inside, keys = _inside(self.folders)
+            conditions.append(f"+{id_column} IN (SELECT id FROM files WHERE {inside})")
+        if exclusions and not (self.hidden or self.excluded):
+            asked, asked_keys = _inside(self._asked_for(exclusions))
+            left_out = f"SELECT id FROM files WHERE excluded = 1 AND NOT ({asked})"
+            conditions.append(f"+{id_column} NOT IN ({left_out})")
+            keys += asked_keys
+        return " AND ".join(conditions), keys
+
+    def has(self, path: str, exclusions: Exclusions) -> bool:
+        """As `sql`, for a path alone, which does not tell whether it is a run note."""
+        if self.folders and not is_inside(path, self.folders):
+            return False
+        if self.hidden:
+            return True
+        is_left_out = not self.excluded and exclusions.covers(path)
+        return not is_conflict_copy(path) and (
+            not is_left_out or is_inside(path, self._asked_for(exclusions))
+        )
+
+    def _asked_for(self, exclusions: Exclusions) -> list[str]:
+        return [folder for folder in self.folders if folder and exclusions.is_asked_for(folder)]
+
+
+def _inside(folders: Sequence[str]) -> Where:
+    # "0" is the character after "/".
+    condition = " OR ".join(["key = ? OR key > ? AND key < ?"] * len(folders)) or "0"
+    return condition, [path_key(folder) + end for folder in folders for end in ("", "/", "0")]
 
 
 class Record(NamedTuple):
@@ -50,12 +76,20 @@ class Record(NamedTuple):
     broken: bool
     """Whether its properties are not valid YAML."""
     properties_json: str | None
+    fields_json: str | None
     tags_json: str | None
     links_json: str | None
     tasks_json: str | None
 
     def properties(self) -> dict[str, Any]:
         return dict(json.loads(self.properties_json or "{}"))
+
+    def all_properties(self) -> dict[str, Any]:
+        """The properties and the inline fields. A name that is both has the values of both."""
+        found = self.properties()
+        for name, value in json.loads(self.fields_json or "{}").items():
+            found[name] = _items(found[name]) + _items(value) if name in found else value
+        return found
 
     def tags(self) -> list[str]:
         return list(json.loads(self.tags_json or "[]"))
@@ -67,70 +101,37 @@ class Record(NamedTuple):
         return [Task(*task) for task in json.loads(self.tasks_json or "[]")]
 
 
-def records(db: sqlite3.Connection, view: View, only_unreadable: bool) -> list[Record]:
-    condition, parameters = view.sql("id")
+def records(db: sqlite3.Connection, where: Where) -> list[Record]:
     rows = db.execute(
-        "SELECT path, mtime_ns, unreadable, broken, properties, tags, links, tasks "
-        f"FROM files LEFT JOIN facts USING (id) WHERE {condition}"
-        + (" AND unreadable != ''" if only_unreadable else ""),
-        parameters,
+        "SELECT path, mtime_ns, unreadable, broken, properties, fields, tags, links, tasks "
+        f"FROM files LEFT JOIN facts USING (id) WHERE {where[0]}",
+        where[1],
     )
     return [Record(*row) for row in rows]
 
 
-def store(db: sqlite3.Connection, entry: Entry, text: str = "", unreadable: str = "") -> None:
-    """Add one file, in place of what was known of it."""
-    remove(db, entry.path)
-    run_note, conflict = is_run_note(text), is_conflict_copy(entry.path)
-    end, step = ("min", -1) if run_note or conflict else ("max", 1)
-    [id_] = db.execute(f"SELECT {end}(ifnull({end}(id), 0), 0) + {step} FROM files").fetchone()
-    db.execute(
-        "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (id_, entry.path, path_key(entry.path), *entry[1:], unreadable),
-    )
-    if not is_note(entry.path):
-        return
-    try:
-        properties, broken = read_properties(text), False
-    except BrokenProperties:
-        properties, broken = {}, True
-    if run_note:
-        properties |= names_as_written(properties, text)
-    listed = [tag for item in texts_of(properties, "tags") for tag in re.findall(r"[^\s,#]+", item)]
-    links = find_links(text)
-    facts = (properties, list(dict.fromkeys(listed + tags(text))), links, find_tasks(text))
-    db.execute(
-        "INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)",
-        (id_, broken, *(json.dumps(fact) if fact else None for fact in facts)),
-    )
-    names = {link_name(link.target) for link in links}
-    db.executemany("INSERT INTO linked VALUES (?, ?)", [(name, id_) for name in names])
-    title = "\n".join([posixpath.basename(entry.path)[:-3], *texts_of(properties, "aliases")])
-    body = text + "".join(f"\n#{tag}" for tag in listed)  # so that `#tag` finds both kinds
-    for table, words in (("titles", title), ("words", f"{title}\n{body}")):
-        db.execute(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", (id_, fold(words)))
-    if run_note and not conflict:
-        add_run_note(db, id_, properties, entry.mtime_ns)
-
-
-def remove(db: sqlite3.Connection, path: str) -> None:
-    if found := db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone():
-        for table in ("files", "facts", "runs", "titles", "words"):
-            db.execute(f"DELETE FROM {table} WHERE rowid = ?", found)
-        db.execute("DELETE FROM linked WHERE id = ?", found)
-
-
 def link_name(path: str) -> str:
     """The file's name, without case or `.md`: the part that every link to it ends in."""
-    return posixpath.basename(path_key(path)).removesuffix(".md")
+    return path_key(path).rpartition("/")[2].removesuffix(".md")
+
+
+@lru_cache(4096)
+def name_key(name: str) -> str:
+    """The key that property names are compared by: `Wake up` is `wake-up`, as in Dataview."""
+    return re.sub(r"\s", "-", path_key(name))
 
 
 def texts_of(properties: Mapping[str, Any], name: str) -> list[str]:
-    """A property's value, or each item of its list, as text. Names have no case."""
-    found = [value for key, value in properties.items() if path_key(key) == path_key(name)]
-    items = [item for value in found for item in (value if isinstance(value, list) else [value])]
+    """A property's value, or each item of its list, as text."""
+    wanted = name_key(name)
     return [
         item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
-        for item in items
+        for key, value in properties.items()
+        if name_key(key) == wanted
+        for item in _items(value)
         if item not in (None, "")
     ]
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from vault_runner.vault.index.query import Term, fold
-from vault_runner.vault.index.records import View
+from vault_runner.vault.index.records import Where
 from vault_runner.vault.syntax.markdown import body_start
 
 _EXCERPT_LENGTH = 200
@@ -20,9 +20,9 @@ class Hit(NamedTuple):
     excerpt: str
 
 
-def rank(db: sqlite3.Connection, terms: list[Term], view: View, count: int) -> dict[str, int]:
+def rank(db: sqlite3.Connection, terms: list[Term], where: Where, count: int) -> dict[str, int]:
     """The best `count` paths in order, each with its tier. Within a tier, BM25 decides."""
-    condition, parameters = view.sql("rowid")
+    condition, parameters = where
     found: dict[str, int] = {}
     for tier, (table, match) in enumerate(_tiers(terms)):
         conditions, values = [condition], [*parameters]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from vault_runner.vault.index import Record
-from vault_runner.vault.index.records import link_name, texts_of
+from vault_runner.vault.index.records import link_name, name_key, texts_of
 from vault_runner.vault.paths import path_key
 from vault_runner.vault.query.conditions import Condition
 from vault_runner.vault.syntax.markdown import tags
@@ -27,15 +27,23 @@ def tagged(note: Record, task: Task, wanted: str) -> bool:
     return has_tag(tags(task.text) + listed, wanted)
 
 
+def values_of(note: Record, name: str) -> list[str]:
+    """The values of a property or inline field. `tags` are all the note's tags, without `#`."""
+    return note.tags() if name_key(name) == "tags" else texts_of(note.all_properties(), name)
+
+
 def has_property(note: Record, condition: Condition) -> bool:
     """Whether the note's properties meet `condition`.
 
     One item of a list is enough. A missing property counts as empty. A note whose properties cannot
-    be read meets no condition.
+    be read is never taken to lack one.
     """
-    if note.unreadable or note.broken:
+    values = values_of(note, condition.name)
+    if not values and (note.unreadable or note.broken):
         return False
-    values = texts_of(note.properties(), condition.name) or [""]
+    values = values or [""]
+    if name_key(condition.name) == "tags":
+        condition = condition._replace(value=condition.value.lstrip("#"))
     if condition.sign == "!=":
         return not any(_meets(value, condition._replace(sign="=")) for value in values)
     return any(_meets(value, condition) for value in values)
@@ -44,7 +52,7 @@ def has_property(note: Record, condition: Condition) -> bool:
 def _meets(value: str, condition: Condition) -> bool:
     if condition.sign == "~":
         return path_key(condition.value) in path_key(value)
-    found, wanted = _key(value), _key(condition.value)
+    found, wanted = value_key(value), value_key(condition.value)
     if _NUMBER.fullmatch(wanted) and _NUMBER.fullmatch(found):
         return condition.compare(float(found), float(wanted))
     if _DATE.fullmatch(wanted):  # a time of day is on its date, and a date in its month
@@ -54,7 +62,7 @@ def _meets(value: str, condition: Condition) -> bool:
     return condition.compare(found, wanted)
 
 
-def _key(value: str) -> str:
+def value_key(value: str) -> str:
     """`value` normalised for comparison, so that `[[Books]]` equals `Books`."""
     link = _WIKILINK.fullmatch(value.strip())
     return link_name(link[1].strip()) if link else path_key(value.strip())

@@ -1,0 +1,132 @@
+"""A vault's history of changes. Unlike the search index, it cannot be rebuilt."""
+
+import logging
+import math
+import sqlite3
+import threading
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+from vault_runner.clock import Clock
+from vault_runner.errors import Refused, VaultRunnerError
+from vault_runner.vault.changes.change_set import ChangeSet
+from vault_runner.vault.history import database
+from vault_runner.vault.history.period import Period, read_period
+from vault_runner.vault.history.recorder import Recorder
+from vault_runner.vault.paths import is_note
+from vault_runner.vault.vault import Vault
+
+T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
+_BUSY = ("SQLITE_BUSY", "SQLITE_LOCKED")
+_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+_MAX_TRIES = 1000  # about a minute
+
+
+class History:
+    """Methods block, and are thread-safe. Processes may share `file`.
+
+    A *look* compares the notes with the texts that are kept, and records what differs. What a note
+    went through between two looks is one change.
+    """
+
+    def __init__(self, vault: Vault, file: Path, clock: Clock) -> None:
+        self._vault = vault
+        self._file = file
+        self._clock = clock
+        self._closed = threading.Event()
+        self._quiet_at = -math.inf
+
+    def period(
+        self, since: float, until: float = math.inf, wanted: Callable[[str], bool] = bool
+    ) -> Period:
+        """Look, and give what changed from `since` up to `until` in the `wanted` paths."""
+        return self._after_a_look(lambda db: read_period(db, since, until, wanted))
+
+    def last_changed(self) -> dict[str, float]:
+        """Look, and give the time at which each note's text last changed."""
+        query = "SELECT path, changed FROM notes WHERE id IN (SELECT id FROM texts)"
+        return self._after_a_look(lambda db: dict(db.execute(query)))
+
+    def look(self, unless_within: float = 0) -> None:
+        """Look, unless that was done in the last so many seconds. A failure is only logged."""
+
+        def look_if_due(db: sqlite3.Connection) -> None:
+            [looked] = db.execute("SELECT looked FROM state").fetchone()
+            if looked is None or not is_recent(looked):
+                self._look(db)
+
+        def is_recent(time: float) -> bool:
+            return 0 <= self._clock().timestamp() - time < unless_within
+
+        if not is_recent(self._quiet_at):
+            self._try(look_if_due)
+
+    def nothing_changed(self) -> None:
+        """A watcher says that no file has changed since the last look."""
+        self._quiet_at = self._clock().timestamp()
+
+    def landed(self, changes: ChangeSet, job: str) -> None:
+        """Record changes as a job's own. A failure is only logged, and leaves them unmarked."""
+
+        def record(db: sqlite3.Connection) -> None:
+            recorder = self._recorder(db)
+            for change in changes:
+                if is_note(change.path):
+                    recorder.landed(change, job)
+
+        if changes:
+            self._try(record)
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _after_a_look(self, read: Callable[[sqlite3.Connection], T]) -> T:
+        def work(db: sqlite3.Connection) -> T:
+            self._look(db)
+            return read(db)
+
+        return self._transact(work)
+
+    def _look(self, db: sqlite3.Connection) -> None:
+        started = self._clock().timestamp()
+        self._recorder(db).look(self._check_open)
+        self._quiet_at = started
+
+    def _recorder(self, db: sqlite3.Connection) -> Recorder:
+        return Recorder(self._vault, db, self._clock().timestamp(), self._quiet_at)
+
+    def _try(self, work: Callable[[sqlite3.Connection], None]) -> None:
+        try:
+            self._transact(work)
+        except VaultRunnerError as error:
+            if not self._closed.is_set():
+                _log.warning("%s", error)
+
+    def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Do `work` under the write lock. A damaged file is set aside, and a new one begun."""
+        tries = 0
+        while True:
+            self._check_open()
+            self._vault.check_present()
+            try:
+                with closing(database.begin(self._file)) as db, db:
+                    return work(db)
+            except (sqlite3.Error, OSError) as error:
+                tries += 1
+                name = getattr(error, "sqlite_errorname", "") if tries < _MAX_TRIES else ""
+                if name.startswith(_DAMAGED):
+                    _log.warning("The history at %s is damaged, and begins anew.", self._file)
+                    self._file.replace(self._file.with_suffix(".damaged"))
+                elif not name.startswith(_BUSY):
+                    raise Refused(
+                        f"The history of changes at {self._file} cannot be used: {error}. Check "
+                        "that its folder can be written and that the disk has room."
+                    ) from error
+
+    def _check_open(self) -> None:
+        if self._closed.is_set():
+            raise Refused("The history is closed, because Vault Runner is stopping.")
