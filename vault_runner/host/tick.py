@@ -17,6 +17,7 @@ from vault_runner.runs.job_state.health import is_held_up, overdue_jobs, stuck_r
 from vault_runner.runs.json_views import RunView
 from vault_runner.runs.ledger import LedgerLost
 from vault_runner.runs.memo_keys import LAST_TICK, LAST_TIDY, OVERDUE_JOBS, PING_PROBLEM
+from vault_runner.runs.old_notes import trash_old_notes
 from vault_runner.runs.services import Event
 
 _log = logging.getLogger(__name__)
@@ -92,12 +93,13 @@ async def health_check(runtime: Runtime) -> None:
 
 
 async def tidy(runtime: Runtime) -> None:
-    """At most once a day: drop old detail, and check the ledger for damage."""
+    """At most once a day: drop old detail and old run notes, and check the ledger for damage."""
     services, ledger = runtime.services, runtime.services.ledger
     if await ledger.update(LAST_TIDY, f"{services.clock():%F}"):
         kept = timedelta(days=min(services.settings.options.retention_days, 15_000))
         await asyncio.to_thread(ledger.prune, services.clock() - kept)
         await asyncio.to_thread(ledger.check)
+        await asyncio.to_thread(trash_old_notes, services)
 
 
 async def _run_queued_events(runtime: Runtime) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 
+from vault_runner.agent.prompt import fill
 from vault_runner.errors import Refused
 from vault_runner.runs.finish.land_changes import changes_of
 from vault_runner.runs.finish.run_note_text import checkbox, checkboxes, note_text
@@ -20,7 +21,8 @@ def write_note(services: Services, run: Run) -> str:
         run, changes_of(services.ledger, run.id), services.ledger.approvals.of_run(run.id)
     )
     started = run.started_at.astimezone(run.request.zone)
-    folder = services.vault.locate(run.request.folder)
+    dated = fill(run.request.folder, {"year": f"{started:%Y}", "month": f"{started:%m}"})
+    folder = services.vault.locate(dated)
     stem = f"{folder}/{portable_name(run.title)} {started:%Y-%m-%d %H-%M}"
     for number in count(1):
         path = f"{stem}.md" if number == 1 else f"{stem} {number}.md"

@@ -14,6 +14,7 @@ from vault_runner.runs.ledger.runs import Run
 from vault_runner.scheduling.describe import describe
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.syntax.active_content import fenced, make_inert
+from vault_runner.vault.syntax.quoted_tasks import without_live_tasks
 
 _MAX_DETAIL_CHARS = 100_000
 
@@ -39,7 +40,7 @@ class _QuickDumper(_Times, yaml.CSafeDumper):
 
 def note_text(run: Run, landed: Sequence[ChangeSet], approvals: Sequence[Approval]) -> str:
     outcome = run.outcome
-    sections = [*(_failure(run) if run.status == "error" else [make_inert(outcome.answer)])]
+    sections = [*(_failure(run) if run.status == "error" else [as_report(outcome.answer)])]
     if question := outcome.question:
         how = f'Answer in the job\'s chat, or with `vault-runner tell {run.job_id} "…"`.'
         lines = (question.text, *(f"- {option}" for option in question.options), "", how)
@@ -56,6 +57,11 @@ def note_text(run: Run, landed: Sequence[ChangeSet], approvals: Sequence[Approva
     dumper = _QuickDumper if str(post.metadata).isascii() else _Dumper
     text = frontmatter.dumps(post, Dumper=dumper, sort_keys=False, allow_unicode=True, width=2**20)
     return f"{text}\n"
+
+
+def as_report(text: str) -> str:
+    """A model's text in a form that loads nothing, runs nothing and adds no task to the vault."""
+    return make_inert(without_live_tasks(text))
 
 
 def checkbox(approval: Approval, label: str) -> str:
@@ -76,7 +82,7 @@ def change_list(changes: ChangeSet) -> str:
 def notice(kind: str, title: str, *lines: str) -> str:
     """A callout of untrusted lines. Their prefix affects what is code, so it is added first."""
     title, *body = (" ".join(line.split()) for line in (title, *lines))
-    return make_inert(callout(kind, title, "\n".join(body)))
+    return as_report(callout(kind, title, "\n".join(body)))
 
 
 def callout(kind: str, title: str, body: str, folded: bool = False) -> str:
@@ -118,7 +124,7 @@ def _failure(run: Run) -> Iterable[str]:
     if outcome.advice:
         yield _line(f"**What to do:** {outcome.advice}")
     if outcome.answer:
-        yield from ("## Partial answer", make_inert(outcome.answer))
+        yield from ("## Partial answer", as_report(outcome.answer))
     if outcome.task:
         yield from ("## Task", fenced(outcome.task))
 
