@@ -155,9 +155,10 @@ async def test_links(run):
 async def test_tasks_come_soonest_first_and_a_bad_date_is_reported(run):
     context = run()
     assert await listed(context, "list_tasks", due_by="+8d") == [
-        "Work/Plan.md:11: [overdue, due 2026-10-11] Late [due:: 2026-10-11]",
-        "Work/Plan.md:10: [open, due 2026-10-20] Later 📅 2026-10-20",
-        "Left out: 1 whose due date is not a date: Workshop/Secret.md:2",
+        "- [[Work/Plan]] line 11: Late (overdue, due 2026-10-11)",
+        "- [[Work/Plan]] line 10: Later (open, due 2026-10-20)",
+        "",
+        "Left out: 1 whose date is not a date: [[Workshop/Secret]] line 2",
     ]
     assert len(await listed(context, "list_tasks")) == 4
     assert len(await listed(context, "list_tasks", tag="private")) == 1
@@ -193,7 +194,7 @@ async def test_every_tool_sees_the_runs_staged_writes(run):
     assert "Fire it" in await call(context, "read_note", path="kiln")
     assert await listed(context, "list_notes", folder="fresh", tag="new") == ["Fresh/Kiln.md"]
     assert "Hush" not in await call(context, "list_tasks")
-    assert "Fresh/Kiln.md:2" in await call(context, "list_tasks")
+    assert "[[Fresh/Kiln]] line 2" in await call(context, "list_tasks")
     assert "Old.md" not in await call(context, "list_links", kind="orphans")
     assert "[[Secret]] (no such file)" in await call(context, "list_links", kind="broken")
     assert "Tomorrow." in await call(context, "daily_note", date="+1d")

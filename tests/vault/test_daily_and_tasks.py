@@ -68,7 +68,7 @@ def test_status_and_due_date(line, status, due):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_code_properties_links_and_empty_boxes_are_not_tasks(end):
     text = "---\na:\n- [x] b\n---\n```\n- [ ] c\n```\n- [x](url)\n- [ ] \n- d\n\t- [ ] `real`\n"
-    assert find_tasks(text.replace("\n", end)) == [Task(11, "open", "`real`", None)]
+    assert find_tasks(text.replace("\n", end)) == [Task(11, "open", "`real`", None, parent="d")]
 
 
 PIECES = [

@@ -56,6 +56,12 @@ def is_on(vault: Vault, plugin: str) -> bool:
     return plugin in enabled
 
 
+def is_core_on(vault: Vault, plugin: str) -> bool:
+    """Whether a core plugin that is on by default still is. Older versions keep a list."""
+    saved = _read(vault, "core-plugins.json", object)
+    return plugin in saved if isinstance(saved, list) else Saved(saved).flag(plugin, True)
+
+
 def vault_path(text: str) -> str:
     """A path as people type it into a setting, without stray slashes."""
     return "/".join(part for part in text.strip().replace("\\", "/").split("/") if part.strip("."))

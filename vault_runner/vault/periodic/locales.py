@@ -15,7 +15,9 @@ WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "s
 """As settings and templates spell them. Moment numbers the days from Sunday, 0."""
 
 # Where Moment's weeks are not those of Unicode's data: (first day, January's day in week 1).
-_WEEKS = {"zh-cn": (1, 4), "pt": (1, 4), "ar": (6, 1)}
+_WEEKS = {"zh-cn": (1, 4), "pt": (1, 4), "vi": (1, 4), "ar": (6, 1)}
+# Whether Moment ends a shortened name with a dot, where Unicode's data has it the other way.
+_SHORT_DOT = {"es": ".", "nl": ".", "da": "", "pl": "", "pt": "", "sv": "", "uk": ""}
 _DOTTED = ("cs", "da", "de", "et", "fi", "hr", "hu", "lv", "nb", "nn", "pl", "sk", "sl", "sr")
 _DAY_SUFFIXES = {"es": "º", "it": "º", "pt": "º", "ja": "日", "zh": "日", "ko": "일", "ru": "-го"}
 
@@ -49,13 +51,20 @@ class DateLocale:
         """Some languages inflect a month's name after the day's number."""
         if self.language == "en":
             return str(_unicode_data("en").months["format"][width][number])
-        inflected = after_day or (width != "wide" and self.language != "ru")
+        inflected = after_day or (width != "wide" and self.language == "de")
         names = _unicode_data(self.name).months["format" if inflected else "stand-alone"]
-        return str(names[width][number])
+        return self._shortened(names[width][number], names["wide"][number])
 
     def weekday(self, day: date, width: Width) -> str:
         names = _unicode_data("en" if self.language == "en" else self.name).days
-        return str(names["stand-alone" if width == "short" else "format"][width][day.weekday()])
+        names = names["format" if self.language == "de" else "stand-alone"]
+        name = self._shortened(names[width][day.weekday()], names["wide"][day.weekday()])
+        return name.rstrip(".") if width == "short" else name
+
+    def _shortened(self, name: str, full: str) -> str:
+        if name == full or self.language not in _SHORT_DOT:
+            return name
+        return name.rstrip(".") + _SHORT_DOT[self.language]
 
     def date_pattern(self, style: str) -> str:
         """How the language writes a `short`, `long` or `full` date, in Unicode's notation."""

@@ -1,48 +1,112 @@
-"""A note's checkboxes, with due dates as the Tasks and Dataview plugins spell them."""
+"""A note's checkboxes, and the list items that they are nested in."""
 
 import re
-from datetime import date
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from vault_runner.vault.syntax.markdown import body_start, mask_code
+from vault_runner.vault.syntax.markdown import Reading, read
+from vault_runner.vault.syntax.task_fields import date_in, find_fields
 
 Status = Literal["open", "done", "cancelled"]
 
-_BOX = re.compile(
-    r"^[\ufeff \t\xa0>]*+(?:(?:[-+*]|\d{1,9}[.)])[ \t\xa0]++)++\[(.)\](?=[ \t\xa0])(.*)", re.M
-)
-_DUE = re.compile(r"(?:[📅📆🗓]\ufe0f?|\bdue ?::)\s*+(?:\[\[)?([^\s\])]*)", re.I)
-_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_ANY_BOX = re.compile(r"\[.\]\s")
+_LONE_CR = re.compile(r"\r(?!\n)")
+_MARGIN = re.compile(r"\ufeff?((?:[ \t\xa0]*+>[ ]?)*+)([ \t\xa0]*+)")
+_ITEM = re.compile(r"(?:(?:[-+*]|\d{1,9}[.)])[ \t\xa0]++)++(?:\[(.)\](?=[ \t\xa0]))?")
 _STATUSES: dict[str, Status] = {"x": "done", "X": "done", "-": "cancelled"}
+_PARENT_CHARACTERS = 300
 
 
 class Task(NamedTuple):
+    """What the note alone says. `vault.tasks.meaning` adds what the plugins' settings do."""
+
     line: int
     status: Status
     text: str
     due: str | None
     """YYYY-MM-DD. None with no due date, and empty when one is given but is not a date."""
+    mark: str = " "
+    parent: str = ""
+    """The text of the list item that this one is nested in."""
 
 
-def find_tasks(text: str) -> list[Task]:
-    """Tasks outside code and properties. Any mark but `x` and `-` leaves a task open."""
-    if not re.search(r"\[.\]\s", text):
+class ListItem(NamedTuple):
+    line: int
+    quotes: int
+    indent: int
+    mark: str
+    """What is in its checkbox. Empty if it has none."""
+    text: str
+    text_at: int
+    """The column just after the checkbox, or after the bullet if there is none."""
+    parent: "ListItem | None"
+
+
+def find_tasks(note: str | Reading) -> list[Task]:
+    """Tasks outside code, comments, math and properties."""
+    text = note if isinstance(note, str) else note.text
+    if not _ANY_BOX.search(text):
         return []
-    text = re.sub(r"\r(?!\n)", "\n", text)
-    tasks, line, counted = [], 1, 0
-    for box in _BOX.finditer(mask_code(text), body_start(text)):
-        line += text.count("\n", counted, box.start())
-        counted = box.start()
-        if words := text[box.start(2) : box.end()].strip():
-            tasks.append(Task(line, _STATUSES.get(box[1], "open"), words, _due(box[2])))
-    return tasks
+    if "\r" in text and _LONE_CR.search(text):
+        note = _LONE_CR.sub("\n", text)
+    return [
+        Task(
+            item.line,
+            _STATUSES.get(item.mark, "open"),
+            item.text,
+            date_in(find_fields(item.text), "due"),
+            item.mark,
+            item.parent.text[:_PARENT_CHARACTERS] if item.parent else "",
+        )
+        for item in list_items(read(note))
+        if item.mark and item.text
+    ]
 
 
-def _due(words: str) -> str | None:
-    given = _DUE.findall(words)
-    for parts in filter(None, map(_DATE.match, given)):
-        try:
-            return date(*map(int, parts.groups())).isoformat()
-        except ValueError:
+def list_items(note: Reading) -> Iterator[ListItem]:
+    """Every list item. One that is indented further than another lies inside it."""
+    first = note.text.count("\n", 0, note.body) + 1
+    pairs = (text[note.body :].split("\n") for text in (note.text, note.masked))
+    above: list[ListItem] = []
+    for number, (line, masked) in enumerate(zip(*pairs, strict=True), first):
+        if not masked.strip(" \t\r\xa0>"):
             continue
-    return "" if given else None
+        quotes, indent, start = margin(masked)
+        while above and (above[-1].quotes != quotes or above[-1].indent >= indent):
+            above.pop()
+        if found := _ITEM.match(masked, start):
+            # What is masked looks like spaces, so the text may start before the match ends.
+            at = found.end() if found[1] else len(masked[: found.end()].rstrip())
+            parent = above[-1] if above else None
+            item = ListItem(number, quotes, indent, found[1] or "", line[at:].strip(), at, parent)
+            above.append(item)
+            yield item
+
+
+def last_line(lines: list[str], item: ListItem) -> int:
+    """The number of the last line that is nested in `item`, or else its own."""
+    last = item.line
+    for index in range(item.line, len(lines)):
+        quotes, indent, start = margin(lines[index])
+        if quotes < item.quotes:
+            break
+        if quotes > item.quotes:  # a quote inside the item, if its mark is indented
+            indent = _quote_indent(lines[index], item.quotes)
+        elif not lines[index][start:].strip():
+            continue
+        if indent <= item.indent:
+            break
+        last = index + 1
+    return last
+
+
+def margin(line: str) -> tuple[int, int, int]:
+    """How many quotes the line is in, its indent inside them, and where its content starts."""
+    found = _MARGIN.match(line)
+    assert found  # every part of it is optional
+    return found[1].count(">"), len(found[2].expandtabs(4)), found.end()
+
+
+def _quote_indent(line: str, outer_quotes: int) -> int:
+    before = line.split(">")[outer_quotes]
+    return len((before.removeprefix(" ") if outer_quotes else before).expandtabs(4))
