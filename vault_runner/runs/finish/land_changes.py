@@ -127,6 +127,7 @@ def _landed(services: Services, landing: Landing, applied: ChangeSet) -> None:
         if own and own.watch:
             _mark_own_writes_seen(ledger.markers, own.id, "watch", applied)
     services.index.touch(applied.paths)
+    services.index.history.landed(applied, ledger.runs.get(landing.run_id).title)
 
 
 def _mark_own_writes_seen(

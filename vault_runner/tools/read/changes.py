@@ -15,6 +15,7 @@ from vault_runner.tools.read.shared import (
     PAGE_CHARACTERS,
     PAGE_ITEMS,
     Listing,
+    in_view,
     instant_of,
     local_time,
     more_from,
@@ -41,8 +42,19 @@ class ListChanges(Listing):
 
 
 def changes_in(context: ToolContext, view: View, since: float, until: float = math.inf) -> Period:
-    exclusions = context.index.exclusions()
-    return context.index.history.period(since, until, lambda path: view.has(path, exclusions))
+    exclusions, scope = context.index.exclusions(), view_of(context)
+    period = context.index.history.period(since, until, lambda path: view.has(path, exclusions))
+    return period._replace(changes=[_within(scope, change) for change in period.changes])
+
+
+def _within(scope: View, change: NoteChange) -> NoteChange:
+    """To a run with a scope, a note that is moved across its edge is created or deleted."""
+    if change.source and not in_view(change.source, scope):
+        added = tuple(line for line in change.lines if line.sign == "+")
+        return change._replace(verb="created", source=None, lines=added, has_new_text=True)
+    if change.source and not in_view(change.path, scope):
+        return change._replace(verb="deleted", path=change.source, lines=(), has_new_text=False)
+    return change
 
 
 def missing_history(period: Period, since: float, context: ToolContext) -> str:

@@ -24,6 +24,7 @@ _log = logging.getLogger(__name__)
 _BUSY = ("SQLITE_BUSY", "SQLITE_LOCKED")
 _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 _MAX_TRIES = 1000  # about a minute
+_LOOK_SECONDS = 300
 
 
 class History:
@@ -38,12 +39,13 @@ class History:
         self._file = file
         self._clock = clock
         self._closed = threading.Event()
-        self._quiet_at = -math.inf
+        self._is_touched = True
+        self._looked_at = self._quiet_at = -math.inf
 
     def period(
         self, since: float, until: float = math.inf, wanted: Callable[[str], bool] = bool
     ) -> Period:
-        """Look, and give what changed from `since` up to `until` in the `wanted` paths."""
+        """Look, and give what changed from `since` up to `until` in, into or out of `wanted`."""
         return self._after_a_look(lambda db: read_period(db, since, until, wanted))
 
     def last_changed(self) -> dict[str, float]:
@@ -51,8 +53,11 @@ class History:
         query = "SELECT path, changed FROM notes WHERE id IN (SELECT id FROM texts)"
         return self._after_a_look(lambda db: dict(db.execute(query)))
 
-    def look(self, unless_within: float = 0) -> None:
-        """Look, unless that was done in the last so many seconds. A failure is only logged."""
+    def keep_up(self, is_watched: bool = False) -> None:
+        """Look, if the last look was some minutes ago. A failure is only logged.
+
+        In a vault that `is_watched`, there is no need to until `touch` has been called.
+        """
 
         def look_if_due(db: sqlite3.Connection) -> None:
             [looked] = db.execute("SELECT looked FROM state").fetchone()
@@ -60,14 +65,16 @@ class History:
                 self._look(db)
 
         def is_recent(time: float) -> bool:
-            return 0 <= self._clock().timestamp() - time < unless_within
+            return 0 <= self._clock().timestamp() - time < _LOOK_SECONDS
 
-        if not is_recent(self._quiet_at):
+        if is_watched and not self._is_touched:
+            self._quiet_at = self._clock().timestamp()
+        elif not is_recent(self._looked_at):
             self._try(look_if_due)
 
-    def nothing_changed(self) -> None:
-        """A watcher says that no file has changed since the last look."""
-        self._quiet_at = self._clock().timestamp()
+    def touch(self) -> None:
+        """Some file may have changed."""
+        self._is_touched = True
 
     def landed(self, changes: ChangeSet, job: str) -> None:
         """Record changes as a job's own. A failure is only logged, and leaves them unmarked."""
@@ -93,8 +100,13 @@ class History:
 
     def _look(self, db: sqlite3.Connection) -> None:
         started = self._clock().timestamp()
-        self._recorder(db).look(self._check_open)
-        self._quiet_at = started
+        self._is_touched = False
+        try:
+            self._recorder(db).look(self._check_open)
+        except BaseException:
+            self.touch()
+            raise
+        self._looked_at = self._quiet_at = started
 
     def _recorder(self, db: sqlite3.Connection) -> Recorder:
         return Recorder(self._vault, db, self._clock().timestamp(), self._quiet_at)

@@ -90,7 +90,7 @@ def _net(
         return None
     first, last = steps[-1], steps[0]
     path = last.target or last.source
-    if not path or not (first.source or last.target) or not wanted(path):
+    if not path or not any(end and wanted(end) for end in (first.source, last.target)):
         return None
     after, made_by = text, dict[tuple[str, str], str | None]()
     jobs = tuple(dict.fromkeys(step.job for step in reversed(steps) if step.job))

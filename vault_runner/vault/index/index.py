@@ -57,6 +57,10 @@ class Index:
         with suppress(IndexClosed):
             self._query(lambda db: None, progress)
 
+    def keep_history(self) -> None:
+        """Record what has changed in the notes. Call it often: it does the work when it is due."""
+        self.history.keep_up(self._watched)
+
     def keep_current(self, watched: bool = True) -> None:
         """Rely on `touch` to learn of changes, in place of a scan before each query."""
         self._watched = watched
@@ -64,6 +68,7 @@ class Index:
 
     def touch(self, paths: Iterable[str] | None) -> None:
         """Have `paths` read again before the next answer; with None, rescan the vault."""
+        self.history.touch()
         with self._touching:
             if paths is None:
                 self._touched = None
