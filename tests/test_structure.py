@@ -20,6 +20,7 @@ MODULES = {
 # Each of these keeps slow imports away from quick commands. docs/architecture.md says how.
 LATE_IMPORTS = {
     "__init__.py",
+    "agent/models/client.py",
     "host/host.py",
     "host/jobs/operations.py",
     "host/runtime.py",

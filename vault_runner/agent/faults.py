@@ -1,9 +1,10 @@
 """Why a run failed, and whose fault it was."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from vault_runner.errors import Refused
 
+SetUpPart = Literal["address", "key", "model", "tools", "context"]
 Fault = Literal["own", "quota", "passing", "budget", "stopped"]
 """`own` and `quota` count toward pausing a job. `passing` is tried again later. `passing` and
 `quota` hand over to a fallback model. `budget` and `stopped` are the user's own doing."""
@@ -31,3 +32,28 @@ class RunFailed(Refused):
 
 class ContextOverflow(RunFailed):
     """The conversation is longer than the model can take."""
+
+    size: int | None = None
+    """The model's context in tokens, if the provider's refusal gave it."""
+
+
+class CapReached(RunFailed):
+    """A cap on tokens or money, or the vault's budget, has no room for another call."""
+
+
+class RateLimited(RunFailed):
+    """The provider asks for fewer requests."""
+
+
+class UnusableReply(RunFailed):
+    """The model's turn went wrong, and may go right if it is asked again."""
+
+
+class ProviderRefusal(RunFailed):
+    """A failure that shows which part of a provider's set-up is wrong."""
+
+    part: SetUpPart = "model"
+
+    def about(self, part: SetUpPart) -> Self:
+        self.part = part
+        return self

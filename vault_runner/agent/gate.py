@@ -7,7 +7,7 @@ from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.models.embedded import DEFAULT_MODEL
 from vault_runner.agent.models.providers import ModelRef, endpoint_of
 from vault_runner.errors import NotFound
-from vault_runner.settings.agents import Agent
+from vault_runner.settings.agents import Agent, ModelOptions
 from vault_runner.settings.options import Options
 from vault_runner.settings.settings import Broken, Settings
 from vault_runner.tools.base import ToolClass
@@ -25,6 +25,7 @@ class Persona:
     tool_classes: frozenset[ToolClass]
     max_turns: int | None
     uses_memory: bool
+    model_options: ModelOptions
 
 
 def pass_gate(settings: Settings, name: str) -> Agent:
@@ -60,6 +61,7 @@ def persona_of(settings: Settings, agent_name: str | None) -> Persona:
         tool_classes=tool_classes(options, agent),
         max_turns=agent.max_turns,
         uses_memory=options.memory_enabled if agent.memory == "inherit" else agent.memory == "on",
+        model_options=agent.model_options.over(options.model_options),
     )
 
 

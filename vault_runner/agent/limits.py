@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.faults import CapReached, RunFailed
 from vault_runner.settings.jobs import Limits
 from vault_runner.settings.options import Options
 
 DEFAULT_SECONDS = 900
 DEFAULT_TOKENS = 1_000_000
+SHORTEST_ANSWER = 64
+"""With room for fewer tokens than this, a call is not worth its input."""
 
 
 class Cap(NamedTuple):
@@ -18,10 +24,12 @@ class Cap(NamedTuple):
     setting: str
     """Where the user raises it."""
 
+    @property
+    def advice(self) -> str:
+        return f"Raise {self.setting}, or narrow the task."
+
     def reached(self, limit: str) -> RunFailed:
-        return RunFailed(
-            f"The run reached its {limit}.", f"Raise {self.setting}, or narrow the task."
-        )
+        return RunFailed(f"The run reached its {limit}.", self.advice)
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,12 @@ class Usage:
     dollars: float = 0
     reported: bool = True
     priced: bool = True
+    unanswered: int = 0
+    """Calls that were sent and got no whole reply. They are counted at their estimates."""
+
+    @property
+    def tokens(self) -> int:
+        return self.tokens_in + self.tokens_out
 
     def __add__(self, other: Usage) -> Usage:
         return Usage(
@@ -71,6 +85,7 @@ class Usage:
             self.dollars + other.dollars,
             self.reported and other.reported,
             self.priced and other.priced,
+            self.unanswered + other.unanswered,
         )
 
     def known(self) -> dict[str, float]:
@@ -81,6 +96,39 @@ class Usage:
         return {"tokens_in": self.tokens_in, "tokens_out": self.tokens_out, **cost}
 
 
+@dataclass(frozen=True)
+class Quote:
+    """The most that a call can use."""
+
+    tokens_in: int
+    tokens_out: int
+    input_dollars: float = 0
+    dollars_per_output_token: float = 0
+    cut_by: CapReached | None = field(default=None, compare=False)
+    """The cap that made `tokens_out` less than was wanted."""
+
+    @property
+    def dollars(self) -> float:
+        return self.input_dollars + self.tokens_out * self.dollars_per_output_token
+
+    def within_tokens(self, left: float, cap: CapReached) -> Quote:
+        """This call with an answer that fits in what is left. Raises `cap` if none does."""
+        return self._answering(left - self.tokens_in, cap)
+
+    def within_dollars(self, left: float, cap: CapReached) -> Quote:
+        if left <= 0 or left < self.input_dollars:
+            raise cap
+        rate = self.dollars_per_output_token
+        return self._answering((left - self.input_dollars) / rate + 1e-6, cap) if rate else self
+
+    def _answering(self, tokens: float, cap: CapReached) -> Quote:
+        if tokens >= self.tokens_out:
+            return self
+        if tokens < SHORTEST_ANSWER:
+            raise cap
+        return replace(self, tokens_out=int(tokens), cut_by=cap)
+
+
 @dataclass
 class Meter:
     """Counts a run's usage against its caps. A delegated run also counts against its parent's."""
@@ -88,18 +136,68 @@ class Meter:
     caps: Caps
     used: Usage = field(default_factory=Usage)
     parent: Meter | None = None
+    _in_flight: list[Quote] = field(default_factory=list)
+    _call_ended: asyncio.Event = field(default_factory=asyncio.Event)
+    _started: float = field(default_factory=lambda: time.monotonic())
 
-    def check(self) -> None:
-        """Raise RunFailed unless the run is below its token and cost caps."""
-        tokens, dollars = self.caps.tokens, self.caps.dollars
-        if self.used.tokens_in + self.used.tokens_out >= tokens.value:
-            raise tokens.reached(f"limit of {tokens.value:,.0f} tokens")
-        if dollars and round(self.used.dollars, 9) >= dollars.value:
-            raise dollars.reached(f"cost limit of ${dollars.value:g}")
-        if self.parent:
-            self.parent.check()
+    def seconds_left(self) -> float:
+        now = time.monotonic()
+        return min(each._started + each.caps.seconds.value - now for each in self._chain())
+
+    async def afford(self, wanted: Quote) -> Quote:
+        """The call, with its answer shrunk to what the caps have left. Raises CapReached.
+
+        Calls in flight count at their most. They will probably use less, so a call that they
+        leave too little room for waits for them.
+        """
+        while busy := next((each for each in self._chain() if each._must_wait(wanted)), None):
+            busy._call_ended.clear()
+            await busy._call_ended.wait()
+        for meter in self._chain():
+            wanted = meter._within_caps(wanted)
+        return wanted
+
+    @contextmanager
+    def holding(self, quote: Quote) -> Iterator[None]:
+        """Count a call as in flight. Enter it straight after `afford`, with no wait between."""
+        for meter in self._chain():
+            meter._in_flight.append(quote)
+        try:
+            yield
+        finally:
+            for meter in self._chain():
+                meter._in_flight.remove(quote)
+                meter._call_ended.set()
 
     def add(self, usage: Usage) -> None:
-        self.used += usage
-        if self.parent:
-            self.parent.add(usage)
+        for meter in self._chain():
+            meter.used += usage
+
+    def _chain(self) -> list[Meter]:
+        return [self, *(self.parent._chain() if self.parent else ())]
+
+    def _must_wait(self, wanted: Quote) -> bool:
+        calls, cost_cap = [*self._in_flight, wanted], self.caps.dollars
+        tokens = self.used.tokens + sum(call.tokens_in + call.tokens_out for call in calls)
+        dollars = self.used.dollars + sum(call.dollars for call in calls)
+        over = tokens > self.caps.tokens.value or bool(cost_cap and dollars > cost_cap.value)
+        return over and bool(self._in_flight)
+
+    def _within_caps(self, quote: Quote) -> Quote:
+        tokens, dollars = self.caps.tokens, self.caps.dollars
+        cause = (
+            f"The run reached its limit of {tokens.value:,.0f} tokens: it had used "
+            f"{self.used.tokens:,}, and the next call reads about {quote.tokens_in:,}."
+        )
+        quote = quote.within_tokens(
+            tokens.value - self.used.tokens, CapReached(cause, tokens.advice)
+        )
+        if dollars is None:
+            return quote
+        cause = (
+            f"The run reached its cost limit of ${dollars.value:g}: it had used "
+            f"${self.used.dollars:.4f}, and the next call's input costs about "
+            f"${quote.input_dollars:.4f}."
+        )
+        left = round(dollars.value - self.used.dollars, 9)
+        return quote.within_dollars(left, CapReached(cause, dollars.advice))

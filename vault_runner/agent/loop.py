@@ -1,19 +1,30 @@
 """The conversation: ask the model, run the tools that it calls, and ask again."""
 
 import json
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from vault_runner.agent.faults import ContextOverflow, RunFailed
+from vault_runner.agent.conversation import Conversation, ModelReply, ToolCall, ToolResult, Turn
+from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.limits import Cap
 from vault_runner.agent.metered_model import MeteredModel
-from vault_runner.agent.models.chat_completions import Message, ModelReply, ToolCall
-from vault_runner.tools.toolbox import Toolbox
+from vault_runner.tools.toolbox import MAX_RESULT_CHARS, Toolbox
 
+MAX_TURN_CHARS = 2 * MAX_RESULT_CHARS
+"""For all of one turn's results together."""
+_SHORT_RESULT_CHARS = 500
 _NUDGE = "Your reply was empty. Do the task now, and give your answer as text."
-_DROPPED = "[This result was dropped to fit the context window. Ask for less of it.]"
 _BAD_ARGUMENTS = (
     "Error: the arguments were cut off or are not a JSON object, so nothing was done. "
     "Call the tool again, with shorter content if it was long."
 )
+_REPEATED = "You made this same call earlier in this turn. It was run once, and its result stands."
+_NO_ROOM = "Not run: this turn's results are full. Ask again if you still need it."
+_CUT = "\n[Cut off: this turn's results are full.]"
+_TURNS_LEFT = {
+    2: "[You have two turns left. Make any last tool calls now, and then answer.]",
+    1: "[This is your last turn. Give your answer now, and say what is left undone.]",
+}
 
 
 class Progress(Protocol):
@@ -27,76 +38,67 @@ class Progress(Protocol):
 
 
 async def converse(
-    messages: list[Message], model: MeteredModel, toolbox: Toolbox, progress: Progress
+    conversation: Conversation,
+    model: MeteredModel,
+    toolbox: Toolbox,
+    progress: Progress,
+    turns: Cap | None = None,
+    label: str = "",
 ) -> str:
-    """The model's answer. It is empty only if the run has acted instead."""
-    turns, nudged = model.meter.caps.turns, False
-    for turn in range(1, int(turns.value) + 1):
-        model.call_log.log("asking", f"Turn {turn}: waiting for the model")
-        reply = await _ask_within_context(messages, model, toolbox)
-        model.call_log.log("model", _headline(turn, reply), reply.text)
+    """The model's answer. It is empty only if the run has acted instead.
+
+    `turns` replaces the run's turn limit. `label` tells this conversation from others in the log.
+    """
+    turns, nudged, log = turns or model.meter.caps.turns, False, model.call_log.log
+    for number in range(1, int(turns.value) + 1):
+        name = f"{label}, turn {number}" if label else f"Turn {number}"
+        log("asking", f"{name}: waiting for the model")
+        reply = await model.ask(conversation, toolbox.offered, label=name)
+        log("model", f"{name}: {_headline(reply)}", reply.text)
         if reply.calls:
-            messages.append(reply.message)
-            for call in reply.calls:
-                result = await _answer(call, model, toolbox)
-                messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+            results = await _run_calls(reply.calls, toolbox, log)
+            notice = _TURNS_LEFT.get(int(turns.value) - number, "")
+            conversation.turns.append(Turn(reply, results, notice))
             if progress.final_answer is not None:
                 return progress.final_answer or reply.text
-            continue
-        _refuse_unfinished(reply)
-        if reply.text or progress.has_acted:
+        elif reply.text or progress.has_acted:
             return reply.text
-        if nudged:
+        elif nudged:
             raise RunFailed(
                 "The model gave an empty answer, twice.", "Reword the task, or try another model."
             )
-        nudged = True
-        messages += [{"role": "assistant", "content": "…"}, {"role": "user", "content": _NUDGE}]
+        else:
+            nudged = True
+            conversation.turns.append(Turn(ModelReply("…"), notice=_NUDGE))
     raise turns.reached(f"limit of {turns.value:.0f} turns without an answer")
 
 
-async def _ask_within_context(
-    messages: list[Message], model: MeteredModel, toolbox: Toolbox
-) -> ModelReply:
-    while True:
-        try:
-            return await model.ask(messages, toolbox.offered)
-        except ContextOverflow:
-            results = [m for m in messages if m["role"] == "tool" and m["content"] != _DROPPED]
-            if not results:
-                raise
-            older = results[: (len(results) + 1) // 2]
-            for message in older:
-                message["content"] = _DROPPED
-            model.call_log.log("context", f"Context full: dropped {len(older)} old tool result(s)")
-
-
-async def _answer(call: ToolCall, model: MeteredModel, toolbox: Toolbox) -> str:
-    if call.arguments is None:
-        result, shown = _BAD_ARGUMENTS, "(broken arguments)"
-    else:
-        result = await toolbox.call(call.name, call.arguments)
+async def _run_calls(
+    calls: Sequence[ToolCall], toolbox: Toolbox, log: Callable[[str, str, str], None]
+) -> list[ToolResult]:
+    """Each call is answered, in order. Once the results are full, reads are put off."""
+    results, made, room = [], set(), MAX_TURN_CHARS
+    for call in calls:
+        identity = (call.name, json.dumps(call.arguments, sort_keys=True))
+        if call.arguments is None:
+            text = _BAD_ARGUMENTS
+        elif identity in made:
+            text = _REPEATED
+        elif room < _SHORT_RESULT_CHARS and toolbox.only_reads(call.name):
+            text = _NO_ROOM
+        else:
+            made.add(identity)
+            text = await toolbox.call(call.name, call.arguments)
+            if len(text) > (most := max(room, _SHORT_RESULT_CHARS)):
+                text = text[:most] + _CUT
+        room -= len(text)
         shown = json.dumps(call.arguments, ensure_ascii=False)
-    model.call_log.log("tool", f"{call.name} {shown}", result)
-    return result
+        log("tool", f"{call.name} {'(broken arguments)' if shown == 'null' else shown}", text)
+        results.append(ToolResult(call, text))
+    return results
 
 
-def _refuse_unfinished(reply: ModelReply) -> None:
-    if reply.finish_reason == "length":
-        raise RunFailed(
-            "The answer was cut off at the model's output limit.",
-            "Ask for a shorter answer, or choose a model with a larger limit.",
-            partial=reply.text,
-        )
-    if reply.finish_reason in ("content_filter", "error"):
-        raise RunFailed(
-            f"The provider broke off the answer ({reply.finish_reason}).",
-            "Reword the task, or try another model.",
-            partial=reply.text,
-        )
-
-
-def _headline(turn: int, reply: ModelReply) -> str:
+def _headline(reply: ModelReply) -> str:
     did = "called " + ", ".join(call.name for call in reply.calls) if reply.calls else "answered"
     tokens = f" ({reply.tokens.input:,} in, {reply.tokens.output:,} out)" if reply.tokens else ""
-    return f"Turn {turn}: {did}{tokens}"
+    return did + tokens

@@ -1,99 +1,126 @@
-"""A run's access to its models: every call is capped, paid for, and may fail over."""
+"""A run's access to its models: a turn is tried again, waited for, or handed to a fallback."""
 
 import json
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from typing import Any, Protocol
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Any
 
-from vault_runner.agent.faults import ContextOverflow, RunFailed
-from vault_runner.agent.limits import Meter, Usage
-from vault_runner.agent.models.chat_completions import Message, ModelReply, Tokens
+from vault_runner.agent.conversation import Conversation, ModelReply
+from vault_runner.agent.faults import (
+    CapReached,
+    ContextOverflow,
+    RateLimited,
+    RunFailed,
+    UnusableReply,
+)
+from vault_runner.agent.limits import Meter
 from vault_runner.agent.models.client import Models
-from vault_runner.agent.models.pricing import cost_of
 from vault_runner.agent.models.providers import ModelRef
+from vault_runner.agent.models.request import ModelRequest
+from vault_runner.agent.paid_model import CallLog, PaidModel
 from vault_runner.clock import Clock
+from vault_runner.settings.agents import ModelOptions
+from vault_runner.tools.toolbox import OfferedTool
 
 COOL_DOWN = timedelta(minutes=30)
-_EXPECTED_ANSWER_TOKENS = 2000
-
-
-class CallLog(Protocol):
-    """What the ledger keeps for a run's model calls."""
-
-    def log(self, kind: str, message: str, detail: str = "") -> None: ...
-
-    async def reserve(self, dollars: float) -> None:
-        """Return once the vault's budget has room for a call, or raise RunFailed."""
-
-    def spend(self, model: str, usage: Usage) -> None: ...
-
-    def cooling_down(self) -> Sequence[str]:
-        """The models that failed a short while ago, and are tried last."""
-
-    def cool_down(self, model: str, until: datetime) -> None: ...
+_QUICK_SECONDS = 20  # with one more attempt to connect, that is within 30
+_TRIES_OF_A_TURN = 3
+_RATE_LIMIT_WAITS = 5
+_AS_JSON = "\n\nReply with one JSON object and nothing else. It must fit this JSON schema:\n"
 
 
 @dataclass
 class MeteredModel:
+    """Conversations that run side by side may share one. Its caps hold across them all."""
+
     models: Models
     choices: tuple[ModelRef, ...]
     meter: Meter
     call_log: CallLog
     clock: Clock
+    options: ModelOptions = field(default_factory=ModelOptions)
     answered: list[ModelRef] = field(default_factory=list)
-    _sized: tuple[object, int] = (None, 0)
 
-    async def ask(self, messages: list[Message], tools: list[dict[str, Any]]) -> ModelReply:
+    def __post_init__(self) -> None:
+        self._paid = {
+            ref: PaidModel(self.models, ref, self.meter, self.call_log, self.clock)
+            for ref in self.choices
+        }
+
+    async def ask(
+        self,
+        conversation: Conversation,
+        tools: Sequence[OfferedTool] = (),
+        schema: dict[str, Any] | None = None,
+        label: str = "",
+    ) -> ModelReply:
+        """One turn: tool calls, or a whole answer. Raises CapReached, or another RunFailed.
+
+        With `schema`, the prompt asks for JSON that fits it, and a provider that can holds the
+        answer to it. Others may stray, so read the answer with `json_in` and check it.
+        """
+        if schema:
+            asked = _AS_JSON + json.dumps(schema, ensure_ascii=False)
+            conversation = replace(conversation, system=conversation.system + asked)
+        request = ModelRequest(conversation, tools, schema, self.options)
+        for _ in range(_RATE_LIMIT_WAITS):
+            try:
+                return await self._ask_each(request, label)
+            except RateLimited as limit:
+                # Starting again later would pay for the earlier turns twice.
+                wait = limit.retry_after or self.models.rate_limit_wait
+                if not self.answered or wait >= self.meter.seconds_left():
+                    raise
+                self.call_log.log("retry", f"Waiting {wait:.0f} seconds. {limit.cause}")
+                await self.models.sleep(wait)
+        return await self._ask_each(request, label)
+
+    async def _ask_each(self, request: ModelRequest, label: str) -> ModelReply:
         cooling_down = self.call_log.cooling_down() if len(self.choices) > 1 else ()
         order = sorted(self.choices, key=lambda ref: str(ref) in cooling_down)
         failures: dict[ModelRef, RunFailed] = {}
         for ref in order:
-            answer = await self._ask(ref, messages, tools)
-            if isinstance(answer, ModelReply):
-                return answer
-            # A fallback that is set up wrongly must not fail a run that another could answer.
-            if isinstance(answer, ContextOverflow) or (ref, answer.fault) == (
-                self.choices[0],
-                "own",
-            ):
-                raise answer
-            failures[ref] = answer
-            if ref != order[-1]:
-                self.call_log.cool_down(str(ref), self.clock() + COOL_DOWN)
-                self.call_log.log("failover", f"Passing over {ref}. {answer.cause}")
+            try:
+                reply = await self._ask_with_retries(ref, request, label)
+            except RunFailed as failure:
+                # A fallback that is set up wrongly must not fail a run that another could answer.
+                is_ours = isinstance(failure, CapReached) or failure.fault == "stopped"
+                if is_ours or failure.partial or (ref, failure.fault) == (self.choices[0], "own"):
+                    raise
+                failures[ref] = failure
+                if ref != order[-1]:
+                    if not isinstance(failure, ContextOverflow):  # other tasks may fit
+                        self.call_log.cool_down(str(ref), self.clock() + COOL_DOWN)
+                    self.call_log.log("failover", f"Passing over {ref}. {failure.cause}")
+            else:
+                self.answered.append(ref)
+                return reply
         # While one of the models may yet come back, the run is worth trying again.
-        passing = (failure for failure in failures.values() if failure.fault == "passing")
-        raise next(passing, failures[self.choices[0]])
+        passing = [failure for failure in failures.values() if failure.fault == "passing"]
+        limited = [failure for failure in passing if isinstance(failure, RateLimited)]
+        raise (limited or passing or [failures[self.choices[0]]])[0]
 
-    async def _ask(
-        self, ref: ModelRef, messages: list[Message], tools: list[dict[str, Any]]
-    ) -> ModelReply | RunFailed:
-        """The provider's failure is returned. A cap or the budget raises."""
-        tools = tools if ref.endpoint.takes_tools else []
-        self.meter.check()
-        if tools is not self._sized[0]:  # a run offers the same tools at every turn
-            self._sized = (tools, _estimate(tools))
-        asked = _estimate(messages) + self._sized[1]
-        expected = cost_of(ref, Tokens(asked, _EXPECTED_ANSWER_TOKENS), self.clock())
-        await self.call_log.reserve(expected or 0)
-        try:
-            reply = await self.models.complete(
-                ref, messages, tools, lambda failure: self.call_log.log("retry", failure.cause)
-            )
-        except RunFailed as failure:
-            return failure
-        tokens = reply.tokens or Tokens(asked, _estimate(reply.message))
-        dollars = cost_of(ref, tokens, self.clock())
-        usage = Usage(
-            1, tokens.input, tokens.output, dollars or 0, bool(reply.tokens), dollars is not None
-        )
-        self.meter.add(usage)
-        self.call_log.spend(ref.model, usage)
-        self.answered.append(ref)
-        return reply
-
-
-def _estimate(content: Any) -> int:
-    """About four bytes make a token, which errs on the high side for other scripts."""
-    return len(json.dumps(content, ensure_ascii=False).encode(errors="replace")) // 4
+    async def _ask_with_retries(
+        self, ref: ModelRef, request: ModelRequest, label: str
+    ) -> ModelReply:
+        """A passing fault or an unusable turn is tried again quickly, twice at most."""
+        waits, tries = list(self.models.quick_waits), 0
+        deadline = time.monotonic() + _QUICK_SECONDS
+        while True:
+            try:
+                return await self._paid[ref].ask(request, label)
+            except UnusableReply as failure:
+                tries += 1
+                if tries == _TRIES_OF_A_TURN:
+                    raise
+                self.call_log.log("retry", failure.cause)
+            except RunFailed as failure:
+                if failure.fault != "passing" or not waits:
+                    raise
+                wait = max(waits.pop(0), failure.retry_after or 0)
+                if time.monotonic() + wait > deadline or wait >= self.meter.seconds_left():
+                    raise
+                self.call_log.log("retry", failure.cause)
+                await self.models.sleep(wait)

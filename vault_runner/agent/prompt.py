@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from vault_runner.agent.gate import Persona
-from vault_runner.agent.models.chat_completions import Message
 
 _ROLE = (
     "You do chores in the user's Obsidian vault. Nobody is watching, so work with what you have. "
@@ -23,7 +22,7 @@ _OUR_TAG = re.compile(r"<(?=/?\s*(note|data|skill)\b)", re.I)
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
-def system_message(persona: Persona, has_tools: bool, memory: list[str], role: str = "") -> Message:
+def system_message(persona: Persona, has_tools: bool, memory: list[str], role: str = "") -> str:
     remembered = "".join(f"\n- {fact}" for fact in memory)
     parts = (
         role or _ROLE,
@@ -31,16 +30,14 @@ def system_message(persona: Persona, has_tools: bool, memory: list[str], role: s
         *persona.instructions,
         remembered and f"What you know about the user:{remembered}",
     )
-    return {"role": "system", "content": _paragraphs(parts)}
+    return _paragraphs(parts)
 
 
-def task_message(
-    material: Iterable[str], now: datetime, slot: datetime | None, task: str
-) -> Message:
+def task_message(material: Iterable[str], now: datetime, slot: datetime | None, task: str) -> str:
     when = f"It is now {now:%A %Y-%m-%d %H:%M}, time zone {now.tzinfo}."
     if slot:
         when += f" This run is for the slot {slot:%A %Y-%m-%d %H:%M}."
-    return {"role": "user", "content": _paragraphs((*material, when, task))}
+    return _paragraphs((*material, when, task))
 
 
 def tagged(tag: str, text: str, **attributes: str) -> str:

@@ -27,6 +27,7 @@ FIELD_RULES = {
     "missed_fire_policy": _HARMLESS,
     "changes": _LIMIT,
     "limits": _LIMIT,
+    "model_options": _LIMIT,
     "watch": _HARMLESS,
     "context": _HARMLESS,
     "goal": _NEITHER,

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
+from vault_runner.settings.agents import ModelOptions
 from vault_runner.settings.fields import (
     AnyCase,
     BlankIsUnset,
@@ -82,6 +83,7 @@ class Job(Model):
     missed_fire_policy: Annotated[Literal["fire_once", "skip"], AnyCase] = "fire_once"
     changes: Annotated[Literal["apply", "review", "none"], AnyCase] = "apply"
     limits: Limits = Field(default_factory=Limits)
+    model_options: ModelOptions = Field(default_factory=ModelOptions)
     watch: Annotated[tuple[Annotated[Text, IsGlob], ...], OneOrMany] = ()
     """Globs and feeds. With no change in them since the last success, no model is called."""
     context: Annotated[Literal["fresh", "thread"], AnyCase] = "fresh"

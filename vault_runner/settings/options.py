@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from vault_runner.settings.agents import Ceiling, ModelChoice, Provider
+from vault_runner.settings.agents import Ceiling, ModelChoice, ModelOptions, Provider
 from vault_runner.settings.fields import (
     BlankIsUnset,
     Count,
@@ -52,6 +52,7 @@ class Options(Model):
     fallbacks: tuple[ModelChoice, ...] = ()
     """Models that take over for the default assistant, in order."""
     providers: dict[str, Provider] = Field(default_factory=dict)
+    model_options: ModelOptions = Field(default_factory=ModelOptions)
     system_prompt: str = ""
     """For every run. An agent's own comes after it."""
     agent_max_turns: Count = 12

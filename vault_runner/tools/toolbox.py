@@ -1,14 +1,22 @@
 """The tools of one run. What it may not use is refused here, where calls are executed."""
 
 import logging
-from collections.abc import Awaitable, Collection, Iterable
-from typing import Any, Protocol
+from collections.abc import Awaitable, Collection, Iterable, Mapping
+from typing import Any, NamedTuple, Protocol
 
 from vault_runner.errors import NotFound, StorageFault, VaultRunnerError
 from vault_runner.tools.base import Tool, ToolClass, ToolContext
 
 MAX_RESULT_CHARS = 60_000
 _log = logging.getLogger(__name__)
+
+
+class OfferedTool(NamedTuple):
+    """A tool as the model is told of it."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
 
 
 class SideEffectGuard(Protocol):
@@ -35,7 +43,13 @@ class Toolbox:
         for tool in tools:
             if tool.tool_class in classes and (may_write or tool.risk != "write"):
                 self._tools.setdefault(tool.name, tool)
-        self.offered: list[dict[str, Any]] = [_declaration(tool) for tool in self._tools.values()]
+        self.offered = [
+            OfferedTool(tool.name, tool.description, tool.parameters)
+            for tool in self._tools.values()
+        ]
+
+    def only_reads(self, name: str) -> bool:
+        return name in self._tools and self._tools[name].risk == "read"
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str:
         """The result for a model, which is told of a failure so that it can try again."""
@@ -88,8 +102,3 @@ def bounded(result: str) -> str:
     if len(result) > MAX_RESULT_CHARS:
         result = f"{result[:MAX_RESULT_CHARS]}\n[Cut off after {MAX_RESULT_CHARS:,} characters.]"
     return result.encode(errors="replace").decode()
-
-
-def _declaration(tool: Tool) -> dict[str, Any]:
-    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
-    return {"type": "function", "function": function}

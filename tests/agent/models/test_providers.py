@@ -1,6 +1,6 @@
 import pytest
 
-from vault_runner.agent.models.chat_completions import Tokens
+from vault_runner.agent.conversation import Tokens
 from vault_runner.agent.models.pricing import cost_of
 from vault_runner.agent.models.providers import PRESETS, ModelRef, endpoint_of
 from vault_runner.errors import Refused

@@ -1,188 +1,182 @@
-"""Calling models: over HTTP through the openai SDK, or the embedded one."""
+"""The way to every model: its key, its context, and one call to it."""
 
 from __future__ import annotations
 
 import asyncio
-import json
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+import datetime
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
+from pydantic_core import core_schema
+
+from vault_runner.agent.conversation import ModelReply, Tokens
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.models import provider_errors
-from vault_runner.agent.models.chat_completions import Message, ModelReply, read_reply
+from vault_runner.agent.models import ollama, pricing, provider_errors
+from vault_runner.agent.models.answer_text import without_thinking
+from vault_runner.agent.models.credentials import Credentials, credentials_of
 from vault_runner.agent.models.embedded import Embedded
 from vault_runner.agent.models.providers import Endpoint, ModelRef
+from vault_runner.agent.models.request import (
+    NARROW_THE_TASK,
+    ContextWindow,
+    Delivery,
+    ModelRequest,
+)
 from vault_runner.clock import Clock
 from vault_runner.errors import Refused
+from vault_runner.settings.agents import ModelOptions
 
 if TYPE_CHECKING:
-    import httpx2
-    from openai import AsyncOpenAI
+    from vault_runner.agent.models.sender import Sender
 
 QUICK_WAITS = (0.5, 2.0)
-_QUICK_SECONDS = 20  # with one more attempt to connect, that is within 30
-_CONNECT_SECONDS = 8
-_PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length"}
+MAX_OPENAI_TOOLS = 128
+_SET_SIZE_ADVICE = (
+    "Raise `modelOptions.contextSize` or the provider's `contextSize`, if the model can take more. "
+    f"Or narrow the job: {NARROW_THE_TASK}."
+)
 
 
 class Models:
-    """One SDK client for each provider, made on first use."""
-
-    def __init__(self, clock: Clock, quick_waits: Sequence[float] = QUICK_WAITS) -> None:
+    def __init__(
+        self,
+        clock: Clock,
+        quick_waits: Sequence[float] = QUICK_WAITS,
+        sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
+    ) -> None:
+        self.quick_waits = quick_waits
+        self.rate_limit_wait = 15 * max(quick_waits, default=0)
+        """For a rate limit that does not say how long it lasts. Most are by the minute."""
+        self.sleep = sleep
+        self.check_endpoint: Callable[[Endpoint], None] = lambda endpoint: None
+        """Called before any of `Endpoint.variables()` is read. It raises RunFailed to refuse."""
         self._clock = clock
-        self._quick_waits = quick_waits
         self._embedded = Embedded()
-        self._clients: dict[Endpoint, AsyncOpenAI] = {}
         self._keys: dict[Endpoint, str | None] = {}
+        self._senders: dict[bool, Sender] = {}
         self._opening = asyncio.Lock()
+
+    async def window(self, ref: ModelRef, options: ModelOptions) -> ContextWindow:
+        """How much the model can take: as set, as its server says, or as the price table does."""
+        endpoint = ref.endpoint
+        wanted = options.context_size or endpoint.context_size
+        asks = self.cuts_silently(endpoint)
+        if asks:
+            credentials = await self.credentials(endpoint)
+            fetch = partial((await self._sender()).fetch, endpoint, credentials)
+            if served := await ollama.context_window(ref, wanted, fetch):
+                return replace(served, is_asked_for=True)
+        if wanted:
+            return ContextWindow(wanted, is_firm=True, is_asked_for=asks, advice=_SET_SIZE_ADVICE)
+        listed = await asyncio.to_thread(pricing.listed_context, ref) if endpoint.vendor else None
+        return ContextWindow(listed, is_asked_for=asks)
+
+    def cuts_silently(self, endpoint: Endpoint) -> bool:
+        seen = any(endpoint.url in sender.ollama_addresses for sender in self._senders.values())
+        return seen or ollama.looks_like_ollama(endpoint)
+
+    async def prepare(self, ref: ModelRef, request: ModelRequest) -> None:
+        """Refuse what could not be sent, and load the libraries, before any money is held."""
+        endpoint = ref.endpoint
+        has_limit = endpoint.api == "responses" or endpoint.vendor in ("openai", "groq", "deepseek")
+        if has_limit and len(request.tools) > MAX_OPENAI_TOOLS:
+            raise RunFailed(
+                f"The job has {len(request.tools)} tools, and {endpoint} takes "
+                f"{MAX_OPENAI_TOOLS} at most.",
+                "Name the ones that it needs in the job's `tools`, or fewer servers in its "
+                "`mcpServers`.",
+            )
+        if not endpoint.is_embedded:
+            await self.credentials(endpoint)
+            await (await self._sender()).open(ref)
 
     async def complete(
         self,
         ref: ModelRef,
-        messages: list[Message],
-        tools: list[dict[str, Any]],
-        on_retry: Callable[[RunFailed], None],
+        request: ModelRequest,
+        delivery: Delivery,
+        credentials: Credentials | None = None,
     ) -> ModelReply:
-        """One turn. A passing fault is tried again quickly, twice at most."""
-        loop = asyncio.get_running_loop()
-        deadline = loop.time() + _QUICK_SECONDS
-        for wait in self._quick_waits:
-            try:
-                return await self._complete_once(ref, messages, tools)
-            except RunFailed as failure:
-                wait = max(wait, failure.retry_after or 0)
-                if failure.fault != "passing" or loop.time() + wait > deadline:
-                    raise
-                on_retry(failure)
-            await asyncio.sleep(wait)
-        return await self._complete_once(ref, messages, tools)
+        """One turn, with no retry and no cap. Runs go through MeteredModel."""
+        if ref.endpoint.is_embedded:
+            return await self._ask_embedded(ref.model, request)
+        credentials = credentials or await self.credentials(ref.endpoint)
+        served = replace(ref, model=request.served_as or ref.model)
+        try:
+            return await (await self._sender()).complete(served, request, credentials, delivery)
+        except RunFailed:
+            self.forget_key(ref.endpoint)  # so that a key saved meanwhile is taken up
+            raise
 
     async def names(self, endpoint: Endpoint) -> list[str]:
         """The models that a provider offers."""
-        self.forget_key(endpoint)
-        match body := await self._request(endpoint, "", "/models", None):
+        credentials = await self.credentials(endpoint)
+        url = f"{endpoint.url}/models"
+        if endpoint.api == "anthropic":
+            url = f"{endpoint.url.removesuffix('/v1')}/v1/models?limit=1000"
+        match body := await (await self._sender()).fetch(endpoint, credentials, url):
             case {"data": list(models)}:
                 return sorted(str(m["id"]) for m in models if isinstance(m, dict) and "id" in m)
-        raise provider_errors.not_a_completion(endpoint, body)
+        raise provider_errors.not_a_reply(endpoint, body)
+
+    async def credentials(self, endpoint: Endpoint) -> Credentials:
+        self.check_endpoint(endpoint)
+        if endpoint not in self._keys:
+            self._keys[endpoint] = await asyncio.to_thread(endpoint.read_key)
+        try:
+            return credentials_of(endpoint, self._keys[endpoint])
+        except RunFailed:
+            self.forget_key(endpoint)
+            raise
 
     def forget_key(self, endpoint: Endpoint) -> None:
         self._keys.pop(endpoint, None)
 
     async def close(self) -> None:
         await self._embedded.close()
-        for client in self._clients.values():
-            await client.close()
+        for sender in self._senders.values():
+            await sender.close()
 
-    async def _complete_once(
-        self, ref: ModelRef, messages: list[Message], tools: list[dict[str, Any]]
-    ) -> ModelReply:
-        if ref.endpoint.is_embedded:
-            body = await self._ask_embedded(ref.model, messages)
-        else:
-            request = {
-                "model": ref.model,
-                "messages": messages,
-                **({"tools": tools} if tools else {}),
-            }
-            body = await self._request(ref.endpoint, ref.model, "/chat/completions", request)
-        if reply := read_reply(body, messages):
-            return reply
-        raise provider_errors.not_a_completion(ref.endpoint, body)
+    async def _sender(self, uses_proxy: bool = True) -> Sender:
+        async with self._opening:
+            if uses_proxy not in self._senders:
+                self._senders[uses_proxy] = await asyncio.to_thread(
+                    _load_sender, self._clock, uses_proxy
+                )
+        return self._senders[uses_proxy]
 
-    async def _ask_embedded(self, model: str, messages: list[Message]) -> Any:
+    async def _ask_embedded(self, model: str, request: ModelRequest) -> ModelReply:
+        conversation = request.conversation
+        told = [each.text for turn in conversation.turns for each in turn.results]
+        messages = [
+            {"role": "system", "content": conversation.system},
+            {"role": "user", "content": "\n\n".join([*told, conversation.task])},
+        ]
         try:
-            return await self._embedded.complete(model, messages)
+            body = await self._embedded.complete(model, messages, request.output_limit)
         except Refused as error:
             if "context length" in str(error):
-                raise provider_errors.overflow(model) from error
+                raise provider_errors.overflow(model, str(error)) from error
             raise RunFailed(str(error)) from error
-
-    async def _request(
-        self, endpoint: Endpoint, model: str, route: str, body: dict[str, Any] | None
-    ) -> Any:
-        client, key = await self._client(endpoint)
-        import httpx2
-        import openai
-
-        try:
-            # The SDK's typed methods drop or refuse what some providers send, so read it raw.
-            if body is None:
-                response = await client.get(route, cast_to=httpx2.Response)
-            else:
-                response = await client.post(
-                    route,
-                    cast_to=httpx2.Response,
-                    content=json.dumps(body).encode(),
-                    options={"headers": {"Content-Type": "application/json"}},
-                )
-        except openai.APIStatusError as error:
-            response = error.response
-        except openai.APIConnectionError as error:
-            raise provider_errors.unreachable(endpoint, error) from error
-        status, answer = response.status_code, _json_or_text(response)
-        match answer:
-            case {"error": {"code": int(code)}} if status == 200:  # a gateway passing one on
-                status = code
-        if status != 200 or (isinstance(answer, dict) and answer.get("error")):
-            self.forget_key(endpoint)  # so that a key saved meanwhile is taken up
-            wait = provider_errors.seconds_to_wait(response.headers, self._clock())
-            raise provider_errors.refusal(endpoint, model, status, answer, key, wait)
-        return answer
-
-    async def _client(self, endpoint: Endpoint) -> tuple[AsyncOpenAI, str | None]:
-        async with self._opening:
-            if endpoint not in self._keys:
-                self._keys[endpoint] = await asyncio.to_thread(_usable_key, endpoint)
-            key = self._keys[endpoint]
-            if endpoint not in self._clients:
-                self._clients[endpoint] = await asyncio.to_thread(self._open, endpoint)
-            self._clients[endpoint].api_key = key or _NO_KEY
-        return self._clients[endpoint], key
-
-    def _open(self, endpoint: Endpoint) -> AsyncOpenAI:
-        import httpx2
-        import openai
-
-        async def only_this_providers_headers(request: httpx2.Request) -> None:
-            # The SDK sends OPENAI_* variables, custom headers among them, to any address.
-            for name in set(request.headers) - _PLAIN_HEADERS:
-                del request.headers[name]
-            request.headers["user-agent"] = "vault-runner"
-            if client.api_key != _NO_KEY:
-                request.headers["authorization"] = f"Bearer {client.api_key}"
-                if endpoint.price_list == "anthropic":  # its model list is not OpenAI-compatible
-                    request.headers["x-api-key"] = client.api_key
-                    request.headers["anthropic-version"] = "2023-06-01"
-
-        client = openai.AsyncOpenAI(
-            base_url=endpoint.url,
-            api_key=_NO_KEY,
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),  # the run has a time limit
-            http_client=openai.DefaultAsyncHttpxClient(
-                event_hooks={"request": [only_this_providers_headers]}, follow_redirects=False
-            ),
+        [choice], used = body["choices"], body["usage"]
+        return ModelReply(
+            without_thinking(choice["message"]["content"]),
+            finish="length" if choice["finish_reason"] == "length" else "done",
+            tokens=Tokens(used["prompt_tokens"], used["completion_tokens"]),
         )
-        return client
 
 
-_NO_KEY = "none"
+def _load_sender(clock: Clock, uses_proxy: bool) -> Sender:
+    """Blocking: the libraries take over a second to import, so an idle host never does."""
+    # Under freezegun these classes are stand-ins that pydantic does not know, and the import fails.
+    for name, schema in (
+        ("datetime", core_schema.datetime_schema),
+        ("date", core_schema.date_schema),
+    ):
+        if (kind := getattr(datetime, name)).__name__ != name:
+            kind.__get_pydantic_core_schema__ = staticmethod(lambda *_, schema=schema: schema())
+    from vault_runner.agent.models.sender import Sender
 
-
-def _usable_key(endpoint: Endpoint) -> str | None:
-    key = endpoint.read_key()
-    if key is None and endpoint.needs_key:
-        raise RunFailed(f"There is no key for {endpoint}.", provider_errors.key_advice(endpoint))
-    if key and not (key.isascii() and key.isprintable()):
-        raise RunFailed(
-            f"The key for {endpoint} holds a character that no key has.",
-            provider_errors.key_advice(endpoint),
-        )
-    return key
-
-
-def _json_or_text(response: httpx2.Response) -> Any:
-    try:
-        return json.loads(response.content)
-    except (ValueError, RecursionError):
-        return response.text
+    return Sender(clock, uses_proxy)

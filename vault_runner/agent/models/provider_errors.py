@@ -1,47 +1,88 @@
 """What a provider's error means, and what the user can do about it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from vault_runner.agent.faults import ContextOverflow, RunFailed
-from vault_runner.agent.models.chat_completions import whole_characters
+from vault_runner.agent.faults import (
+    ContextOverflow,
+    ProviderRefusal,
+    RateLimited,
+    RunFailed,
+    UnusableReply,
+)
+from vault_runner.agent.models.answer_text import whole_characters
+from vault_runner.agent.models.credentials import key_advice
 from vault_runner.agent.models.providers import Endpoint
+from vault_runner.agent.models.request import NARROW_THE_TASK
+
+Redact = Callable[[str], str]
 
 _OVERFLOW = re.compile(
     r"context.{0,3}(length|window|size|limit)|maximum context|(prompt|input) is too long"
-    r"|too many (input )?tokens|exceeds the maximum number of tokens|prompt too long",
+    r"|too many (input )?tokens|exceeds the maximum number of tokens|prompt too long"
+    r"|no user query found",  # Ollama, once it has dropped the task
     re.I,
 )
-_QUOTA = re.compile(r"insufficient.(quota|balance|credits)|credit balance|billing.hard.limit", re.I)
+_CONTEXT_SIZE = re.compile(
+    r"(?:context (?:length|size|window)(?: is| of)?(?: only)? \(?|n_ctx\W+|tokens > "
+    r"|tokens allowed \(|\+ \d+ > )(\d{3,8})",
+    re.I,
+)
+_QUOTA = re.compile(
+    r"insufficient.(quota|balance|credits)|credit balance|billing.hard.limit"
+    r"|specified (workspace )?API usage limits|spend(ing)?.limit",
+    re.I,
+)
+_PLAN_LIMIT = re.compile(r"rate.limit.exceeded|tokens per (minute|day)", re.I)
+_BAD_CALL = re.compile(r"tool_use_failed|output_parse_failed|(parse|parsing) tool call", re.I)
 _BAD_KEY = re.compile(r"api.key.(not valid|invalid)|invalid.api.key|valid api key", re.I)
-_NO_TOOLS = re.compile(r"not support (tool|function)|support tool use", re.I)
-_KEY_LIKE = re.compile(r"\b(sk|gsk)[-_][\w*-]{6,}|\bAIza[\w*-]{10,}")
+_NEEDS_RESPONSES = re.compile(r"v1/responses|responses api", re.I)
+_NO_TOOLS = re.compile(
+    r"not support (tool|function)|support tool use|--jinja|auto.tool.choice", re.I
+)
+_RETRY_DELAY = re.compile(r"retryDelay\W+(\d{1,9}(?:\.\d+)?)s")
+_STATUS_OF_KIND = {
+    "rate_limit": 429,
+    "overloaded": 529,
+    "server_error": 500,
+    "api_error": 500,
+    "timeout": 504,
+}
+_PROTOCOLS = {"chat": "Chat Completions", "responses": "Responses", "anthropic": "Messages"}
 
 
-def key_advice(endpoint: Endpoint) -> str:
-    variable = f", or set {endpoint.key_variable}" if endpoint.key_variable else ""
-    return f"Save a key with `vault-runner keys set {endpoint.id}`{variable}."
-
-
-def unreachable(endpoint: Endpoint, error: BaseException) -> RunFailed:
+def unreachable(endpoint: Endpoint, error: BaseException, redact: Redact) -> RunFailed:
     while error.__cause__:
         error = error.__cause__
-    return RunFailed(
-        f"Could not reach {endpoint}: {str(error) or type(error).__name__}.",
+    return ProviderRefusal(
+        f"Could not reach {endpoint}: {redact(str(error)) or type(error).__name__}.",
         "Check the network, and that the server is running at that address.",
         "passing",
-    )
+    ).about("address")
 
 
-def not_a_completion(endpoint: Endpoint, body: Any) -> RunFailed:
-    what = "no choices" if isinstance(body, dict) else "something other than JSON"
+def not_sent(endpoint: Endpoint, why: str) -> RunFailed:
     return RunFailed(
-        f"The reply from {endpoint} held {what}.",
-        "Check that its baseUrl is an OpenAI-compatible API, which usually ends in /v1.",
+        f"The request to {endpoint} could not be made: {why[:400].rstrip('.')}.",
+        "Check the provider's settings and the `modelOptions`.",
     )
+
+
+def too_long(endpoint: Endpoint, limit: str) -> RunFailed:
+    return RunFailed(
+        f"The reply from {endpoint} went past its limit of {limit}, and was not read.",
+        "The server ignores the output limit. Check its address, or choose another.",
+    )
+
+
+def not_a_reply(endpoint: Endpoint, body: Any) -> RunFailed:
+    what = "no answer that can be read" if isinstance(body, dict) else "something other than JSON"
+    return ProviderRefusal(
+        f"The reply from {endpoint} held {what}.", _address_advice(endpoint)
+    ).about("address")
 
 
 def refusal(
@@ -49,53 +90,102 @@ def refusal(
     model: str,
     status: int,
     body: Any,
-    key: str | None,
+    redact: Redact,
     retry_after: float | None = None,
 ) -> RunFailed:
-    whole = str(body)[:20_000]
-    said = _KEY_LIKE.sub("[key]", _message(body).replace(key or "\0", "[key]"))[:400]
+    status = _status_inside(body) if status == 200 else status
+    whole, said = str(body)[:20_000], redact(message_in(body))[:400]
     cause = f"The request to {endpoint} failed with {status}" + (
         f": {said.rstrip('.')}." if said else "."
     )
+    if _BAD_CALL.search(whole):  # first, since it quotes what the model wrote
+        advice = "The model wrote a broken tool call. Reword the task, or try another model."
+        return UnusableReply(cause, advice)
     if status == 402 or _QUOTA.search(whole):
-        return RunFailed(cause, "Add credit at the provider, or list a fallback model.", "quota")
-    if status == 413 or (status != 429 and _OVERFLOW.search(whole)):
-        return overflow(model)
-    if status in (408, 429) or status >= 500:
-        advice = "This usually passes by itself."
-        return RunFailed(cause, advice, "passing", retry_after=retry_after)
-    if status in (401, 403) or _BAD_KEY.search(whole):
-        return RunFailed(cause, f"The key is wrong or missing. {key_advice(endpoint)}")
-    if _NO_TOOLS.search(whole):
-        return RunFailed(
-            cause, 'Choose a model that calls tools, or set the provider\'s "tools" off.'
+        advice = "Add credit or raise your limit at the provider, or list a fallback model."
+        return RunFailed(cause, advice, "quota")
+    if status == 413 and _PLAN_LIMIT.search(whole):
+        advice = (
+            "One request is more than your plan's limit of tokens a minute. Change the plan, list "
+            f"a fallback model, lower `modelOptions.maxOutputTokens`, or {NARROW_THE_TASK}."
         )
+        return RunFailed(cause, advice, "quota")
+    if status == 413 or (status != 429 and _OVERFLOW.search(whole)):
+        return overflow(model, whole)
+    if status in (408, 429) or (status >= 500 and not _NO_TOOLS.search(whole)):
+        kind = RateLimited if status == 429 or retry_after else RunFailed
+        return kind(cause, "This usually passes by itself.", "passing", retry_after=retry_after)
+    if status in (401, 403) or _BAD_KEY.search(whole):
+        advice = f"The key is wrong or missing. {key_advice(endpoint)}"
+        return ProviderRefusal(cause, advice).about("key")
+    if endpoint.api == "chat" and _NEEDS_RESPONSES.search(whole):
+        advice = f"Switch to Responses: `vault-runner providers add {endpoint.id} --api responses`."
+        return ProviderRefusal(cause, advice).about("tools")
+    if _NO_TOOLS.search(whole):
+        advice = 'Choose a model that calls tools, or set the provider\'s "tools" off.'
+        return ProviderRefusal(cause, advice).about("tools")
+    if not model or 300 <= status < 400 or (status in (404, 405) and "model" not in said.lower()):
+        return ProviderRefusal(cause, _address_advice(endpoint)).about("address")
     listing = f"`vault-runner providers models {endpoint.id}` lists its models."
-    return RunFailed(cause, f'Check the model name "{model}" and the baseUrl. {listing}')
+    advice = f'Check the model name "{model}" and the baseUrl. {listing}'
+    return ProviderRefusal(cause, advice).about("model")
 
 
-def overflow(model: str) -> ContextOverflow:
-    return ContextOverflow(
-        f'The task does not fit in the context window of "{model}".',
-        "Link fewer or shorter notes, narrow the task, or choose a model with a larger context.",
+def overflow(model: str, said: str) -> ContextOverflow:
+    size = int(found[1]) if (found := _CONTEXT_SIZE.search(said)) else None
+    failure = ContextOverflow(
+        f'The task does not fit in the context window of "{model}"'
+        + (f", which holds {size:,} tokens." if size else "."),
+        "Give the model a larger context at its server, choose another, or narrow the job: "
+        f"{NARROW_THE_TASK}.",
     )
+    failure.size = size
+    return failure
 
 
-def seconds_to_wait(headers: Mapping[str, str], now: datetime) -> float | None:
-    """What Retry-After asks for, as seconds or as a date."""
+def seconds_to_wait(headers: Mapping[str, str], body: Any, now: datetime) -> float | None:
+    """What Retry-After asks for, as seconds or as a date, or else Gemini's `retryDelay`."""
     value = headers.get("retry-after", "").strip()
     if re.fullmatch(r"\d{1,9}(\.\d+)?", value):
         return float(value)
     try:
         return max(0.0, (parsedate_to_datetime(value) - now).total_seconds())
     except (ValueError, TypeError):
-        return None
+        return float(delay[1]) if (delay := _RETRY_DELAY.search(str(body)[:20_000])) else None
 
 
-def _message(body: Any) -> str:
+def error_in(body: Any) -> Any:
+    """The error that a reply or an event of a stream holds, if any."""
     match body:
-        case [inner, *_] | {"error": inner} | {"message": inner} | {"detail": inner}:
-            return _message(inner)
-        case str() if not body.lstrip().startswith("<"):
-            return whole_characters(" ".join(body.split()))
+        case {"error": error} | {"response": {"error": error}} | [{"error": error}, *_] if error:
+            return error
+        case {"type": "error"}:
+            return body
+    return None
+
+
+def message_in(body: Any) -> str:
+    match error_in(body) or body:
+        case {"message": inner} | {"detail": inner} | {"error": inner}:
+            return message_in(inner) if isinstance(inner, str) else whole_characters(str(inner))
+        case str(text) if not text.lstrip().startswith("<"):
+            return whole_characters(" ".join(text.split()))
     return ""
+
+
+def _status_inside(body: Any) -> int:
+    """A gateway or a stream answers 200, and then passes an error on."""
+    match error := error_in(body):
+        case {"code": int(code)} | {"status_code": int(code)} if 400 <= code < 600:
+            return code
+        case dict():
+            kinds = f"{error.get('type')} {error.get('code')} {error.get('error')}"
+            return next((code for kind, code in _STATUS_OF_KIND.items() if kind in kinds), 200)
+    return 200
+
+
+def _address_advice(endpoint: Endpoint) -> str:
+    return (
+        f"Check its baseUrl, which usually ends in /v1, and that it speaks "
+        f"{_PROTOCOLS[endpoint.api]}; the provider's `api` chooses another protocol."
+    )

@@ -1,10 +1,12 @@
 """Where each provider is, and which key goes to it."""
 
+import json
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlsplit
 
 from vault_runner.errors import NotFound
-from vault_runner.settings.agents import Price, Provider
+from vault_runner.settings.agents import VARIABLE, Api, Price, Provider
 from vault_runner.settings.options import Options
 from vault_runner.settings.secrets import read_secret
 
@@ -18,13 +20,16 @@ class Preset:
     key_variable: str | None = None
     price_list: str | None = None
     """The provider's id in genai-prices."""
+    api: Api = "chat"
 
 
 _GEMINI = "https://generativelanguage.googleapis.com/v1beta/openai"
 PRESETS = {
-    "openai": Preset("OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "openai"),
+    "openai": Preset(
+        "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "openai", "responses"
+    ),
     "anthropic": Preset(
-        "Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", "anthropic"
+        "Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", "anthropic", "anthropic"
     ),
     "gemini": Preset("Gemini", _GEMINI, "GEMINI_API_KEY", "google"),
     "openrouter": Preset(
@@ -52,6 +57,22 @@ class Endpoint:
     takes_tools: bool = True
     price_list: str | None = None
     prices: dict[str, Price] = field(default_factory=dict, compare=False)
+    api: Api = "chat"
+    streams: bool = True
+    context_size: int | None = None
+    headers: dict[str, str] = field(default_factory=dict, hash=False)
+    body: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def vendor(self) -> str | None:
+        """The hosted preset that has this address, whatever the provider is called here."""
+        hosted = (id for id, preset in PRESETS.items() if preset.key_variable)
+        return next((id for id in hosted if PRESETS[id].url == self.url), None)
+
+    def variables(self) -> list[str]:
+        """Every environment variable whose value a request would carry."""
+        named = VARIABLE.findall(json.dumps([self.headers, self.body]))
+        return list(dict.fromkeys(filter(None, [self.key_variable, *named])))
 
     @property
     def is_embedded(self) -> bool:
@@ -71,34 +92,34 @@ class Endpoint:
 
 
 def endpoint_of(options: Options, provider_id: str) -> Endpoint:
-    own = options.providers.get(provider_id)
+    return endpoint_from(provider_id, options.providers.get(provider_id) or Provider())
+
+
+def endpoint_from(provider_id: str, own: Provider) -> Endpoint:
     preset_id = _OTHER_NAMES.get(provider_id.lower(), provider_id.lower())
     preset = PRESETS.get(preset_id)
-    if own and own.base_url and not (preset and own.base_url == preset.url):
-        # At another address a preset's name earns neither its key nor its prices.
-        return Endpoint(
-            provider_id,
-            provider_id,
-            own.base_url,
-            own.api_key_env,
-            takes_tools=own.tools,
-            prices=own.prices,
-        )
+    if own.base_url and not (preset and own.base_url == preset.url):
+        # At another address a preset's name earns neither its key, its prices nor its protocol.
+        preset_id, preset = provider_id, Preset(provider_id, own.base_url)
     if preset is None:
         raise NotFound(
             f'There is no provider "{provider_id}". Use one of {", ".join(PRESETS)}, or add '
             f"it with `vault-runner providers add {provider_id} --url URL`."
         )
-    own = own or Provider()
     return Endpoint(
         preset_id,
         preset.label,
         preset.url,
         own.api_key_env or preset.key_variable,
         needs_key=preset.key_variable is not None,
-        takes_tools=own.tools and preset_id != EMBEDDED,
+        takes_tools=own.tools and bool(preset.url),
         price_list=preset.price_list,
         prices=own.prices,
+        api=own.api or preset.api,
+        streams=own.stream,
+        context_size=own.context_size,
+        headers=own.headers,
+        body=own.body,
     )
 
 

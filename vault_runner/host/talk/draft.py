@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import persona_of
-from vault_runner.agent.models.chat_completions import json_in
+from vault_runner.agent.models.answer_text import json_in
 from vault_runner.errors import Invalid
 from vault_runner.host.jobs.preview_types import Preview
 from vault_runner.host.jobs.previews import preview

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import agent_of, persona_of, tool_classes
 from vault_runner.agent.limits import Caps, Meter, caps_of
@@ -11,6 +12,7 @@ from vault_runner.agent.loop import converse
 from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.prompt import system_message, task_message
+from vault_runner.agent.time_limit import time_limit
 from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
 from vault_runner.runs.execute.prompt_inputs import brief
@@ -53,12 +55,8 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
     caps = caps_of(options, run.job.limits if run.job else Limits(), agent.max_turns)
     model = None if job and not job.calls_model else _model_for(run, caps, overrides)
     try:
-        async with asyncio.timeout(caps.seconds.value) as timeout:
+        async with time_limit(caps.seconds):
             answer = await _work(run, model, overrides, run_to_end)
-    except TimeoutError:
-        if not timeout.expired():
-            raise
-        raise caps.seconds.reached(f"time limit of {caps.seconds.value:g} seconds") from None
     finally:
         if model:
             _remark_on_models(run, model)
@@ -76,10 +74,15 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
 
 def _model_for(run: ActiveRun, caps: Caps, overrides: RunOverrides) -> MeteredModel:
     services, request = run.services, run.request
-    models = persona_of(run.settings, request.agent_name).models
+    persona = persona_of(run.settings, request.agent_name)
+    options = (
+        run.job.model_options.over(persona.model_options) if run.job else persona.model_options
+    )
     caps = goals.within_goal(services.ledger.memos, request.own_job, caps)
     meter = Meter(caps, run.used_before, overrides.parent_meter)
-    return MeteredModel(services.models, models, meter, run.call_log, services.clock)
+    return MeteredModel(
+        services.models, persona.models, meter, run.call_log, services.clock, options
+    )
 
 
 async def _work(
@@ -114,11 +117,11 @@ async def _work(
     toolbox = run.toolbox([*overrides.tools, *tools] if has_tools else [])
     material = [*briefing.material, *news.material, *as_material(gathered), *overrides.material]
     slot = request.slot and request.slot.astimezone(request.zone)
-    messages = [
+    conversation = Conversation(
         system_message(persona, bool(toolbox.offered), briefing.memory, overrides.role),
         task_message(material, services.clock().astimezone(request.zone), slot, run.task),
-    ]
-    answer = await converse(messages, model, toolbox, run)
+    )
+    answer = await converse(conversation, model, toolbox, run)
     if request.rights.gets_run_tools and not (run.question or run.verdict == "failed"):
         refuse_failed_edits(toolbox, answer)
     return answer
@@ -165,6 +168,8 @@ async def _delegate(
 
 
 def _remark_on_models(run: ActiveRun, model: MeteredModel) -> None:
+    if lost := model.meter.used.unanswered:
+        run.remark(f"{lost} call(s) were sent and not answered. Each is booked at an estimate.")
     for ref in dict.fromkeys(model.answered):
         if ref != model.choices[0]:
             run.remark(f"{ref} stood in for {model.choices[0]}.")
@@ -173,7 +178,8 @@ def _remark_on_models(run: ActiveRun, model: MeteredModel) -> None:
                 f"{ref.model} is offered no tools. It saw only the notes placed in its prompt, "
                 "and could change nothing."
             )
-        if model.meter.caps.dollars and not has_price(ref, run.services.clock()):
+        unpriced = model.meter.caps.dollars and not model.meter.used.priced
+        if unpriced and not has_price(ref, run.services.clock()):
             run.remark(
                 f"No price is known for {ref.model}, so the cost cap cannot hold; the token cap "
                 f"does. Add one under `providers.{ref.endpoint.id}.prices`."

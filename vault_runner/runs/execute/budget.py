@@ -2,14 +2,14 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from datetime import date, datetime
 from functools import partial
 from typing import NamedTuple
 
-from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.limits import Usage
+from vault_runner.agent.faults import CapReached, RunFailed
+from vault_runner.agent.limits import Quote, Usage
 from vault_runner.runs.ledger.memos import Memos
 from vault_runner.runs.memo_keys import COOL_DOWNS
 from vault_runner.runs.request import RunRequest
@@ -24,10 +24,15 @@ class Allowance(NamedTuple):
     spent: float
     cap: float
 
-    def error(self) -> RunFailed:
+    @property
+    def left(self) -> float:
+        return round(self.cap - self.spent, 9)
+
+    def error(self) -> CapReached:
+        state = f"has ${self.left:.4f} left, too little for the next call" if self.left > 0 else ""
         again = "tomorrow" if self.period == "daily" else "next month"
-        return RunFailed(
-            f"The {self.period} budget of ${self.cap:g} is spent.",
+        return CapReached(
+            f"The {self.period} budget of ${self.cap:g} {state or 'is spent'}.",
             f"Runs start again {again}, or when you raise `budget.{self.period}Usd`.",
             "budget",
         )
@@ -55,6 +60,11 @@ def spent_allowance(services: Services) -> Allowance | None:
     return next((each for each in allowances(services) if each.spent >= each.cap), None)
 
 
+def tightest_allowance(services: Services) -> Allowance:
+    """The one with the least left. Where both are spent, the one that ends later."""
+    return min(allowances(services), key=lambda each: max(each.left, 0))
+
+
 def models_cooling_down(memos: Memos, now: datetime) -> dict[str, datetime]:
     """The models that a fallback has taken over from, and when each is tried again."""
     stored = memos.get(COOL_DOWNS) or {}
@@ -73,7 +83,9 @@ class LedgerCallLog:
         self._services = services
         self._request = request
         self._used = used
-        self._pending: list[Callable[[], None]] = []
+        self._pending: list[Callable[[], object]] = []
+        self._held: list[float] = []
+        """The dollars set aside for each call in flight."""
 
     def flush(self) -> None:
         """Write the entries that wait, or raise as the ledger does."""
@@ -85,26 +97,38 @@ class LedgerCallLog:
         step = self._services.ledger.events.step
         self._enter(partial(step, self._request.id, kind, message, detail))
 
-    async def reserve(self, dollars: float) -> None:
-        """Set money aside for a call. It waits while other runs have reserved all that is left."""
+    @asynccontextmanager
+    async def reserving(self, wanted: Quote) -> AsyncIterator[Quote]:
+        """Set money aside for a call. It waits while calls in flight hold what it needs."""
         self.flush()  # no call is made while the cost of another is unrecorded
-        ledger, owner = self._services.ledger, self._services.owner
-        while True:
-            with ledger.transaction():
-                tightest = min(allowances(self._services), key=lambda each: each.cap - each.spent)
-                left = tightest.cap - tightest.spent
-                if left <= 0:
-                    raise (spent_allowance(self._services) or tightest).error()
-                if ledger.runs.reserved_by_others(self._request.id) < left:
-                    if not ledger.runs.reserve(self._request.id, owner.id, dollars):
-                        raise RunFailed("The run was stopped.", fault="stopped")
-                    return
-                for (
-                    run
-                ) in ledger.runs.open():  # while we wait we hold none, nor does a dead process
-                    if run.id == self._request.id or (run.owner and not owner.is_alive(run.owner)):
-                        ledger.runs.cancel_reservation(run.id)
+        while (quote := self._reserve(wanted)) is None:
             await asyncio.sleep(_POLL_SECONDS)
+        self._held.append(quote.dollars)
+        try:
+            yield quote
+        finally:
+            self._held.remove(quote.dollars)
+            if quote.dollars:
+                self._enter(partial(self._write_reservation, 0))
+
+    def _reserve(self, wanted: Quote) -> Quote | None:
+        ledger, owner = self._services.ledger, self._services.owner
+        with ledger.transaction():
+            tightest = tightest_allowance(self._services)
+            quote = wanted.within_dollars(tightest.left, tightest.error())
+            held = ledger.runs.reserved_by_others(self._request.id) + sum(self._held)
+            if not (held and quote.dollars) or held + quote.dollars <= tightest.left:
+                if not self._write_reservation(quote.dollars):
+                    raise RunFailed("The run was stopped.", fault="stopped")
+                return quote
+            for run in ledger.runs.open():
+                if run.owner and not owner.is_alive(run.owner):
+                    ledger.runs.cancel_reservation(run.id)
+        return None
+
+    def _write_reservation(self, more: float) -> bool:
+        runs, owner = self._services.ledger.runs, self._services.owner
+        return runs.reserve(self._request.id, owner.id, sum(self._held) + more)
 
     def spend(self, model: str, usage: Usage) -> None:
         self._used += usage
@@ -121,7 +145,7 @@ class LedgerCallLog:
             stored = {model: end.isoformat() for model, end in ends.items()}
             self._services.ledger.memos.set(COOL_DOWNS, stored)
 
-    def _enter(self, entry: Callable[[], None]) -> None:
+    def _enter(self, entry: Callable[[], object]) -> None:
         self._pending.append(entry)
         with suppress(sqlite3.OperationalError):
             self.flush()
@@ -132,3 +156,5 @@ class LedgerCallLog:
         with ledger.transaction():
             ledger.spend.add(day, *payer, usage)
             ledger.runs.record_usage(request.id, model, self._used)
+            if len(self._held) > 1:  # recording let go of what the other calls hold
+                self._write_reservation(0)

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.execute.budget import spent_allowance
+from vault_runner.runs.execute.budget import tightest_allowance
 from vault_runner.runs.job_state import auto_fix, goals
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.memos import JobMemo
@@ -78,7 +78,8 @@ def _with_failure_context(services: Services, run: Run, outcome: Outcome) -> Out
     ledger, request = services.ledger, run.request
     earlier = ledger.runs.ended(run.job_id, 1) if run.job_id and run.rights.moves_job else []
     repeated = bool(earlier) and earlier[0].outcome.error_key == outcome.error_key
-    if outcome.fault == "budget" and (spent := spent_allowance(services)):
+    if outcome.fault == "budget":
+        spent = tightest_allowance(services)
         period: list[str | float] = [spent.period, spent.first_day.isoformat(), spent.cap]
         repeated = not ledger.memos.set_if_new(BUDGET_ANNOUNCED, period)
         outcome = outcome if repeated else outcome.alerting(str(spent.error()))

@@ -1,0 +1,76 @@
+"""A conversation with a model, in no provider's format."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Finish = Literal["done", "length", "filtered", "unusable"]
+"""`unusable` is every ending that is not known to be one of the others."""
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """Content that is not text, such as an image."""
+
+    data: bytes
+    media_type: str
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: dict[str, Any] | None
+    """None when they were cut off or are not a JSON object."""
+
+
+@dataclass(frozen=True)
+class Tokens:
+    input: int
+    """All of it, `cached` and `cache_written` included."""
+    output: int
+    cached: int = 0
+    cache_written: int = 0
+
+
+@dataclass(frozen=True)
+class ModelReply:
+    text: str
+    calls: tuple[ToolCall, ...] = ()
+    finish: Finish = "done"
+    finish_reason: str = ""
+    """The provider's own word for it."""
+    tokens: Tokens | None = None
+    dollars: float | None = None
+    """What the provider says that the call cost."""
+    reasoning: str = ""
+    source: str = ""
+    """The model that gave it, which alone is sent `original` back."""
+    original: object = None
+    """The reply with its reasoning and signatures. Only `agent/models` looks inside."""
+
+
+@dataclass
+class ToolResult:
+    call: ToolCall
+    text: str
+    attachments: tuple[Attachment, ...] = ()
+
+
+@dataclass
+class Turn:
+    """A reply of the model's, and what it was told next."""
+
+    reply: ModelReply
+    results: list[ToolResult] = field(default_factory=list)
+    notice: str = ""
+    """Our own words to the model, after any results."""
+
+
+@dataclass
+class Conversation:
+    """`system` and `task` are never shortened. `turns` may be, to fit the model's context."""
+
+    system: str
+    task: str
+    attachments: tuple[Attachment, ...] = ()
+    turns: list[Turn] = field(default_factory=list)

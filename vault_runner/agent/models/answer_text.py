@@ -1,0 +1,46 @@
+"""What a model wrote, made usable: its answer without the thinking, and the JSON in it."""
+
+import json
+import re
+from typing import Any
+
+from vault_runner.vault.syntax.markdown import mask_code
+
+_THINK_TAG = re.compile(r"<(/?)think(?:ing)?>")
+
+
+def without_thinking(text: str) -> str:
+    """The answer alone. Some chat templates open the thinking themselves, so only its end shows."""
+    text = text.strip()
+    if (opening := _THINK_TAG.match(text)) and not opening[1]:
+        # Thinking is often careless with backticks, which could hide where it ends.
+        tags = [*_THINK_TAG.finditer(mask_code(text)), *_THINK_TAG.finditer(text)]
+        text = next((text[tag.end() :].lstrip() for tag in tags if tag[1]), "")
+    kept: list[str] = []
+    position, opened = 0, None
+    for tag in _THINK_TAG.finditer(mask_code(text)) if "think" in text else ():
+        if not tag[1]:
+            opened = tag.start() if opened is None else opened
+            continue
+        kept = [] if opened is None else [*kept, text[position:opened]]
+        position, opened = tag.end(), None
+    return "".join([*kept, text[position:]]).strip()
+
+
+def json_in(text: str) -> dict[str, Any] | None:
+    """The JSON object in an answer, which models like to wrap in a fence or a sentence."""
+    return json_object(text[text.find("{") : text.rfind("}") + 1])
+
+
+def json_object(raw: str) -> dict[str, Any] | None:
+    try:
+        parsed = json.loads(raw)
+        json.dumps(parsed, ensure_ascii=False, allow_nan=False).encode()
+    except (ValueError, RecursionError):
+        return None
+    return parsed if isinstance(parsed, dict) else None
+
+
+def whole_characters(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which no file or database will take."""
+    return text.encode(errors="replace").decode()

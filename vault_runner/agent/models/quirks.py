@@ -1,0 +1,75 @@
+"""Where servers differ within a protocol. A preset's ways are known, and a refusal teaches more."""
+
+import re
+from dataclasses import dataclass, replace
+
+from vault_runner.agent.models.providers import Endpoint
+from vault_runner.agent.models.request import ModelRequest
+
+_LIMIT_FIELD = re.compile(r"max.?(completion.?|output.?|new.?)?tokens", re.I)
+_TOO_LARGE = re.compile(
+    r"too large|at most|less than|maximum|range|exceed|> ?\d|<=|greater than", re.I
+)
+_SCHEMA_FIELD = re.compile(
+    r"response.?format|json.?schema|text\.format|output.?(config|format)|structured.?output"
+    r"|schema|grammar",
+    re.I,
+)
+_NUMBER = re.compile(r"(?<![\w.-])\d{3,7}(?![\w-])")
+
+
+@dataclass(frozen=True)
+class Quirks:
+    streams: bool = True
+    holds_to_schema: bool = True
+    takes_temperature: bool = True
+    takes_effort: bool = True
+    says_max_completion_tokens: bool = False
+    """The output limit's newer name, which many servers would ignore."""
+    longest_output: int | None = None
+    needs_signatures: bool = False
+    """Gemini refuses tool calls that carry no signature."""
+    needs_reasoning: bool = False
+    """DeepSeek refuses tool calls that come back without `reasoning_content`."""
+    takes_reasoning: bool = True
+    encrypts_reasoning: bool = True
+
+
+def quirks_of(endpoint: Endpoint) -> Quirks:
+    return Quirks(
+        streams=endpoint.streams,
+        says_max_completion_tokens=endpoint.vendor == "openai",
+        needs_signatures=endpoint.vendor == "gemini",
+        needs_reasoning=endpoint.vendor == "deepseek",
+    )
+
+
+def after_refusal(quirks: Quirks, request: ModelRequest, said: str) -> Quirks:
+    """What to do differently, by the words of a refusal. The same quirks if nothing would help."""
+
+    def says(pattern: str) -> bool:
+        return bool(re.search(pattern, said, re.I))
+
+    limit = min(request.output_limit, quirks.longest_output or request.output_limit)
+    if says(r"max_tokens.*max_completion_tokens.{0,3}instead"):
+        return replace(quirks, says_max_completion_tokens=True)
+    if _LIMIT_FIELD.search(said) and _TOO_LARGE.search(said) and not says("context|budget"):
+        allowed = [number for number in map(int, _NUMBER.findall(said)) if 256 <= number < limit]
+        return replace(quirks, longest_output=max(allowed)) if allowed else quirks
+    if says(r"thought.?signature"):
+        return replace(quirks, needs_signatures=True)
+    if says(r"reasoning_content.*(passed back|missing|required)|missing.*reasoning_content"):
+        return replace(quirks, needs_reasoning=True)
+    if says(r"encrypted.content.*not supported"):
+        return replace(quirks, encrypts_reasoning=False)
+    if request.options.temperature is not None and says(r"temperature"):
+        return replace(quirks, takes_temperature=False)
+    if request.options.reasoning_effort and says(r"reasoning.effort|thinking|effort"):
+        return replace(quirks, takes_effort=False)
+    if says(r"reasoning(_content|_details)?\b.*(unsupported|not (permitted|allowed|supported))"):
+        return replace(quirks, takes_reasoning=False, needs_reasoning=False)
+    if quirks.streams and says(r"\bstream(ing|_options)?\b"):
+        return replace(quirks, streams=False)
+    if request.schema and _SCHEMA_FIELD.search(said):
+        return replace(quirks, holds_to_schema=False)
+    return quirks
