@@ -27,6 +27,7 @@ LATE_IMPORTS = {
     "plugins/mcp/pool.py",
     "runs/services.py",
     "runs/triggers/anchors.py",
+    "settings/store.py",
     "web/mcp/endpoint.py",
     "web/server.py",
 }

@@ -15,7 +15,7 @@ from vault_runner.agent.limits import Meter, Quote, Usage
 from vault_runner.agent.models import pricing
 from vault_runner.agent.models.client import Models
 from vault_runner.agent.models.providers import ModelRef
-from vault_runner.agent.models.request import ContextWindow, Delivery, ModelRequest
+from vault_runner.agent.models.request import CallProgress, ContextWindow, ModelRequest
 from vault_runner.agent.shortening import shorten
 from vault_runner.clock import Clock
 from vault_runner.tools.toolbox import OfferedTool
@@ -56,11 +56,13 @@ class PaidModel:
     _tools_size: tuple[Sequence[OfferedTool], int] = ((), 0)
 
     async def ask(self, request: ModelRequest, label: str) -> ModelReply:
-        if not self.ref.endpoint.takes_tools:
+        if not self.ref.takes_tools:
             request = replace(request, tools=())
         while True:
             self._window = self._window or await self.models.window(self.ref, request.options)
             window = self._window
+            if window.usual_answer and not request.options.max_output_tokens:
+                request = replace(request, max_tokens=window.usual_answer)
             room = self._fit(request, window)
             try:
                 reply, quote = await self._send(request, window, room, label)
@@ -119,13 +121,13 @@ class PaidModel:
         afforded = await self.meter.afford(wanted)
         with self.meter.holding(afforded):
             async with self.call_log.reserving(afforded) as quote:
-                delivery = Delivery(self._progress_logger(label))
+                progress = CallProgress(self._progress_logger(label))
                 sent = replace(request, max_tokens=quote.tokens_out, served_as=window.served_as)
                 try:
-                    reply = await self.models.complete(self.ref, sent, delivery)
+                    reply = await self.models.complete(self.ref, sent, progress)
                 except BaseException:  # also when the run is stopped or out of time
-                    if delivery.may_be_billed:
-                        self._book_unanswered(quote, delivery)
+                    if progress.may_be_billed:
+                        self._book_unanswered(quote, progress)
                     raise
                 tokens = reply.tokens or Tokens(quote.tokens_in, token_estimate.reply_tokens(reply))
                 self._book(tokens, reply.dollars, reported=bool(reply.tokens))
@@ -143,8 +145,8 @@ class PaidModel:
         self.meter.add(usage)
         self.call_log.spend(self.ref.model, usage)
 
-    def _book_unanswered(self, quote: Quote, delivery: Delivery) -> None:
-        written = min(quote.tokens_out, max(delivery.tokens_so_far, _EXPECTED_ANSWER_TOKENS))
+    def _book_unanswered(self, quote: Quote, progress: CallProgress) -> None:
+        written = min(quote.tokens_out, max(progress.tokens_so_far, _EXPECTED_ANSWER_TOKENS))
         dollars = replace(quote, tokens_out=written).dollars or None
         self._book(Tokens(quote.tokens_in, written), dollars, reported=False, lost=1)
         cost = f" (${dollars:.4f})" if dollars else ""

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import asyncio
 import datetime
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from pydantic_core import core_schema
 
-from vault_runner.agent.conversation import ModelReply, Tokens
+from vault_runner.agent.conversation import ModelReply
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.models import ollama, pricing, provider_errors
-from vault_runner.agent.models.answer_text import without_thinking
 from vault_runner.agent.models.credentials import Credentials, credentials_of
-from vault_runner.agent.models.embedded import Embedded
+from vault_runner.agent.models.embedded import MAX_ANSWER_TOKENS, Embedded, ModelServer
 from vault_runner.agent.models.providers import Endpoint, ModelRef
 from vault_runner.agent.models.request import (
     NARROW_THE_TASK,
+    CallProgress,
     ContextWindow,
-    Delivery,
     ModelRequest,
 )
 from vault_runner.clock import Clock
@@ -62,6 +62,12 @@ class Models:
         """How much the model can take: as set, as its server says, or as the price table does."""
         endpoint = ref.endpoint
         wanted = options.context_size or endpoint.context_size
+        if endpoint.is_embedded:
+            async with self._embedded_server(ref, options) as server:
+                size = min(server.context_tokens, wanted or server.context_tokens)
+            return ContextWindow(
+                size, is_asked_for=True, usual_answer=MAX_ANSWER_TOKENS, advice=_SET_SIZE_ADVICE
+            )
         asks = self.cuts_silently(endpoint)
         if asks:
             credentials = await self.credentials(endpoint)
@@ -96,16 +102,16 @@ class Models:
         self,
         ref: ModelRef,
         request: ModelRequest,
-        delivery: Delivery,
+        progress: CallProgress,
         credentials: Credentials | None = None,
     ) -> ModelReply:
         """One turn, with no retry and no cap. Runs go through MeteredModel."""
         if ref.endpoint.is_embedded:
-            return await self._ask_embedded(ref.model, request)
+            return await self._ask_embedded(ref, request, progress)
         credentials = credentials or await self.credentials(ref.endpoint)
         served = replace(ref, model=request.served_as or ref.model)
         try:
-            return await (await self._sender()).complete(served, request, credentials, delivery)
+            return await (await self._sender()).complete(served, request, credentials, progress)
         except RunFailed:
             self.forget_key(ref.endpoint)  # so that a key saved meanwhile is taken up
             raise
@@ -147,25 +153,34 @@ class Models:
                 )
         return self._senders[uses_proxy]
 
-    async def _ask_embedded(self, model: str, request: ModelRequest) -> ModelReply:
-        conversation = request.conversation
-        told = [each.text for turn in conversation.turns for each in turn.results]
-        messages = [
-            {"role": "system", "content": conversation.system},
-            {"role": "user", "content": "\n\n".join([*told, conversation.task])},
-        ]
+    @asynccontextmanager
+    async def _embedded_server(
+        self, ref: ModelRef, options: ModelOptions
+    ) -> AsyncIterator[ModelServer]:
+        size = options.context_size or ref.endpoint.context_size
         try:
-            body = await self._embedded.complete(model, messages, request.output_limit)
+            async with self._embedded.serve(ref.model, size) as server:
+                yield server
+        except RunFailed:
+            raise
         except Refused as error:
-            if "context length" in str(error):
-                raise provider_errors.overflow(model, str(error)) from error
             raise RunFailed(str(error)) from error
-        [choice], used = body["choices"], body["usage"]
-        return ModelReply(
-            without_thinking(choice["message"]["content"]),
-            finish="length" if choice["finish_reason"] == "length" else "done",
-            tokens=Tokens(used["prompt_tokens"], used["completion_tokens"]),
-        )
+
+    async def _ask_embedded(
+        self, ref: ModelRef, request: ModelRequest, progress: CallProgress
+    ) -> ModelReply:
+        sender = await self._sender(uses_proxy=False)
+        async with self._embedded_server(ref, request.options) as server:
+            if request.tools and not server.takes_tools:
+                raise RunFailed(
+                    f'Model "{ref.model}" cannot call tools.',
+                    "Give the job `tools: []`, or choose another model.",
+                )
+            endpoint = replace(ref.endpoint, url=server.url, api="chat", needs_key=False)
+            credentials = credentials_of(endpoint, server.key)
+            return await sender.complete(
+                ModelRef(endpoint, ref.model), request, credentials, progress
+            )
 
 
 def _load_sender(clock: Clock, uses_proxy: bool) -> Sender:

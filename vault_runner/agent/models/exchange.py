@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 
 from vault_runner.agent.models.credentials import Credentials
-from vault_runner.agent.models.request import Delivery
+from vault_runner.agent.models.request import CallProgress
 
 MAX_REPLY_BYTES = 4_000_000
 STREAM_BYTES_PER_TOKEN = 600
@@ -29,11 +29,11 @@ class NotStreamed(Exception):
 
 
 @dataclass
-class Exchange:
+class HttpExchange:
     """One request and what came of it, whatever error the libraries wrap that in."""
 
     credentials: Credentials
-    delivery: Delivery = field(default_factory=Delivery)
+    progress: CallProgress = field(default_factory=CallProgress)
     max_stream_bytes: int = MAX_REPLY_BYTES
     whole: httpx2.Response | None = None
     """The reply, unless it was a stream."""
@@ -52,7 +52,7 @@ class Exchange:
             return content.decode(errors="replace")
 
 
-current_exchange: ContextVar[Exchange] = ContextVar("current_exchange")
+current_exchange: ContextVar[HttpExchange] = ContextVar("current_exchange")
 
 
 class ProviderHttp(httpx2.AsyncClient):
@@ -71,15 +71,15 @@ class ProviderHttp(httpx2.AsyncClient):
             del request.headers[name]
         request.headers.update({"user-agent": "vault-runner", "accept": "application/json"})
         request.headers.update(exchange.credentials.headers)
-        exchange.whole, exchange.delivery.may_be_billed = None, True
+        exchange.whole, exchange.progress.may_be_billed = None, True
         try:
             response = await super().send(request, stream=True, follow_redirects=False)
         except httpx2.HTTPError as error:
             exchange.failure = error
-            exchange.delivery.may_be_billed = not isinstance(error, _NEVER_SENT)
+            exchange.progress.may_be_billed = not isinstance(error, _NEVER_SENT)
             raise
         status = response.status_code
-        exchange.delivery.may_be_billed = status == 200
+        exchange.progress.may_be_billed = status == 200
         headers = {
             k: v for k, v in response.headers.items() if k in ("content-type", "retry-after")
         }
@@ -99,7 +99,7 @@ class ProviderHttp(httpx2.AsyncClient):
 class _Bounded(httpx2.AsyncByteStream):
     """A reply's bytes, counted after any compression is undone."""
 
-    def __init__(self, response: httpx2.Response, exchange: Exchange, limit: int) -> None:
+    def __init__(self, response: httpx2.Response, exchange: HttpExchange, limit: int) -> None:
         self._response = response
         self._exchange = exchange
         self._limit = limit

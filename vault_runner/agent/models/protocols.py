@@ -19,7 +19,7 @@ from pydantic_ai.tools import ToolDefinition
 from vault_runner.agent.conversation import ModelReply
 from vault_runner.agent.models import translation
 from vault_runner.agent.models.chat_model import ChatExtras, TolerantChatModel, current_extras
-from vault_runner.agent.models.exchange import TIMEOUT, Exchange, ProviderHttp, ReplyTooLong
+from vault_runner.agent.models.exchange import TIMEOUT, HttpExchange, ProviderHttp, ReplyTooLong
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.quirks import Quirks
 from vault_runner.agent.models.request import ModelRequest
@@ -74,7 +74,7 @@ def open_model(ref: ModelRef, quirks: Quirks, http: ProviderHttp) -> Model:
 
 
 async def call(
-    model: Model, ref: ModelRef, request: ModelRequest, quirks: Quirks, exchange: Exchange
+    model: Model, ref: ModelRef, request: ModelRequest, quirks: Quirks, exchange: HttpExchange
 ) -> tuple[ModelReply, ChatExtras]:
     """Raises whatever the libraries do. The exchange then holds what really happened."""
     source = f"{ref.endpoint.api} {ref.endpoint.url} {ref}"
@@ -139,7 +139,7 @@ def _parameters(request: ModelRequest, quirks: Quirks) -> ModelRequestParameters
     return ModelRequestParameters(function_tools=tools, output_mode="native", output_object=answer)
 
 
-def _count(event: object, exchange: Exchange, limit: int) -> None:
+def _count(event: object, exchange: HttpExchange, limit: int) -> None:
     if isinstance(event, PartStartEvent):
         new = getattr(event.part, "content", None) or getattr(event.part, "args", None)
     elif isinstance(event, PartDeltaEvent):
@@ -147,15 +147,15 @@ def _count(event: object, exchange: Exchange, limit: int) -> None:
         new = getattr(delta, "content_delta", None) or getattr(delta, "args_delta", None)
     else:
         return
-    delivery = exchange.delivery
-    delivery.tokens_so_far += max(1, text_tokens(str(new or "")))
-    if delivery.tokens_so_far > 4 * limit + 1000:  # far past any error of the estimate
+    progress = exchange.progress
+    progress.tokens_so_far += max(1, text_tokens(str(new or "")))
+    if progress.tokens_so_far > 4 * limit + 1000:  # far past any error of the estimate
         exchange.failure = ReplyTooLong(f"{limit:,} tokens")
         raise exchange.failure
-    delivery.on_progress(delivery.tokens_so_far)
+    progress.on_progress(progress.tokens_so_far)
 
 
-def _check_ended(response: ModelResponse, exchange: Exchange) -> None:
+def _check_ended(response: ModelResponse, exchange: HttpExchange) -> None:
     details = response.provider_details or {}
     has_ended = details.get("finish_reason") or details.get("refusal")
     if not has_ended and not exchange.stream_end.rstrip().endswith(b"[DONE]"):

@@ -2,9 +2,11 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
+from vault_runner.agent.models.embedded import abilities
 from vault_runner.errors import NotFound
 from vault_runner.settings.agents import VARIABLE, Api, Price, Provider
 from vault_runner.settings.options import Options
@@ -112,7 +114,7 @@ def endpoint_from(provider_id: str, own: Provider) -> Endpoint:
         preset.url,
         own.api_key_env or preset.key_variable,
         needs_key=preset.key_variable is not None,
-        takes_tools=own.tools and bool(preset.url),
+        takes_tools=own.tools,
         price_list=preset.price_list,
         prices=own.prices,
         api=own.api or preset.api,
@@ -127,6 +129,12 @@ def endpoint_from(provider_id: str, own: Provider) -> Endpoint:
 class ModelRef:
     endpoint: Endpoint
     model: str
+
+    @cached_property
+    def takes_tools(self) -> bool:
+        if self.endpoint.is_embedded and not abilities.takes_tools(self.model):
+            return False
+        return self.endpoint.takes_tools
 
     def __str__(self) -> str:
         return f"{self.endpoint.id}/{self.model}"

@@ -44,6 +44,8 @@ class ContextWindow:
     served: int | None = None
     """What the server gives the model under the name that the user chose."""
     served_as: str | None = None
+    usual_answer: int | None = None
+    """The output limit, where none is set, of a model too slow for the default."""
     advice: str = f"Choose a model with a larger context, or narrow the job: {NARROW_THE_TASK}."
 
     def too_small(self, ref: ModelRef, needed: int) -> ContextOverflow:
@@ -55,7 +57,7 @@ class ContextWindow:
 
 
 @dataclass
-class Delivery:
+class CallProgress:
     """Filled in while a call is under way, so that one that ends early can still be booked."""
 
     on_progress: Callable[[int], None] = lambda tokens: None

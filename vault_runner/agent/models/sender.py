@@ -15,14 +15,14 @@ from vault_runner.agent.models.credentials import Credentials
 from vault_runner.agent.models.exchange import (
     MAX_REPLY_BYTES,
     STREAM_BYTES_PER_TOKEN,
-    Exchange,
+    HttpExchange,
     ProviderHttp,
     ReplyTooLong,
     current_exchange,
 )
 from vault_runner.agent.models.providers import Endpoint, ModelRef
 from vault_runner.agent.models.quirks import Quirks, after_refusal, quirks_of
-from vault_runner.agent.models.request import Delivery, ModelRequest
+from vault_runner.agent.models.request import CallProgress, ModelRequest
 from vault_runner.clock import Clock
 
 _log = logging.getLogger(__name__)
@@ -52,13 +52,13 @@ class Sender:
         return self._opened[key], quirks
 
     async def complete(
-        self, ref: ModelRef, request: ModelRequest, credentials: Credentials, delivery: Delivery
+        self, ref: ModelRef, request: ModelRequest, credentials: Credentials, progress: CallProgress
     ) -> ModelReply:
         """One turn. It is sent again, changed, while the provider's refusals say what to change."""
         longest = MAX_REPLY_BYTES + STREAM_BYTES_PER_TOKEN * request.output_limit
         while True:
             model, quirks = await self.open(ref)
-            current_exchange.set(exchange := Exchange(credentials, delivery, longest))
+            current_exchange.set(exchange := HttpExchange(credentials, progress, longest))
             try:
                 return await self._call(model, ref, request, quirks, exchange)
             except Exception as error:
@@ -76,7 +76,7 @@ class Sender:
         self, endpoint: Endpoint, credentials: Credentials, url: str, body: object = None
     ) -> Any:
         """GET from the provider, or POST `body`, and give the JSON that it answers."""
-        current_exchange.set(exchange := Exchange(credentials))
+        current_exchange.set(exchange := HttpExchange(credentials))
         try:
             response = await self._http.request("POST" if body else "GET", url, json=body)
             response.raise_for_status()
@@ -85,7 +85,12 @@ class Sender:
         return exchange.body
 
     async def _call(
-        self, model: Model, ref: ModelRef, request: ModelRequest, quirks: Quirks, exchange: Exchange
+        self,
+        model: Model,
+        ref: ModelRef,
+        request: ModelRequest,
+        quirks: Quirks,
+        exchange: HttpExchange,
     ) -> ModelReply:
         try:
             reply, extras = await protocols.call(model, ref, request, quirks, exchange)
@@ -101,17 +106,17 @@ class Sender:
         return reply
 
     def _failure(
-        self, endpoint: Endpoint, model: str, exchange: Exchange, error: Exception
+        self, endpoint: Endpoint, model: str, exchange: HttpExchange, error: Exception
     ) -> RunFailed:
         redact, whole = exchange.credentials.redact, exchange.whole
         if isinstance(exchange.failure, ReplyTooLong):
             return provider_errors.too_long(endpoint, str(exchange.failure))
         if exchange.failure and provider_errors.error_in(exchange.body) is None:
             return provider_errors.unreachable(endpoint, exchange.failure, redact)
-        if whole is None and not exchange.delivery.may_be_billed:
+        if whole is None and not exchange.progress.may_be_billed:
             return provider_errors.not_sent(endpoint, redact(str(error)))
         body, status = exchange.body, whole.status_code if whole else 200
-        exchange.delivery.may_be_billed = whole is None and exchange.delivery.tokens_so_far > 0
+        exchange.progress.may_be_billed = whole is None and exchange.progress.tokens_so_far > 0
         if whole is None and not provider_errors.error_in(body):  # events may follow an error
             body = {"error": said} if (said := getattr(error, "body", None)) else body
         if status == 200 and not provider_errors.error_in(body):

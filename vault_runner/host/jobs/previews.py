@@ -123,7 +123,7 @@ def job_warnings(services: Services, job: Job) -> list[str]:
         models = persona_of(settings, job.agent_name).models
     except RunFailed as failure:
         return [*found, str(failure)]
-    if not models[0].endpoint.takes_tools and job.tools != () and not job.form:
+    if not models[0].takes_tools and job.tools != () and not job.form:
         found.append(
             f"{models[0]} has no tools: it sees only linked or watched notes, and edits none."
         )

@@ -11,9 +11,9 @@ from typing_extensions import TypedDict
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import persona_of
 from vault_runner.agent.instructions import task_of
+from vault_runner.agent.models.credentials import key_advice
 from vault_runner.agent.models.embedded.preparation import is_ready
 from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, FORMER_DEFAULT
-from vault_runner.agent.models.credentials import key_advice
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.errors import VaultRunnerError

@@ -109,7 +109,7 @@ async def draft_job(
         active_run(context).final_answer = "Drafted a job."
         return "The draft is shown to the user."
 
-    has_tools = any(ref.endpoint.takes_tools for ref in persona_of(settings, None).models)
+    has_tools = any(ref.takes_tools for ref in persona_of(settings, None).models)
     material = [await asyncio.to_thread(surroundings, services)] if has_tools else []
     told = "".join(
         f"\n\nYou said: {each['question']}\nThe user replied: {each['answer']}" for each in earlier

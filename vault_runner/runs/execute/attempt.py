@@ -100,7 +100,7 @@ async def _work(
         brief, run, bool(persona and persona.uses_memory), news.paths
     )
     tools = [*VAULT_TOOLS]
-    has_tools = bool(model and any(ref.endpoint.takes_tools for ref in model.choices))
+    has_tools = bool(model and any(ref.takes_tools for ref in model.choices))
     if request.rights.gets_plugin_tools and (has_tools or (job and job.steps)):
         tools += await services.extensions.tools_for(run)
         _check_servers(run, tools)
@@ -173,7 +173,7 @@ def _remark_on_models(run: ActiveRun, model: MeteredModel) -> None:
     for ref in dict.fromkeys(model.answered):
         if ref != model.choices[0]:
             run.remark(f"{ref} stood in for {model.choices[0]}.")
-        if not ref.endpoint.takes_tools:
+        if not ref.takes_tools:
             run.remark(
                 f"{ref.model} is offered no tools. It saw only the notes placed in its prompt, "
                 "and could change nothing."

@@ -9,7 +9,6 @@ import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 from vault_runner.errors import Refused
 
@@ -89,21 +88,6 @@ class Embedded:
                     await self._stop()
                 elif self._child:
                     self._idle = asyncio.create_task(self._stop_when_idle())
-
-    async def complete(self, model: str, messages: list[Any], limit: int | None = None) -> Any:
-        """An OpenAI-shaped chat completion."""
-        import httpx2
-
-        async with self.serve(model) as server, httpx2.AsyncClient(trust_env=False) as client:
-            response = await client.post(
-                f"{server.url}/chat/completions",
-                content=json.dumps({"model": model, "messages": messages, "max_tokens": limit}),
-                headers={"Authorization": f"Bearer {server.key}"},
-                timeout=None,
-            )
-        if error := response.json().get("error"):
-            raise Refused(error["message"].replace("context size", "context length"))
-        return response.json()
 
     async def close(self) -> None:
         """End the child now. Calls in flight or waiting are refused; a later one starts anew."""
