@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from vault_runner.errors import Invalid
+from vault_runner.tools.schemas import brief_schema, whole_schema
 
 if TYPE_CHECKING:
     from vault_runner.settings.jobs import Job
@@ -83,6 +84,10 @@ class Tool:
     risk: Risk
     check: Callable[[dict[str, Any]], object] | None = None
     """Raises Invalid for arguments that no call would take. It checks a job's steps on save."""
+    brief_parameters: Mapping[str, Any] | None = None
+    """What a model is told of `parameters`, if less than all."""
+    needs: Callable[[ToolContext], bool] | None = None
+    """Whether the run has a use for the tool. If not, it can be called but is not offered."""
 
 
 class Nothing(str):
@@ -99,7 +104,11 @@ A = TypeVar("A", bound=BaseModel)
 
 
 def tool(
-    arguments: type[A], tool_class: ToolClass, risk: Risk
+    arguments: type[A],
+    tool_class: ToolClass,
+    risk: Risk,
+    *,
+    needs: Callable[[ToolContext], bool] | None = None,
 ) -> Callable[[Callable[[A, ToolContext], str | Awaitable[str]]], Tool]:
     """Make a tool of a function, by its name and docstring. A plain one runs in a thread."""
 
@@ -111,8 +120,9 @@ def tool(
             return as_text(await asyncio.to_thread(function, parsed, context))
 
         description = " ".join((function.__doc__ or "").split())
-        schema, check = _schema(arguments), partial(parse_arguments, arguments)
-        return Tool(function.__name__, description, schema, call, tool_class, risk, check)
+        schema, check = whole_schema(arguments), partial(parse_arguments, arguments)
+        name, brief = function.__name__, brief_schema(schema, arguments)
+        return Tool(name, description, schema, call, tool_class, risk, check, brief, needs)
 
     return build
 
@@ -128,13 +138,3 @@ def parse_arguments(arguments: type[A], given: dict[str, Any]) -> A:
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
         raise Invalid("Wrong arguments. " + "; ".join(faults)) from error
-
-
-def _schema(arguments: type[BaseModel]) -> dict[str, Any]:
-    # Titles repeat the names, and are paid for on every model call.
-    schema = arguments.model_json_schema()
-    schema.pop("description", None)  # the class's docstring is for us
-    for model in (schema, *schema.get("$defs", {}).values()):
-        for part in (model, *model.get("properties", {}).values()):
-            part.pop("title", None)
-    return schema

@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import Literal
 
 from pydantic import Field
-from pydantic.json_schema import SkipJsonSchema
 
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.tools.base import Nothing, ToolContext, tool
@@ -23,6 +22,7 @@ from vault_runner.tools.read.shared import (
     view_of,
     with_remarks,
 )
+from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.history import NoteChange, Period
 from vault_runner.vault.index import View
 from vault_runner.vault.syntax.properties import body_of
@@ -37,7 +37,7 @@ class ListChanges(Listing):
     since: str = Field("7d", description="Date, time or age")
     until: str = ""
     by: Literal["all", "user", "jobs"] = "all"
-    lines: SkipJsonSchema[int | None] = Field(None, ge=0)
+    lines: Unlisted[int | None] = Field(None, ge=0)
     """The most lines to show of each note. Unset, the notes share a page's worth."""
 
 

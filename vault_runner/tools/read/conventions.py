@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 from pydantic import Field
-from pydantic.json_schema import SkipJsonSchema
 
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.read.shared import find_file, page, unread, view_of, with_remarks
+from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.storing import searched_text
 from vault_runner.vault.paths import is_note
@@ -34,15 +34,15 @@ _NOTES_ASKED = 10  # the folders and tags of fewer would say little
 class Overview(Arguments):
     folder: str = ""
     property: str = Field("", description="List all values of this one")
-    include_hidden: SkipJsonSchema[bool] = False
-    offset: SkipJsonSchema[int] = Field(0, ge=0)
+    include_hidden: Unlisted[bool] = False
+    offset: int = Field(0, ge=0)
 
 
 class Related(Arguments):
     path: str
     limit: int = Field(10, ge=1)
-    folder: SkipJsonSchema[str] = ""
-    include_hidden: SkipJsonSchema[bool] = False
+    folder: Unlisted[str] = ""
+    include_hidden: Unlisted[bool] = False
 
 
 def notes_in(context: ToolContext, folder: str = "", hidden: bool = False) -> list[Record]:
