@@ -144,7 +144,7 @@ async def test_mistakes_in_a_draft_go_back_to_the_agent(host, model):
     )
     results = model.requests[-1].results
     for word, result in zip(
-        ("morning", "no channel slack", "no skill", "remote"), results, strict=True
+        ("morning", 'no channel "slack"', "no skill", "remote"), results, strict=True
     ):
         assert word in result
     assert "The user replied: Orders.csv" in model.requests[0].text

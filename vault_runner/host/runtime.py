@@ -15,12 +15,12 @@ from vault_runner.agent.models.client import Models
 from vault_runner.clock import Clock
 from vault_runner.errors import Invalid
 from vault_runner.host.plugin_manager import Plugins
+from vault_runner.host.save_checks import check_save
 from vault_runner.host.state_paths import StatePaths, machine_name
 from vault_runner.plugins import HostApi, PluginApi
 from vault_runner.runs.json_views import RunView, run_view
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.locks import Ownership
-from vault_runner.runs.run_folder import folder_problems
 from vault_runner.runs.services import Event, Services
 from vault_runner.runs.triggers import anchors
 from vault_runner.settings.settings import Settings
@@ -48,7 +48,7 @@ class Runtime:
         self.say = say
         file = settings_file(vault.root / vault.config_dir)
         store = SettingsStore(
-            file, paths.locks / "settings", vault.check_present, partial(folder_problems, vault)
+            file, paths.locks / "settings", vault.check_present, partial(check_save, vault)
         )
         self.plugins = Plugins(
             lambda id, registered: PluginApi(id, self.services, api, say, registered)

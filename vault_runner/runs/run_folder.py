@@ -2,7 +2,6 @@
 
 from vault_runner.errors import Invalid
 from vault_runner.settings.fields import fixed_part
-from vault_runner.settings.settings import Settings
 from vault_runner.vault.vault import Vault
 
 
@@ -16,7 +15,3 @@ def folder_problem(vault: Vault, folder: str) -> str | None:
         f'Run notes cannot go in "{folder}": "{file}" is a file, not a folder. Move that file, or '
         "name a folder in `scheduledOutputFolder` or the job's `outputFolder`."
     )
-
-
-def folder_problems(vault: Vault, settings: Settings) -> set[str]:
-    return set(filter(None, (folder_problem(vault, each) for each in set(settings.run_folders))))

@@ -1,12 +1,14 @@
 """Changes to data.json. Each is checked first, and touches only the keys that it names."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.settings.agents import Agent
 from vault_runner.settings.jobs import Job, StoppedAs, slug
 from vault_runner.settings.problems import validated
+from vault_runner.settings.schedules import OneShot, OnEvent
 from vault_runner.settings.settings import AGENTS, JOBS, Settings, read_settings
 from vault_runner.settings.store import SettingsStore, merge_patch
 
@@ -34,22 +36,36 @@ def patched_job(settings: Settings, id_or_name: str, patch: SavedJson) -> SavedJ
         kind = old_schedule.get("kind")
         if schedule.get("kind", kind) != kind:
             before = before | {"schedule": {}}
+    if isinstance(entry, Job) and "enabled" not in patch and _gets_a_new_date(entry, patch):
+        patch = patch | {"enabled": True}
     if patch.get("enabled") is True:
         patch = patch | {"stoppedAs": None, "stoppedReason": None}
     if patch.get("name", entry.name) != entry.name and not before.get("id"):
         patch = {"id": entry.id} | patch
-    return dict(merge_patch(before, patch))
+    after = dict(merge_patch(before, patch))
+    has_new_zone = after.get("timezone") != before.get("timezone")
+    if isinstance(entry, Job) and has_new_zone and after.get("schedule") == old_schedule:
+        _keep_instant(settings, entry, after)
+    return after
 
 
-def add_job(store: SettingsStore, new: SavedJson, clear: Callable[[str], None]) -> Job:
-    """Save a new job. `clear` is first given its id, to drop an earlier job's state."""
+def add_job(
+    store: SettingsStore,
+    new: SavedJson,
+    has_history: Callable[[str], bool],
+    clear: Callable[[str], None],
+) -> Job:
+    """Save a new job. `clear` is first given its id, to drop an earlier job's state.
+
+    Unless it brings an id, it gets one that no job has had, and so inherits no history.
+    """
     with store.edit() as saved:
         taken, job = store.current.entries, job_from(new)
         if new.get("id") and job.id in taken:
             raise Invalid(f'The id "{job.id}" is taken. Give another.', {"id": "is taken"})
         _refuse_taken_name(store.current, job.name, None)
         id, number = job.id, 1
-        while id in taken:
+        while id in taken or (has_history(id) and not new.get("id")):
             id = f"{slug(job.name)}-{(number := number + 1)}"
         clear(id)
         saved[JOBS] = [*(saved.get(JOBS) or []), merge_patch({"id": id}, new | {"id": id})]
@@ -70,6 +86,7 @@ def change_job(
             raise Invalid(f'The id "{job.id}" is taken. Give another.', {"id": "is taken"})
         if job.name != old.name:
             _refuse_taken_name(store.current, job.name, old.id)
+            _rename_followed(store.current, saved[JOBS], old.name, job)
         if check:
             check(job)
     return job
@@ -117,10 +134,38 @@ def change_options(store: SettingsStore, patch: SavedJson) -> None:
         raise Invalid("Jobs and agents are changed one at a time, by their own commands.")
     with store.edit() as saved:
         merged = merge_patch(saved, patch)
+        if merged.get("timezone") != saved.get("timezone"):
+            for place, job in enumerate(store.current.entries.values()):
+                if isinstance(job, Job) and not job.timezone:
+                    _keep_instant(store.current, job, merged[JOBS][place])
         if typos := set(read_settings(merged).warnings) - set(store.current.warnings):
             raise Invalid(" ".join(sorted(typos)).replace("is ignored", "is not a setting"))
         saved.clear()
         saved.update(merged)
+
+
+def _gets_a_new_date(job: Job, patch: SavedJson) -> bool:
+    """Whether the job was completed by a date, and `patch` changes that date."""
+    keys = ["schedule"] * isinstance(job.schedule, OneShot) + ["endsAt"] * bool(job.ends_at)
+    saved = job.saved()
+    dates = {key: patch[key] for key in keys if key in patch}
+    return job.stopped_as == "completed" and merge_patch(saved, dates) != saved
+
+
+def _keep_instant(settings: Settings, job: Job, saved: SavedJson) -> None:
+    """Before its zone changes, write the old zone's offset into the time of a one-shot job."""
+    if isinstance(job.schedule, OneShot) and job.schedule.at.tzinfo is None:
+        with suppress(Invalid):  # the old zone had no name
+            at = job.schedule.at.replace(tzinfo=settings.zone_of(job))
+            saved["schedule"] = saved["schedule"] | {"at": at.isoformat()}
+
+
+def _rename_followed(settings: Settings, saved: list[Any], old_name: str, job: Job) -> None:
+    for place, other in enumerate(settings.entries.values()):
+        event = other.schedule if isinstance(other, Job) else None
+        followed = event.job or "" if isinstance(event, OnEvent) else ""
+        if followed != job.id and followed.casefold() == old_name.casefold():
+            saved[place]["schedule"]["job"] = job.name
 
 
 def _place(settings: Settings, id_or_name: str) -> int:

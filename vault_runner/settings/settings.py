@@ -45,6 +45,12 @@ class Settings:
         return {id: job for id, job in self.entries.items() if isinstance(job, Job)}
 
     @cached_property
+    def ids(self) -> dict[str, str]:
+        """Each job's id, by its name and by its id, both without case."""
+        by_name = {entry.name.casefold(): id for id, entry in self.entries.items()}
+        return by_name | {id.casefold(): id for id in self.entries}
+
+    @cached_property
     def zone(self) -> ZoneInfo:
         try:
             return ZoneInfo(self.options.timezone or tzlocal.get_localzone_name() or "UTC")

@@ -28,14 +28,14 @@ class SettingsStore:
         file: Path,
         lock_file: Path,
         check_vault: Callable[[], None],
-        problems_in_vault: Callable[[Settings], set[str]] = lambda _: set(),
+        check_save: Callable[[Settings, Settings], None],
     ) -> None:
-        """No save may add to `problems_in_vault`: those that the file alone does not show."""
+        """`check_save` is given the settings before and after each save, and may refuse it."""
         self.file = file
         self.problem: str | None = None
         self._lock = FileLock(lock_file)
         self._check_vault = check_vault
-        self._problems_in_vault = problems_in_vault
+        self._check_save = check_save
         self._stamp = self._stamp_now()
         self.current = read_settings(self._parse(self._bytes()))
 
@@ -55,7 +55,7 @@ class SettingsStore:
             self.problem = str(error)
 
     @contextmanager
-    def edit(self) -> Iterator[dict[str, Any]]:
+    def edit(self, checked: bool = True) -> Iterator[dict[str, Any]]:
         """The file's JSON as it is now, to change in place. Unknown keys survive the save."""
         from vault_runner.settings.swap import replace_if_unchanged
 
@@ -69,8 +69,8 @@ class SettingsStore:
                 return
             data = _dumps({"version": FORMAT_VERSION} | saved)
             settings = read_settings(self._parse(data))
-            if new := self._problems_in_vault(settings) - self._problems_in_vault(self.current):
-                raise Invalid(" ".join(sorted(new)))
+            if checked:
+                self._check_save(self.current, settings)
             try:
                 self.file.parent.mkdir(parents=True, exist_ok=True)
                 is_saved = replace_if_unchanged(self.file, before, data)

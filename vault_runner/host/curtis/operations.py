@@ -76,7 +76,7 @@ class CurtisOperations(Operations):
             warnings=[],
         )
         store = self._services.store
-        with store.edit() as saved:
+        with store.edit(checked=False) as saved:  # a job's card says what it still lacks
             plan = ImportPlan(
                 theirs, store.current, copy.deepcopy(saved) if dry_run else saved, report
             )

@@ -8,14 +8,15 @@ from importlib.resources import files
 from typing import Any
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.errors import NotFound, Refused
+from vault_runner.agent.gate import DEFAULT_ASSISTANT
+from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.jobs.cards import Cards, JobCard
+from vault_runner.host.jobs.checks import check_change, check_job
 from vault_runner.host.jobs.preview_types import Preview
 from vault_runner.host.jobs.saving import (
     add_job,
     change_job,
     delete_job,
-    refuse_the_past,
     with_schedule,
 )
 from vault_runner.host.runtime import Operations
@@ -71,14 +72,15 @@ class JobOperations(Operations):
         return await self._preview(job, state.anchor if state and on_grid else None)
 
     async def add(self, job: SavedJson) -> dict[str, Any]:
-        await self._runtime.refresh()
+        await self._checked(job)
         added = await asyncio.to_thread(add_job, self._services, self._settings_in(job))
         return await self.get(added.id)
 
     async def change(self, id: str, patch: SavedJson) -> dict[str, Any]:
         """`patch` is merged in, and null removes a key."""
-        before = edits.saved_job(await self._runtime.refresh(), id)
-        patch = self._settings_in(patch, before.get("timezone"))
+        settings = await self._runtime.refresh()
+        patch = self._settings_in(patch, edits.saved_job(settings, id))
+        await check_change(self._runtime, id, patch)
         store, now = self._services.store, self._services.clock()
         changed = await asyncio.to_thread(change_job, store, id, patch, now)
         return await self.get(changed.id)
@@ -161,14 +163,27 @@ class JobOperations(Operations):
         return await asyncio.to_thread(preview, self._services, job, anchor)
 
     async def _checked(self, saved: SavedJson) -> Job:
-        await self._runtime.refresh()
+        """A job with the id of a saved one is taken as a change to it."""
+        settings = await self._runtime.refresh()
         job = edits.job_from(self._settings_in(saved))
-        refuse_the_past(self._services.settings, job, self._services.clock())
+        await check_job(self._runtime, job, settings.jobs.get(str(saved.get("id"))))
         return job
 
-    def _settings_in(self, given: SavedJson, zone_name: str | None = None) -> SavedJson:
+    def _settings_in(self, given: SavedJson, before: SavedJson | None = None) -> SavedJson:
+        """`given` without the keys of a card, of which only `agent` names a setting."""
         saved = {key: value for key, value in given.items() if key not in _NOT_SETTINGS}
-        return with_schedule(self._services.settings, self._services.clock(), saved, zone_name)
+        before = before or {}
+        was = before.get("agentName") or None
+        agent = None if given.get("agent") == DEFAULT_ASSISTANT else given.get("agent") or None
+        if "agent" in given and agent != was:
+            if saved.get("agentName", was) not in (was, agent):
+                raise Invalid(
+                    "`agent` and `agentName` name different agents. Give one of them.",
+                    {"agentName": "differs from `agent`"},
+                )
+            saved["agentName"] = agent
+        settings, now = self._services.settings, self._services.clock()
+        return with_schedule(settings, now, saved, before.get("timezone"))
 
     async def _start_dry_run(self, job: Job) -> RunView:
         request = RunRequest.of(self._services.settings, job, purpose="dry_run")

@@ -22,10 +22,14 @@ _TIMING = ("schedule", "endsAt", "enabled")
 
 def add_job(services: Services, saved: SavedJson) -> Job:
     """Save a new job, unless it would never run. Blocks."""
-    settings, now = services.settings, services.clock()
+    settings, ledger, now = services.settings, services.ledger, services.clock()
     new = {"createdAt": iso(now, settings.zone)} | saved
     refuse_the_past(settings, job_from(new), now)
-    return edits.add_job(services.store, new, services.ledger.forget_job)
+
+    def has_history(id: str) -> bool:
+        return bool(ledger.runs.page({"job_id": id}, None, None, None, 1))
+
+    return edits.add_job(services.store, new, has_history, ledger.forget_job)
 
 
 def change_job(

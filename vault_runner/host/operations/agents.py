@@ -5,8 +5,9 @@ import builtins
 
 from typing_extensions import TypedDict
 
-from vault_runner.errors import Invalid, Refused
+from vault_runner.errors import Invalid
 from vault_runner.host.jobs.cards import gate_warning
+from vault_runner.host.references import jobs_using, refuse_if_used
 from vault_runner.host.runtime import Operations
 from vault_runner.runs.json_views import RunView
 from vault_runner.runs.request import RunRequest
@@ -45,7 +46,7 @@ class AgentOperations(Operations):
                     model="/".join(filter(None, (valid.provider_id, valid.model_id)))
                     or "inherited",
                     tools=[name for name in ("vault", "web", "mcp") if getattr(valid.tools, name)],
-                    jobs=self._jobs_of(agent.name),
+                    jobs=[job.name for job in jobs_using(settings, "agent", agent.name)],
                     saved=saved if isinstance(saved, dict) else {},
                 )
             )
@@ -63,9 +64,7 @@ class AgentOperations(Operations):
         )
 
     async def delete(self, name: str) -> None:
-        await self._runtime.refresh()
-        if jobs := self._jobs_of(name):
-            raise Refused(f'Agent "{name}" runs {", ".join(jobs)}. Give those another agent first.')
+        refuse_if_used(await self._runtime.refresh(), "agent", name)
         await asyncio.to_thread(edits.delete_agent, self._services.store, name)
 
     async def run(self, name: str, task: str) -> RunView:
@@ -83,10 +82,6 @@ class AgentOperations(Operations):
             depth=self._runtime.plugins.depth.get(),
         )
         return self._runtime.view(await self._runtime.runner.submit(request))
-
-    def _jobs_of(self, name: str) -> builtins.list[str]:
-        jobs = self._services.settings.jobs.values()
-        return [job.name for job in jobs if (job.agent_name or "").casefold() == name.casefold()]
 
     async def _view(self, agent: Agent) -> AgentView:
         return next(view for view in await self.list() if view["name"] == agent.name)

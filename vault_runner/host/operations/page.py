@@ -73,7 +73,7 @@ class PageOperations(Operations):
         """What a saved job would do after `patch`, which is not saved."""
         patched = edits.patched_job(await self._runtime.refresh(), id, patch)
         jobs = JobOperations(self._runtime)
-        preview = await jobs.preview(patched)
+        preview = await jobs.preview({"id": self._services.settings.entry(id).id} | patched)
         if not {"schedule", "timezone", "enabled", "endsAt"} & patch.keys():
             with suppress(Invalid):  # the patch is what mends it
                 preview["next_runs"] = (await jobs.outlook(id))["next_runs"]

@@ -10,7 +10,7 @@ from vault_runner.host.runtime import Runtime
 from vault_runner.host.talk.job_fields import (
     JobFields,
     as_data,
-    check_names,
+    check_proposal,
     patch_from,
     surroundings,
 )
@@ -81,7 +81,7 @@ async def ask_the_agent(runtime: Runtime, job: Job, words: str) -> Run:
     services = runtime.services
     material = await asyncio.to_thread(_material, services, job)
     run = await runtime.runner.run_to_end(
-        _request(services, job, words), RunOverrides(_ROLE, material, _tools(services, job, words))
+        _request(services, job, words), RunOverrides(_ROLE, material, _tools(runtime, job, words))
     )
     if job.context == "thread" and run.status == "ok":
         now = services.clock().astimezone(run.request.zone)
@@ -121,16 +121,18 @@ def _material(services: Services, job: Job) -> list[str]:
     ]
 
 
-def _tools(services: Services, job: Job, words: str) -> list[Tool]:
+def _tools(runtime: Runtime, job: Job, words: str) -> list[Tool]:
+    services = runtime.services
+
     @tool(ChangedFields, "job", "read")
-    def change_job(fields: ChangedFields, context: ToolContext) -> str:
+    async def change_job(fields: ChangedFields, context: ToolContext) -> str:
         """Propose a change to this job, pausing and resuming included."""
         patch = patch_from(services, fields, job.timezone)
         if fields.name.casefold() not in words.casefold():  # the name is the user's to set
             del patch["name"]
         if "enabled" in fields.model_fields_set:
             patch["enabled"] = fields.enabled
-        check_names(services, job_from(patched_job(services.settings, job.id, patch)))
+        await check_proposal(runtime, job_from(patched_job(services.settings, job.id, patch)), job)
         run = active_run(context)
         ask = ask_to_change(services, job, patch)
         run.approval_requests[:] = [

@@ -13,20 +13,18 @@ from vault_runner.agent.models.answer_text import json_in
 from vault_runner.errors import Invalid
 from vault_runner.host.jobs.preview_types import Preview
 from vault_runner.host.jobs.previews import preview
-from vault_runner.host.jobs.saving import refuse_the_past
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.talk.job_fields import (
     WHEN_FORMS,
     JobFields,
     as_data,
-    check_names,
+    check_proposal,
     patch_from,
     surroundings,
 )
 from vault_runner.runs.execute.active_run import RunOverrides
 from vault_runner.runs.execute.run_tools import active_run, ask_user
 from vault_runner.runs.request import RunRequest
-from vault_runner.runs.services import Services
 from vault_runner.settings.edits import SavedJson, job_from
 from vault_runner.settings.store import merge_patch
 from vault_runner.tools.base import ToolContext, tool
@@ -71,13 +69,13 @@ class Draft(TypedDict):
 
 @dataclass
 class _DraftHolder:
-    services: Services
+    runtime: Runtime
     name: str | None
     job: SavedJson | None = None
 
-    def take(self, fields: JobFields) -> None:
+    async def take(self, fields: JobFields) -> None:
         """Check a draft and keep it. Raises Invalid, which the agent is told."""
-        services = self.services
+        services = self.runtime.services
         patch = patch_from(services, fields) | ({"name": self.name} if self.name else {})
         if "schedule" not in patch:
             raise Invalid(f"`when` is needed. {WHEN_FORMS}")
@@ -91,8 +89,7 @@ class _DraftHolder:
             other.name.casefold() for other in services.settings.entries.values()
         ):
             raise Invalid(f'There is a job named "{job.name}" already. Choose another name.')
-        refuse_the_past(services.settings, job, services.clock())
-        check_names(services, job)
+        await check_proposal(self.runtime, job)
         self.job = saved
 
 
@@ -100,12 +97,12 @@ async def draft_job(
     runtime: Runtime, words: str, earlier: Sequence[Exchange], name: str | None
 ) -> Draft:
     services, settings = runtime.services, await runtime.start()
-    holder = _DraftHolder(services, name)
+    holder = _DraftHolder(runtime, name)
 
     @tool(JobFields, "job", "read")
-    def propose_job(fields: JobFields, context: ToolContext) -> str:
+    async def propose_job(fields: JobFields, context: ToolContext) -> str:
         """Show the user a draft. It needs name, when and prompt. Nothing is saved yet."""
-        holder.take(fields)
+        await holder.take(fields)
         active_run(context).final_answer = "Drafted a job."
         return "The draft is shown to the user."
 
@@ -130,7 +127,7 @@ async def draft_job(
                 known = {
                     key: value for key, value in written.items() if key in JobFields.model_fields
                 }
-                await asyncio.to_thread(holder.take, JobFields.model_validate(known))
+                await holder.take(JobFields.model_validate(known))
             except (Invalid, ValidationError) as error:
                 fault = f"\n\n{as_data(written, 'your last draft')}\nIt was refused: {error}"
                 last_error = error

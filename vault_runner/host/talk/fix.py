@@ -8,7 +8,7 @@ from pydantic import Field
 from vault_runner.errors import Invalid, Refused, VaultRunnerError
 from vault_runner.host.jobs.proposed_edits import ProposedEdits, ask_to_change
 from vault_runner.host.runtime import Runtime
-from vault_runner.host.talk.job_fields import Words, as_data, check_names
+from vault_runner.host.talk.job_fields import Words, as_data, check_proposal
 from vault_runner.runs.execute.active_run import RunOverrides
 from vault_runner.runs.execute.run_tools import active_run
 from vault_runner.runs.finish.decide_approval import approve
@@ -112,13 +112,13 @@ async def _find_repair(runtime: Runtime, job: Job, failed: Run) -> FixAttempt:
     services, patch = runtime.services, {}
 
     @tool(Repair, "job", "read")
-    def propose_fix(repair: Repair, context: ToolContext) -> str:
+    async def propose_fix(repair: Repair, context: ToolContext) -> str:
         """Propose the repair. Give only the fields that should change."""
         wanted = {"prompt": repair.prompt, "promptFile": repair.prompt_file, "watch": repair.watch}
         given = {key: value for key, value in wanted.items() if value}
         if (mended := job_from(patched_job(services.settings, job.id, given))) == job:
             raise Invalid("That changes nothing.")
-        check_names(services, mended)
+        await check_proposal(runtime, mended, job)
         patch.update(given)
         active_run(context).final_answer = repair.explanation
         return "It will be tried in a dry run."

@@ -1,5 +1,6 @@
 """A job as an agent spells it, and the checks on what it wrote."""
 
+import asyncio
 import json
 from typing import Annotated, Any, Literal
 
@@ -8,7 +9,9 @@ from pydantic import Field
 from vault_runner.agent.prompt import tagged
 from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import Invalid
+from vault_runner.host.jobs.checks import check_job
 from vault_runner.host.jobs.saving import with_schedule
+from vault_runner.host.runtime import Runtime
 from vault_runner.runs.services import Services
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.fields import OneOrMany
@@ -75,18 +78,14 @@ def patch_from(services: Services, fields: JobFields, zone_name: str | None = No
     return with_schedule(services.settings, services.clock(), patch, zone_name)
 
 
-def check_names(services: Services, job: Job) -> None:
-    """Refuse a job that names an agent, a channel or a skill that is not there. Blocks."""
-    known = _known(services)
-    used = {
-        "agents": [job.agent_name] if job.agent_name else [],
-        "channels": list(job.notify.channels),
-        "skills": skills_named(job.prompt),
-    }
-    for kind, names in used.items():
-        if unknown := [name for name in names if path_key(name) not in map(path_key, known[kind])]:
-            choices = ", ".join(known[kind]) or "none"
-            raise Invalid(f"There is no {kind[:-1]} {unknown[0]}. The {kind}: {choices}.")
+async def check_proposal(runtime: Runtime, job: Job, before: Job | None = None) -> None:
+    """Refuse what the user could not save, and a skill that the agent has made up."""
+    await check_job(runtime, job, before)
+    known = (await asyncio.to_thread(_known, runtime.services))["skills"]
+    kept = skills_named(before.prompt) if before else []
+    for name in skills_named(job.prompt):
+        if name not in kept and path_key(name) not in known:
+            raise Invalid(f"There is no skill {name}. The skills: {', '.join(known) or 'none'}.")
 
 
 def surroundings(services: Services) -> str:
