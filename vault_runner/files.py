@@ -8,11 +8,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
-def replace_file(target: Path, data: bytes) -> None:
-    """Write `target`, keeping the permissions of the file that it replaces."""
-    with _draft(target, data) as draft:
-        with suppress(FileNotFoundError):
-            shutil.copymode(target, draft)
+def replace_file(target: Path, data: bytes, mode: int | None = None) -> None:
+    """Write `target`. With no `mode`, it keeps the permissions of the file that it replaces."""
+    with _draft(target, data, mode or 0o666) as draft:
+        if mode is None:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
         os.replace(draft, target)
 
 

@@ -1,5 +1,6 @@
 """`serve`, `open` and `--remote`, with the host as a real process."""
 
+import errno
 import json
 import signal
 import socket
@@ -74,6 +75,23 @@ def test_a_free_port_stands_in_for_the_default(monkeypatch):
         monkeypatch.setattr(listener, "DEFAULT_PORT", taken.getsockname()[1])
         with listener.on_port("127.0.0.1", None) as bound:
             assert bound.socket.getsockname() != taken.getsockname()
+
+
+def test_the_port_setting_is_used_and_any_error_in_binding_it_gives_a_free_one(vault, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    vault.configure(port=port)
+    with serving(vault) as (_, link):
+        assert link.startswith(f"http://127.0.0.1:{port}/")
+
+    def reserved(address, bind=socket.create_server, **options):
+        if address[1]:
+            raise PermissionError(errno.EACCES, "reserved")
+        return bind(address, **options)
+
+    monkeypatch.setattr(socket, "create_server", reserved)
+    with listener.on_port("127.0.0.1", None, port) as bound:
+        assert f"Port {port} cannot be used" in bound.warning
 
 
 def test_commands_manage_a_remote_host_as_they_do_a_local_one(vault, cli, tmp_path):

@@ -8,7 +8,7 @@ import click
 
 from vault_runner.cli.command import host_command
 from vault_runner.cli.output import Cell, Output, when
-from vault_runner.cli.providers import read_secret
+from vault_runner.cli.providers import kept_in, read_secret
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
@@ -50,6 +50,8 @@ async def add(
     url = None if url_env or desktop else read_secret(out, "Apprise URL")
     saved = await host.channels.save(name, url, url_env, desktop, default)
     out.result(saved, f'Saved channel "{saved["name"]}". `vault-runner channels test` tries it.')
+    if url:
+        out.text(f"Its URL {kept_in(saved['secret'], saved['secret_file'])}")
     if saved["problem"]:
         out.warn(saved["problem"])
     if not (saved["default"] or saved["jobs"]):
@@ -98,6 +100,6 @@ async def failed(host: Host, out: Output, retry: bool, clear: bool) -> int:
 @click.argument("name")
 @host_command
 async def delete(host: Host, out: Output, name: str) -> None:
-    """Remove a channel, and its URL from the keyring."""
+    """Remove a channel, and its saved URL."""
     await host.channels.delete(name)
     out.result({"deleted": name}, f'Removed channel "{name}".')

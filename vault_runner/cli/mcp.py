@@ -12,7 +12,7 @@ import click
 from vault_runner.cli.command import CliContext, host_command, local_command
 from vault_runner.cli.output import Output
 from vault_runner.cli.patches import pair, patch_of, set_option
-from vault_runner.cli.providers import read_secret
+from vault_runner.cli.providers import kept_in, read_secret
 from vault_runner.errors import Invalid, Refused
 
 if TYPE_CHECKING:
@@ -61,6 +61,11 @@ async def mcp_servers(host: Host, out: Output) -> None:
             out.text(each["problem"], "yellow")
 
 
+def _header(line: str) -> tuple[str, str]:
+    name, colon, value = line.partition(":")
+    return (name.strip(), value.strip()) if colon and "=" not in name else pair(line)
+
+
 @mcp_servers.command()
 @click.argument("name")
 @click.argument("command", nargs=-1, metavar="[-- COMMAND...]")
@@ -71,7 +76,7 @@ async def mcp_servers(host: Host, out: Output) -> None:
     help="Where the command starts, if not in your home folder.",
 )
 @click.option("--url", help="A Streamable HTTP address, instead of a command.")
-@click.option("--header", multiple=True, metavar="NAME=VALUE", help="A secret is '${VARIABLE}'.")
+@click.option("--header", multiple=True, metavar="NAME=VALUE", help="Or 'Name: value'.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="For one call, if not 60.")
 @host_command
 async def add(
@@ -93,7 +98,7 @@ async def add(
         "env": dict(map(pair, env)) or None,
         "cwd": cwd and str(cwd),
         "url": url,
-        "headers": dict(map(pair, header)) or None,
+        "headers": dict(map(_header, header)) or None,
         "timeoutSeconds": timeout,
     }
     added = await host.mcp_servers.add(patch_of(given))
@@ -152,12 +157,13 @@ async def consent(host: Host, out: Output, name: str, yes: bool) -> None:
 @click.option("--delete", is_flag=True, help="Remove it instead.")
 @host_command
 async def secret(host: Host, out: Output, variable: str, delete: bool) -> None:
-    """Keep a ${VARIABLE} in the keyring, typed or piped in."""
+    """Save the secret that a ${VARIABLE} stands for, typed or piped in."""
     if delete:
         await host.mcp_servers.delete_secret(variable)
-        return out.result({"deleted": variable}, f"{variable} is removed from the keyring.")
+        return out.result({"deleted": variable}, f"{variable} is removed.")
     await host.mcp_servers.set_secret(variable, read_secret(out, variable))
-    return out.result({"saved": variable}, f"{variable} is in the keyring.")
+    kept = await host.mcp_servers.secret(variable)
+    return out.result({"saved": variable}, f"{variable} {kept_in(kept['source'], kept['file'])}")
 
 
 @mcp_servers.command("test")

@@ -27,9 +27,17 @@ def read_secret(out: Output, label: str) -> str:
         return str(click.prompt(label, hide_input=True))
 
 
+def kept_in(source: str | None, file: str | None) -> str:
+    """The end of a sentence about a secret that was just saved."""
+    if source == "environment":
+        return "is saved, but its environment variable is set, and is used in its place."
+    return f"is in {file}, which only you can read." if file else "is in the keyring."
+
+
 def _key(provider: ProviderView) -> Cell:
     if provider["key"]:
-        return "keyring" if provider["key"] == "keyring" else str(provider["key_variable"]), "green"
+        is_variable = provider["key"] == "environment"
+        return str(provider["key_variable"] if is_variable else provider["key"]), "green"
     return f"none ({provider['key_variable']})" if provider["key_variable"] else ""
 
 
@@ -120,7 +128,7 @@ async def delete(host: Host, out: Output, id: str) -> None:
 @click.group(invoke_without_command=True)
 @host_command
 async def keys(host: Host, out: Output) -> None:
-    """Keep API keys in the OS keyring."""
+    """Keep API keys in the OS keyring, or else in an owner-only file."""
     found = [each for each in await host.providers.list() if each["key"]]
     rows = [(each["id"], _key(each)) for each in found]
     out.table(
@@ -134,13 +142,13 @@ async def keys(host: Host, out: Output) -> None:
 async def set_key(host: Host, out: Output, provider: str) -> None:
     """Save a provider's key, typed at a prompt or piped in."""
     saved = await host.providers.set_key(provider, read_secret(out, "Key"))
-    out.result(saved, f"The key for {provider} is in the keyring.")
+    out.result(saved, f"The key for {provider} {kept_in(saved['key'], saved['key_file'])}")
 
 
 @keys.command("delete")
 @click.argument("provider")
 @host_command
 async def delete_key(host: Host, out: Output, provider: str) -> None:
-    """Remove a provider's key from the keyring."""
+    """Remove a provider's saved key."""
     await host.providers.delete_key(provider)
     out.result({"deleted": provider}, f"The key for {provider} is removed.")

@@ -14,7 +14,7 @@ from vault_runner.errors import Refused
 
 @click.command()
 @click.option(
-    "--port", type=click.IntRange(0, 65535), help="By default 8765, or a free one if that is taken."
+    "--port", type=click.IntRange(0, 65535), help="By default the `port` setting, or a free one."
 )
 @click.option(
     "--host", "address", metavar="ADDRESS", help="Listen here, instead of on 127.0.0.1 alone."
@@ -48,7 +48,8 @@ async def serve(
         try:
             async with cli.open() as host, host.serving() as serving:
                 token = access_token(host.paths)
-                with on_unix_socket(unix_socket) if unix_socket else on_port(address, port) as at:
+                on_tcp = on_port(address, port, host.settings.options.port)
+                with on_unix_socket(unix_socket) if unix_socket else on_tcp as at:
                     async with serve_http(host, at, token, names):
                         serving.publish(url=at.url)
                         out.say(f"Serving {host.vault.root}. The first check comes in 20 seconds.")
@@ -58,6 +59,8 @@ async def serve(
                         else:
                             link = _link(at.url, token)
                             out.result({"url": at.url, "link": link}, f"Page: {link}")
+                        if at.warning:
+                            out.warn(at.warning)
                         if address not in ("127.0.0.1", "localhost", "::1"):
                             out.warn("HTTP is not encrypted. Use a network that you trust.")
                         await serving.run()

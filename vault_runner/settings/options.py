@@ -78,6 +78,8 @@ class Options(Model):
     """Written by `take-over`, so that a machine notices that another has run the schedule."""
     ping_url: Annotated[WebAddress | None, BlankIsUnset] = None
     """Fetched while the host is alive, for an outside monitor."""
+    port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    """For the page and the API: 8765 if unset. If it cannot be had, a free one is used."""
     retention_days: Count = 90
     """How long the ledger keeps run logs and undo data."""
     mcp_servers: tuple[dict[str, Any], ...] = ()

@@ -2,7 +2,7 @@
 
 import hmac
 from collections.abc import Collection
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -10,6 +10,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vault_runner.web.api.responses import failure_reply
+from vault_runner.web.sign_in import forwarding_page, own_path, token_form
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _COOKIE_SECONDS = 365 * 86400
@@ -65,25 +66,29 @@ class Guard:
         )
         if is_foreign or is_embedded:
             return _refusal(request, 403, "Requests from other sites are refused.")
-        if path == "/" and _same(request.query_params.get("token", ""), self._token):
-            welcome = RedirectResponse("/", 303)
-            welcome.set_cookie(
-                self._cookie, self._cookie_value, _COOKIE_SECONDS, httponly=True, samesite="strict"
-            )
-            return welcome
+        given = request.query_params.get("token", "").strip() if path == "/" else ""
+        from_pasted_link = unquote(given.partition("/?token=")[2])
+        if _same(given, self._token) or _same(from_pasted_link, self._token):
+            return self._welcome(request)
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and _same(bearer.strip(), self._token):
             return None
         if _same(request.cookies.get(self._cookie, ""), self._cookie_value):
             return RedirectResponse("/", 303) if path == "/" and request.query_params else None
-        refusal = _refusal(
-            request,
-            401,
-            "This needs the vault's token. In a browser, sign in with `vault-runner open`. "
-            "From a program, send `Authorization: Bearer TOKEN`.",
-        )
+        refusal = _ask_for_token(request, was_wrong=bool(given))
         refusal.headers["www-authenticate"] = "Bearer"
         return refusal
+
+    def _welcome(self, request: HTTPConnection) -> Response:
+        path = own_path(request.query_params.get("next", ""))
+        # Over plain HTTP, a browser says where a request comes from only to loopback.
+        site = request.headers.get("sec-fetch-site")
+        may_be_foreign = site == "cross-site" or (site is None and _wants_html(request))
+        welcome = forwarding_page(path) if may_be_foreign else RedirectResponse(path, 303)
+        welcome.set_cookie(
+            self._cookie, self._cookie_value, _COOKIE_SECONDS, httponly=True, samesite="strict"
+        )
+        return welcome
 
     def _is_ours(self, request: HTTPConnection) -> bool:
         """Whether the Host header names this server. The port is ignored: a tunnel changes it."""
@@ -99,7 +104,24 @@ def _same(given: str, secret: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
+def _wants_html(request: HTTPConnection) -> bool:
+    return "text/html" in request.headers.get("accept", "")
+
+
+def _ask_for_token(request: HTTPConnection, *, was_wrong: bool) -> Response:
+    if not _wants_html(request):
+        return failure_reply(
+            401,
+            "This needs the vault's token. In a browser, load the page again to sign in. "
+            "From a program, send `Authorization: Bearer TOKEN`.",
+        )
+    path, query = request.scope["path"], request.scope["query_string"].decode("latin-1")
+    if path == "/":
+        return token_form(request.query_params.get("next", "/"), was_wrong=was_wrong)
+    return token_form(f"{path}?{query}" if query else path, was_wrong=False)
+
+
 def _refusal(request: HTTPConnection, status: int, message: str) -> Response:
-    if "text/html" in request.headers.get("accept", ""):
+    if _wants_html(request):
         return PlainTextResponse(message, status)
     return failure_reply(status, message)

@@ -19,20 +19,25 @@ class Listener(NamedTuple):
     """What `--remote` takes."""
     names: tuple[str, ...] = ()
     """The host names that it is reached by."""
+    warning: str = ""
+    """Why it is not on the usual port."""
 
 
 @contextmanager
-def on_port(name: str, port: int | None) -> Iterator[Listener]:
-    """Listen on a TCP port. With None, use the default, or a free one if that is taken."""
+def on_port(name: str, port: int | None, usual: int | None = None) -> Iterator[Listener]:
+    """Listen on a TCP port. With None, use the usual one, or a free one if that cannot be had."""
+    usual, warning = usual or DEFAULT_PORT, ""
     family = socket.AF_INET6 if ":" in name else socket.AF_INET
     try:
         try:
-            opened = socket.create_server(
-                (name, DEFAULT_PORT if port is None else port), family=family
-            )
-        except OSError as error:
-            if port is not None or error.errno != errno.EADDRINUSE:
+            opened = socket.create_server((name, usual if port is None else port), family=family)
+        except OSError as error:  # Windows refuses a taken or reserved port with "access denied"
+            if port is not None:
                 raise
+            warning = (
+                f"Port {usual} cannot be used ({os.strerror(error.errno or 0)}), so another is. "
+                "`vault-runner config set port NUMBER` gives the page a lasting address."
+            )
             opened = socket.create_server((name, 0), family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
@@ -48,7 +53,7 @@ def on_port(name: str, port: int | None) -> Iterator[Listener]:
         shown = f"[{shown}]" if ":" in shown else shown
         own = socket.gethostname()
         names = (own, f"{own.partition('.')[0]}.local") if everywhere else (name,)
-        yield Listener(opened, f"http://{shown}:{opened.getsockname()[1]}", names)
+        yield Listener(opened, f"http://{shown}:{opened.getsockname()[1]}", names, warning)
 
 
 @contextmanager

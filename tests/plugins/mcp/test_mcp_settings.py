@@ -31,8 +31,7 @@ async def test_consent_is_to_the_definition_that_was_shown(host, vault):
         (LOCAL | REMOTE, "either"),
         (LOCAL | {"args": "--one --two"}, "args: should be a list"),
         (LOCAL | {"timeoutSeconds": 0}, "timeoutSeconds"),
-        (LOCAL | {"env": {"API_KEY": "abc"}}, "does not belong in the vault"),
-        (REMOTE | {"headers": {"Authorization": "Bearer abc"}}, "does not belong in the vault"),
+        (REMOTE | {"headers": {"Authorization Bearer abc": ""}}, "Name: value"),
         (REMOTE | {"url": "desk.invalid"}, "not a web address"),
     ],
 )

@@ -2,7 +2,6 @@
 
 import asyncio
 import builtins
-import os
 from datetime import UTC, datetime
 from secrets import token_hex
 
@@ -27,7 +26,8 @@ class ChannelView(TypedDict):
     """Such as Slack or Desktop. Empty if it is not known."""
     desktop: bool
     secret: str | None
-    """Where its URL is: `environment` or `keyring`."""
+    """Where its URL is: `environment`, `keyring` or `file`."""
+    secret_file: str | None
     url_variable: str | None
     default: bool
     jobs: list[str]
@@ -62,7 +62,7 @@ class ChannelOperations(Operations):
         default: bool | None = None,
     ) -> ChannelView:
         """Add a channel, or change one. Give one of `url`, `url_env` and `desktop`, or none to
-        keep where it leads. `url` goes to the keyring."""
+        keep where it leads. `url` goes to the keyring, or else to an owner-only file."""
         name, channels = name.strip(), await self._channels()
         if not (0 < len(name) <= 60 and name.isprintable()) or set(name) & set('/\\:"'):
             fault = 'is up to 60 characters, with none of / \\ : "'
@@ -160,13 +160,15 @@ class ChannelOperations(Operations):
             channel = channels.named(name)
         except Invalid:
             channel = Channel()
-        in_environment = os.environ.get(channel.url_env or "", "").strip()
-        where = "environment" if in_environment else "keyring"
+        url = secrets.SecretPlace()
+        if not (problem or channel.desktop):
+            url = secrets.place_of(channel.account(name), channel.url_env)
         return ChannelView(
             name=name,
             service="Desktop" if channel.desktop else channel.service,
             desktop=channel.desktop,
-            secret=None if problem or channel.desktop else where,
+            secret=url.source,
+            secret_file=url.file,
             url_variable=channel.url_env,
             default=name in channels.default,
             jobs=self._jobs_naming(name),
@@ -175,13 +177,13 @@ class ChannelOperations(Operations):
 
 
 def _as_saved(channels: Channels, name: str) -> Channel:
-    """Enough of a channel, valid or not, to find its URL in the keyring."""
+    """Enough of a channel, valid or not, to find its saved URL."""
     saved = channels.channels.get(name)
     return Channel(keyring_id=str(saved.get("keyringId") or "") if isinstance(saved, dict) else "")
 
 
 def _lead_to(channels: Channels, name: str, url: str, url_env: str) -> SavedJson:
-    """Put the URL, if any, in the keyring. Returns the patch for the channel's settings."""
+    """Save the URL, if any, as a secret. Returns the patch for the channel's settings."""
     kept = _as_saved(channels, name).keyring_id
     saved: SavedJson = {
         "url": None,

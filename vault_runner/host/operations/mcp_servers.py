@@ -2,7 +2,6 @@
 
 import asyncio
 import builtins
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -13,6 +12,7 @@ from typing_extensions import TypedDict
 from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.plugin_manager import is_enabled
 from vault_runner.host.runtime import Operations
+from vault_runner.host.typed_secrets import forget_unused_secrets, keep_secrets, without_secrets
 from vault_runner.plugins.mcp.client import is_read_only
 from vault_runner.plugins.mcp.names import key_of, tool_name
 from vault_runner.plugins.mcp.pool import Pool
@@ -23,14 +23,14 @@ from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.problems import validated
 from vault_runner.settings.store import merge_patch
 
-_SECRET_ENDINGS = ("authorization", "cookie", "key", "password", "secret", "token")
 State = Literal["ready", "off", "invalid", "needs_consent", "problem"]
 
 
 class SecretView(TypedDict):
     variable: str
     source: str | None
-    """`environment` or `keyring`. The secret itself is never given out."""
+    """`environment`, `keyring` or `file`. The secret itself is never given out."""
+    file: str | None
 
 
 class McpServerView(TypedDict):
@@ -69,10 +69,12 @@ class McpServerOperations(Operations):
 
         def add() -> str:
             with self._editing() as servers:
-                name = _checked(server, {}).name
+                saved, typed_secrets = without_secrets(server, {})
+                name = _checked(saved).name
                 if key_of(name) in read_entries(servers):
                     raise Invalid(f'There is an MCP server "{name}" already.', {"name": "is taken"})
-                servers.append(merge_patch({}, server))
+                keep_secrets(typed_secrets)
+                servers.append(merge_patch({}, saved))
             return name
 
         return await self.get(await asyncio.to_thread(add))
@@ -87,13 +89,16 @@ class McpServerOperations(Operations):
                 objects = {
                     key: as_object(before.get(key)) for key in ("env", "headers") if key in patch
                 }
-                servers[place] = merge_patch(before | objects, patch)
-                new_name = _checked(servers[place], before).name
+                safe_patch, typed_secrets = without_secrets(patch, before)
+                servers[place] = merge_patch(before | objects, safe_patch)
+                new_name = _checked(servers[place]).name
                 if key_of(new_name) != key_of(name) and self._registry.entries[key_of(name)].server:
                     raise Invalid(
                         "An MCP server's name cannot change: prompts and approvals name its tools.",
                         {"name": "cannot change"},
                     )
+                keep_secrets(typed_secrets)
+            forget_unused_secrets(before, servers)
             return new_name
 
         return await self.get(await asyncio.to_thread(change))
@@ -101,9 +106,10 @@ class McpServerOperations(Operations):
     async def delete(self, name: str) -> None:
         def delete() -> None:
             with self._editing() as servers:
-                del servers[_place(servers, name)]
+                deleted = servers.pop(_place(servers, name))
                 if jobs := ", ".join(self._jobs_of(name)):
                     raise Refused(f'MCP server "{name}" is needed by {jobs}. Change those first.')
+            forget_unused_secrets(deleted, servers)
 
         await asyncio.to_thread(delete)
         await self._ledger.write(self._registry.set_consent, name, None)
@@ -119,18 +125,22 @@ class McpServerOperations(Operations):
         await self._ledger.write(self._registry.set_consent, entry.name, fingerprint)
         return await self.get(name)
 
+    async def secret(self, variable: str) -> SecretView:
+        """Where the secret that `${variable}` stands for is kept."""
+        return await asyncio.to_thread(_secret_view, variable)
+
     async def set_secret(self, variable: str, secret: str) -> None:
-        """Keep in the OS keyring what `${variable}` stands for."""
+        """Keep what `${variable}` stands for in the OS keyring, or else in an owner-only file."""
         if not VARIABLE.fullmatch(f"${{{variable}}}"):
             raise Invalid(
                 f'"{variable}" is not the name of a variable, such as GITHUB_TOKEN.',
                 {"variable": "is letters, digits and _"},
             )
-        await asyncio.to_thread(secrets.save_secret, secret_account(variable), secret, variable)
+        await asyncio.to_thread(secrets.save_secret, secret_account(variable), secret)
 
     async def delete_secret(self, variable: str) -> None:
         if not await asyncio.to_thread(secrets.delete_secret, secret_account(variable)):
-            raise NotFound(f"The keyring holds no secret {variable}.")
+            raise NotFound(f"No secret {variable} is saved.")
 
     async def test(self, name: str) -> builtins.list[McpToolView]:
         """Connect afresh and list its tools. Raises RunFailed."""
@@ -197,24 +207,10 @@ def _place(servers: list[SavedJson], name: str) -> int:
     return keys.index(key_of(name))
 
 
-def _checked(saved: SavedJson, before: SavedJson) -> Server:
-    """A secret that was put into the file by hand does not stand in the way of other changes."""
-    server = validated(Server, saved, "The MCP server")
-    key = "env" if server.command else "headers"
-    old = as_object(before.get(key))
-    for name, value in server.passed.items():
-        is_new = not isinstance(old, dict) or old.get(name) != value
-        if is_new and value and name.lower().endswith(_SECRET_ENDINGS) and "${" not in value:
-            raise Invalid(
-                f"{name} looks like a secret, which does not belong in the vault. Write "
-                "${VARIABLE} in its place, and run `vault-runner mcp-servers secret VARIABLE`.",
-                {key: f"{name} should name a ${{VARIABLE}}"},
-            )
-    return server
+def _checked(saved: SavedJson) -> Server:
+    return validated(Server, saved, "The MCP server")
 
 
 def _secret_view(variable: str) -> SecretView:
-    if os.environ.get(variable, "").strip():
-        return SecretView(variable=variable, source="environment")
-    in_keyring = secrets.read_secret(secret_account(variable))
-    return SecretView(variable=variable, source="keyring" if in_keyring else None)
+    place = secrets.place_of(secret_account(variable), variable)
+    return SecretView(variable=variable, source=place.source, file=place.file)

@@ -2,7 +2,6 @@
 
 import asyncio
 import builtins
-import os
 
 from typing_extensions import TypedDict
 
@@ -29,7 +28,8 @@ class ProviderView(TypedDict):
     """The active model, on the active provider."""
     needs_key: bool
     key: str | None
-    """Where its key is: `environment` or `keyring`. The key itself is never given out."""
+    """Where its key is: `environment`, `keyring` or `file`. The key itself is never given out."""
+    key_file: str | None
     key_variable: str | None
     saved: SavedJson
 
@@ -84,18 +84,16 @@ class ProviderOperations(Operations):
         return await asyncio.to_thread(self._view, id)
 
     async def set_key(self, id: str, key: str) -> ProviderView:
-        """Keep the key in the OS keyring."""
+        """Keep the key in the OS keyring, or else in an owner-only file."""
         endpoint = await self._endpoint(id)
-        await asyncio.to_thread(
-            secrets.save_secret, endpoint.key_account, key, endpoint.key_variable
-        )
+        await asyncio.to_thread(secrets.save_secret, endpoint.key_account, key)
         self._services.models.forget_key(endpoint)
         return await asyncio.to_thread(self._view, id)
 
     async def delete_key(self, id: str) -> None:
         endpoint = await self._endpoint(id)
         if not await asyncio.to_thread(secrets.delete_secret, endpoint.key_account):
-            raise NotFound(f"The keyring holds no key for {endpoint}.")
+            raise NotFound(f"No key is saved for {endpoint}.")
         self._services.models.forget_key(endpoint)
 
     async def models(self, id: str) -> builtins.list[str]:
@@ -123,7 +121,7 @@ class ProviderOperations(Operations):
         except NotFound:  # saved by hand with no address
             endpoint = Endpoint(id, id, "")
         active = id == options.active_provider
-        in_environment = endpoint.key_variable and os.environ.get(endpoint.key_variable, "").strip()
+        key = secrets.place_of(endpoint.key_account, endpoint.key_variable)
         return ProviderView(
             id=id,
             label=endpoint.label,
@@ -132,7 +130,8 @@ class ProviderOperations(Operations):
             active=active,
             model=options.active_model if active else None,
             needs_key=endpoint.needs_key,
-            key="environment" if in_environment else "keyring" if endpoint.read_key() else None,
+            key=key.source,
+            key_file=key.file,
             key_variable=endpoint.key_variable,
             saved=options.providers[id].saved() if id in options.providers else {},
         )

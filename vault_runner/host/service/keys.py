@@ -14,7 +14,7 @@ from vault_runner.host.token import VARIABLE as TOKEN_VARIABLE
 from vault_runner.plugins.mcp.registry import read_entries
 from vault_runner.plugins.mcp.server import secret_account
 from vault_runner.plugins.notifications.channels import ID, Channels
-from vault_runner.settings.secrets import read_secret, save_secret
+from vault_runner.settings.secrets import place_of, read_secret, save_to_keyring
 from vault_runner.settings.settings import Settings
 
 KeyPlace = Literal["keyring", "file"]
@@ -71,7 +71,7 @@ def provide_keys(settings: Settings, file: Path, place: KeyPlace | None) -> list
         value = os.environ.get(variable, "").strip() or kept
         if value and (value != kept or (place == "file" and variable)):
             to_store[key] = value
-        elif value and variable not in in_file:
+        elif value and variable not in in_file and place_of(key.account or "").source != "file":
             warnings.append(_IN_KEYRING)
         elif not value and key.needed:
             raise Refused(
@@ -88,10 +88,8 @@ def provide_keys(settings: Settings, file: Path, place: KeyPlace | None) -> list
         )
     for key, value in to_store.items():
         if place == "keyring" and key.account:
-            try:
-                save_secret(key.account, value)
-            except Refused:
-                raise Refused("No keyring can be opened here. Use `--keys file`.") from None
+            if not save_to_keyring(key.account, value):
+                raise Refused("No keyring can be opened here. Use `--keys file`.")
             variables.pop(str(key.variable), None)  # it would hide the keyring's
             warnings.append(_IN_KEYRING)
         else:

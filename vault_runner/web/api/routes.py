@@ -174,6 +174,7 @@ _TABLE = (
     Route("DELETE", "/api/mcp-servers/{name}", "mcp_servers.delete", 204),
     Route("POST", "/api/mcp-servers/{name}/consent", "mcp_servers.consent"),
     Route("POST", "/api/mcp-servers/{name}/test", "mcp_servers.test"),
+    Route("GET", "/api/mcp-secrets/{variable}", "mcp_servers.secret"),
     Route("PUT", "/api/mcp-secrets/{variable}", "mcp_servers.set_secret", 204),
     Route("DELETE", "/api/mcp-secrets/{variable}", "mcp_servers.delete_secret", 204),
     Route("GET", "/api/web", "sources.web"),

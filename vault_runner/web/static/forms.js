@@ -22,7 +22,7 @@ const READERS = {
       const [providerId, ...rest] = line.split("/");
       return { providerId, modelId: rest.join("/") };
     }),
-  pairs: (text) => Object.fromEntries(lines(text).map((line) => line.match(/^([^=]*)=?(.*)/s).slice(1).map((part) => part.trim()))),
+  pairs: (text) => Object.fromEntries(lines(text).map((line) => line.match(/^([^=:]*)[=:]?(.*)/s).slice(1).map((part) => part.trim()))),
   json(text) {
     try {
       return JSON.parse(text);
