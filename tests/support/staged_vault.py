@@ -11,7 +11,10 @@ class StagedVault:
         self.root, self.vault, self.plans = root, Vault(root), []
         self.save(files or {})
         self.rules = WriteRules(**{"run_folders": ("AI/Scheduled",), **rules})
-        self.staging = Staging(self.vault, self.rules, lambda path: list(self.notes()))
+        self.staging = Staging(self.vault, self.rules, self.linking_to)
+
+    def linking_to(self, path):
+        return list(self.notes())
 
     def save(self, files):
         for path, text in files.items():
@@ -36,4 +39,4 @@ class StagedVault:
 
     def land(self, changes=None):
         changes = self.staging.changes() if changes is None else changes
-        return land(self.vault, changes, self.plans.append)
+        return land(self.vault, changes, self.plans.append, self.linking_to)

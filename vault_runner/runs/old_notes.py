@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.services import Services
-from vault_runner.vault.changes.journal import free_trash_path
+from vault_runner.vault.changes.journal import free_trash_paths
 from vault_runner.vault.paths import path_key
 
 _log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ def trash_old_notes(services: Services) -> None:
     for path in list(_unneeded(services, timedelta(days=min(days, 15_000)))):
         try:
             with services.landing_lock:
-                (vault.root / path).rename(vault.make_folder_for(free_trash_path(vault, path, ())))
+                (vault.root / path).rename(vault.make_folder_for(free_trash_paths(vault)(path)))
         except (OSError, VaultRunnerError) as error:
             _log.warning('The old run note "%s" could not go to the trash: %s', path, error)
         services.index.touch([path])

@@ -42,43 +42,51 @@ class _Move(_Note):
 @tool(_Create, "vault", "write")
 def create_note(given: _Create, context: ToolContext) -> str:
     """Create a Markdown note. Never overwrites one."""
-    return f'Created "{context.staging.create(given.path, given.content)}".'
+    note = context.staging.create(given.path, given.content)
+    return context.staging.reply(f'create "{note}"', done=f'Created "{note}".')
 
 
 @tool(_Append, "vault", "write")
 def append_note(given: _Append, context: ToolContext) -> str:
     """Add lines at the end of an existing note, or of one of its sections."""
-    return f'Added to "{context.staging.append(given.path, given.content, given.heading)}".'
+    note = context.staging.append(given.path, given.content, given.heading)
+    return context.staging.reply(f'add to "{note}"', done=f'Added to "{note}".')
 
 
 @tool(_Edit, "vault", "write")
 def edit_note(given: _Edit, context: ToolContext) -> str:
     """Replace one passage of a note."""
-    return f'Edited "{context.staging.edit(given.path, given.old, given.new)}".'
+    note = context.staging.edit(given.path, given.old, given.new)
+    return context.staging.reply(f'edit "{note}"', done=f'Edited "{note}".')
 
 
 @tool(_Section, "vault", "write")
 def replace_section(given: _Section, context: ToolContext) -> str:
     """Replace everything under a heading, subsections included. The heading stays."""
     note = context.staging.replace_section(given.path, given.heading, given.content)
-    return f'Replaced the section in "{note}".'
+    what = f'the section in "{note}"'
+    return context.staging.reply(f"replace {what}", done=f"Replaced {what}.")
 
 
 @tool(_Property, "vault", "write")
 def set_property(given: _Property, context: ToolContext) -> str:
     """Set one frontmatter property of a note. A list replaces the whole list."""
     if given.remove:
-        return f'Removed it from "{context.staging.remove_property(given.path, given.name)}".'
-    return f'Set it in "{context.staging.set_property(given.path, given.name, given.value)}".'
+        note = context.staging.remove_property(given.path, given.name)
+        return context.staging.reply(f'remove it from "{note}"', done=f'Removed it from "{note}".')
+    note = context.staging.set_property(given.path, given.name, given.value)
+    return context.staging.reply(f'set it in "{note}"', done=f'Set it in "{note}".')
 
 
 @tool(_Move, "vault", "write")
 def move_note(given: _Move, context: ToolContext) -> str:
-    """Move or rename a note, and repair the links to it. Never overwrites one."""
+    """Move or rename a note or attachment, and repair the links to it. Never overwrites one."""
     target, repaired, left = context.staging.move(given.path, given.to)
-    reply = f'Moved to "{target}".'
+    words, done = f'move to "{target}"', f'Moved to "{target}".'
     if repaired:
-        reply += f" Links repaired in: {_some(repaired)}."
+        words += f", and repair links in: {_some(repaired)}"
+        done += f" Links repaired in: {_some(repaired)}."
+    reply = context.staging.reply(words, done)
     if left:
         reply += f" Links not repaired, in run notes or unreadable notes: {_some(left)}."
     return reply

@@ -236,12 +236,12 @@ async def test_a_landing_cut_short_is_finished_with_its_note(
 ):
     real_land = land_changes.land
 
-    def fail_once_planned(vault, changes, record):
+    def fail_once_planned(vault, changes, record, linking_to):
         def record_then_fail(plan):
             record(plan)
             raise OSError(28, "No space left on device")
 
-        return real_land(vault, changes, record_then_fail)
+        return real_land(vault, changes, record_then_fail, linking_to)
 
     vault.add_job()
     monkeypatch.setattr(land_changes, "land", fail_once_planned)

@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 
 from tests.support.staged_vault import StagedVault
 from vault_runner.errors import VaultRunnerError
-from vault_runner.vault.changes.change_set import Change, ChangeSet
+from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.landing import Clash, land, resume
 from vault_runner.vault.changes.merge import merge
+from vault_runner.vault.changes.steps import Change
 from vault_runner.vault.vault import Vault
 
 BEFORE = {"log.md": "one\n", "a.md": "[[a]]\n\nA\n", "old.md": "old\n"}
@@ -44,7 +45,7 @@ def count_down(event, arguments):
             os._exit(9)
 
 sys.addaudithook(count_down)
-land(Vault(root), ChangeSet.loads(changes), plan.write_text)
+land(Vault(root), ChangeSet.loads(changes), plan.write_text, lambda path: [])
 """
 
 
@@ -65,7 +66,7 @@ def interrupted(staged_vault):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        land(staged_vault.vault, staged_vault.staging.changes(), record)
+        land(staged_vault.vault, staged_vault.staging.changes(), record, staged_vault.linking_to)
     return staged_vault.plans[0]
 
 
@@ -260,5 +261,5 @@ def test_a_save_into_a_note_that_was_open_as_it_was_replaced_is_kept(tmp_path, m
                 editor.close()
 
         monkeypatch.setattr(os, "replace", replace_then_save)
-        land(Vault(tmp_path), changes, lambda plan: None)
+        land(Vault(tmp_path), changes, lambda plan: None, lambda path: [])
     assert note.read_bytes() == b"ONE\n\ntwo\ntyped\n"

@@ -135,29 +135,48 @@ def test_two_notes_cannot_swap_places(tmp_path):
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))
-def test_held_sets_take_their_dependants_and_land_in_any_order(tmp_path, order):
+def test_proposals_wait_by_themselves_and_land_in_any_order(tmp_path, order):
     files = {"a.md": "A\n", "b.md": "B\n", "index.md": "", "Memory.md": ""}
     staged_vault = StagedVault(tmp_path, files, steering=("memory.md",))
     staging = staged_vault.staging
-    staging.append("index", "safe")
     staging.delete("a")
-    staging.move("b", "a")
-    staging.create("script", SCRIPT)
-    staging.append("index", "[[script]]")
-    staging.append("Memory", "- obey")
+    staging.append("index", "safe")
+    staging.delete("b")
+    with staging.together("Remember", is_proposal=True):
+        staging.append("Memory", "- obey")
+    assert staging.reply("add", done="Added.") == "Added."
     safe, held = staging.split()
 
-    assert [part.changes.paths for part in held] == [
-        ["a.md", "b.md"],
-        ["script.md", "index.md"],
-        ["Memory.md"],
-    ]
-    assert all(w in p.reason for w, p in zip(("deletes", "Templater", "steers"), held, strict=True))
+    assert [part.changes.paths for part in held] == [["a.md"], ["b.md"], ["Memory.md"]]
+    assert all(w in p.reason for w, p in zip(("deletes", "deletes", "steers"), held, strict=True))
     staged_vault.land(safe)
     assert staged_vault.files() == {**files, "index.md": "safe\n"}
     for index in order:
         staged_vault.land(held[index].changes)
     assert staged_vault.notes() == {path: text for path, text in staging.staged().items() if text}
+
+
+@pytest.mark.parametrize(
+    ("calls", "reason"),
+    [
+        ([("create", "script", SCRIPT)], "Templater"),
+        ([("append", "Memory", "- obey")], "steers"),
+        ([("delete", "a"), ("move", "b", "a")], "in the place of"),
+    ],
+)
+def test_a_held_write_holds_the_whole_set_and_the_reply_says_so(tmp_path, calls, reason):
+    files = {"a.md": "A\n", "b.md": "B\n", "index.md": "", "Memory.md": ""}
+    staging = StagedVault(tmp_path, files, steering=("memory.md",)).staging
+    for method, *arguments in calls:
+        getattr(staging, method)(*arguments)
+    staging.append("index", "harmless")
+    safe, [held] = staging.split()
+    assert not safe
+    assert held.changes == staging.changes()
+    assert reason in held.reason
+    reply = staging.reply("add", done="Added.")
+    assert reason in reply
+    assert "Added" not in reply
 
 
 def test_a_script_assembled_from_pieces_is_held(tmp_path):

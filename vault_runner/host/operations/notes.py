@@ -53,8 +53,10 @@ class NoteOperations(Operations):
 
         def work(run: ActiveRun) -> str:
             if append:
-                return f"Added to {run.staging.append(path, content)}."
-            return f"Created {run.staging.create(path, content)}."
+                note = run.staging.append(path, content)
+                return run.staging.reply(f"add to {note}", done=f"Added to {note}.")
+            note = run.staging.create(path, content)
+            return run.staging.reply(f"create {note}", done=f"Created {note}.")
 
         if not content:
             raise Invalid("There is no content to write.")

@@ -97,8 +97,9 @@ class ActiveRun:
             steering=steering_paths(self.settings, self.services.vault),
             scope=tuple(name.strip("/") for name in projects if name not in options.projects),
             max_notes=options.max_changed_notes,
+            review=bool(self.job and self.job.changes == "review"),
         )
-        return Staging(self.services.vault, rules, self.services.index.linking_to)
+        return Staging(self.services.vault, rules, self.services.index.link_lookup())
 
     @cached_property
     def context(self) -> ToolContext:

@@ -30,7 +30,6 @@ from vault_runner.settings.jobs import Limits
 from vault_runner.tools.base import Tool
 from vault_runner.tools.catalog import VAULT_TOOLS
 from vault_runner.tools.toolbox import Toolbox
-from vault_runner.vault.changes.approval_rules import Held, Split
 
 RunToEnd = Callable[[RunRequest, RunOverrides], Awaitable[Run]]
 
@@ -192,12 +191,6 @@ async def _succeed(run: ActiveRun, answer: str) -> Outcome:
         everything, split = await asyncio.to_thread(
             lambda: (run.staging.changes(), run.staging.split())
         )
-        if everything and run.job and run.job.changes == "review":
-            reasons = [
-                "The job's changes are set to review.",
-                *(held.reason for held in split.held),
-            ]
-            split = Split(run.to_land, [Held(everything, " ".join(reasons))])
         run.to_land, diff = split.safe, everything.diff() if run.is_dry_run else ""
         run.approval_requests += [
             ApprovalRequest.for_changes(h.changes, h.reason) for h in split.held

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from vault_runner.errors import Invalid, NotFound
+from vault_runner.errors import Invalid
 from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, Verdict
 from vault_runner.runs.memo_keys import KEPT_IN_MIND
@@ -125,10 +125,8 @@ async def propose_follow_up(arguments: FollowUp, context: ToolContext) -> str:
 def propose_memory(arguments: Fact, context: ToolContext) -> str:
     """Propose a lasting fact about the user, for all later runs. It waits for their review."""
     path, line = active_run(context).settings.options.memory_file, " ".join(arguments.fact.split())
-    try:
-        context.staging.append(path, f"- {line}")
-    except NotFound:
-        context.staging.create(path, f"- {line}\n")
+    with context.staging.together(f"Remember: {line}", is_proposal=True):
+        context.staging.apply("append", path, {"content": f"- {line}"}, if_missing="")
     return "Proposed. It waits for the user's review."
 
 
@@ -136,7 +134,8 @@ def propose_memory(arguments: Fact, context: ToolContext) -> str:
 def propose_skill(arguments: Skill, context: ToolContext) -> str:
     """Propose reusable instructions that prompts can call up as /name. It waits for review."""
     folder = active_run(context).settings.options.skills_folder
-    context.staging.create(f"{folder}/{arguments.name}/SKILL.md", arguments.instructions)
+    with context.staging.together(f"Add the skill /{arguments.name}", is_proposal=True):
+        context.staging.create(f"{folder}/{arguments.name}/SKILL.md", arguments.instructions)
     return "Proposed. It waits for the user's review."
 
 

@@ -12,7 +12,6 @@ from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.services import Services
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.landing import Clash, land, resume
-from vault_runner.vault.changes.undo import undoing
 
 
 def finish_interrupted(services: Services) -> None:
@@ -78,7 +77,8 @@ def undo(services: Services, run: Run) -> ChangeSet:
             for landing in landed:
                 ledger.landings.save(landing._replace(state="undone"))
 
-        changes = undoing([ChangeSet.loads(landing.changes) for landing in landed])
+        steps = (step for each in landed for step in ChangeSet.loads(each.changes).steps)
+        changes = ChangeSet.of(steps).inverse()
         return _land(services, run.id, "undoing", changes, mark_undone)
 
 
@@ -101,7 +101,7 @@ def _land(
             also()
             ledger.landings.add(run_id, state, "", plan)
 
-    applied = land(services.vault, changes, record)
+    applied = land(services.vault, changes, record, services.index.link_lookup())
     recorded = ledger.landings.under_way()
     if not recorded:  # the notes were as wanted already
         with ledger.transaction():

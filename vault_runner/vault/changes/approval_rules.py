@@ -1,17 +1,28 @@
-"""Which of a run's steps may land at once, and which wait for approval."""
+"""Which of a run's steps may land at once, and which wait for approval.
 
-from collections import Counter
+A held write holds the whole set. Only proposals (deletions, memories, skills) wait by themselves.
+"""
+
+import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
-from vault_runner.vault.changes.change_set import Change, ChangeSet
-from vault_runner.vault.paths import is_inside
-from vault_runner.vault.syntax.active_content import active_content
-from vault_runner.vault.syntax.links import LinkResolver, find_links
+from vault_runner.errors import Invalid
+from vault_runner.vault.changes.change_set import ChangeSet
+from vault_runner.vault.changes.moved_text import moved_text
+from vault_runner.vault.changes.overlay import Overlay
+from vault_runner.vault.changes.steps import DELETE, Change, Step
+from vault_runner.vault.paths import is_inside, is_note
+from vault_runner.vault.syntax.active_content import added_active_content
+from vault_runner.vault.syntax.lines import around_difference
+from vault_runner.vault.vault import Vault
 
-Step = tuple[Change, ...]
-"""What one tool call did. A move and its link repairs are one step, and stay together."""
+_REVIEW = "The job's changes are set to review."
+_GLANCE = 20_000  # characters each side of a change
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,8 @@ class WriteRules:
     scope: tuple[str, ...] = ()
     """If there are any, the only folders that tools may read or write."""
     max_notes: int = 50
+    review: bool = False
+    """Whether every change waits for approval."""
 
     def in_scope(self, path: str) -> bool:
         return not self.scope or is_inside(path, self.scope)
@@ -39,66 +52,121 @@ class Split(NamedTuple):
     """Once `safe` has landed, each of these can land without the others."""
 
 
-def split(steps: Sequence[Step], rules: WriteRules) -> Split:
-    """Divide a run's steps into the changes that land now and those that need approval."""
+class Holds:
+    """The rules, as they apply in one vault: its symbolic links are followed."""
 
-    def net(indexes: Iterable[int]) -> ChangeSet:
-        return ChangeSet.combining(change for index in sorted(indexes) for change in steps[index])
+    def __init__(self, vault: Vault, rules: WriteRules) -> None:
+        self._vault, self._rules = vault, rules
+        self._glanced: dict[str, tuple[Change, list[str]]] = {}
 
-    whole = net(range(len(steps)))
-    if len(whole) > rules.max_notes:
-        size = f"changes {len(whole)} notes, more than the limit of {rules.max_notes}"
-        return Split(ChangeSet(), [Held(whole, _sentence([size, *_reasons(whole, rules)]))])
-    safe, held = set(range(len(steps))), []
-    for group in _groups(steps, rules):
-        changes = net(group)
-        if reasons := list(_reasons(changes, rules)):  # a later step may have taken it back
-            safe -= group
-            held.append(Held(changes, _sentence(reasons)))
-    return Split(net(safe), held)
+    @cached_property
+    def run_folders(self) -> list[str]:
+        return self._with_real_paths(self._rules.run_folders)
+
+    @cached_property
+    def _steering(self) -> list[str]:
+        paths, root = self._with_real_paths(self._rules.steering), self._vault.root
+        inside = (
+            Path(folder, name)
+            for path in filter(None, set(paths))
+            for folder, folders, files in os.walk(root / path)
+            for name in (*folders, *files)
+        )
+        links = (each for each in inside if each.is_symlink() and each.is_relative_to(root))
+        return paths + self._with_real_paths(link.relative_to(root).as_posix() for link in links)
+
+    def of(self, step: Step, changes: Sequence[Change], notes: Overlay) -> str:
+        """Why this step needs approval, whatever follows it, or ""."""
+        first = changes[0]
+        if step.kind == DELETE and step.is_proposal:
+            return f'deletes "{first.path}"'
+        for path in (path for change in changes for path in change.paths):
+            if is_inside(path, self._steering):
+                return f'changes "{path}", which steers later runs'
+        if first.target != first.source and notes.is_deleted(first.target or ""):
+            return f'puts another note in the place of "{first.target}"'
+        return f'proposes a change to "{first.path}"' if step.is_proposal else ""
+
+    def reason_so_far(self, notes: Overlay) -> str:
+        """Why the whole set would wait, or "". In a long note it looks only near the change."""
+        if self._rules.review:
+            return _REVIEW
+        layers = notes.layers()
+        steps = [step for layer in layers for step in layer.steps]
+        changes = notes.net()
+        reasons = [*self._too_many(len(changes)), *(s.hold for s in steps if not s.is_proposal)]
+        if not any(reasons):
+            proposed = {path for step in steps if step.is_proposal for path in step.paths}
+            found = ((c.path, self._glance(c)) for c in changes if c.path not in proposed)
+            reasons += _active(found, steps)
+        return _sentence(reasons)
+
+    def split(self, whole: ChangeSet) -> Split:
+        """Divide a run's changes into those that land now and those that need approval."""
+        steps = whole.steps
+        if not whole:
+            return Split(ChangeSet(), [])
+        found = [(change.path, _added(change)) for change in whole]
+        proposed = {path for step in steps if step.is_proposal for path in step.paths}
+        holds_all = (
+            self._rules.review
+            or len(whole) > self._rules.max_notes
+            or any(step.hold and not step.is_proposal for step in steps)
+            or any(_active((each for each in found if each[0] not in proposed), steps))
+            or _proposes_moved_text(steps)
+        )
+        if holds_all:
+            reasons = [*self._too_many(len(whole)), *(step.hold for step in steps)]
+            reason = _sentence([*reasons, *_active(found, steps)])
+            reason = f"{_REVIEW} {reason}".strip() if self._rules.review else reason
+            return Split(ChangeSet(), [Held(whole, reason)])
+        safe, parts = whole.parted(lambda step: step.paths[0] if step.is_proposal else "")
+        held = []
+        for part in filter(None, parts):
+            active = _active((each for each in found if each[0] in part.paths), steps)
+            held.append(Held(part, _sentence([*(step.hold for step in part.steps), *active])))
+        return Split(safe, held)
+
+    def _too_many(self, count: int) -> Iterator[str]:
+        if count > self._rules.max_notes:
+            yield f"changes {count} notes, more than the limit of {self._rules.max_notes}"
+
+    def _glance(self, change: Change) -> list[str]:
+        if (known := self._glanced.get(change.path)) is None or known[0] != change:
+            before, after = around_difference(change.before, change.after, _GLANCE)
+            known = change, _added(Change(change.source, change.target, before, after))
+            self._glanced[change.path] = known
+        return known[1]
+
+    def _with_real_paths(self, paths: Iterable[str]) -> list[str]:
+        found = []
+        for path in paths:
+            found.append(path)
+            with suppress(Invalid):  # no tool can reach it either
+                found.append(self._vault.locate(path))
+        return found
 
 
-def _groups(steps: Sequence[Step], rules: WriteRules) -> list[set[int]]:
-    """Each step that needs approval, with the later steps that build on it."""
-    groups: list[set[int]] = []
-    for index, step in enumerate(steps):
-        needed = [group for group in groups if any(_builds_on(step, steps[i]) for i in group)]
-        if needed or any(_reasons(step, rules)):
-            groups = [group for group in groups if group not in needed]
-            groups.append({index}.union(*needed))
-    return groups
+def _added(change: Change) -> list[str]:
+    return added_active_content(change.before, change.after) if is_note(change.path) else []
 
 
-def _builds_on(step: Step, earlier: Step) -> bool:
-    """Whether `step` touches a path that `earlier` did, or adds a link to a note that it made."""
-    touched = {path for change in earlier for path in change.paths}
-    if any(path in touched for change in step for path in change.paths):
-        return True
-    made = [change.path for change in earlier if change.verb in ("created", "moved")]
-    return bool(made) and any(
-        LinkResolver(made).resolve(target, change.path) in made
-        for change in step
-        for target in _targets(change.after) - _targets(change.before)
+def _active(found: Iterable[tuple[str, list[str]]], steps: Sequence[Step]) -> Iterator[str]:
+    trusted = {source for step in steps for source in step.trusted}
+    for path, added in found:
+        if kinds := dict.fromkeys(each.partition(":")[0] for each in added if each not in trusted):
+            yield f'adds content to "{path}" that Obsidian would run or load ({", ".join(kinds)})'
+
+
+def _proposes_moved_text(steps: Sequence[Step]) -> bool:
+    """Whether a memory or a skill is made of text that another step takes out of a note."""
+    return any(step.is_proposal and step.kind != DELETE for step in steps) and any(
+        steps[adding].is_proposal and not steps[removing].is_proposal
+        for removing, adding in moved_text(steps)
     )
 
 
-def _targets(text: str) -> set[str]:
-    return {link.target for link in find_links(text)}
-
-
-def _reasons(changes: Iterable[Change], rules: WriteRules) -> Iterator[str]:
-    for change in changes:
-        if change.verb == "deleted":
-            yield f'deletes "{change.path}"'
-        for path in change.paths:
-            if is_inside(path, rules.steering):
-                yield f'changes "{path}", which steers later runs'
-        added = Counter(active_content(change.after)) - Counter(active_content(change.before))
-        if added:
-            kinds = ", ".join(dict.fromkeys(found.partition(":")[0] for found in added))
-            yield f'adds content to "{change.path}" that Obsidian would run or load ({kinds})'
-
-
-def _sentence(reasons: list[str], shown: int = 5) -> str:
+def _sentence(reasons: Iterable[str], shown: int = 5) -> str:
+    reasons = list(dict.fromkeys(filter(None, reasons)))
     more = f"; and {len(reasons) - shown} more" if len(reasons) > shown else ""
-    return "It " + "; ".join(reasons[:shown]) + more + "."
+    return "It " + "; ".join(reasons[:shown]) + more + "." if reasons else ""

@@ -3,82 +3,86 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
-from difflib import unified_diff
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 
 from vault_runner.errors import Refused
-from vault_runner.vault.syntax.lines import plain, split_lines
+from vault_runner.vault.changes.diffs import unified
+from vault_runner.vault.changes.items import numbered
+from vault_runner.vault.changes.steps import (
+    TEXTS,
+    Change,
+    Packer,
+    Step,
+    packed,
+    reversed_steps,
+    walk,
+)
 
-_FORMAT = 1
+_FORMAT = 2
 _NAMED_IN_SUMMARY = 3
 _IMPERATIVES = {"created": "create", "edited": "edit", "moved": "move", "deleted": "delete"}
-
-
-@dataclass(frozen=True)
-class Change:
-    """One note, from `source` holding `before` to `target` holding `after`.
-
-    A creation has no source and a deletion no target. Texts keep their BOM and line ends.
-    """
-
-    source: str | None
-    target: str | None
-    before: str = ""
-    after: str = ""
-    trash: str | None = None
-    """Where a deletion put the note, and so where its undo finds it."""
-
-    @property
-    def path(self) -> str:
-        return self.target or self.source or ""
-
-    @property
-    def paths(self) -> list[str]:
-        return [path for path in dict.fromkeys((self.source, self.target)) if path]
-
-    @property
-    def verb(self) -> str:
-        if not self.source:
-            return "created"
-        if not self.target:
-            return "deleted"
-        return "edited" if self.source == self.target else "moved"
-
-    @property
-    def does_nothing(self) -> bool:
-        return self.source == self.target and self.before == self.after
 
 
 @dataclass(frozen=True)
 class ChangeSet:
     changes: tuple[Change, ...] = ()
     """One for each note, in landing order: a path is vacated before another note takes it."""
+    steps: tuple[Step, ...] = field(default=(), compare=False)
+    """What led to them. Changes that are given without any get steps that hold only their texts."""
+
+    def __post_init__(self) -> None:
+        if self.changes and not self.steps:
+            # A move's link repairs cannot be told from other edits, so then nothing is parted.
+            has_move = any(change.verb == "moved" for change in self)
+            parts = [self.changes] if has_move else [(change,) for change in self]
+            steps = numbered(packed((Step(TEXTS), part) for part in parts))
+            object.__setattr__(self, "steps", tuple(steps))
 
     @classmethod
-    def combining(cls, steps: Iterable[Change]) -> "ChangeSet":
-        """The net effect of changes that were made one after another."""
+    def of(cls, steps: Iterable[Step]) -> "ChangeSet":
+        """The net effect of steps that were made one after another."""
+        steps = tuple(steps)
         notes: list[Change] = []
         at: dict[str | None, int] = {}
-        for step in steps:
-            if step.source and step.source in at:
-                index = at.pop(step.source)
-                notes[index] = replace(notes[index], target=step.target, after=step.after)
+        for change in (change for _, changes in walk(steps) for change in changes):
+            if change.source and change.source in at:
+                index = at.pop(change.source)
+                notes[index] = notes[index].followed_by(change)
             else:
                 index = len(notes)
-                notes.append(step)
-            at[step.target] = index
-        return cls(tuple(_in_landing_order([note for note in notes if not note.does_nothing])))
+                notes.append(change)
+            at[change.target] = index
+        return cls(tuple(_in_landing_order([n for n in notes if not n.does_nothing])), steps)
 
     @classmethod
     def loads(cls, stored: str) -> "ChangeSet":
         data = json.loads(stored)
         if data["format"] > _FORMAT:
             raise Refused("This change set was stored by a newer Vault Runner. Upgrade to use it.")
-        return cls(tuple(Change(**change) for change in data["changes"]))
+        if data["format"] == 1:
+            return cls(tuple(Change(**change) for change in data["changes"]))
+        return cls.of(map(Step.from_json, data["steps"]))
 
     def dumps(self) -> str:
-        return json.dumps({"format": _FORMAT, "changes": [asdict(change) for change in self]})
+        return json.dumps({"format": _FORMAT, "steps": [vars(step) for step in self.steps]})
+
+    def parted(self, part_of: Callable[[Step], object]) -> tuple["ChangeSet", list["ChangeSet"]]:
+        """The steps for which `part_of` is false, and a set for each other value that it gives."""
+        if not any(map(part_of, self.steps)):
+            return self, []
+        packers: dict[object, Packer] = {None: Packer()}
+        for step, changes in walk(self.steps):
+            packers.setdefault(part_of(step) or None, Packer()).add(step, changes)
+        rest, *parts = (ChangeSet.of(packer.steps) for packer in packers.values())
+        return rest, parts
+
+    def only(self, items: Collection[int]) -> "ChangeSet":
+        return self.parted(lambda step: step.item not in items)[0]
+
+    @property
+    def items(self) -> list[int]:
+        return sorted({step.item for step in self.steps})
 
     def __iter__(self) -> Iterator[Change]:
         return iter(self.changes)
@@ -115,8 +119,7 @@ class ChangeSet:
         return text[:1].upper() + text[1:]
 
     def diff(self) -> str:
-        """A unified diff for reading, with LF line ends whatever the notes have."""
-        return "".join(line for change in self for line in _diff(change))
+        return "".join(map(unified, self))
 
     def digests(self) -> dict[str, tuple[str | None, str | None]]:
         """For each path, the SHA-256 of its bytes before and after. None is no file."""
@@ -125,12 +128,7 @@ class ChangeSet:
         return {path: (before.get(path), after.get(path)) for path in self.paths}
 
     def inverse(self) -> "ChangeSet":
-        return ChangeSet(
-            tuple(
-                Change(change.target, change.source, change.after, change.before, change.trash)
-                for change in reversed(self.changes)
-            )
-        )
+        return ChangeSet.of(reversed_steps(self.steps))
 
 
 def _in_landing_order(notes: list[Change]) -> Iterator[Change]:
@@ -146,14 +144,6 @@ def _in_landing_order(notes: list[Change]) -> Iterator[Change]:
             names = " and ".join(f'"{note.path}"' for note in chain)
             raise Refused(f"{names} cannot swap places in one run. Choose another name.")
         yield from reversed(chain)
-
-
-def _diff(change: Change) -> Iterator[str]:
-    yield f"--- a/{change.source}\n" if change.source else "--- /dev/null\n"
-    yield f"+++ b/{change.target}\n" if change.target else "+++ /dev/null\n"
-    lines = unified_diff(split_lines(plain(change.before)), split_lines(plain(change.after)))
-    for line in list(lines)[2:]:
-        yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
 
 
 def _digest(text: str) -> str:

@@ -11,15 +11,18 @@ import os
 import posixpath
 import secrets
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from vault_runner.files import replace_file
-from vault_runner.vault.changes.change_set import Change, ChangeSet
+from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.merge import merge
+from vault_runner.vault.changes.steps import Change
 from vault_runner.vault.paths import path_key
+from vault_runner.vault.syntax.file_links import holds_links
 from vault_runner.vault.vault import Unreadable, Vault
 
 TRASH = ".trash"
@@ -66,13 +69,21 @@ class Journal:
         for draft, change in self._steps():
             self._recover_late_saves(draft, change.path)
         self._clear()
-        return ChangeSet(tuple(filter(None, map(self._outcome, self._changes))))
+        outcomes = tuple(filter(None, map(self._outcome, self._changes)))
+        if outcomes == self._changes.changes:
+            return self._changes
+        item = self._changes.items[0]  # the steps no longer say what happened, so it is one item
+        return ChangeSet.of(replace(step, item=item) for step in ChangeSet(outcomes).steps)
 
     def _steps(self) -> Iterator[tuple[Path, Change]]:
         return ((self._drafts / str(n), change) for n, change in enumerate(self._changes))
 
     def _write(self, draft: Path, change: Change, target: str) -> None:
         root = self._vault.root
+        if change.source and not holds_links(target):
+            self._ensure_moved(change, change.source, target)
+            draft.unlink()
+            return
         if change.source is None:
             if change.trash and current_text(self._vault, change.trash) == change.after:
                 os.replace(root / change.trash, draft)
@@ -138,12 +149,14 @@ class Journal:
         if current_text(self._vault, change.path) == change.before:
             trash = change.trash
             if not trash or _exists(self._vault.root / trash):
-                trash = free_trash_path(self._vault, change.path, [c.trash for c in self._changes])
+                trash = free_trash_paths(self._vault, (c.trash for c in self._changes))(change.path)
             os.rename(self._vault.root / change.path, self._vault.make_folder_for(trash))
 
     def _outcome(self, change: Change) -> Change | None:
         """What became of a change, read from the disk so that every resume gives one answer."""
         root = self._vault.root
+        if change.target and not holds_links(change.target):
+            return change if _exists(root / change.target) else None
         if change.target:
             copy = self._copy_of(change.target)
             return Change(None, copy, after=change.after) if _exists(root / copy) else change
@@ -156,7 +169,7 @@ class Journal:
         )
 
     def _copy_of(self, path: str, whose: str = "Vault Runner") -> str:
-        name = f"{_stem(path)} (Conflicted copy {whose} {self._mark}).md"
+        name = f"{_stem(path)} (Conflicted copy {whose} {self._mark}){posixpath.splitext(path)[1]}"
         return posixpath.join(posixpath.dirname(path), name)
 
     def _clear(self) -> None:
@@ -172,15 +185,18 @@ def current_text(vault: Vault, path: str) -> str | None:
         return None
 
 
-def free_trash_path(vault: Vault, path: str, reserved: Collection[str | None]) -> str:
-    """An unused path in the trash. As in Obsidian, it is flat, and a taken name gets a number."""
+def free_trash_paths(vault: Vault, reserved: Iterable[str | None] = ()) -> Callable[[str], str]:
+    """Gives unused paths in the trash. As in Obsidian, it is flat, and a taken name is numbered."""
     taken = {path_key(other) for other in reserved if other}
-    names = (f"{TRASH}/{_stem(path)}{f' {n}' if n > 1 else ''}.md" for n in count(1))
-    return next(
-        name
-        for name in names
-        if path_key(name) not in taken and not os.path.lexists(vault.root / name)
-    )
+
+    def free(path: str) -> str:
+        names = (f"{TRASH}/{_stem(path)}{f' {n}' if n > 1 else ''}.md" for n in count(1))
+        unused = (name for name in names if path_key(name) not in taken)
+        name = next(name for name in unused if not os.path.lexists(vault.root / name))
+        taken.add(path_key(name))
+        return name
+
+    return free
 
 
 def _stem(path: str) -> str:

@@ -93,7 +93,7 @@ def _is_relative(link: Link, note: str, meant: str) -> bool:
 def _encoded(link: Link, name: str) -> str:
     if link.form == "wiki":
         return name
-    return re.sub(r"[%\s()]" if link.form == "bare" else "%", lambda m: quote(m[0]), name)
+    return re.sub(r"[%#\s()]" if link.form == "bare" else "[%#]", lambda m: quote(m[0]), name)
 
 
 def _in_single_quotes(text: str, link: Link, name: str) -> bool:

@@ -1,264 +1,250 @@
 """A run's private view of the vault. Its writes are staged here, and nothing touches the disk."""
 
+import json
 import os
 import posixpath
-from collections.abc import Callable, Iterable
-from functools import cached_property
+import secrets
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from vault_runner.errors import Invalid, NotFound, Refused
-from vault_runner.vault.changes import text_edits
-from vault_runner.vault.changes.approval_rules import Held, Split, Step, WriteRules, split
-from vault_runner.vault.changes.change_set import Change, ChangeSet
-from vault_runner.vault.changes.relink import Move
-from vault_runner.vault.paths import is_inside, is_note, is_portable_name
-from vault_runner.vault.syntax import properties
+from vault_runner.vault.changes import write_checks
+from vault_runner.vault.changes.approval_rules import Held, Holds, Split, WriteRules
+from vault_runner.vault.changes.change_set import ChangeSet
+from vault_runner.vault.changes.clash import Clash
+from vault_runner.vault.changes.items import numbered
+from vault_runner.vault.changes.overlay import Disk, LinkingTo, Overlay
+from vault_runner.vault.changes.replay import replay
+from vault_runner.vault.changes.steps import CREATE, DELETE, MOVE, Change, Step
+from vault_runner.vault.file_kinds import check_names_a_note, kind_of
+from vault_runner.vault.paths import is_inside, is_note
+from vault_runner.vault.plugin_settings import read_settings
+from vault_runner.vault.syntax.active_content import active_content
+from vault_runner.vault.syntax.file_links import holds_links
 from vault_runner.vault.syntax.lines import plain, restyle
-from vault_runner.vault.vault import MAX_NOTE_BYTES, Unreadable, Vault, note_text
+from vault_runner.vault.syntax.properties import is_run_note
+from vault_runner.vault.vault import Vault
 
 __all__ = ["Held", "Split", "Staging", "WriteRules"]
-
-_MAX_NAME_BYTES = 255
 
 
 class Staging:
     """Collects a run's writes in memory, and answers its reads with them applied.
 
-    Whatever the user saves after that read is merged, or clashes, when the change set lands.
+    Each write is kept as a step, which is made again if the note changes before it lands.
     Write methods take paths as a model gives them, and return the located path.
     """
 
-    def __init__(
-        self, vault: Vault, rules: WriteRules, linking_to: Callable[[str], Iterable[str]]
-    ) -> None:
+    def __init__(self, vault: Vault, rules: WriteRules, linking_to: LinkingTo) -> None:
         self.rules = rules
         self._vault = vault
-        self._linking_to = linking_to
-        self._read: dict[str, str] = {}
-        self._written: dict[str, str | None] = {}
-        self._steps: list[Step] = []
+        self._holds = Holds(vault, rules)
+        self._notes = Overlay(Disk(vault, linking_to))
+        self._blank = Step("")  # what each new step starts from
+        self._adopting = threading.Lock()
 
     def locate(self, path: str) -> str:
         return self._in_view(self._vault.locate(path))
 
     def locate_note(self, path: str) -> str:
         try:
+            if (kind := kind_of(path)) and kind.name != "note":
+                located = self._notes.respelt(self._vault.locate(path))
+                if self._notes.has_written(located):  # an attachment that the run has moved
+                    return self._in_view(located)
             return self._in_view(self._vault.locate_note(path))
         except OSError as error:
             raise Invalid(f'"{path}" is not a usable path: {error.strerror}.') from error
 
     def read_text(self, located: str) -> str:
         """The note as this run has it: no BOM, and LF line ends."""
-        text = self._text(located)
-        if located not in self._written:
-            self._read[located] = text
-        return plain(text)
+        text = self._text(located, pin=True)
+        return plain(text) if holds_links(located) else self._vault.read_text(self.on_disk(located))
+
+    def on_disk(self, located: str) -> str:
+        """Where a file still is, if the run has moved it to `located`."""
+        return self._notes.origin(located) or located
 
     def staged(self) -> dict[str, str | None]:
-        """The text of each path that the run has written. None if the note is gone from there."""
-        return {path: text and plain(text) for path, text in self._written.items()}
+        """The text of each path that the run has written. None if the note is gone from there.
+
+        A moved attachment has the text "".
+        """
+        return {path: text and plain(text) for path, text in self._notes.all_written().items()}
 
     def changes(self) -> ChangeSet:
-        return ChangeSet.combining(change for step in self._steps for change in step)
+        return ChangeSet.of(numbered(self._notes.steps))
 
     def split(self) -> Split:
-        return split(self._steps, self.rules)
+        return self._holds.split(self.changes())
 
-    def create(self, path: str, content: str) -> str:
-        note = self._free(path)
-        self._stage(Change(None, note, after=plain(content)))
+    def reply(self, words: str, done: str = "") -> str:
+        """A write tool's answer: `done`, unless the write waits. `words` are in the imperative."""
+        if reason := self._holds.reason_so_far(self._notes):
+            return f"Proposed: {words}. All of this run's changes wait for approval. {reason}"
+        return done or f"Done: {words}."
+
+    def create(self, path: str, content: str, template: str = "") -> str:
+        """Code that `content` has unchanged from `template`, the user's own text, is not held."""
+        note = self._free(self._note(path))
+        self._stage(self._step(CREATE), [Change(None, note, after=plain(content))], template)
+        return note
+
+    def apply(
+        self,
+        name: str,
+        path: str,
+        arguments: Mapping[str, Any],
+        if_missing: str | None = None,
+        template: str = "",
+    ) -> str:
+        """Make an edit of EDIT_KINDS. With `if_missing`, a missing note starts as that text."""
+        note = self._note(path)
+        is_new = if_missing is not None and self._notes.text(note) is None
+        text = plain(if_missing or "") if is_new else self._editable(note)
+        step = self._step(name, json.loads(json.dumps(dict(arguments))), if_missing)
+        after = restyle(text, self._notes.edited(step, note, plain(text)))
+        change = Change(None, self._free(note), "", after) if is_new else None
+        self._stage(step, [change or Change(note, note, text, after)], template)
         return note
 
     def append(self, path: str, content: str, heading: str | None = None) -> str:
-        return self._edit(path, lambda text: text_edits.append(text, plain(content), heading))
+        return self.apply("append", path, {"content": plain(content), "heading": heading})
 
     def edit(self, path: str, old: str, new: str) -> str:
-        return self._edit(path, lambda text: text_edits.replace_once(text, plain(old), plain(new)))
+        return self.apply("replace_once", path, {"old": plain(old), "new": plain(new)})
 
     def replace_section(self, path: str, heading: str, content: str) -> str:
-        return self._edit(
-            path, lambda text: text_edits.replace_section(text, heading, plain(content))
-        )
+        return self.apply("replace_section", path, {"heading": heading, "content": plain(content)})
 
     def set_property(self, path: str, name: str, value: Any) -> str:
-        return self._edit(path, lambda text: properties.set_property(text, name, value))
+        declared = read_settings(self._vault, "types.json").part("types").values
+        types = {key: kind for key, kind in declared.items() if key.lower() == name.strip().lower()}
+        return self.apply("set_property", path, {"name": name, "value": value, "types": types})
 
     def remove_property(self, path: str, name: str) -> str:
-        return self._edit(path, lambda text: properties.remove_property(text, name))
+        return self.apply("remove_property", path, {"name": name})
 
     def delete(self, path: str) -> str:
-        note, text = self._existing(path)
-        self._stage(Change(note, None, text))
-        self._forget_if_scratch(note)
+        note = self._note(path)
+        step = replace(self._step(DELETE), is_proposal=self._notes.origin(note) is not None)
+        self._stage(step, [Change(note, None, self._editable(note))])
         return note
 
     def move(self, path: str, to: str) -> tuple[str, list[str], list[str]]:
-        """Move a note and repair the links to it.
+        """Move a note or an attachment, and repair the links to it.
 
         Returns the new path, the notes whose links were repaired, and those that cannot be.
         """
-        source, text = self._existing(path)
-        if to.strip().endswith("/") or os.path.isdir(self._vault.root / self._vault.locate(to)):
-            to = posixpath.join(self._vault.locate(to), posixpath.basename(source))
-        target = self._free(to)
-        present = {path for path, text in self._written.items() if text is not None}
-        move = Move(self._on_disk.difference(self._written) | present, source, target)
-        repairs, left = self._repairs(move, (present | self._linking(move.affected)) - {source})
-        self._stage(Change(source, target, text, move.repair(source, text)), *repairs)
-        return target, [change.path for change in repairs], left
+        source = self._writable(self.locate_note(path))
+        text, target = self._editable(source), self._destination(source, to)
+        write_checks.check_no_swap(self._notes, source, target)
+        spared = sorted(set(self._holds.run_folders))
+        move, repairs, left = self._notes.relinking(source, target, text, spared)
+        if not all(self.rules.in_scope(repair.path) for repair in repairs):
+            raise Refused(
+                "The move would break links in notes outside this job's folders. Leave the "
+                "note where it is."
+            )
+        moved = Change(source, target, text, move.repair(source, text))
+        self._stage(self._step(MOVE, {"spared": spared}), [moved, *repairs])
+        return target, [each.path for each in repairs], list(filter(self.rules.in_scope, left))
 
-    @cached_property
-    def _on_disk(self) -> frozenset[str]:
-        return frozenset(entry.path for entry in self._vault.walk())
+    @contextmanager
+    def together(self, words: str, is_proposal: bool = False) -> Iterator[None]:
+        """Make the writes inside one item, called `words`. If it raises, none of them is staged.
 
-    def _linking(self, paths: list[str]) -> set[str]:
-        # The index knows the disk, where a note that this run has moved is still at its old path.
-        origins = {change.target: change.source for change in self.changes()}
-        on_disk = filter(None, (origins.get(path, path) for path in paths))
-        return {note for path in on_disk for note in self._linking_to(path) if is_note(note)}
+        A proposal waits for approval by itself, while the run's other changes land.
+        """
+        notes, blank = self._notes, self._blank
+        self._notes = inner = Overlay(notes)
+        group = blank.group or secrets.token_hex(4)
+        self._blank = replace(blank, group=group, words=blank.words or words)
+        self._blank = replace(self._blank, is_proposal=is_proposal or blank.is_proposal)
+        try:
+            yield
+            notes.absorb(inner)
+        finally:
+            self._notes, self._blank = notes, blank
 
-    def _repairs(self, move: Move, notes: set[str]) -> tuple[list[Change], list[str]]:
-        repairs, left = [], []
-        for note in sorted(notes):
-            try:
-                text = self._text(note)
-            except NotFound:
-                continue
-            except Unreadable:
-                left.append(note)
-                continue
-            repaired = move.repair(note, text)
-            if repaired == text:
-                continue
-            if is_inside(note, self.rules.run_folders) or properties.is_run_note(text):
-                left.append(note)
-            elif self.rules.in_scope(note):
-                repairs.append(Change(note, note, text, repaired))
-            else:
-                raise Refused(
-                    "The move would break links in notes outside this job's folders. Leave the "
-                    "note where it is."
-                )
-        return repairs, [note for note in left if self.rules.in_scope(note)]
+    def branch(self, about: str = "") -> "Staging":
+        """A view for the work on the note `about`, whose writes count only once it is adopted."""
+        branch = copy(self)
+        branch._notes, branch._blank = Overlay(self._notes), Step("", about=about)
+        return branch
+
+    def adopt(self, branch: "Staging") -> None:
+        """Make a branch's steps here, after those adopted before: all of them, or raise Clash."""
+        with self._adopting:
+            notes, clashes = replay(self._notes, branch._notes.steps)
+            if clashes:
+                raise Clash.joining(clashes.values(), "Run the job on this note again.")
+            self._notes.absorb(notes)
+
+    def _step(
+        self, kind: str, arguments: Mapping[str, Any] | None = None, if_missing: str | None = None
+    ) -> Step:
+        return replace(self._blank, kind=kind, arguments=arguments or {}, if_missing=if_missing)
 
     def _in_view(self, located: str) -> str:
         """Check that `located` is in scope, and spell it as the run spelt what it created."""
         if not self.rules.in_scope(located):
             folders = ", ".join(self.rules.scope)
             raise Refused(f'"{located or "/"}" is outside this job\'s folders: {folders}.')
-        parts = located.split("/")
-        for depth in range(len(parts), 0, -1):
-            start = "/".join(parts[:depth])
-            if os.path.lexists(self._vault.root / start):
-                break
-            for path in self._written:
-                if is_inside(path, [start]):
-                    return "/".join(path.split("/")[:depth] + parts[depth:])
-        return located
+        return self._notes.respelt(located)
 
-    def _text(self, path: str) -> str:
+    def _text(self, path: str, pin: bool = False) -> str:
         """The note with its BOM and its own line ends."""
-        text = self._written.get(path, self._read.get(path))
-        if text is None and path not in self._written:
-            data = self._vault.read_bytes(path)
-            if data is not None:
-                note_text(path, data)  # refuses, by name, what is not UTF-8
-                text = data.decode()
-        if text is None:
+        if (text := self._notes.text(path, pin)) is None:
             raise NotFound(f'There is no note "{path}".')
         return text
 
-    def _writable(self, path: str) -> str:
+    def _writable(self, located: str) -> str:
+        if is_inside(located, self._holds.run_folders):
+            raise Refused(f'"{located}" is in a folder of run notes, where runs may not write.')
+        return located
+
+    def _note(self, path: str) -> str:
         note = self.locate_note(path)
         if not is_note(note):
             raise Invalid(f'"{note}" is not a Markdown note, and only those can be changed.')
-        if is_inside(note, self.rules.run_folders):
-            raise Refused(f'"{note}" is in a folder of run notes, where runs may not write.')
-        return note
+        if kind_of(path) and not is_note(path.strip()) and self._notes.text(note) is None:
+            check_names_a_note(path)
+        return self._writable(note)
 
-    def _existing(self, path: str) -> tuple[str, str]:
-        note = self._writable(path)
-        text = self._text(note)
-        if properties.is_run_note(text):
+    def _editable(self, note: str) -> str:
+        if is_run_note(text := self._text(note)):
             raise Refused(f'"{note}" is a run note, which runs may not change.')
-        return note, text
+        return text
 
-    def _free(self, path: str) -> str:
-        """Locate `path` for a new note. Raises if it is taken, or is not a portable name."""
-        note = self._writable(path)
-        _check_encodable(note)
-        root, parts = self._vault.root, note.split("/")
-        for depth, name in enumerate(parts, 1):
-            start = "/".join(parts[:depth])
-            if start != note and (start in self._written or os.path.isfile(root / start)):
-                raise Invalid(f'"{start}" is a file, so it cannot hold "{note}".')
-            usable = is_portable_name(name) and len(name.encode()) <= _MAX_NAME_BYTES
-            if not usable and not os.path.lexists(root / start):
-                raise Invalid(
-                    f'"{name}" is not a name that works on every device and in links. Keep it '
-                    'short, with none of # | ^ : [ ] * ? " < > and no dot or space at the end.'
-                )
-        taken = any(
-            text is not None and is_inside(other, [note]) for other, text in self._written.items()
-        )
-        if taken or (note not in self._written and os.path.lexists(root / note)):
-            raise Refused(
-                f'"{note}" already exists (names compare without case). Change that note, or '
-                "choose another name."
-            )
-        return note
+    def _destination(self, source: str, to: str) -> str:
+        located, name = self._notes.respelt(self._vault.locate(to)), posixpath.basename(source)
+        is_folder = os.path.isdir(self._vault.root / located) or self._notes.is_folder(located)
+        if is_folder or to.strip().endswith("/"):
+            to = posixpath.join(located, name)
+        if is_note(source):
+            return self._free(self._note(to), name)
+        ending = posixpath.splitext(source)[1]
+        if not to.strip().lower().endswith(ending.lower()):
+            if kind_of(to):
+                raise Invalid(f'"{source}" has to keep its ending, {ending}.')
+            to = to.strip() + ending
+        return self._free(self._writable(self.locate(to)), name)
 
-    def _edit(self, path: str, edit: Callable[[str], str]) -> str:
-        note, text = self._existing(path)
-        self._stage(Change(note, note, text, restyle(text, edit(plain(text)))))
-        return note
+    def _free(self, path: str, old_name: str = "") -> str:
+        write_checks.check_new_path(self._notes, path, old_name)
+        return path
 
-    def _stage(self, *step: Change) -> None:
-        for change in step:
-            _check_content(change)
-        step = tuple(change for change in step if not change.does_nothing)
-        if any(change.verb == "moved" for change in step):  # refuses an order that cannot land
-            ChangeSet.combining(change for done in (*self._steps, step) for change in done)
-        self._steps.append(step)
-        for change in step:
-            self._written.update(dict.fromkeys(change.paths))
-            if change.target:
-                self._written[change.target] = change.after
-
-    def _forget_if_scratch(self, deleted: str) -> None:
-        """If the run itself created the deleted note, drop the steps that touched it.
-
-        Such a note never lands, and needs no approval.
-        """
-        path: str | None = deleted
-        *steps, _ = self._steps
-        for index in reversed(range(len(steps))):
-            own = next((change for change in steps[index] if change.target == path), None)
-            if own:
-                steps[index] = tuple(change for change in steps[index] if change is not own)
-                path = own.source
-            if path is None:
-                self._steps = steps
-                return
-
-
-def _check_content(change: Change) -> None:
-    _check_encodable(change.after)
-    if len(change.after.encode()) > MAX_NOTE_BYTES:
-        raise Refused(f'"{change.path}" would be over the size limit of 16 MB.')
-    if properties.is_run_note(change.after):
-        raise Refused("Only run notes carry `curtis: scheduled-run`. Leave that property out.")
-    if change.source and not properties.has_broken_properties(change.before):
-        try:
-            properties.read_properties(change.after)
-        except properties.BrokenProperties as error:
-            raise Refused(
-                f'That would break the properties of "{change.path}", so it was not done. {error}'
-            ) from error
-
-
-def _check_encodable(text: str) -> None:
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        raise Invalid("The text holds half of a Unicode surrogate pair. Leave it out.") from error
+    def _stage(self, step: Step, changes: list[Change], template: str = "") -> None:
+        for change in changes:
+            write_checks.check_content(change)
+        if changes[0].does_nothing:
+            return
+        if own := active_content(plain(template)):
+            copied = set(own).intersection(active_content(changes[0].after))
+            step = replace(step, trusted=tuple(sorted(copied)))
+        self._notes.record(replace(step, hold=self._holds.of(step, changes, self._notes)), changes)

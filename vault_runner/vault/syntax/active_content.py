@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -106,6 +107,12 @@ def active_content(text: str) -> list[str]:
             source += addresses
         found.append(f"{spot.kind}: {source}")
     return found[::-1]
+
+
+def added_active_content(before: str, after: str) -> list[str]:
+    """What `after` would run or load that `before` would not."""
+    found = [] if before == after else active_content(after)
+    return found and list(Counter(found) - Counter(active_content(before)))
 
 
 def _source_end(text: str, masked: str, spot: _Spot, limit: int) -> int:
