@@ -1,4 +1,4 @@
-"""The notes that steer a run: prompt files and memory."""
+"""The notes that steer a run: prompt files, AGENTS.md and memory."""
 
 import re
 from contextlib import suppress
@@ -41,6 +41,13 @@ def task_of(vault: Vault, job: Job) -> str:
         f"The prompt file {' or '.join(map(repr, names))} is missing.",
         "Create it, or correct the job's `promptFile`.",
     )
+
+
+def read_conventions(vault: Vault) -> str:
+    try:
+        return body_of(vault.read_text(vault.locate(AGENTS_FILE))).strip()
+    except NotFound:
+        return ""
 
 
 def read_memory(vault: Vault, options: Options) -> list[str]:

@@ -50,6 +50,7 @@ async def converse(
     `turns` replaces the run's turn limit. `label` tells this conversation from others in the log.
     """
     turns, nudged, log = turns or model.meter.caps.turns, False, model.call_log.log
+    await toolbox.leave_out_unneeded()
     for number in range(1, int(turns.value) + 1):
         name = f"{label}, turn {number}" if label else f"Turn {number}"
         log("asking", f"{name}: waiting for the model")

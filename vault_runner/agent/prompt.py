@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from typing import NamedTuple
 
 from vault_runner.agent.gate import Persona
 
@@ -22,11 +23,20 @@ _OUR_TAG = re.compile(r"<(?=/?\s*(note|data|skill)\b)", re.I)
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
-def system_message(persona: Persona, has_tools: bool, memory: list[str], role: str = "") -> str:
-    remembered = "".join(f"\n- {fact}" for fact in memory)
+class Memory(NamedTuple):
+    """What the vault's own notes tell every run."""
+
+    conventions: str
+    """The text of AGENTS.md."""
+    facts: list[str]
+
+
+def system_message(persona: Persona, has_tools: bool, memory: Memory, role: str = "") -> str:
+    remembered = "".join(f"\n- {fact}" for fact in memory.facts)
     parts = (
         role or _ROLE,
         _WITH_TOOLS if has_tools else _WITHOUT_TOOLS,
+        memory.conventions and f"The user's rules for this vault:\n\n{memory.conventions}",
         *persona.instructions,
         remembered and f"What you know about the user:{remembered}",
     )

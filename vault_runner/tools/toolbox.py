@@ -1,7 +1,9 @@
 """The tools of one run. What it may not use is refused here, where calls are executed."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Collection, Iterable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 from vault_runner.errors import NotFound, StorageFault, VaultRunnerError
@@ -44,9 +46,17 @@ class Toolbox:
             if tool.tool_class in classes and (may_write or tool.risk != "write"):
                 self._tools.setdefault(tool.name, tool)
         self.offered = [
-            OfferedTool(tool.name, tool.description, tool.parameters)
+            OfferedTool(tool.name, tool.description, tool.brief_parameters or tool.parameters)
             for tool in self._tools.values()
         ]
+
+    async def leave_out_unneeded(self) -> None:
+        """Offer no tool that the run has no use for, unless its job names it. It still works."""
+        job = self._context.run.job
+        named = (job and job.tools) or ()
+        if doubtful := [t for t in self._tools.values() if t.needs and t.name not in named]:
+            unneeded = await asyncio.to_thread(_unneeded, doubtful, self._context)
+            self.offered = [tool for tool in self.offered if tool.name not in unneeded]
 
     def only_reads(self, name: str) -> bool:
         return name in self._tools and self._tools[name].risk == "read"
@@ -77,6 +87,15 @@ class Toolbox:
             self._context.vault.check_present()
         self.has_edited |= tool.risk == "write"
         return result
+
+
+def _unneeded(tools: Iterable[Tool], context: ToolContext) -> set[str]:
+    names = set()
+    for tool in tools:
+        with suppress(VaultRunnerError):  # the tool reports it, if it is called
+            if tool.needs and not tool.needs(context):
+                names.add(tool.name)
+    return names
 
 
 async def call_tool(tool: Tool, arguments: dict[str, Any], context: ToolContext) -> str:

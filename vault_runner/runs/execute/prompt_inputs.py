@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from vault_runner.agent import instructions
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.prompt import tagged, variables_in
+from vault_runner.agent.prompt import Memory, tagged, variables_in
 from vault_runner.agent.skills import find_skills, skills_named
-from vault_runner.errors import VaultRunnerError
+from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.linked_notes import linked_notes, resolver_for, wikilinks
 from vault_runner.runs.execute.variables import NOTE_VARIABLES, VARIABLES, filled
@@ -17,15 +17,16 @@ from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import misspelt_keys
 from vault_runner.vault.paths import path_key
 from vault_runner.vault.syntax.properties import body_of
-from vault_runner.vault.vault import Vault
+from vault_runner.vault.vault import Unreadable, Vault
 
 _FILE_CHARS = 24_000
 _LISTED_PATHS = 1000
+_CONVENTIONS_CHARS = 16_000
 
 
 @dataclass(frozen=True)
 class Briefing:
-    memory: list[str]
+    memory: Memory
     material: list[str]
 
 
@@ -53,9 +54,8 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
         )
     material += _file_material(run, notes_for(run), "the files that started this run")
     material += _file_material(run, changed, "files changed since the last successful run")
-    return Briefing(
-        instructions.read_memory(vault, run.settings.options) if uses_memory else [], material
-    )
+    facts = instructions.read_memory(vault, run.settings.options) if uses_memory else []
+    return Briefing(Memory(_conventions(run), facts), material)
 
 
 def prompt_warnings(vault: Vault, job: Job) -> list[str]:
@@ -74,6 +74,22 @@ def prompt_warnings(vault: Vault, job: Job) -> list[str]:
             f"There is no note [[{each}]]." for each in targets if not resolver.resolve(each, "")
         ]
     return list(dict.fromkeys(warnings))
+
+
+def _conventions(run: ActiveRun) -> str:
+    """AGENTS.md, for a model that may read the vault."""
+    job = run.request.own_job
+    if not run.allows("vault") or (job and not job.calls_model):
+        return ""
+    try:
+        text = instructions.read_conventions(run.services.vault)
+    except (Invalid, Unreadable) as error:
+        run.remark(f"{instructions.AGENTS_FILE} was not used: {error}")
+        return ""
+    if len(text) > _CONVENTIONS_CHARS:
+        limit = f"{_CONVENTIONS_CHARS:,} characters"
+        run.remark(f"Only the first {limit} of {instructions.AGENTS_FILE} were used.")
+    return text[:_CONVENTIONS_CHARS]
 
 
 def _skills(run: ActiveRun) -> list[str]:
