@@ -173,7 +173,9 @@ class TestHandingWorkOn:
         assert cause in model.requests[1].results[0]
 
     async def test_it_counts_against_its_callers_caps(self, vault, model, host):
-        vault.add_job(agents=["Librarian"], limits={"maxCostUsd": 0.004})
+        vault.add_job(
+            agents=["Librarian"], limits={"maxCostUsd": 0.004}, tools=["run_agent", "list_notes"]
+        )
         model.script(call("run_agent", name="Librarian", task="Go."))
         model.otherwise = call("list_notes")
         assert "cost limit" in (await host.run_job("brief"))["error"]

@@ -5,6 +5,7 @@ import pytest
 from tests.support.model import call, error, say
 
 HOURLY = {"kind": "interval", "minutes": 60}
+ONE_TOOL = ["list_notes"]  # so that a request is no larger than the scripted model counts it
 
 
 @pytest.fixture
@@ -21,12 +22,12 @@ def hours(host, clock):
 
 @pytest.mark.parametrize(
     ("setting", "value", "calls"),
-    [("maxTurns", 2, 2), ("maxTokens", 2500, 3), ("maxCostUsd", 0.004, 2)],
+    [("maxTurns", 2, 2), ("maxTokens", 2500, 2), ("maxCostUsd", 0.005, 2)],
 )
 async def test_a_reached_cap_is_an_error_that_names_its_setting(
     setting, value, calls, vault, model, host
 ):
-    vault.add_job(limits={setting: value})
+    vault.add_job(limits={setting: value}, tools=ONE_TOOL)
     model.otherwise = call("list_notes")
     assert f"limits.{setting}" in (await host.run_job("brief"))["advice"]
     assert len(model.requests) == calls
@@ -42,13 +43,14 @@ async def test_a_cost_cap_with_no_price_is_flagged(vault, host):
 
 @pytest.mark.parametrize("period", ["daily", "monthly"])
 async def test_a_spent_budget_is_announced_once_pauses_nothing_and_ends(
-    period, vault, model, hours, clock, said
+    period, vault, model, host, hours, clock, said
 ):
-    vault.configure(budget={f"{period}Usd": 0.004})
-    vault.add_job(schedule=HOURLY, onFailure={"pauseAfter": 1})
+    vault.configure(budget={f"{period}Usd": 0.0045})
+    vault.add_job(schedule=HOURLY, onFailure={"pauseAfter": 1}, tools=ONE_TOOL)
     assert [run["status"] for run in await hours(5)] == ["ok", "ok", "error", "error", "error"]
     assert f"budget.{period}Usd" in vault.run_notes()[-1].content
     assert sum(f"! The {period} budget" in line for line in said) == 1
+    assert "$0.0005 left" in str(await host.config.status())
     clock.advance(days=1 if period == "daily" else 30)
     assert [run["status"] for run in await hours(0)] == ["ok"]
 
@@ -56,7 +58,7 @@ async def test_a_spent_budget_is_announced_once_pauses_nothing_and_ends(
 async def test_the_budget_holds_with_runs_in_parallel(vault, model, hours):
     vault.configure(budget={"dailyUsd": 0.006}, maxConcurrentRuns=8)
     for number in range(8):
-        vault.add_job(f"Job {number}", schedule=HOURLY)
+        vault.add_job(f"Job {number}", schedule=HOURLY, tools=ONE_TOOL)
     assert sorted(run["status"] for run in await hours(1)) == ["error"] * 5 + ["ok"] * 3
     assert len(model.requests) == 3
 
@@ -101,10 +103,15 @@ async def test_a_goal_is_met_on_its_third_run(vault, model, host, hours):
 
 @pytest.mark.parametrize(
     ("bound", "runs", "calls"),
-    [({"maxCostUsd": 0.01}, 3, 5), ({"maxRuns": 2}, 2, 4), ({"maxDurationSeconds": 5000}, 2, 4)],
+    [
+        ({"maxCostUsd": 0.01}, 3, 5),
+        ({"maxCostUsd": 0.0085}, 3, 4),  # what is left pays for no call
+        ({"maxRuns": 2}, 2, 4),
+        ({"maxDurationSeconds": 5000}, 2, 4),
+    ],
 )
 async def test_a_goal_is_bounded(bound, runs, calls, vault, model, host, hours):
-    vault.add_job(schedule=HOURLY, goal={"condition": "Never."} | bound)
+    vault.add_job(schedule=HOURLY, goal={"condition": "Never."} | bound, tools=ONE_TOOL)
     model.otherwise = say('{"achieved": "true"}')
     assert (len(await hours(6)), len(model.requests)) == (runs, calls)
     card = await host.jobs.get("brief")
@@ -127,9 +134,8 @@ async def test_a_long_threads_prompt_is_no_larger_than_its_twentieth(vault, mode
 
 async def test_work_that_is_handed_on_counts_toward_a_goals_cost(vault, model, hours):
     vault.configure(agents=[{"name": "Helper", "remote": True}])
-    vault.add_job(
-        schedule=HOURLY, agents=["Helper"], goal={"condition": "Never.", "maxCostUsd": 0.008}
-    )
+    goal = {"condition": "Never.", "maxCostUsd": 0.008}
+    vault.add_job(schedule=HOURLY, agents=["Helper"], goal=goal, tools=["run_agent"])
     model.script(call("run_agent", name="Helper", task="Go."))
     await hours(3)
     assert len(model.requests) == 4

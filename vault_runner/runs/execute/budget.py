@@ -11,7 +11,7 @@ from typing import NamedTuple
 from vault_runner.agent.faults import CapReached, RunFailed
 from vault_runner.agent.limits import Quote, Usage
 from vault_runner.runs.ledger.memos import Memos
-from vault_runner.runs.memo_keys import COOL_DOWNS
+from vault_runner.runs.memo_keys import BUDGET_ANNOUNCED, COOL_DOWNS
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.services import Services
 
@@ -27,6 +27,11 @@ class Allowance(NamedTuple):
     @property
     def left(self) -> float:
         return round(self.cap - self.spent, 9)
+
+    @property
+    def identity(self) -> list[str | float]:
+        """It changes when the period ends or the budget is changed."""
+        return [self.period, self.first_day.isoformat(), self.cap]
 
     def error(self) -> CapReached:
         state = f"has ${self.left:.4f} left, too little for the next call" if self.left > 0 else ""
@@ -57,7 +62,10 @@ def allowances(services: Services) -> tuple[Allowance, Allowance]:
 
 
 def spent_allowance(services: Services) -> Allowance | None:
-    return next((each for each in allowances(services) if each.spent >= each.cap), None)
+    """One that has nothing left, or too little for a call that a run needed."""
+    refused = services.ledger.memos.get(BUDGET_ANNOUNCED)
+    spent = (each for each in allowances(services) if each.left <= 0 or each.identity == refused)
+    return next(spent, None)
 
 
 def tightest_allowance(services: Services) -> Allowance:

@@ -80,8 +80,7 @@ def _with_failure_context(services: Services, run: Run, outcome: Outcome) -> Out
     repeated = bool(earlier) and earlier[0].outcome.error_key == outcome.error_key
     if outcome.fault == "budget":
         spent = tightest_allowance(services)
-        period: list[str | float] = [spent.period, spent.first_day.isoformat(), spent.cap]
-        repeated = not ledger.memos.set_if_new(BUDGET_ANNOUNCED, period)
+        repeated = not ledger.memos.set_if_new(BUDGET_ANNOUNCED, spent.identity)
         outcome = outcome if repeated else outcome.alerting(str(spent.error()))
     remarks = outcome.remarks
     if run.rights.moves_job and run.job_id and (paths := request.event.get("paths")):

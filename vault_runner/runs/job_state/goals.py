@@ -20,6 +20,7 @@ from vault_runner.runs.request import Outcome
 from vault_runner.settings.jobs import Goal, Job
 
 MET = "The goal was met."
+_COST_SETTING = "`goal.maxCostUsd`"
 _SECONDS = 180
 _JUDGE = (
     "You judge whether a condition has been met, from the report of an agent that worked on it. "
@@ -49,6 +50,9 @@ def count_run(ledger: Ledger, job_id: str, goal: Goal, run: Run, outcome: Outcom
     progress["started"] = min(progress["started"], started)
     progress["runs"] += outcome.status == "ok" or outcome.fault in ("own", "quota")
     progress["dollars"] += run.usage.dollars + ledger.runs.delegated_dollars(run)
+    if goal.max_cost_usd is not None and _COST_SETTING in outcome.advice:
+        # What is left pays for no call, so the goal must end here.
+        progress["dollars"] = max(progress["dollars"], goal.max_cost_usd)
     ledger.memos.set(GOAL_PROGRESS.of(job_id), progress)
 
 
@@ -77,7 +81,7 @@ def within_goal(memos: Memos, job: Job | None, caps: Caps) -> Caps:
     left = round(job.goal.max_cost_usd - (so_far["dollars"] if so_far else 0), 9)
     if caps.dollars and caps.dollars.value <= left:
         return caps
-    return replace(caps, dollars=Cap(max(0, left), "`goal.maxCostUsd`"))
+    return replace(caps, dollars=Cap(max(0, left), _COST_SETTING))
 
 
 async def judge(run: ActiveRun, goal: Goal, answer: str, model: MeteredModel) -> None:
