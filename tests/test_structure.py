@@ -26,6 +26,7 @@ LATE_IMPORTS = {
     "host/jobs/operations.py",
     "host/references.py",
     "host/runtime.py",
+    "host/state_paths.py",
     "plugins/mcp/pool.py",
     "runs/services.py",
     "runs/triggers/anchors.py",

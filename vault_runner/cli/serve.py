@@ -36,6 +36,7 @@ async def serve(
     unix_socket: Path | None,
 ) -> None:
     """Run the schedule, the page and the API until you quit."""
+    from vault_runner.host.state_paths import VaultMoved
     from vault_runner.host.token import VARIABLE, access_token
     from vault_runner.runs.ledger import LedgerLost
     from vault_runner.web.listener import on_port, on_unix_socket
@@ -66,6 +67,9 @@ async def serve(
                         await serving.run()
         except LedgerLost as lost:
             out.warn(str(lost))
+        except VaultMoved as moved:
+            out.warn(str(moved))
+            cli.vault = moved.new
         except asyncio.CancelledError:
             return
 

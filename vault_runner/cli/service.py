@@ -108,6 +108,7 @@ def exec_(
     """Run a vault-runner command, given after --, with the variables in a file."""
     from vault_runner.host.service.env_file import read_variables
     from vault_runner.host.service.windows import unescaped
+    from vault_runner.host.state_paths import current_place
 
     if sys.stdout is None:  # under pythonw
         sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
@@ -118,4 +119,7 @@ def exec_(
         )
     except (Invalid, OSError) as error:
         raise click.UsageError(str(error)) from error
-    context.find_root().command.main([text(word) for word in command], "vault-runner")
+    words = [text(word) for word in command]
+    if "--vault" in words[:-1] and (place := current_place(Path(text(env_file)).parent)):
+        words[words.index("--vault") + 1] = str(place)  # it may have moved since the install
+    context.find_root().command.main(words, "vault-runner")

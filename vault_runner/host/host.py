@@ -101,6 +101,8 @@ class Host:
         self._groups: dict[str, Any] = {}
 
     async def __aenter__(self) -> Self:
+        if self.paths.news:
+            self._say(f"! {self.paths.news}")
         try:
             await self._open()
         except sqlite3.DatabaseError as error:

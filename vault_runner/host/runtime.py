@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -95,7 +95,19 @@ class Runtime:
             await self.refresh()
         ledger = self.services.ledger
         if ledger.runs.open() or ledger.landings.under_way():
+            from vault_runner.runs.recovery import is_abandoned
+
+            if any(is_abandoned(self.services, run) for run in ledger.runs.open()):
+                with suppress(Invalid):
+                    await self.read_newer_notes()
             await self.runner.recover()
+
+    async def read_newer_notes(self, changed: Iterable[str] | None = None) -> None:
+        """Put the ledger right where run notes know more: the `changed` ones, or any."""
+        from vault_runner.runs.triggers.newer_notes import read_newer_notes
+
+        await self.refresh()
+        await asyncio.to_thread(read_newer_notes, self.services, changed)
 
     async def refresh(self) -> Settings:
         """The settings as they are now, with the ledger and the plugins in step."""

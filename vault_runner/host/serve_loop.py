@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import os
+from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -16,7 +17,7 @@ from filelock import FileLock, Timeout
 from vault_runner.errors import Refused, VaultRunnerError
 from vault_runner.host import tick
 from vault_runner.host.runtime import Runtime
-from vault_runner.host.state_paths import serving_host
+from vault_runner.host.state_paths import VaultMoved, serving_host
 from vault_runner.runs.ledger import LedgerLost
 from vault_runner.runs.ledger.database import is_damage
 from vault_runner.runs.memo_keys import WATCH_PROBLEM
@@ -27,6 +28,7 @@ from vault_runner.vault.watcher import Watcher
 WARM_UP = timedelta(seconds=20)
 _TICK_SECONDS = 30
 _HEALTH_SECONDS = 45
+_IF_MOVED = "If you have moved it, run `vault-runner doctor` there, and this host follows."
 _log = logging.getLogger(__name__)
 
 Chore = Callable[[], Awaitable[None]]
@@ -46,6 +48,7 @@ class ServeLoop:
         )
         self._watcher: Watcher | None = None
         self._vault_version = 0
+        self._changes: deque[list[str] | None] = deque()
         self._launched = runtime.services.clock()
         self._warm = False
         self._said: dict[str, set[str]] = {}
@@ -89,7 +92,7 @@ class ServeLoop:
         )
 
     async def run(self) -> None:
-        """Do the chores until cancelled, or until the ledger is lost."""
+        """Do the chores until cancelled, or until the ledger is lost or the vault has moved."""
         while True:
             self.step()
             await asyncio.sleep(1.002 - self._runtime.services.clock().microsecond / 1e6)
@@ -119,19 +122,28 @@ class ServeLoop:
         try:
             await chore()
         except Exception as error:
-            if is_damage(error) or isinstance(error, LedgerLost):
+            if is_damage(error) or isinstance(error, LedgerLost | VaultMoved):
                 self._fatal = error
             elif isinstance(error, VaultMissing):
-                self._say_once("vault", [f"{error} Nothing runs until it is back."])
+                self._say_once("vault", [f"{error} Nothing runs until it is back. {_IF_MOVED}"])
             elif isinstance(error, VaultRunnerError):
                 self._say_once(chore.__name__, [str(error)])
             else:
                 _log.exception("The host's %s chore failed", chore.__name__.strip("_"))
 
     async def _tick(self) -> None:
+        self._runtime.paths.check_not_moved()
         await self._keep_watching()
+        await self._read_newer_notes()
         await tick.due_check(self._runtime, self._vault_version if self._watcher else None)
         await self._reload()
+
+    async def _read_newer_notes(self) -> None:
+        changes = [self._changes.popleft() for _ in range(len(self._changes))]
+        if None in changes or not self._watcher:
+            await self._runtime.read_newer_notes()
+        elif changes:
+            await self._runtime.read_newer_notes({path for each in changes for path in each or ()})
 
     async def _health(self) -> None:
         self._runtime.services.vault.check_present()
@@ -194,6 +206,7 @@ class ServeLoop:
 
     def _on_change(self, paths: list[str] | None) -> None:
         self._vault_version += 1
+        self._changes.append(paths)
         self._runtime.services.index.touch(paths)
         if paths is None:
             self._loop.call_soon_threadsafe(self._begin, self._index)

@@ -1,19 +1,20 @@
 """Finding the vault, and where this machine keeps what does not belong in it."""
 
-import hashlib
 import json
 import os
 import socket
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
 from platformdirs import user_state_path
 
-from vault_runner.errors import Invalid
+from vault_runner.errors import Invalid, Refused
 from vault_runner.files import create_file
+from vault_runner.host.whereabouts import Whereabouts, folder_name
 from vault_runner.runs.locks import is_held
-from vault_runner.settings.jobs import slug
 from vault_runner.vault.vault import Vault
 
 
@@ -39,26 +40,75 @@ def home() -> Path:
     return Path(given).expanduser().absolute() if given else user_state_path("vault-runner", False)
 
 
+class VaultMoved(Refused):
+    """The vault is no longer at the path that it was opened by."""
+
+    def __init__(self, old: Path, new: Path) -> None:
+        super().__init__(f"The vault has moved from {old} to {new}.")
+        self.new = new
+
+
 class StatePaths:
-    """One vault's own folder under the home. Only its owner may look inside."""
+    """One vault's own folder under the home. Only its owner may look inside.
+
+    The folder keeps its name when the vault moves, since an installed service refers to it.
+    """
 
     def __init__(self, vault: Vault) -> None:
-        mark = hashlib.sha256(os.fsencode(vault.root)).hexdigest()[:10]
-        self.folder = home() / "vaults" / f"{slug(vault.name)[:40]}-{mark}"
+        self._vault = vault
+        self.news = ""
+        """What to tell the user, if the vault was just found to be moved or copied."""
+        vaults = home() / "vaults"
+        try:
+            vaults.mkdir(parents=True, exist_ok=True)
+            with FileLock(home() / "vaults.lock"):
+                self.folder, self.whereabouts = self._settle_in(vaults)
+        except OSError as error:
+            raise Invalid(
+                f"The ledger's folder cannot be made in {vaults}: {error.strerror}. "
+                "Set VAULT_RUNNER_HOME to a folder that you can write in."
+            ) from error
         self.ledger = self.folder / "ledger.sqlite"
         self.index = self.folder / "index.sqlite"
         self.log = self.folder / "vault-runner.log"
         self.token = self.folder / "token"
+        self.consent = self.folder / "consent.json"
         self.serving = self.folder / "serving.json"
         self.locks = self.folder / "locks"
-        try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.locks.mkdir(exist_ok=True)
-        except OSError as error:
-            raise Invalid(
-                f"The ledger's folder {self.folder} cannot be made: {error.strerror}. "
-                "Set VAULT_RUNNER_HOME to a folder that you can write in."
-            ) from error
+
+    def check_not_moved(self) -> None:
+        """Raise VaultMoved if a command has since opened this vault at another path."""
+        if (place := current_place(self.folder)) and place != self._vault.root:
+            raise VaultMoved(self._vault.root, place)
+
+    def _settle_in(self, vaults: Path) -> tuple[Path, Whereabouts]:
+        here = Whereabouts.of(self._vault.root, self._vault.config_dir)
+        for folder in chain([vaults / folder_name(self._vault.root)], vaults.iterdir()):
+            before = Whereabouts.read(folder)
+            if before and (before.path, before.stamp) == (here.path, here.stamp):
+                record = here.after(before)
+                break
+        else:
+            from vault_runner.host.ledger_search import LedgerSearch
+
+            folder, record = LedgerSearch(self._vault, here, vaults).choose()
+            before = Whereabouts.read(folder)
+            self.news = "" if before and before.path == here.path else record.remark
+        folder.mkdir(mode=0o700, exist_ok=True)
+        (folder / "locks").mkdir(exist_ok=True)
+        if record != before:
+            try:
+                record.write(folder)
+            except OSError:  # on a full disk, a vault that has not moved must still open
+                if self.news or not (folder / "ledger.sqlite").exists():
+                    raise
+        return folder, record
+
+
+def current_place(state_folder: Path) -> Path | None:
+    """Where the vault of a state folder was last opened, if it is still there."""
+    record = Whereabouts.read(state_folder)
+    return Path(record.path) if record and record.is_occupied else None
 
 
 def serving_host(paths: StatePaths) -> dict[str, Any] | None:

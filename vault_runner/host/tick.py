@@ -26,6 +26,7 @@ _log = logging.getLogger(__name__)
 async def tick_once(runtime: Runtime) -> list[RunView]:
     """All the chores of a serving host, once. Returns the runs that it started, once they end."""
     services = runtime.services
+    await runtime.read_newer_notes()
     await runtime.start()
     if services.owner_warning:
         runtime.say(f"! {services.owner_warning}")

@@ -94,6 +94,8 @@ BEFORE_RUN = RunMemo[BeforeRun]("before")
 SCHEDULE_HERE = HostMemo[str | bool]("schedule_here")
 """False on a machine that does not own the schedule. Otherwise `ownerSince`, or True."""
 LAST_TICK = HostMemo[float]("ticked")
+NOTES_READ_UNTIL = HostMemo[int]("notes_read_until")
+"""The file time, in nanoseconds, up to which changed run notes have been read."""
 LAST_TIDY = HostMemo[str]("tidied")
 OVERDUE_JOBS = HostMemo[list[str]]("overdue")
 PING_PROBLEM = HostMemo[str]("ping_problem")

@@ -60,6 +60,8 @@ class DoctorOperations(Operations):
         jobs = counted(len(settings.entries), "job")
         yield _finding("ok", f"Vault: {services.vault.root} ({jobs}, {settings.zone})")
         yield _finding("ok", f"Ledger and log: {paths.folder}")
+        if remark := paths.whereabouts.remark:
+            yield _finding("ok", remark)
         for damaged in paths.folder.glob("ledger.damaged-*.sqlite"):
             yield _finding("warning", f"A damaged ledger was set aside as {damaged}.")
         spent = spent_allowance(services)

@@ -102,17 +102,17 @@ class Runs(LedgerTable):
         )
         return request
 
-    def add_past(
-        self, request: RunRequest, started: datetime, ended: datetime, outcome: Outcome, note: str
-    ) -> None:
-        """Record a run that is known only from its note."""
+    def end_as_noted(self, run_id: str, ended: datetime, outcome: Outcome, note: str) -> None:
+        """Record an end that is known only from the run's note. Nothing is left to do for it."""
         self._update(
-            self.add(request, None, started).id,
+            run_id,
             status=outcome.status,
             summary=outcome.summary,
             outcome=outcome,
             ended_at=ended,
             note=note,
+            **dict.fromkeys(("retry_at", "owner", "trouble")),
+            **dict.fromkeys(("reserved", "to_land", "to_note", "to_announce"), 0),
         )
 
     def admit(self, run_id: str, now: datetime, deadline: datetime) -> bool:

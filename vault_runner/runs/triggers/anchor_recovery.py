@@ -1,83 +1,85 @@
-"""Recovering each job's last attempt from its run notes, when the ledger does not have it."""
+"""Entering in the ledger the runs that it knows of only from their notes. It blocks."""
 
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from typing import Any
+from collections.abc import Iterable
+from datetime import datetime
 
-from vault_runner.errors import VaultRunnerError
-from vault_runner.runs.ledger import Ledger
-from vault_runner.runs.request import Outcome, RunRequest, new_id
+from vault_runner.agent.limits import Usage
+from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.request import RunRequest, new_id
+from vault_runner.runs.services import Services
+from vault_runner.runs.triggers.noted_runs import NotedRun, noted_runs
 from vault_runner.scheduling.due import ON_TIME, slot_claimed_by_hand
 from vault_runner.settings.jobs import Job
-from vault_runner.settings.settings import Settings
-from vault_runner.vault.paths import is_note
-from vault_runner.vault.syntax.properties import body_of, read_properties
-from vault_runner.vault.vault import Vault
-
-_HEAD_BYTES = 4096
 
 
-@dataclass(frozen=True)
-class Attempt:
-    path: str
-    ran_at: datetime
-    properties: dict[str, Any]
-    body: str
+def runs_in_vault(services: Services) -> list[NotedRun]:
+    """Notes get moved, so this reads the start of every one."""
+    paths = (entry.path for entry in services.vault.walk())
+    return still_counting(services, noted_runs(services.vault, paths))
 
 
-def last_attempts(vault: Vault) -> dict[str, Attempt]:
-    """Each job's latest run note. Notes get moved, so it reads the start of every one."""
-    latest: dict[str, Attempt] = {}
-    for entry in vault.walk():
-        with suppress(OSError, VaultRunnerError, KeyError, ValueError):
-            if attempt := is_note(entry.path) and _attempt_in(vault, entry.path):
-                job_id = str(attempt.properties["job_id"])
-                if job_id not in latest or attempt.ran_at > latest[job_id].ran_at:
-                    latest[job_id] = attempt
-    return latest
+def still_counting(services: Services, found: Iterable[NotedRun]) -> list[NotedRun]:
+    """Each job's latest run, and those that count against this month's budget, oldest first."""
+    zone = services.settings.zone
+    month = services.clock().astimezone(zone).replace(day=1, hour=0, minute=0, second=0)
+    latest: dict[str, NotedRun] = {}
+    paid: list[NotedRun] = []
+    for noted in found:
+        if noted.id and noted.usage.dollars and noted.ran_at >= month:
+            paid.append(noted)
+        if noted.job_id and noted.ran_at >= latest.get(noted.job_id, noted).ran_at:
+            latest[noted.job_id] = noted
+    by_path = {noted.path: noted for noted in (*paid, *latest.values())}
+    return sorted(by_path.values(), key=lambda noted: noted.ran_at)
 
 
-def restore(ledger: Ledger, settings: Settings, job: Job, attempt: Attempt) -> datetime:
-    """Enter the attempt and its claim in the ledger. Returns the anchor that it left."""
-    properties, ran_at = attempt.properties, attempt.ran_at
-    slot = None
-    with suppress(KeyError, ValueError):
-        slot = _instant(properties["slot"])
-    trigger = (
-        properties.get("trigger")
-        if properties.get("trigger") in ("manual", "event")
-        else "schedule"
+def restore(services: Services, found: Iterable[NotedRun]) -> dict[str, datetime]:
+    """Enter runs, with their claims and costs. Returns the anchor that each job was left with."""
+    settings, anchors = services.settings, {}
+    for noted in found:
+        if job := settings.jobs.get(noted.job_id):
+            slot, ran_at = noted.slot, noted.ran_at
+            by_hand = noted.trigger == "manual"
+            if (
+                claimed := slot_claimed_by_hand(job, settings.zone_of(job), ran_at)
+                if by_hand
+                else slot
+            ):
+                services.ledger.jobs.claim(job.id, claimed)
+            anchors[job.id] = slot if slot and ran_at - slot <= ON_TIME else ran_at
+        if not services.ledger.runs.exists(noted.id) and (job or noted.usage.dollars):
+            _add_run(services, job, noted)
+    return anchors
+
+
+def end_as_noted(services: Services, run: Run, noted: NotedRun) -> None:
+    """Close a run that the ledger holds unfinished, though its note is written."""
+    ledger = services.ledger
+    for landing in ledger.landings.of_run(run.id):
+        if landing.state in ("staged", "landing"):
+            ledger.landings.remove(landing.seq)
+    if not run.ended_at and noted.usage.dollars > run.usage.dollars:
+        rest = Usage(dollars=noted.usage.dollars - run.usage.dollars)
+        _add_spend(services, run.request.job, noted, rest)
+    outcome = run.outcome if run.ended_at else noted.outcome
+    ledger.runs.end_as_noted(run.id, noted.ran_at + noted.duration, outcome, noted.path)
+
+
+def _add_run(services: Services, job: Job | None, noted: NotedRun) -> None:
+    runs = services.ledger.runs
+    request = RunRequest.of(
+        services.settings, job, id=noted.id or new_id(), trigger=noted.trigger, slot=noted.slot
     )
-    zone = settings.zone_of(job)
-    if claimed := slot_claimed_by_hand(job, zone, ran_at) if trigger == "manual" else slot:
-        ledger.jobs.claim(job.id, claimed)
-    run_id = str(properties.get("run_id") or new_id())
-    if run_id.isalnum() and not ledger.runs.exists(run_id):
-        request = RunRequest.of(settings, job, id=run_id, trigger=trigger, slot=slot)
-        failed = properties.get("status") == "error"
-        outcome = (
-            Outcome(status="error", error=f"See {attempt.path}.")
-            if failed
-            else Outcome(status="ok", answer=attempt.body)
-        )
-        took = properties.get("duration_ms")
-        duration = timedelta(milliseconds=took if type(took) is int and 0 < took < 10**9 else 0)
-        ledger.runs.add_past(request, ran_at, ran_at + duration, outcome, attempt.path)
-    return slot if slot and ran_at - slot <= ON_TIME else ran_at
+    if job is None:
+        agent = str(noted.properties.get("agent") or "") or None
+        request = request.model_copy(update={"purpose": "agent", "agent_name": agent})
+    run_id = runs.add(request, None, noted.ran_at).id
+    runs.end_as_noted(run_id, noted.ran_at + noted.duration, noted.outcome, noted.path)
+    if noted.id and noted.usage.dollars:
+        _add_spend(services, job, noted, noted.usage)
 
 
-def _attempt_in(vault: Vault, path: str) -> Attempt | None:
-    with vault.open(path) as file:
-        head = file.read(_HEAD_BYTES)
-    if b"scheduled-run" not in head:
-        return None
-    text = head.decode("utf-8-sig", errors="ignore")
-    properties = read_properties(text)
-    if properties.get("curtis") != "scheduled-run":
-        return None
-    return Attempt(path, _instant(properties["ran_at"]), properties, body_of(text).strip())
-
-
-def _instant(value: Any) -> datetime:
-    return datetime.fromisoformat(str(value)).astimezone(UTC)
+def _add_spend(services: Services, job: Job | None, noted: NotedRun, usage: Usage) -> None:
+    day = noted.ran_at.astimezone(services.settings.zone).date()
+    payer = (job.id, job.name) if job else ("", "Not a job")
+    services.ledger.spend.add(day, *payer, usage)

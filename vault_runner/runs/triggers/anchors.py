@@ -31,25 +31,24 @@ def sync(services: Services) -> Settings:
     ledger = services.ledger
     ownership_term = services.owns_schedule and (services.settings.options.owner_since or True)
     arriving = ownership_term and ledger.memos.get(SCHEDULE_HERE) != ownership_term
-    attempts = {}
+    noted = []
     if arriving and services.settings.jobs:
-        from vault_runner.runs.triggers.anchor_recovery import last_attempts
+        from vault_runner.runs.triggers.anchor_recovery import restore, runs_in_vault
 
-        attempts = last_attempts(services.vault)
+        noted = runs_in_vault(services)
     with ledger.transaction():
         services.store.reload()  # inside the lock, so that older settings never undo newer ones
         settings, states, now = services.settings, ledger.jobs.all(), services.clock()
-        for job in settings.jobs.values():
+        jobs = settings.jobs.values()
+        synced = [_synced(ledger, settings, job, states.get(job.id), now) for job in jobs]
+        anchors = restore(services, noted) if noted else {}
+        for job, state in zip(jobs, synced, strict=True):
             before = states.pop(job.id, None)
-            state = _synced(ledger, settings, job, before, now)
             if arriving and before and ledger.memos.get(SCHEDULE_HERE) != ownership_term:
                 ledger.memos.set(
                     BASELINE_TAKEN.of(job.id), None
                 )  # the other machine dealt with the past
-            if job.id in attempts:
-                from vault_runner.runs.triggers.anchor_recovery import restore
-
-                anchor = restore(ledger, settings, job, attempts[job.id])
+            if anchor := anchors.get(job.id):
                 starts_now = before is None and not (job.created_at or job.last_fired_at)
                 state = state._replace(anchor=anchor if starts_now else max(anchor, state.anchor))
             if (state := with_anchor(settings, job, state, state.anchor)) != before:

@@ -1,6 +1,7 @@
 """Notes created or changed under a job's glob, once they have been still for a while. Blocking."""
 
 import hashlib
+from datetime import datetime
 from typing import NamedTuple
 
 from vault_runner.runs.ledger.memos import Markers, Memos
@@ -34,6 +35,17 @@ def take_baselines(services: Services) -> None:
                     services.ledger.markers.clear(job.id, "event")
                     services.ledger.markers.move(job.id, "event", digests)
                     services.ledger.memos.set(BASELINE_TAKEN.of(job.id), True)
+
+
+def mark_seen_until(services: Services, job: Job, event: OnEvent, ran_at: datetime) -> None:
+    """Mark as seen the files that had settled by the time of a run that the ledger has missed."""
+    settled = ran_at.timestamp() + 1 - event.settle_seconds  # a note gives whole seconds
+    seen = {
+        path: now.digest
+        for path, now in _scan(services, event).found.items()
+        if max(now.entry.mtime_ns, now.entry.ctime_ns) / 1e9 <= settled
+    }
+    services.ledger.markers.move(job.id, "event", seen)
 
 
 def arrivals(services: Services, job: Job, event: OnEvent) -> Arrivals:
