@@ -62,6 +62,8 @@ LEFT_OVER = JobMemo[list[str]]("left_over")
 """Files that started a run and were not dealt with. The next run gets them."""
 FURTHER_RUN = JobMemo[bool]("further_run")
 """The files that are left over are to get a run of their own."""
+DONE_SO_FAR = JobMemo[list[str]]("done_so_far")
+"""The notes of a `forEach` filter that runs dealt with before a cap stopped them."""
 GOAL_PROGRESS = JobMemo[GoalProgress]("goal_progress")
 GOAL_FEEDBACK = JobMemo[str]("goal_feedback")
 HEALTH_FINDINGS = JobMemo[list[str]]("finding")

@@ -20,6 +20,8 @@ class Step(Model):
     """Any text in them may hold the prompt's `{{variables}}`."""
     title: Annotated[Name | None, BlankIsUnset] = None
     """What its result is called: in the prompt, or as a heading when there is no prompt."""
+    show: bool = False
+    """Put its result in the answer as it is, above what the model writes."""
 
     @model_validator(mode="before")
     @classmethod
@@ -71,6 +73,10 @@ class OutputSection(Model):
     """It may hold `{{variables}}`, such as `{{daily_note}}`. It is made if it is missing."""
     heading: Annotated[Name | None, BlankIsUnset] = None
     """The section that the answer replaces. With none, it replaces all but the properties."""
+
+    @property
+    def is_for_each_note(self) -> bool:
+        return bool(_NOTE_VARIABLE.search(f"{self.note} {self.heading}"))
 
     @model_validator(mode="before")
     @classmethod

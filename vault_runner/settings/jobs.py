@@ -161,6 +161,8 @@ class Job(Model):
             raise ValueError("forEach: is needed with a `form`, to say which notes it is for")
         if self.for_each is None and any(step.is_for_each_note for step in self.steps):
             raise ValueError("forEach: is needed when a step uses {{note}} or {{title}}")
+        if self.for_each is None and self.output and self.output.is_for_each_note:
+            raise ValueError("forEach: is needed when `output` uses {{note}} or {{title}}")
         if self.changes == "none" and (self.form or self.output):
             key = "form" if self.form else "output"
             raise ValueError(f"changes: should be apply or review, because `{key}` edits notes")

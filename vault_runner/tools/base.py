@@ -70,6 +70,8 @@ class ToolContext:
     run: RunHandle
     task_lines: dict[str, dict[int, tuple[int, str]]] = field(default_factory=dict)
     """By note and by the line that a task was last listed at: its line now, and its text."""
+    for_people: bool = False
+    """The result goes into a note as it is, so it should be Markdown that reads well."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Vault paths as text: relative, with forward slashes, compared in NFC and without case."""
 
+import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -23,6 +24,11 @@ def is_inside(path: str, folders: Iterable[str]) -> bool:
 
 def is_note(path: str) -> bool:
     return path.lower().endswith(".md")
+
+
+def note_title(path: str) -> str:
+    """A file's name, without its folder and its ending."""
+    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def is_conflict_copy(path: str) -> bool:

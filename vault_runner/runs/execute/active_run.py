@@ -105,10 +105,10 @@ class ActiveRun:
     def context(self) -> ToolContext:
         return ToolContext(self.services.vault, self.services.index, self.staging, self.now, self)
 
-    def toolbox(self, tools: Iterable[Tool]) -> Toolbox:
+    def toolbox(self, tools: Iterable[Tool], context: ToolContext | None = None) -> Toolbox:
         """Those of `tools` that this run may use."""
         may_write = self.request.rights.may_write and not (self.job and self.job.changes == "none")
-        return Toolbox(tools, self.classes, may_write, self.context, self)
+        return Toolbox(tools, self.classes, may_write, context or self.context, self)
 
     def allows(self, tool_class: ToolClass) -> bool:
         return tool_class in self.classes

@@ -4,20 +4,21 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import agent_of, persona_of, tool_classes
 from vault_runner.agent.limits import Caps, Meter, caps_of
 from vault_runner.agent.loop import converse
 from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.models.pricing import has_price
-from vault_runner.agent.prompt import system_message, task_message
-from vault_runner.agent.time_limit import time_limit
+from vault_runner.agent.time_limit import Deadline, time_limit
 from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
+from vault_runner.runs.execute.asking import Asking, refuse_failed_edits
+from vault_runner.runs.execute.output import write_output
 from vault_runner.runs.execute.prompt_inputs import brief
 from vault_runner.runs.execute.run_tools import run_tools
-from vault_runner.runs.execute.steps import as_answer, as_material, run_steps
+from vault_runner.runs.execute.steps import as_material, run_steps, with_shown
+from vault_runner.runs.for_each.all_notes import for_each
 from vault_runner.runs.job_state import goals
 from vault_runner.runs.job_state.thread import save_for_next_run
 from vault_runner.runs.json_views import run_view
@@ -29,7 +30,6 @@ from vault_runner.runs.triggers.watch import News, news_for
 from vault_runner.settings.jobs import Limits
 from vault_runner.tools.base import Tool
 from vault_runner.tools.catalog import VAULT_TOOLS
-from vault_runner.tools.toolbox import Toolbox
 
 RunToEnd = Callable[[RunRequest, RunOverrides], Awaitable[Run]]
 
@@ -54,8 +54,8 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
     caps = caps_of(options, run.job.limits if run.job else Limits(), agent.max_turns)
     model = None if job and not job.calls_model else _model_for(run, caps, overrides)
     try:
-        async with time_limit(caps.seconds):
-            answer = await _work(run, model, overrides, run_to_end)
+        async with time_limit(caps.seconds) as deadline:
+            answer = await _work(run, model, overrides, run_to_end, deadline)
     finally:
         if model:
             _remark_on_models(run, model)
@@ -68,6 +68,9 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
         await goals.judge(run, job.goal, answer, model)
     elif job and run.verdict == "stop_condition_met":
         run.completes = "Its stop condition was met."
+    output = job.output if job and answer and run.verdict != "nothing_new" else None
+    if output and not output.is_for_each_note:
+        await asyncio.to_thread(write_output, run, run.context, output, answer)
     return await _succeed(run, answer)
 
 
@@ -85,7 +88,11 @@ def _model_for(run: ActiveRun, caps: Caps, overrides: RunOverrides) -> MeteredMo
 
 
 async def _work(
-    run: ActiveRun, model: MeteredModel | None, overrides: RunOverrides, run_to_end: RunToEnd
+    run: ActiveRun,
+    model: MeteredModel | None,
+    overrides: RunOverrides,
+    run_to_end: RunToEnd,
+    deadline: Deadline,
 ) -> str:
     """Gather what the job needs, have the model judge it if there is one, and give the answer."""
     services, request, job = run.services, run.request, run.request.own_job
@@ -98,41 +105,44 @@ async def _work(
     briefing = await asyncio.to_thread(
         brief, run, bool(persona and persona.uses_memory), news.paths
     )
-    tools = [*VAULT_TOOLS]
     has_tools = bool(model and any(ref.takes_tools for ref in model.choices))
-    if request.rights.gets_plugin_tools and (has_tools or (job and job.steps)):
-        tools += await services.extensions.tools_for(run)
-        _check_servers(run, tools)
-    gathered = await run_steps(run, job.steps if job else (), run.toolbox(tools))
+    tools = await _tools_for(run, has_tools or bool(job and job.steps))
+    gathered = await run_steps(run, job, tools, run.context) if job else []
     found_nothing = gathered and all(each.is_empty for each in gathered)
-    if job and job.quiet and found_nothing and not (any(news) or request.event):
+    is_for_each = job is not None and job.for_each is not None
+    if job and job.quiet and found_nothing and not (is_for_each or any(news) or request.event):
         run.verdict, model = "nothing_new", None
-    if not (model and persona):
-        return as_answer(gathered)
-    if request.rights.gets_run_tools:
-        tools += run_tools(run, partial(_delegate, run, model.meter, run_to_end))
-    if run.job and run.job.tools is not None:
-        tools = [tool for tool in tools if tool.name in run.job.tools]
-    toolbox = run.toolbox([*overrides.tools, *tools] if has_tools else [])
-    material = [*briefing.material, *news.material, *as_material(gathered), *overrides.material]
-    slot = request.slot and request.slot.astimezone(request.zone)
-    conversation = Conversation(
-        system_message(persona, bool(toolbox.offered), briefing.memory, overrides.role),
-        task_message(material, services.clock().astimezone(request.zone), slot, run.task),
-    )
-    answer = await converse(conversation, model, toolbox, run)
-    if request.rights.gets_run_tools and not (run.question or run.verdict == "failed"):
+    asking = None
+    if model and persona:
+        offered = [*tools]
+        if request.rights.gets_run_tools and not is_for_each:
+            offered += run_tools(run, partial(_delegate, run, model.meter, run_to_end))
+        if run.job and run.job.tools is not None:
+            offered = [tool for tool in offered if tool.name in run.job.tools]
+        briefing.material.extend([*news.material, *as_material(gathered), *overrides.material])
+        offered = [*overrides.tools, *offered] if has_tools else []
+        asking = Asking(run, model, persona, briefing, offered)
+    if job and is_for_each:
+        return with_shown(gathered, await for_each(run, job, news.paths, tools, asking, deadline))
+    return with_shown(gathered, await _ask(asking, overrides.role) if asking else None)
+
+
+async def _tools_for(run: ActiveRun, with_plugins: bool) -> list[Tool]:
+    tools = [*VAULT_TOOLS]
+    if with_plugins and run.request.rights.gets_plugin_tools:
+        tools += await run.services.extensions.tools_for(run)
+        _check_servers(run, tools)
+    return tools
+
+
+async def _ask(asking: Asking, role: str) -> str:
+    run = asking.run
+    toolbox = run.toolbox(asking.tools)
+    conversation = asking.conversation(bool(toolbox.offered), (), run.task, role)
+    answer = await converse(conversation, asking.model, toolbox, run)
+    if run.request.rights.gets_run_tools and not (run.question or run.verdict == "failed"):
         refuse_failed_edits(toolbox, answer)
     return answer
-
-
-def refuse_failed_edits(toolbox: Toolbox, answer: str) -> None:
-    if toolbox.edit_errors and not toolbox.has_edited:
-        raise RunFailed(
-            f"Every edit that the model tried failed. The last: {toolbox.edit_errors[-1]}",
-            "Correct the task, or try another model. The run's log has each call.",
-            partial=answer,
-        )
 
 
 def _check_servers(run: ActiveRun, tools: list[Tool]) -> None:

@@ -52,8 +52,9 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
         material.append(
             tagged("data", json.dumps(event, ensure_ascii=False), about="what started this run")
         )
-    material += _file_material(run, notes_for(run), "the files that started this run")
-    material += _file_material(run, changed, "files changed since the last successful run")
+    if not job or job.for_each is None:
+        material += _file_material(run, notes_for(run), "the files that started this run")
+        material += _file_material(run, changed, "files changed since the last successful run")
     facts = instructions.read_memory(vault, run.settings.options) if uses_memory else []
     return Briefing(Memory(_conventions(run), facts), material)
 

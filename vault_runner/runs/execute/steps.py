@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from vault_runner.agent.faults import RunFailed
@@ -11,8 +12,10 @@ from vault_runner.errors import StorageFault, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.variables import filled
 from vault_runner.settings.job_work import Step
-from vault_runner.tools.base import Nothing
-from vault_runner.tools.toolbox import Toolbox, bounded
+from vault_runner.settings.jobs import Job
+from vault_runner.tools.base import Nothing, Tool, ToolContext
+from vault_runner.tools.read.shared import without_offsets
+from vault_runner.tools.toolbox import bounded
 
 
 class StepResult(NamedTuple):
@@ -23,13 +26,15 @@ class StepResult(NamedTuple):
 
 
 async def run_steps(
-    run: ActiveRun, steps: Sequence[Step], toolbox: Toolbox, note: str | None = None
+    run: ActiveRun, job: Job, tools: Sequence[Tool], context: ToolContext, note: str | None = None
 ) -> list[StepResult]:
     """Run the steps that are for each note if `note` is given, and the others if it is not."""
     results = []
-    for number, step in enumerate(steps, 1):
+    for number, step in enumerate(job.steps, 1):
         if step.is_for_each_note != bool(note):
             continue
+        for_people = step.show or not job.calls_model
+        toolbox = run.toolbox(tools, replace(context, for_people=for_people))
         arguments = await asyncio.to_thread(filled, run, step.arguments, note)
         shown = f"Step {number}: {step.tool} {json.dumps(arguments, ensure_ascii=False)}"
         try:
@@ -39,22 +44,35 @@ async def run_steps(
         except VaultRunnerError as error:
             run.call_log.log("step", shown, f"Error: {error}")
             raise _failure(f"Step {number} ({step.tool}) failed", error) from error
-        results.append(StepResult(step, bounded(result), isinstance(result, Nothing)))
+        text = without_offsets(bounded(result)) if for_people else bounded(result)
+        results.append(StepResult(step, text, isinstance(result, Nothing)))
         run.call_log.log("step", shown, results[-1].text)
     return results
 
 
 def as_material(results: Sequence[StepResult]) -> list[str]:
     """The results, for a prompt."""
-    return [tagged("data", each.text, about=each.step.title or each.step.tool) for each in results]
-
-
-def as_answer(results: Sequence[StepResult]) -> str:
-    """The results, for people: the answer of a job that calls no model."""
-    return "\n\n".join(
-        f"## {each.step.title}\n\n{each.text.strip()}" if each.step.title else each.text.strip()
+    return [
+        tagged("data", each.text, about=each.step.title or each.step.tool)
         for each in results
-    )
+        if each.text.strip()
+    ]
+
+
+def with_shown(results: Sequence[StepResult], answer: str | None = None) -> str:
+    """The results of the steps that are marked `show`, and then the model's answer.
+
+    With no model's answer and no step marked, all are shown.
+    """
+    shown = [each for each in results if each.step.show] or (results if answer is None else [])
+    parts = [
+        f"## {each.step.title}\n\n{each.text.strip()}" if each.step.title else each.text.strip()
+        for each in shown
+        if each.text.strip()
+    ]
+    if answer and parts and not answer.lstrip().startswith("#"):
+        parts.append("---")  # or the model's words would seem to belong to the last heading
+    return "\n\n".join([*parts, answer] if answer else parts)
 
 
 def _failure(subject: str, error: VaultRunnerError) -> RunFailed:

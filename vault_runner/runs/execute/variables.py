@@ -1,6 +1,5 @@
 """The `{{variables}}` of a job's prompt, steps and output, and their values in one run."""
 
-import posixpath
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
@@ -9,7 +8,8 @@ from vault_runner.agent.prompt import fill, variables_in
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.job_state.thread import period_start
 from vault_runner.runs.memo_keys import LAST_SUCCESS
-from vault_runner.vault.periodic.notes import daily_note_path
+from vault_runner.vault.paths import note_title
+from vault_runner.vault.periodic.notes import PeriodicNotes, daily_note_path
 
 
 def _since(run: ActiveRun) -> str:
@@ -27,6 +27,7 @@ _VALUES: dict[str, Callable[[ActiveRun], str]] = {
     "since": _since,
     "period": lambda run: f"{_since(run)} to {run.now:%Y-%m-%d %H:%M}",
     "daily_note": lambda run: daily_note_path(run.services.vault, run.now.date()),
+    "weekly_note": lambda run: PeriodicNotes(run.services.vault, "week").path(run.now.date()),
 }
 VARIABLES = tuple(_VALUES)
 NOTE_VARIABLES = ("note", "title")
@@ -43,5 +44,5 @@ def filled(run: ActiveRun, value: Any, note: str | None = None) -> Any:
         return value
     values = {name: _VALUES[name](run) for name in variables_in(value) if name in _VALUES}
     if note:
-        values |= {"note": note, "title": posixpath.splitext(posixpath.basename(note))[0]}
+        values |= {"note": note, "title": note_title(note)}
     return fill(value, values)

@@ -28,7 +28,7 @@ def take_baselines(services: Services) -> None:
     """Mark as seen the files that exist when a job is added, resumed or given a new glob."""
     for job, event in services.settings.event_jobs:
         if event.is_about_notes and not services.ledger.memos.get(BASELINE_TAKEN.of(job.id)):
-            found, unread = _scan(services, event)
+            found, unread = files_under(services, event)
             digests = dict.fromkeys(unread, _UNREAD) | {p: f.digest for p, f in found.items()}
             with services.ledger.transaction():
                 if not services.ledger.memos.get(BASELINE_TAKEN.of(job.id)):
@@ -42,7 +42,7 @@ def mark_seen_until(services: Services, job: Job, event: OnEvent, ran_at: dateti
     settled = ran_at.timestamp() + 1 - event.settle_seconds  # a note gives whole seconds
     seen = {
         path: now.digest
-        for path, now in _scan(services, event).found.items()
+        for path, now in files_under(services, event).found.items()
         if max(now.entry.mtime_ns, now.entry.ctime_ns) / 1e9 <= settled
     }
     services.ledger.markers.move(job.id, "event", seen)
@@ -50,11 +50,11 @@ def mark_seen_until(services: Services, job: Job, event: OnEvent, ran_at: dateti
 
 def arrivals(services: Services, job: Job, event: OnEvent) -> Arrivals:
     ledger, news = services.ledger, dict[str, Scanned]()
-    scan = _scan(services, event)  # with no lock held, since a file may be slow to open
+    scan = files_under(services, event)  # with no lock held, since a file may be slow to open
     digests = {path: now.digest for path, now in scan.found.items()}
     if digests != ledger.markers.get(job.id, "event"):
         with services.landing_lock:  # so that a run's writes and their markers are seen together
-            news = _sort_out(ledger.markers, job, event, scan := _scan(services, event))
+            news = _sort_out(ledger.markers, job, event, scan := files_under(services, event))
     if ledger.memos.set_if_new(UNREAD_FILES.of(job.id), scan.unread_text or None) and scan.unread:
         ledger.events.decided(job.id, "waiting", scan.unread_text)
     entries = [news[path].entry for path in sorted(news)]
@@ -107,7 +107,7 @@ def _still(memos: Memos, now: float, job: Job, event: OnEvent, entries: list[Ent
     return still
 
 
-def _scan(services: Services, event: OnEvent) -> Scan:
+def files_under(services: Services, event: OnEvent) -> Scan:
     glob = event.path or ""
     scan = services.scanner.scan([glob], services.settings.run_folders)
     if names_other_files(glob):

@@ -16,6 +16,7 @@ from vault_runner.tools.read.shared import (
     Listing,
     in_view,
     instant_of,
+    link_to,
     local_time,
     more_from,
     unread,
@@ -93,7 +94,7 @@ def list_changes(given: ListChanges, context: ToolContext) -> str:
     span = f" until {local_time(until, context)}" if given.until else ""
     shown = [f"Changed since {local_time(since, context)}{span}: {verbs}"]
     most = max(_FEWEST_LINES, _LINES_IN_ALL // len(changes)) if given.lines is None else given.lines
-    room = PAGE_CHARACTERS
+    most, room = 0 if context.for_people else most, PAGE_CHARACTERS
     for change in changes[given.offset : given.offset + PAGE_ITEMS]:
         entry = "\n".join([_heading(change, context), *_lines(change, most, context)])
         if (room := room - len(entry)) < 0 and len(shown) > 1:
@@ -116,7 +117,10 @@ def _made_by(who: str, changes: list[NoteChange]) -> Iterator[NoteChange]:
 
 def _heading(change: NoteChange, context: ToolContext) -> str:
     verb = f"moved from {change.source}" if change.verb == "moved" else change.verb
-    parts = [f"{change.path}: {verb} {local_time(change.at, context)}"]
+    name = change.path
+    if context.for_people:
+        name = f"- {name if change.verb == 'deleted' else link_to(name)}"
+    parts = [f"{name}: {verb} {local_time(change.at, context)}"]
     if change.jobs:
         names = " and ".join(f'"{job}"' for job in change.jobs)
         parts.append(f"{'' if change.only_jobs else 'partly '}by job {names}")

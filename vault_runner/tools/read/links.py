@@ -12,6 +12,7 @@ from vault_runner.tools.read.shared import (
     every_path,
     find_file,
     in_view,
+    link_to,
     page,
     unread,
     view_of,
@@ -53,28 +54,36 @@ def list_links(given: ListLinks, context: ToolContext) -> str:
     everywhere = View((), given.include_hidden, view.staged, excluded=True)
     sources = context.index.files(everywhere) if given.kind == "orphans" else notes
     graph = Graph(every_path(context), sources, read, lambda: context.index.files(scope))
+    line = _line_for_people if context.for_people else _line_for_model
     shown = range(given.offset, given.offset + PAGE_ITEMS)
     if given.kind == "backlinks":
-        lines = [_line(source, link) for source, link in graph.backlinks(path)]
+        lines = [line(source, link) for source, link in graph.backlinks(path)]
     elif given.kind == "broken":
         lines = [
-            f"{_line(source, link)} ({fault}{_hint(graph, source, link) if at in shown else ''})"
+            f"{line(source, link)} ({fault}{_hint(graph, source, link) if at in shown else ''})"
             for at, (source, link, fault) in enumerate(graph.broken())
         ]
     elif given.kind == "orphans":
         reached = graph.reached()
         lines = [note.path for note in notes if is_note(note.path) and note.path not in reached]
+        lines = [f"- {link_to(each)}" for each in lines] if context.for_people else lines
     else:
         links = [link for note in notes for link in note.links()]
-        lines = [f"{_line(path, link)} ({_end(graph, path, link, scope)})" for link in links]
+        lines = [f"{line(path, link)} ({_end(graph, path, link, scope)})" for link in links]
     noun = given.kind + (" links" if given.kind in ("broken", "outgoing") else "")
     unchecked = unread(note for note in sources if in_view(note.path, scope))
     return with_remarks(page(lines, given.offset, noun), unchecked)
 
 
-def _line(source: str, link: Link) -> str:
+def _line_for_model(source: str, link: Link) -> str:
     subpath = f"#{link.subpath}" if link.subpath else ""
     return f"{source}:{link.line}: {'!' * link.embed}[[{link.target}{subpath}]]"
+
+
+def _line_for_people(source: str, link: Link) -> str:
+    """The link is shown as code, or the report would hold a broken link of its own."""
+    target = link.target + (f"#{link.subpath}" if link.subpath else "")
+    return f"- `{target.replace('`', '')}` in {link_to(source)}"
 
 
 def _hint(graph: Graph, source: str, link: Link) -> str:

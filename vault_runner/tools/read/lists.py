@@ -12,6 +12,7 @@ from vault_runner.tools.read.shared import (
     Listing,
     fitting,
     instant_of,
+    link_to,
     local_time,
     more_from,
     page,
@@ -88,6 +89,7 @@ def list_notes(given: ListArguments, context: ToolContext) -> str:
             listed.replace("\n", f" ({missing})\n", 1) if notes else Nothing(f"{listed} {missing}")
         )
     is_first_of_many = not given.offset and listed.count("\n") < len(notes)
+    is_first_of_many &= not context.for_people
     return with_remarks(listed, _folders(notes, given.folder) if is_first_of_many else "", *remarks)
 
 
@@ -118,7 +120,10 @@ def _describe(note: Record, show: list[str], changed: float | None, context: Too
     if changed is not None:
         when = "in this run" if changed == math.inf else local_time(changed, context)
         details.append(f"changed {when}")
-    return " | ".join([note.path, *(" ".join(detail.split()) for detail in details)])
+    details = [" ".join(detail.split()) for detail in details]
+    if context.for_people:
+        return f"- {link_to(note.path)}" + (f" ({'; '.join(details)})" if details else "")
+    return " | ".join([note.path, *details])
 
 
 def _folders(notes: list[Record], folder: str) -> str:

@@ -105,6 +105,15 @@ def more_from(offset: int, what: str = "There is more") -> str:
     return f"({what}: call again with offset={offset}.)"
 
 
+def without_offsets(result: str) -> str:
+    """`result` for people, who cannot call again."""
+    return re.sub(r"(?m)^\((.*): call again with offset=\d+\.\)$", r"\n(\1.)", result)
+
+
+def link_to(path: str) -> str:
+    return f"[[{path.removesuffix('.md')}]]"
+
+
 def unread(notes: Iterable[Record], *, properties_matter: bool = False) -> str:
     """Lines to end a result with, which name the notes that it could not take into account."""
     reasons = [

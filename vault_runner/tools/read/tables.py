@@ -1,6 +1,6 @@
 """The tool that reads a spreadsheet and does its arithmetic."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -45,15 +45,23 @@ def read_table(given: ReadTable, context: ToolContext) -> str:
     group_by, sums = given.group_by or group_by, given.sum or sums
     if not (given.summary or group_by or sums):
         lines = [_line([str(row.number), *map(show, row.cells)]) for row in rows]
-        result = [f"Columns: {_line(['#', *table.columns])}", page(lines, given.offset, "rows")]
+        result = _rows(["#", *table.columns], page(lines, given.offset, "rows"), context)
     else:
         summary = summarise(table, rows, group_by, sums)
         totals = zip(summary.columns[len(group_by) :], summary.total, strict=True)
         result = ["In all: " + _line(f"{name} = {figure}" for name, figure in totals)]
         if group_by:
             groups = page([_line(group) for group in summary.groups], given.offset, "groups")
-            result += [f"Columns: {_line(summary.columns)}", groups]
+            result += _rows(summary.columns, groups, context)
     return "\n".join([*result, *dict.fromkeys(table.remarks)])
+
+
+def _rows(columns: Sequence[str], listed: str, context: ToolContext) -> list[str]:
+    """A page of rows under its columns. For people it is a Markdown table."""
+    _, _, rows = listed.partition("\n")
+    if context.for_people and rows:
+        return ["", f"| {_line(columns)} |", "| --- " * len(columns) + "|", rows, ""]
+    return [f"Columns: {_line(columns)}", listed]
 
 
 def _line(cells: Iterable[str]) -> str:

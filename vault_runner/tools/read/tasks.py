@@ -8,7 +8,15 @@ from pydantic import Field
 
 from vault_runner.errors import VaultRunnerError
 from vault_runner.tools.base import Nothing, ToolContext, tool
-from vault_runner.tools.read.shared import PAGE_ITEMS, Listing, day_of, page, unread, view_of
+from vault_runner.tools.read.shared import (
+    PAGE_ITEMS,
+    Listing,
+    day_of,
+    link_to,
+    page,
+    unread,
+    view_of,
+)
 from vault_runner.vault.index import Record
 from vault_runner.vault.query.conditions import Condition, parse_condition
 from vault_runner.vault.query.filters import tagged
@@ -76,10 +84,6 @@ def list_tasks(given: ListTasks, context: ToolContext) -> str:
     return text if listed or odd else Nothing(text)
 
 
-def link_to(path: str) -> str:
-    return f"[[{path.removesuffix('.md')}]]"
-
-
 def _filters(given: ListTasks, context: ToolContext) -> list[TaskFilter]:
     named = [
         Condition("due", ">=", given.due_from),
@@ -126,8 +130,11 @@ def _lines(
     if any(found.meaning.value("dependsOn") for found in shown):
         open_ids = {found.meaning.value("id") for found in every if found.meaning.status.is_open}
     for index, found in enumerate(shown, offset):
-        details = ", ".join(_details(found, open_ids - {""}, context.now.date().isoformat()))
-        lines[index] = f"- {found.place}: {found.meaning.description} ({details})"
+        details = list(_details(found, open_ids - {""}, context.now.date().isoformat()))
+        lines[index] = f"- {found.place}: {found.meaning.description} ({', '.join(details)})"
+        if context.for_people:
+            details = [*(each for each in details if each != "open"), link_to(found.note.path)]
+            lines[index] = f"- {found.meaning.description} ({', '.join(details)})"
         seen = context.task_lines.setdefault(found.note.path, {})
         seen[found.task.line] = (found.task.line, found.task.text)
     return lines

@@ -1,0 +1,1 @@
+"""`forEach`: one run that deals with many notes, each by itself."""

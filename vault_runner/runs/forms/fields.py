@@ -1,0 +1,36 @@
+"""What the parts of a form have in common."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from vault_runner.errors import Invalid
+from vault_runner.vault.paths import path_key
+
+NO_CHOICE = "(none)"
+
+
+class FormField(NamedTuple):
+    """One question about one note."""
+
+    name: str
+    schema: dict[str, Any]
+    question: str
+    apply: Callable[[Any], str]
+    """Checks the answer, stages its edit, and says in a few words what was chosen. Blocks."""
+    facts: str = ""
+    """What code found that helps to answer. It comes from notes, so it is shown as data."""
+
+
+def chosen(answer: Any, choices: Sequence[str], name: str) -> str | None:
+    """The choice that `answer` names, or None if it declines. It may stray from them."""
+    if answer in (None, "", NO_CHOICE):
+        return None
+    for spell in (str, _loosely):
+        for choice in choices:
+            if spell(choice) == spell(answer):
+                return choice
+    raise Invalid(f'The model answered "{str(answer)[:80]}" for {name}, which was not on offer.')
+
+
+def _loosely(value: Any) -> str:
+    return path_key(str(value).strip().strip("#/[]"))
