@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from vault_runner.errors import Refused, VaultRunnerError
 from vault_runner.host import tick
+from vault_runner.host.jobs_note.upkeep import update_note
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.state_paths import VaultMoved, serving_host
 from vault_runner.runs.ledger import LedgerLost
@@ -136,6 +137,7 @@ class ServeLoop:
         await self._keep_watching()
         await self._read_newer_notes()
         await tick.due_check(self._runtime, self._vault_version if self._watcher else None)
+        await update_note(self._runtime)
         await self._reload()
 
     async def _read_newer_notes(self) -> None:

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.host.jobs.proposed_edits import ProposedEdits
+from vault_runner.host.jobs_note.upkeep import act_on_ticks, update_note
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.talk.fix import fix_unattended
 from vault_runner.process import return_freed_memory
@@ -37,6 +38,7 @@ async def tick_once(runtime: Runtime) -> list[RunView]:
         auto_fix(runtime)
         await runtime.idle()
     await health_check(runtime)
+    await update_note(runtime)
     await tidy(runtime)
     await services.ledger.update(LAST_TICK, services.clock().timestamp())
     return [view for view in _views(runtime, run_ids) if view["leaves_note"]]
@@ -58,6 +60,7 @@ async def due_check(runtime: Runtime, vault_version: int | None = None) -> None:
     await runtime.start()
     await runtime.runner.recover()
     if services.owns_schedule:
+        await act_on_ticks(runtime)
         await runtime.scheduler.check(vault_version)
     if services.ledger.approvals.waiting():
         runtime.plugins.spawn(decide_from_checkboxes(services, ProposedEdits(runtime)))

@@ -34,6 +34,11 @@ class AppliedRepair(JobChange):
     run_id: str
 
 
+class TickRemarks(TypedDict):
+    at: float
+    texts: list[str]
+
+
 class Burst(TypedDict):
     state: str
     """A digest of the changing files' sizes and times."""
@@ -78,6 +83,15 @@ FIX_ON_TRIAL = JobMemo[bool]("fix_on_trial")
 """Set from a repair until the next run shows whether it worked."""
 FIXES_TRIED = JobMemo[list[str]]("fixes_tried")
 """The errors that auto-fix has taken up since the last success."""
+
+# The jobs note.
+NOTE_BOXES = JobMemo[dict[str, str]]("note_boxes")
+"""The token of each box that is on offer."""
+TICKS_READ = HostMemo[list[str]]("ticks_read")
+"""The tokens that were read as ticked, and may still stand so in the note or a copy of it."""
+TICK_REMARKS = HostMemo[TickRemarks]("tick_remarks")
+"""Why the boxes that were last ticked did not act."""
+JOBS_NOTE_PROBLEM = HostMemo[str]("jobs_note_problem")
 
 # A job's scheduling.
 BASELINE_TAKEN = JobMemo[bool]("baseline")

@@ -9,6 +9,7 @@ from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.services import Services
 from vault_runner.vault.changes.journal import free_trash_paths
 from vault_runner.vault.paths import path_key
+from vault_runner.vault.syntax.properties import JOBS_MARKER, marker_of
 
 _log = logging.getLogger(__name__)
 
@@ -42,6 +43,14 @@ def _unneeded(services: Services, age: timedelta) -> Iterator[str]:
         path = note["path"]
         if path in kept or str(note.get("run_id")) in waiting:
             continue
-        is_in_place = path_key(path).startswith(tuple(folders))
-        if is_in_place and ours.issuperset(services.index.linking_to(path)):
-            yield path
+        if path_key(path).startswith(tuple(folders)):
+            others = set(services.index.linking_to(path)) - ours
+            if all(_is_jobs_note(services, other) for other in others):
+                yield path
+
+
+def _is_jobs_note(services: Services, path: str) -> bool:
+    try:
+        return marker_of(services.vault.read_text(path)) == JOBS_MARKER
+    except VaultRunnerError:
+        return False

@@ -100,6 +100,10 @@ def _vault_path(path: str) -> str:
     return "/".join(parts)
 
 
+def _with_md(path: str) -> str:
+    return path if path.lower().endswith(".md") else f"{path}.md"
+
+
 def fixed_part(run_folder: str) -> str:
     """The folder above the first `{{variable}}`. All that is under it counts as run notes."""
     return "/".join(takewhile(lambda part: "{{" not in part, run_folder.split("/")))
@@ -152,6 +156,7 @@ Instant = Annotated[
     datetime, BeforeValidator(_instant), WithJsonSchema({"type": ["string", "number"]})
 ]
 VaultPath = Annotated[str, AfterValidator(_vault_path)]
+NotePath = Annotated[VaultPath, AfterValidator(_with_md)]
 RunFolder = Annotated[VaultPath, AfterValidator(_run_folder)]
 WebAddress = Annotated[Text, AfterValidator(_web_address)]
 Names = Annotated[tuple[Text, ...], OneOrMany]

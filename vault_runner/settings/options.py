@@ -10,6 +10,7 @@ from vault_runner.settings.fields import (
     Count,
     Dollars,
     Model,
+    NotePath,
     RunFolder,
     Text,
     VaultPath,
@@ -67,6 +68,8 @@ class Options(Model):
     """Where run notes go. It may end in `{{year}}/{{month}}`."""
     trash_run_notes_after_days: Count | None = None
     """Run notes older than this go to the vault's trash. Unset, they are kept."""
+    jobs_note: Annotated[NotePath | None, BlankIsUnset] = None
+    """The path of the note that shows the job cards in Obsidian. Unset, there is none."""
     memory_enabled: bool = True
     memory_file: VaultPath = "AI/Curtis Memory.md"
     skills_folder: VaultPath = "AI/Skills"

@@ -19,12 +19,13 @@ from vault_runner.agent.models.providers import ModelRef
 from vault_runner.errors import VaultRunnerError
 from vault_runner.host.jobs.cards import Cards, JobCard
 from vault_runner.host.jobs.previews import preview
+from vault_runner.host.obsidian_sync import sync_advice
 from vault_runner.host.runtime import Operations
 from vault_runner.host.state_paths import serving_host
 from vault_runner.runs.execute.budget import spent_allowance
 from vault_runner.runs.job_state.goals import MET
 from vault_runner.runs.job_state.health import overdue_jobs
-from vault_runner.runs.memo_keys import LAST_TICK, PING_PROBLEM
+from vault_runner.runs.memo_keys import JOBS_NOTE_PROBLEM, LAST_TICK, PING_PROBLEM
 from vault_runner.scheduling.describe import counted, moment
 from vault_runner.settings.jobs import Job
 
@@ -49,7 +50,13 @@ class DoctorOperations(Operations):
         jobs = [settings.job(job)] if job else list(settings.jobs.values())
         plugins = [_finding("problem", problem) for problem in await self._runtime.plugins.check()]
         found = await asyncio.to_thread(
-            lambda: [*self._vault(), *self._host(), *self._models(jobs), *self._jobs(jobs)]
+            lambda: [
+                *self._vault(),
+                *self._obsidian(),
+                *self._host(),
+                *self._models(jobs),
+                *self._jobs(jobs),
+            ]
         )
         return [*found, *plugins]
 
@@ -77,6 +84,12 @@ class DoctorOperations(Operations):
             yield _finding(
                 "warning", f"{counted(waiting, 'approval')} waiting. See `vault-runner approvals`."
             )
+
+    def _obsidian(self) -> Iterator[Finding]:
+        if problem := self._ledger.memos.get(JOBS_NOTE_PROBLEM):
+            yield _finding("warning", problem)
+        if advice := sync_advice(self._services.vault, self._services.store.file.exists()):
+            yield _finding("ok" if self._services.settings.entries else "warning", advice)
 
     def _host(self) -> Iterator[Finding]:
         services = self._services

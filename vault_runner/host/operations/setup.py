@@ -4,6 +4,7 @@ import asyncio
 import shutil
 from contextlib import suppress
 from datetime import timedelta
+from itertools import chain, count
 from pathlib import Path
 
 from vault_runner.errors import Invalid
@@ -61,12 +62,18 @@ class SetupOperations(Operations):
         if not services.store.file.exists():
             with services.store.edit() as saved:
                 saved |= {"version": FORMAT_VERSION, "owner": services.machine, "scheduledJobs": []}
+                saved["jobsNote"] = self._free_jobs_note()
             made.append(services.store.file.relative_to(services.vault.root).as_posix())
         base = f"{services.vault.locate(services.settings.run_folders[0])}/Runs.base"
         with suppress(FileExistsError):
             services.vault.create(base, _base().encode())
             made.append(base)
         return made
+
+    def _free_jobs_note(self) -> str:
+        vault = self._services.vault
+        paths = chain(["AI/Jobs.md"], (f"AI/Jobs {number}.md" for number in count(2)))
+        return next(path for path in paths if not (vault.root / vault.locate(path)).exists())
 
 
 def _base() -> str:

@@ -94,6 +94,7 @@ class ActiveRun:
         projects = self.job.projects if self.job else ()
         rules = WriteRules(
             run_folders=(fixed_part(self.request.folder), *self.settings.run_folders),
+            jobs_note=options.jobs_note,
             steering=steering_paths(self.settings, self.services.vault),
             scope=tuple(name.strip("/") for name in projects if name not in options.projects),
             max_notes=options.max_changed_notes,

@@ -36,6 +36,8 @@ class WriteRules:
     max_notes: int = 50
     review: bool = False
     """Whether every change waits for approval."""
+    jobs_note: str | None = None
+    """Never written, even before the host has made it."""
 
     def in_scope(self, path: str) -> bool:
         return not self.scope or is_inside(path, self.scope)
@@ -62,6 +64,13 @@ class Holds:
     @cached_property
     def run_folders(self) -> list[str]:
         return self._with_real_paths(self._rules.run_folders)
+
+    def is_jobs_note(self, path: str) -> bool:
+        return is_inside(path, self._jobs_note)
+
+    @cached_property
+    def _jobs_note(self) -> list[str]:
+        return self._with_real_paths((self._rules.jobs_note,) if self._rules.jobs_note else ())
 
     @cached_property
     def _steering(self) -> list[str]:

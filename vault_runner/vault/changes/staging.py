@@ -206,6 +206,8 @@ class Staging:
     def _writable(self, located: str) -> str:
         if is_inside(located, self._holds.run_folders):
             raise Refused(f'"{located}" is in a folder of run notes, where runs may not write.')
+        if self._holds.is_jobs_note(located):
+            raise Refused(f'"{located}" is the jobs note, which runs may not write.')
         return located
 
     def _note(self, path: str) -> str:

@@ -55,7 +55,7 @@ def check_content(change: Change) -> None:
     if len(_encoded(change.after)) > MAX_NOTE_BYTES:
         raise Refused(f'"{change.path}" would be over the size limit of 16 MB.')
     if properties.is_run_note(change.after):
-        raise Refused("Only run notes carry `curtis: scheduled-run`. Leave that property out.")
+        raise Refused("Only run notes and the jobs note carry `curtis`. Leave that property out.")
     if is_note(change.source or "") and not properties.has_broken_properties(change.before):
         try:
             properties.read_properties(change.after)

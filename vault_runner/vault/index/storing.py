@@ -16,7 +16,13 @@ from vault_runner.vault.syntax.file_links import canvas_text, holds_links, is_ca
 from vault_runner.vault.syntax.inline_fields import find_fields
 from vault_runner.vault.syntax.links import Link, find_links
 from vault_runner.vault.syntax.markdown import Reading
-from vault_runner.vault.syntax.properties import BrokenProperties, is_run_note, read_properties
+from vault_runner.vault.syntax.properties import (
+    RUN_MARKER,
+    BrokenProperties,
+    is_run_note,
+    marker_of,
+    read_properties,
+)
 from vault_runner.vault.syntax.tasks import find_tasks
 from vault_runner.vault.vault import Entry
 
@@ -59,7 +65,7 @@ def store(db: sqlite3.Connection, files: Iterable[FileText]) -> None:
         facts = _facts(path, text)
         if run_note:
             facts.properties.update(names_as_written(facts.properties, text))
-            if not conflict:
+            if not conflict and marker_of(text) == RUN_MARKER:
                 add_run_note(db, id_, facts.properties, entry.mtime_ns)
         rows["facts"].append((id_, facts.broken, *[_to_json(f) if f else None for f in facts[1:]]))
         rows["linked"] += {(link_name(link.target), id_) for link in facts.links}

@@ -13,7 +13,10 @@ from vault_runner.vault.syntax.markdown import body_start, properties_block
 from vault_runner.vault.syntax.property_types import typed
 from vault_runner.vault.syntax.yaml_values import Node, parse, spell
 
-_MARKER = re.compile(r"""^["']?curtis["']?[ \t]*:[ \t]*["']?scheduled-run(?![\w-])""", re.M)
+RUN_MARKER, JOBS_MARKER = "scheduled-run", "jobs"
+_MARKER = re.compile(
+    rf"""^["']?curtis["']?[ \t]*:[ \t]*["']?({RUN_MARKER}|{JOBS_MARKER})(?![\w-])""", re.M
+)
 _COLON = re.compile(r"[ \t]*:")
 
 
@@ -40,15 +43,21 @@ def body_of(text: str) -> str:
 
 
 def is_run_note(text: str) -> bool:
-    """Whether the note carries the `curtis: scheduled-run` marker, broken YAML or not."""
+    """Whether the host wrote the note: it is a run note or the jobs note."""
+    return marker_of(text) is not None
+
+
+def marker_of(text: str) -> str | None:
+    """Which of the host's markers the `curtis` property holds, broken YAML or not."""
     block = properties_block(text)
     source = text[block.start : block.end] if block else ""
     if "curtis" not in source and "\\" not in source:  # escapes can spell it too
-        return False
+        return None
     try:
-        return read_properties(text).get("curtis") == "scheduled-run"
+        marker = read_properties(text).get("curtis")
     except BrokenProperties:
-        return _MARKER.search(source) is not None
+        marker = found[1] if (found := _MARKER.search(source)) else None
+    return marker if marker in (RUN_MARKER, JOBS_MARKER) else None
 
 
 def set_property(text: str, name: str, value: Any, types: Mapping[str, Any] | None = None) -> str:
