@@ -1,0 +1,1 @@
+"""Reading calendars and PDFs. Their libraries run in a child process, within limits."""

@@ -1,0 +1,113 @@
+"""Reading calendars: named ones at secret addresses, and the .ics files in the vault."""
+
+import asyncio
+from datetime import timedelta
+
+from pydantic import Field
+
+from vault_runner.formats.ical import CalendarEvent
+from vault_runner.plugins import (
+    Invalid,
+    NotFound,
+    Nothing,
+    Plugin,
+    PluginApi,
+    Refused,
+    ToolContext,
+    tool,
+)
+from vault_runner.plugins.calendars.named import NamedCalendars
+from vault_runner.plugins.calendars.reading import gather
+from vault_runner.plugins.calendars.related import RelatedNotes
+from vault_runner.plugins.calendars.wording import by_day, day_name, short
+from vault_runner.plugins.kit import Paged, day_of, find_file, text_page, view_of
+
+_PROBLEMS_SHOWN = 5
+_EVENTS_WITH_NOTES = 50
+
+
+class CalendarArguments(Paged):
+    calendar: str = Field("", description="A calendar's name or .ics file. Leave out for all")
+    date: str = Field("today", description="YYYY-MM-DD, today, tomorrow or +7d")
+    days: int = Field(1, ge=1, le=366)
+    details: bool = Field(False, description="Also each event's description")
+    related: bool = Field(False, description="Also the notes related to each event")
+
+
+class Calendars(Plugin):
+    async def load(self, api: PluginApi) -> None:
+        self._api = api
+        api.add_tool(tool(CalendarArguments, "vault", "read")(self.read_calendar))
+
+    async def check(self) -> list[str]:
+        saved = self._saved
+        found = await asyncio.to_thread(lambda: list(map(saved.problem_with, saved.calendars)))
+        return [problem for problem in found if problem]
+
+    async def read_calendar(self, given: CalendarArguments, context: ToolContext) -> str:
+        """List the calendar events of a day, or of several days from it."""
+        first = day_of(given.date or "today", context)
+        if not 1900 <= first.year <= 2200:
+            raise Invalid(f"{first} is out of range. Give a date from 1900 to 2200.")
+        last = first + timedelta(days=given.days - 1)
+        names, files, unread = await asyncio.to_thread(self._chosen, given.calendar, context)
+        if not (names or files or unread):
+            return Nothing("No calendar is connected.")
+        agenda = await gather(self._saved, names, files, (first, last), str(context.now.tzinfo))
+        related = RelatedNotes(context)
+        with_notes = agenda.events[:_EVENTS_WITH_NOTES] if given.related else []
+
+        def more_about(event: CalendarEvent) -> list[str]:
+            lines = [short(event.description, 600)] if given.details and event.description else []
+            if event in with_notes:
+                lines.append(f"Notes: {', '.join(related.links_for(event)) or 'none found'}")
+            return lines
+
+        text = await asyncio.to_thread(by_day, agenda.events, first, last, more_about)
+        span = f"on {day_name(first)}" if first == last else f"from {first} to {last}"
+        if not (problems := unread + agenda.problems):
+            return text_page(text, given.offset) if text else Nothing(f"No events {span}.")
+        if len(problems) > _PROBLEMS_SHOWN:
+            problems[_PROBLEMS_SHOWN:] = [f"And {len(problems) - _PROBLEMS_SHOWN} more."]
+        text = text_page(text, given.offset) if text else f"No events could be read {span}."
+        return f"{text}\n\nNot fully read: {' '.join(problems)}"
+
+    @property
+    def _saved(self) -> NamedCalendars:
+        return NamedCalendars.of(self._api.settings)
+
+    def _names_for(self, context: ToolContext) -> list[str]:
+        """A job that is confined to some folders gets named calendars only if it names the tool."""
+        job = context.run.job
+        asks = job and "read_calendar" in (*(job.tools or ()), *(s.tool for s in job.steps))
+        return list(self._saved.calendars) if asks or not view_of(context).folders else []
+
+    def _chosen(
+        self, asked: str, context: ToolContext
+    ) -> tuple[list[str], dict[str, bytes], list[str]]:
+        """The named calendars to read, the files by path, and why other files cannot be read."""
+        names, asked = self._names_for(context), asked.strip()
+        if (name := self._saved.spelling(asked)) in names:
+            return [str(name)], {}, []
+        if "://" in asked:
+            raise Invalid("Give a calendar's name. The user adds an address with `calendars add`.")
+        files, unread = {}, []
+        for path in [_file_named(asked, names, context)] if asked else _files(context):
+            try:
+                files[path] = context.staging.read_bytes(path)
+            except (NotFound, Refused) as error:
+                unread.append(str(error))
+        return [] if asked else names, files, unread
+
+
+def _files(context: ToolContext) -> list[str]:
+    return context.index.paths_ending(".ics", view_of(context))
+
+
+def _file_named(asked: str, names: list[str], context: ToolContext) -> str:
+    link = asked.removeprefix("!").removeprefix("[[").removesuffix("]]")
+    try:
+        return find_file(context, link if link.lower().endswith(".ics") else f"{link}.ics")
+    except NotFound:
+        known = ", ".join([*names, *_files(context)][:20]) or "none"
+        raise NotFound(f'There is no calendar "{asked}". Calendars: {known}.') from None
