@@ -1,21 +1,49 @@
-"""Tools that read one note."""
+"""Reading one file. `_READERS` chooses how, by its kind."""
+
+import re
+from collections.abc import Callable
 
 from pydantic import Field
 
+from vault_runner.formats.pdf import MAX_PDF_BYTES
 from vault_runner.tools.base import ToolContext, tool
-from vault_runner.tools.read.shared import Paged, find_file, text_page
+from vault_runner.tools.read.pdf_pages import pdf_pages
+from vault_runner.tools.read.shared import Paged, file_bytes, find_file, text_page
+from vault_runner.vault.file_kinds import check_is_text, kind_of
+
+_PAGE_IN_LINK = re.compile(r"(?<=\.pdf)#page=([1-9]\d{0,6})[^\]]*", re.I)
 
 
 class ReadArguments(Paged):
     path: str
     line: int = Field(1, ge=1, description="Start at this line")
+    page: int = Field(1, ge=1, description="In a PDF")
 
 
 @tool(ReadArguments, "vault", "read")
 def read_note(given: ReadArguments, context: ToolContext) -> str:
-    """Read a note or other text file, by path or name."""
-    text = context.staging.read_text(find_file(context, given.path))
+    """Read a note, PDF or text file, by path or name."""
+    if cited := _PAGE_IN_LINK.search(given.path):
+        page = given.page if given.page > 1 else int(cited[1])
+        given = given.model_copy(update={"path": _PAGE_IN_LINK.sub("", given.path), "page": page})
+    path = find_file(context, given.path)
+    kind = kind_of(path)
+    return _READERS.get(kind.name if kind else "", _read_text)(path, given, context)
+
+
+def _read_text(path: str, given: ReadArguments, context: ToolContext) -> str:
+    check_is_text(path)  # says what any other kind of file is
+    text = context.staging.read_text(path)
     if not text:
         return "(The note is empty.)"
     above = text.split("\n")[: given.line - 1]
     return text_page(text, given.offset or sum(len(line) + 1 for line in above))
+
+
+def _read_pdf(path: str, given: ReadArguments, context: ToolContext) -> str:
+    data = file_bytes(context, path, MAX_PDF_BYTES)
+    return pdf_pages(path, data, given.page, given.offset, lambda n: f"[[{path}#page={n}]]")
+
+
+_READERS: dict[str, Callable[[str, ReadArguments, ToolContext], str]] = {"pdf": _read_pdf}
+"""By the name of a kind in `vault/file_kinds.py`."""

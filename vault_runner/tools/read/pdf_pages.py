@@ -1,0 +1,37 @@
+"""A PDF's text for a model: as many whole pages as fit, each under a line that cites it."""
+
+from collections.abc import Callable
+
+from vault_runner.errors import Invalid
+from vault_runner.formats.child import Child
+from vault_runner.formats.pdf import pdf_text
+from vault_runner.tools.read.shared import PAGE_CHARACTERS
+
+_MOST_PAGES = 100
+
+
+def pdf_pages(name: str, data: bytes, page: int, offset: int, cite: Callable[[int], str]) -> str:
+    """From `offset` characters into `page`. This blocks, and raises UnreadablePdf."""
+    with Child() as child:
+        pages, count = pdf_text(child, name, data, page, offset + PAGE_CHARACTERS)
+    if page > count:
+        raise Invalid(f'"{name}" has no page {page}. Its last is page {count}.')
+    if offset and offset >= len(pages[0] or ""):
+        raise Invalid(f"Page {page} has no offset {offset}. Use `page` to move through a PDF.")
+    parts, room = [f"PDF, {count} page{'s' * (count != 1)}."], PAGE_CHARACTERS
+    for number, whole in enumerate(pages, page):
+        text = "(This page is damaged.)" if whole is None else whole or "(No text on this page.)"
+        if number == page:
+            text = text[offset:]
+        elif len(text) > room or number - page >= _MOST_PAGES:
+            return _continued(parts, f"page={number}")
+        parts.append(f"{cite(number)}\n{text[:room]}")
+        if len(text) > room:
+            return _continued(parts, f"page={page} and offset={offset + room}")
+        room -= len(text)
+    following = page + len(pages)
+    return _continued(parts, f"page={following}") if following <= count else "\n\n".join(parts)
+
+
+def _continued(parts: list[str], arguments: str) -> str:
+    return "\n\n".join([*parts, f"(There is more: call again with {arguments}.)"])
