@@ -78,7 +78,7 @@ async def test_the_pages_of_a_long_note_join_up(run):
         ("read_note", {"path": "Nothing"}, 'no note "Nothing"'),
         ("read_note", {"path": "../Nothing"}, "outside the vault"),
         ("read_note", {"path": ".obsidian/daily-notes.json"}, "dot-folder"),
-        ("read_note", {"path": "kiln.png"}, "not UTF-8"),
+        ("read_note", {"path": "kiln.png"}, "is an image"),
         ("list_notes", {"folder": "Nowhere"}, "no folder"),
         ("list_notes", {"where": ["status"]}, "not a condition"),
         ("list_notes", {"changed_since": "lately"}, "not a time"),

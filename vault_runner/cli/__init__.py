@@ -31,6 +31,7 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "agents": ("agents",),
         "providers": ("providers", "keys"),
         "channels": ("channels",),
+        "calendars": ("calendars",),
         "mcp": ("mcp-servers", "mcp"),
         "sources": ("web", "projects"),
         "config": ("config", "plugins"),

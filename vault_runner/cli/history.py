@@ -159,5 +159,14 @@ async def search(host: Host, out: Output, query: tuple[str, ...], limit: int) ->
     """Search the vault, as an agent does."""
     with out.progress("Indexing") as report:
         hits = await host.notes.search(" ".join(query), limit, progress=report)
-    rows = [((f"{hit['path']}:{hit['line']}", "cyan"), hit["excerpt"]) for hit in hits]
+    rows = [
+        (
+            (f"{hit['path']}{'#page=' if 'page' in hit else ':'}{hit['line']}", "cyan"),
+            hit["excerpt"],
+        )
+        for hit in hits
+    ]
     out.table(hits, ("Note", "Excerpt"), rows, "Nothing matches.")
+    if left_out := await host.notes.unsearched():
+        more = f" And {len(left_out) - 3} more." * (len(left_out) > 3)
+        out.warn(f"Not fully searched: {' '.join(left_out[:3])}{more}")

@@ -109,6 +109,7 @@ def _serve() -> None:
             return
         # If the parent is killed meanwhile, nothing else would end a call that never returns.
         faulthandler.dump_traceback_later(seconds + 1, exit=True, file=2)
+        reply: tuple[Any, str | None]
         try:
             reply = (resolve_name(name)(*arguments), None)
         except Exception as error:

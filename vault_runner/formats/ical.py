@@ -61,7 +61,9 @@ def expand(files: Sequence[bytes], first: date, last: date, zone: str) -> list[A
     newest: dict[str, int] = {}
     for calendar in (calendar for calendars, _ in parts for calendar in calendars):
         for uid, texts in calendar.by_uid.items():
-            newest[uid] = max([newest.get(uid, 0), *(t.version for t in texts if not t.is_exception)])
+            newest[uid] = max(
+                [newest.get(uid, 0), *(t.version for t in texts if not t.is_exception)]
+            )
     results = []
     for calendars, fault in parts:
         found = Expanded([], [], fault)
@@ -100,7 +102,7 @@ class _Reader:
             return
         # The library keeps zones by name for the whole process, and Outlook gives different
         # zones one name. This makes it forget them.
-        icalendar.use_zoneinfo()
+        icalendar.use_zoneinfo()  # type: ignore[no-untyped-call]
         for zone in self._calendar.zones:
             with suppress(Exception):  # the events that need it are named
                 icalendar.Timezone.from_ical(zone)

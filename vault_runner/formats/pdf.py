@@ -76,7 +76,7 @@ def extract(data: bytes, first_page: int, characters: int) -> tuple[list[str | N
 
 def _page_text(page: Any) -> str:
     with closing(page.get_textpage()) as text_page:
-        count = text_page.count_chars()
+        count: int = text_page.count_chars()
         text = text_page.get_text_range(0, min(count, MAX_PAGE_CHARACTERS)) if count else ""
     lines = _NOT_TEXT.sub("", text.translate(_LIGATURES)).split("\n")
     cut = "\n(The rest of this page is left out.)" * (count > MAX_PAGE_CHARACTERS)

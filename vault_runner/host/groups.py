@@ -6,6 +6,7 @@ from typing import Any
 _CLASSES = {
     "agents": "operations.agents:AgentOperations",
     "approvals": "operations.approvals:ApprovalOperations",
+    "calendars": "operations.calendars:CalendarOperations",
     "channels": "operations.channels:ChannelOperations",
     "config": "operations.config:ConfigOperations",
     "costs": "operations.costs:CostOperations",

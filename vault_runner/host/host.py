@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from vault_runner.host.jobs.operations import JobOperations
     from vault_runner.host.operations.agents import AgentOperations
     from vault_runner.host.operations.approvals import ApprovalOperations
+    from vault_runner.host.operations.calendars import CalendarOperations
     from vault_runner.host.operations.channels import ChannelOperations
     from vault_runner.host.operations.config import ConfigOperations
     from vault_runner.host.operations.costs import CostOperations
@@ -68,6 +69,7 @@ class Host:
     runtime: Runtime
     agents: _Group[AgentOperations] = _Group()
     approvals: _Group[ApprovalOperations] = _Group()
+    calendars: _Group[CalendarOperations] = _Group()
     channels: _Group[ChannelOperations] = _Group()
     config: _Group[ConfigOperations] = _Group()
     costs: _Group[CostOperations] = _Group()

@@ -19,6 +19,7 @@ from vault_runner.settings.options import Options
 from vault_runner.tools.base import as_text
 
 BUILT_IN = {
+    "calendars": "vault_runner.plugins.calendars:Calendars",
     "completion": "vault_runner.plugins.completion:Completion",
     "mcp": "vault_runner.plugins.mcp:McpClient",
     "notifications": "vault_runner.plugins.notifications:Notifications",

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, ClassVar, Protocol, TypeVar, get_args
+from typing import Any, ClassVar, NotRequired, Protocol, TypeVar, get_args
 
 from typing_extensions import TypedDict
 
@@ -27,6 +27,8 @@ class SearchHit(TypedDict):
     path: str
     line: int
     excerpt: str
+    page: NotRequired[int]
+    """Only in a PDF, where `line` is the page too."""
 
 
 class HostApi(Protocol):

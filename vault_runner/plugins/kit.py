@@ -11,7 +11,17 @@ from vault_runner.settings.fields import (
 )
 from vault_runner.settings.problems import validated
 from vault_runner.settings.secrets import read_secret
-from vault_runner.tools.read.shared import PAGE_CHARACTERS, Paged, day_of, page, text_page
+from vault_runner.tools.read.pdf_pages import pdf_pages
+from vault_runner.tools.read.shared import (
+    PAGE_CHARACTERS,
+    Paged,
+    day_of,
+    file_bytes,
+    find_file,
+    page,
+    text_page,
+    view_of,
+)
 
 __all__ = [
     "PAGE_CHARACTERS",
@@ -24,8 +34,12 @@ __all__ = [
     "Text",
     "WebAddress",
     "day_of",
+    "file_bytes",
+    "find_file",
     "page",
+    "pdf_pages",
     "read_secret",
     "text_page",
     "validated",
+    "view_of",
 ]

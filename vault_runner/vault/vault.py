@@ -80,12 +80,12 @@ class Vault:
         """The file, for reading a part of it. Raises OSError, also if opening it blocks."""
         return self._opener.open(f"{self.root}/{path}")
 
-    def read_bytes(self, path: str) -> bytes | None:
+    def read_bytes(self, path: str, max_bytes: int = MAX_NOTE_BYTES) -> bytes | None:
         """The file's bytes, or None if there is no such file."""
         try:
             with self.open(path) as file:
-                if os.fstat(file.fileno()).st_size > MAX_NOTE_BYTES:
-                    raise Unreadable(f'"{path}" is over the size limit of 16 MB.')
+                if os.fstat(file.fileno()).st_size > max_bytes:
+                    raise Unreadable(f'"{path}" is over the size limit of {max_bytes >> 20} MB.')
                 return file.read()
         except (FileNotFoundError, NotADirectoryError):
             return None

@@ -57,7 +57,9 @@ class CalendarOperations(Operations):
                 {"url": "is needed, or else a variable"},
             )
         if url or url_env:
-            saved = await self._change(name, await asyncio.to_thread(_keep, saved, name, url, url_env))
+            saved = await self._change(
+                name, await asyncio.to_thread(_keep, saved, name, url, url_env)
+            )
         return await asyncio.to_thread(_view, saved, name)
 
     async def delete(self, name: str) -> None:

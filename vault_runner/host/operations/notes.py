@@ -22,7 +22,15 @@ class NoteOperations(Operations):
         if progress and not self._services.index_file.exists():
             await asyncio.to_thread(self._services.index.refresh, progress)
         hits = await asyncio.to_thread(self._services.index.search, query, limit)
-        return [SearchHit(path=hit.path, line=hit.line, excerpt=hit.excerpt) for hit in hits]
+        found = [SearchHit(path=hit.path, line=hit.line, excerpt=hit.excerpt) for hit in hits]
+        for each, hit in zip(found, hits, strict=True):
+            if hit.page:
+                each["page"] = hit.page
+        return found
+
+    async def unsearched(self) -> builtins.list[str]:
+        """A sentence on each PDF whose text the last search could not take in."""
+        return await asyncio.to_thread(self._services.index.unsearched_pdfs)
 
     async def read(self, path: str) -> str:
         vault = self._services.vault

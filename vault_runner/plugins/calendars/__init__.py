@@ -16,11 +16,11 @@ from vault_runner.plugins import (
     ToolContext,
     tool,
 )
-from vault_runner.plugins.calendars.named import NamedCalendars
+from vault_runner.plugins.calendars.named import LIMITS, NamedCalendars
 from vault_runner.plugins.calendars.reading import gather
 from vault_runner.plugins.calendars.related import RelatedNotes
 from vault_runner.plugins.calendars.wording import by_day, day_name, short
-from vault_runner.plugins.kit import Paged, day_of, find_file, text_page, view_of
+from vault_runner.plugins.kit import Paged, day_of, file_bytes, find_file, text_page, view_of
 
 _PROBLEMS_SHOWN = 5
 _EVENTS_WITH_NOTES = 50
@@ -94,14 +94,14 @@ class Calendars(Plugin):
         files, unread = {}, []
         for path in [_file_named(asked, names, context)] if asked else _files(context):
             try:
-                files[path] = context.staging.read_bytes(path)
+                files[path] = file_bytes(context, path, LIMITS.max_bytes)
             except (NotFound, Refused) as error:
                 unread.append(str(error))
         return [] if asked else names, files, unread
 
 
 def _files(context: ToolContext) -> list[str]:
-    return context.index.paths_ending(".ics", view_of(context))
+    return [file.path for file in context.index.files(view_of(context), ending=".ics")]
 
 
 def _file_named(asked: str, names: list[str], context: ToolContext) -> str:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 ID = "calendars"
 LIMITS = DownloadLimits(
-    32_000_000,
+    32 * 1024 * 1024,
     45,
     if_too_large="Publish a calendar with fewer years in it.",
     if_too_slow="It may work later.",

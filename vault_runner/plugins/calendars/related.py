@@ -41,10 +41,7 @@ class RelatedNotes:
         words = _words(title)[:12]
         telling = [word for word in words if word not in _FILLER and not word.isdigit()]
         named = [
-            path
-            for word in telling
-            for path in self._rare([word])
-            if word in _words(_name(path))
+            path for word in telling for path in self._rare([word]) if word in _words(_name(path))
         ]
         # A series of notes such as "2026-10-05 Weekly check-in" comes newest first.
         alike = [path for path in self._search(words) if set(words) <= set(_words(_name(path)))]

@@ -2,6 +2,9 @@
 
 import asyncio
 
+from pydantic import Field
+
+from vault_runner.formats.pdf import is_pdf
 from vault_runner.plugins import (
     Invalid,
     Nothing,
@@ -13,7 +16,7 @@ from vault_runner.plugins import (
     tool,
 )
 from vault_runner.plugins.kit import PAGE_CHARACTERS, Paged, text_page
-from vault_runner.plugins.web.extract import items_of, text_of
+from vault_runner.plugins.web.extract import items_of, pdf_text_of, text_of
 from vault_runner.plugins.web.fetch import fetch
 from vault_runner.plugins.web.hosts import WebSettings, web_settings
 from vault_runner.plugins.web.seen import has_changed, new_items
@@ -23,10 +26,14 @@ class Address(Paged):
     url: str
 
 
+class PageAddress(Address):
+    page: int = Field(1, ge=1, description="In a PDF")
+
+
 class Web(Plugin):
     async def load(self, api: PluginApi) -> None:
         self._api = api
-        api.add_tool(tool(Address, "web", "read")(self.read_url))
+        api.add_tool(tool(PageAddress, "web", "read")(self.read_url))
         api.add_tool(tool(Address, "web", "read")(self.read_feed))
         api.add_feed_reader(self._news)
 
@@ -36,9 +43,11 @@ class Web(Plugin):
             problems.append("The web is on, but no host is allowed. See `vault-runner web allow`.")
         return problems
 
-    async def read_url(self, given: Address, context: ToolContext) -> str:
-        """Read a web page as clean text. JSON and plain text come as they are."""
+    async def read_url(self, given: PageAddress, context: ToolContext) -> str:
+        """Read a web page or PDF as clean text. JSON and plain text come as they are."""
         page = await fetch(given.url, self._settings)
+        if is_pdf(page.body):
+            return await asyncio.to_thread(pdf_text_of, page, given.page, given.offset)
         text = await asyncio.to_thread(text_of, page, self._settings.max_bytes)
         return text_page(text, given.offset)
 

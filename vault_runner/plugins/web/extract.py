@@ -1,4 +1,4 @@
-"""What was fetched, as clean text or as a feed's items. Blocking, and with no I/O."""
+"""What was fetched, as clean text or as a feed's items. Blocking."""
 
 import hashlib
 import io
@@ -9,8 +9,10 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
+from vault_runner.formats.pdf import is_pdf
 from vault_runner.plugins import RunFailed
-from vault_runner.plugins.web.fetch import Fetched
+from vault_runner.plugins.download import Fetched
+from vault_runner.plugins.kit import pdf_pages
 
 MAX_ITEMS = 2000
 _SUMMARY_CHARACTERS = 600
@@ -27,12 +29,19 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
+def pdf_text_of(file: Fetched, page: int = 1, offset: int = 0) -> str:
+    address = file.url.partition("#")[0]
+    return pdf_pages(address, file.body, page, offset, lambda number: f"{address}#page={number}")
+
+
 def text_of(page: Fetched, max_bytes: int) -> str:
+    if is_pdf(page.body):
+        return pdf_text_of(page)
     text = page.body.decode(page.charset or "utf-8", errors="replace").removeprefix("\ufeff")
-    if "\0" in text or text.startswith("%PDF-"):
+    if "\0" in text:
         raise RunFailed(
             f"{page.url} is not text ({page.content_type or 'of no stated type'}).",
-            "Pages, feeds, JSON and plain text can be read.",
+            "Pages, feeds, PDFs, JSON and plain text can be read.",
         )
     if page.is_html:
         from trafilatura import extract, html2txt, load_html

@@ -20,7 +20,7 @@ from vault_runner.tools.read.shared import (
     view_of,
     with_remarks,
 )
-from vault_runner.vault.index import STAGED_MTIME_NS, Record, View
+from vault_runner.vault.index import STAGED_MTIME_NS, Hit, Record, View
 from vault_runner.vault.paths import is_note
 from vault_runner.vault.query.conditions import parse_condition
 from vault_runner.vault.query.filters import has_property, has_tag, values_of
@@ -67,15 +67,16 @@ def select_notes(given: ListArguments, context: ToolContext) -> Selection:
 
 @tool(SearchArguments, "vault", "read")
 def search_notes(given: SearchArguments, context: ToolContext) -> str:
-    """Find notes that have all the words or "phrases" of a query."""
+    """Find notes and PDFs that have all the words or "phrases" of a query."""
     view = view_of(context, given.folder, given.include_hidden)
     hits = context.index.search(given.query, min(given.limit, 100) + 1, given.offset, view)
-    lines = fitting(f"{h.path}:{h.line}: {h.excerpt}" for h in hits[: min(given.limit, 100)])
+    lines = fitting(f"{_place(hit)}: {hit.excerpt}" for hit in hits[: min(given.limit, 100)])
     if len(lines) < len(hits):
         lines.append(more_from(given.offset + len(lines)))
     nothing = Nothing("No more notes." if given.offset else "No note has all of these words.")
     unreadable = context.index.files(view, only_unreadable=True)
-    return with_remarks("\n".join(lines) or nothing, unread(unreadable))
+    left_out = unread(unreadable, others=context.index.unsearched_pdfs(view))
+    return with_remarks("\n".join(lines) or nothing, left_out)
 
 
 @tool(ListArguments, "vault", "read")
@@ -91,6 +92,10 @@ def list_notes(given: ListArguments, context: ToolContext) -> str:
     is_first_of_many = not given.offset and listed.count("\n") < len(notes)
     is_first_of_many &= not context.for_people
     return with_remarks(listed, _folders(notes, given.folder) if is_first_of_many else "", *remarks)
+
+
+def _place(hit: Hit) -> str:
+    return f"[[{hit.path}#page={hit.page}]]" if hit.page else f"{hit.path}:{hit.line}"
 
 
 def _by_change(

@@ -72,6 +72,13 @@ def find_file(context: ToolContext, name: str) -> str:
     raise NotFound(f'There is no note "{name}". search_notes or list_notes may find it.')
 
 
+def file_bytes(context: ToolContext, path: str, max_bytes: int) -> bytes:
+    """The bytes of a file that `find_file` found, and that is not a note."""
+    if (data := context.vault.read_bytes(path, max_bytes)) is None:
+        raise NotFound(f'There is no file "{path}".')
+    return data
+
+
 def page(lines: Sequence[str], offset: int, noun: str) -> str:
     """One page of `lines`, headed by their number."""
     if not lines:
@@ -114,13 +121,15 @@ def link_to(path: str) -> str:
     return f"[[{path.removesuffix('.md')}]]"
 
 
-def unread(notes: Iterable[Record], *, properties_matter: bool = False) -> str:
+def unread(
+    notes: Iterable[Record], *, properties_matter: bool = False, others: Sequence[str] = ()
+) -> str:
     """Lines to end a result with, which name the notes that it could not take into account."""
     reasons = [
         note.unreadable or f'"{note.path}" has properties that are not valid YAML.'
         for note in notes
         if note.unreadable or (note.broken and properties_matter)
-    ]
+    ] + list(others)
     if not reasons:
         return ""
     rest = f" And {len(reasons) - 5} more." if len(reasons) > 5 else ""

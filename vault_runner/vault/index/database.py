@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 from pathlib import Path
 
-VERSION = 4
+VERSION = 5
 """Raise this whenever a table changes, or what is read out of a note does."""
 
 # Marks are word characters, or Hindi and Thai would lose their vowels.
@@ -18,6 +18,8 @@ CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, key TEXT, size INT
 CREATE INDEX files_by_key ON files (key);
 CREATE INDEX unreadable_files ON files (id) WHERE unreadable != '';
 CREATE INDEX files_by_exclusion ON files (excluded);
+CREATE INDEX pdf_files ON files (path) WHERE key LIKE '%.pdf';
+CREATE TABLE pdf_texts (path TEXT PRIMARY KEY, size INT, mtime_ns INT, problem TEXT, text TEXT);
 CREATE TABLE exclusions (rules TEXT);
 INSERT INTO exclusions VALUES ('');
 CREATE TABLE facts (id INTEGER PRIMARY KEY, broken INT, properties TEXT, fields TEXT, tags TEXT,

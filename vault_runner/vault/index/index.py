@@ -3,17 +3,20 @@
 import json
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeVar
 
 from vault_runner.clock import Clock, system_clock
 from vault_runner.errors import NotFound, Refused, StorageFault
+from vault_runner.formats.child import Child
 from vault_runner.vault.history import History
-from vault_runner.vault.index import database
+from vault_runner.vault.index import database, pdfs
 from vault_runner.vault.index.excluded import Exclusions
 from vault_runner.vault.index.query import parse_query
 from vault_runner.vault.index.reconcile import Progress, Reconciler
@@ -32,6 +35,8 @@ STAGED_MTIME_NS = 2**63 - 1
 
 _WHOLE_VAULT = View()
 _MAX_TOUCHED = 10_000  # past this, a rescan is quicker
+PDF_SECONDS = 15
+"""How long one search goes on starting to read PDFs that are not in the index yet."""
 
 
 class IndexClosed(Refused):
@@ -51,6 +56,8 @@ class Index:
         self._generation: int | None = None
         self._touching = threading.Lock()
         self._touched: set[str] | None = None
+        self._reading_pdfs = threading.Lock()
+        self._pdf_reader = Child()
 
     def refresh(self, progress: Progress | None = None) -> None:
         """Reconcile with the disk. `progress` gets (done, total) if there is anything to read."""
@@ -80,6 +87,7 @@ class Index:
     def close(self) -> None:
         """Stop a build in progress. What it has done is kept for the next."""
         self._closed.set()
+        self._pdf_reader.kill()
         self.history.close()
         if self._in_use.acquire(timeout=0.5):
             self._in_use.release()
@@ -87,16 +95,27 @@ class Index:
     def search(
         self, query: str, limit: int = 20, offset: int = 0, view: View = _WHOLE_VAULT
     ) -> list[Hit]:
-        """Notes with every word of `query`, best first."""
+        """Notes and PDFs with every word of `query`, best first."""
         terms = parse_query(query)
         if not terms or limit < 1:
             return []
         count = offset + limit + len(view.staged)
+        self._read_pdfs(view)
         found = self._query_view(
-            view, "rowid", lambda db, where: list(rank(db, terms, where, count).items())
+            view,
+            "rowid",
+            lambda db, where: list(rank(db, terms, where, count).items()),
+            reconcile=False,
         )
         found.sort(key=lambda item: item[1])
         return [hit(path, self._text(path, view), terms) for path, _ in found[offset:][:limit]]
+
+    def unsearched_pdfs(self, view: View = _WHOLE_VAULT) -> list[str]:
+        """A sentence on each PDF whose text the last search could not take in."""
+        return [
+            problem or f'"{path}" is not in the index yet: search again.'
+            for path, problem in self._query_view(view, "id", pdfs.pdf_problems, reconcile=False)
+        ]
 
     def run_notes(
         self,
@@ -110,10 +129,14 @@ class Index:
         """The properties and `path` of run notes, wherever they are, newest first."""
         return self._query(lambda db: find_run_notes(db, where, job, since, limit, offset))
 
-    def files(self, view: View = _WHOLE_VAULT, *, only_unreadable: bool = False) -> list[Record]:
+    def files(
+        self, view: View = _WHOLE_VAULT, *, only_unreadable: bool = False, ending: str = ""
+    ) -> list[Record]:
         """What is known of each file in `view`, attachments too, by path."""
-        only = " AND unreadable != ''" if only_unreadable else ""
-        found = self._query_view(view, "id", lambda db, at: records(db, (at[0] + only, at[1])))
+        only = " AND key LIKE ?" + " AND unreadable != ''" * only_unreadable
+        found = self._query_view(
+            view, "id", lambda db, at: records(db, (at[0] + only, [*at[1], f"%{ending}"]))
+        )
         return sorted(found, key=lambda record: (record.path.casefold(), record.path))
 
     def related(self, path: str, text: str, limit: int, view: View = _WHOLE_VAULT) -> list[Record]:
@@ -159,16 +182,33 @@ class Index:
         """What Obsidian's settings leave out at this moment."""
         return Exclusions(self._vault)
 
+    def _read_pdfs(self, view: View) -> None:
+        """Update the index, and add the text of PDFs for a while. Other queries go on meanwhile."""
+        if not self._query_view(view, "id", pdfs.unread_pdfs):
+            return
+        deadline = time.monotonic() + PDF_SECONDS
+        with self._reading_pdfs, self._pdf_reader as child:
+            for pdf in self._query_view(view, "id", pdfs.unread_pdfs, reconcile=False):
+                if time.monotonic() > deadline:
+                    return
+                if reading := pdfs.read_pdf(self._vault, child, pdf.path):
+                    keep = partial(pdfs.keep_pdf, version=pdf, reading=reading)
+                    self._query(keep, reconcile=False)
+
     def _query_view(
         self,
         view: View,
         id_column: str,
         run_query: Callable[[sqlite3.Connection, Where], list[Any]],
+        *,
+        reconcile: bool = True,
     ) -> list[Any]:
         """Run a query on both the staged notes and the index. Its rows start with a path."""
         exclusions = self.exclusions()
         where = view.sql(id_column, exclusions)
-        found = self._query(lambda db: run_query(db, where), exclusions=exclusions)
+        found = self._query(
+            lambda db: run_query(db, where), exclusions=exclusions, reconcile=reconcile
+        )
         on_disk = [row for row in found if row[0] not in view.staged]
         if not view.staged:
             return on_disk
@@ -236,6 +276,8 @@ class Index:
     def _text(self, path: str, view: View) -> str:
         if path in view.staged:
             return searched_text(path, view.staged[path] or "")
+        if pdfs.is_pdf_path(path):
+            return self._query(lambda db: pdfs.text_at(db, path), reconcile=False)
         try:
             return searched_text(path, self._vault.read_text(path))
         except (NotFound, Unreadable):  # found by its title, or gone this instant

@@ -15,8 +15,10 @@ from vault_runner.vault.index.records import Where
 from vault_runner.vault.vault import Entry, Unreadable, Vault
 
 MAX_CHARACTERS = 2_000_000
-PAGE_BREAK = "\n\f\n"
-_PDFS = "files LEFT JOIN pdf_texts USING (path, size, mtime_ns) WHERE key LIKE '%.pdf'"
+_PDFS = (
+    "files INDEXED BY pdf_files LEFT JOIN pdf_texts USING (path, size, mtime_ns) "
+    "WHERE key LIKE '%.pdf'"
+)
 
 
 class PdfVersion(NamedTuple):
@@ -28,6 +30,15 @@ class PdfVersion(NamedTuple):
 class PdfReading(NamedTuple):
     problem: str = ""
     text: str = ""
+    """Each page is one line."""
+
+
+def is_pdf_path(path: str) -> bool:
+    return path.lower().endswith(".pdf")
+
+
+def pdf_title(path: str) -> str:
+    return posixpath.basename(path)[: -len(".pdf")]
 
 
 def unread_pdfs(db: sqlite3.Connection, where: Where) -> list[PdfVersion]:
@@ -51,7 +62,7 @@ def read_pdf(vault: Vault, child: Child, path: str) -> PdfReading | None:
     except (Unreadable, UnreadablePdf) as error:
         return None if isinstance(error.__cause__, OSError) else PdfReading(str(error))
     cut = f'"{path}" is searched up to page {len(pages)} of {count}.' * (len(pages) < count)
-    return PdfReading(cut, PAGE_BREAK.join(page or "" for page in pages))
+    return PdfReading(cut, "\n".join(" ".join((page or "").split()) for page in pages))
 
 
 def keep_pdf(db: sqlite3.Connection, version: PdfVersion, reading: PdfReading) -> None:
@@ -61,8 +72,7 @@ def keep_pdf(db: sqlite3.Connection, version: PdfVersion, reading: PdfReading) -
         query = "SELECT id FROM files WHERE (path, size, mtime_ns) = (?, ?, ?)"
         if found := db.execute(query, version).fetchone():
             db.execute("REPLACE INTO pdf_texts VALUES (?, ?, ?, ?, ?)", (*version, *reading))
-            name = posixpath.basename(version.path)[:-4]
-            words = fold(f"{name}\n{reading.text}")
+            words = fold(f"{pdf_title(version.path)}\n{reading.text}")
             db.execute("UPDATE words SET text = ? WHERE rowid = ?", (words, *found))
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.vault.index import database
+from vault_runner.vault.index.pdfs import forget_gone_pdfs
 from vault_runner.vault.index.storing import FileText, remove, store
 from vault_runner.vault.paths import path_key
 from vault_runner.vault.syntax.file_links import holds_links
@@ -104,6 +105,7 @@ class Reconciler:
         with self.db:
             # One may be back, and indexed by another process.
             remove(self.db, [path for path in paths if not self._is_there(path)])
+            forget_gone_pdfs(self.db)
             self.vault.check_present()
 
     def _read(self, entry: Entry) -> FileText | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from vault_runner.vault.index.pdfs import is_pdf_path
 from vault_runner.vault.index.query import Term, fold
 from vault_runner.vault.index.records import Where
 from vault_runner.vault.syntax.markdown import body_start
@@ -17,7 +18,12 @@ _LEAD = 60
 class Hit(NamedTuple):
     path: str
     line: int
+    """In a PDF, the page."""
     excerpt: str
+
+    @property
+    def page(self) -> int | None:
+        return self.line if is_pdf_path(self.path) else None
 
 
 def rank(db: sqlite3.Connection, terms: list[Term], where: Where, count: int) -> dict[str, int]:

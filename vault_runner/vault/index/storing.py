@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from vault_runner.vault.index.pdfs import is_pdf_path, kept_text, pdf_title
 from vault_runner.vault.index.query import fold
 from vault_runner.vault.index.records import link_name, texts_of
 from vault_runner.vault.index.run_notes import add_run_note, names_as_written
@@ -60,6 +61,10 @@ def store(db: sqlite3.Connection, files: Iterable[FileText]) -> None:
         else:
             id_ = highest = highest + 1
         rows["files"].append((id_, path, path_key(path), *entry[1:], unreadable, None))
+        if is_pdf_path(path):
+            title = pdf_title(path)
+            rows["titles (rowid, text)"].append((id_, fold(title)))
+            rows["words (rowid, text)"].append((id_, fold(f"{title}\n{kept_text(db, entry)}")))
         if not holds_links(path):
             continue
         facts = _facts(path, text)
