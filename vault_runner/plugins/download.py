@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 from collections.abc import Callable
 from contextlib import aclosing
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from vault_runner.plugins import RunFailed
 
 if TYPE_CHECKING:
-    from httpx2 import URL, Response
+    from httpx2 import URL, AsyncClient, Request, Response
 
 MAX_REDIRECTS = 10
 _PASSING = (408, 425, 429)
@@ -54,7 +55,7 @@ async def download(
             request = client.build_request("GET", url)
             # By hand, since the client would read each redirect's body, however long.
             for _hop in range(MAX_REDIRECTS + 1):
-                async with aclosing(await client.send(request, stream=True)) as response:
+                async with aclosing(await _send(client, request)) as response:
                     if response.next_request is None:
                         return await _read(response, subject, limits)
                     request = response.next_request
@@ -77,6 +78,20 @@ async def download(
 
 def is_web_address(url: URL) -> bool:
     return url.scheme in ("http", "https") and bool(url.raw_host) and (url.port or 0) <= 65535
+
+
+async def _send(client: AsyncClient, request: Request) -> Response:
+    """Without the line in which the library logs each address."""
+
+    def is_about_another(record: logging.LogRecord) -> bool:
+        return all(argument is not request.url for argument in record.args or ())
+
+    log = logging.getLogger("httpx2")
+    log.addFilter(is_about_another)
+    try:
+        return await client.send(request, stream=True)
+    finally:
+        log.removeFilter(is_about_another)
 
 
 async def _read(response: Response, subject: str, limits: DownloadLimits) -> Fetched:
