@@ -87,9 +87,9 @@ async def test_a_confined_job_reads_only_its_files_unless_it_asks_for_the_tool(
 ):
     vault.write("Shop/Shop.ics", calendar(TEA).decode())
     vault.write("Home.ics", calendar(event("a", "Doctor", "DTSTART:20261012T090000")).decode())
-    await host.jobs.edit("chore", {"projects": ["Shop"]})
+    await host.jobs.change("chore", {"projects": ["Shop"]})
     assert await use("read_calendar") == "Monday 2026-10-12\n- 16:00 Tea"
-    await host.jobs.edit("chore", {"tools": ["read_calendar"]})
+    await host.jobs.change("chore", {"tools": ["read_calendar"]})
     result = await use("read_calendar")
     assert ("Glaze review" in result, "Doctor" in result) == (True, False)
 
@@ -135,7 +135,8 @@ async def test_the_address_is_in_no_file_result_or_log(work, site, vault, host, 
 
 
 @pytest.mark.parametrize(
-    "typed", ["webcal://a.example/b.ics", " <WEBCAL://a.example/b.ics>\n", "https://a.example/b.ics"]
+    "typed",
+    ["webcal://a.example/b.ics", " <WEBCAL://a.example/b.ics>\n", "https://a.example/b.ics"],
 )
 def test_an_address_as_it_is_pasted(typed):
     assert str(named.web_address(typed, "Work")) == "https://a.example/b.ics"

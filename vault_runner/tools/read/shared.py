@@ -74,7 +74,7 @@ def find_file(context: ToolContext, name: str) -> str:
 
 def file_bytes(context: ToolContext, path: str, max_bytes: int) -> bytes:
     """The bytes of a file that `find_file` found, and that is not a note."""
-    if (data := context.vault.read_bytes(path, max_bytes)) is None:
+    if (data := context.vault.read_bytes(context.staging.on_disk(path), max_bytes)) is None:
         raise NotFound(f'There is no file "{path}".')
     return data
 

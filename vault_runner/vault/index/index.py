@@ -113,7 +113,9 @@ class Index:
     def unsearched_pdfs(self, view: View = _WHOLE_VAULT) -> list[str]:
         """A sentence on each PDF whose text the last search could not take in."""
         return [
-            problem or f'"{path}" is not in the index yet: search again.'
+            f'"{path}" was moved in this run, so only its name is searched.'
+            if path in view.staged
+            else problem or f'"{path}" is not in the index yet: search again.'
             for path, problem in self._query_view(view, "id", pdfs.pdf_problems, reconcile=False)
         ]
 
