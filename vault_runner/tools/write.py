@@ -2,7 +2,11 @@
 
 from pydantic import Field
 
+from vault_runner.errors import Invalid
 from vault_runner.tools.base import Arguments, Tool, ToolContext, tool
+from vault_runner.tools.new_notes import create_from_template, create_periodic_note
+from vault_runner.tools.roll_over import roll_over_tasks
+from vault_runner.tools.task_updates import update_task
 
 _Scalar = str | bool | int | float
 _NAMES_SHOWN = 10
@@ -12,11 +16,16 @@ class _Note(Arguments):
     path: str = Field(description="From the vault's root, such as Projects/Plan.md")
 
 
-class _Create(_Note):
+class _Content(_Note):
     content: str
 
 
-class _Append(_Create):
+class _Create(_Note):
+    content: str | None = None
+    template: str | None = Field(None, description="Name of one to start from")
+
+
+class _Append(_Content):
     heading: str | None = Field(None, description="Add at the end of this heading's section")
 
 
@@ -25,7 +34,7 @@ class _Edit(_Note):
     new: str
 
 
-class _Section(_Create):
+class _Section(_Content):
     heading: str
 
 
@@ -42,6 +51,10 @@ class _Move(_Note):
 @tool(_Create, "vault", "write")
 def create_note(given: _Create, context: ToolContext) -> str:
     """Create a Markdown note. Never overwrites one."""
+    if given.template:
+        return create_from_template(given.path, given.template, given.content or "", context)
+    if given.content is None:
+        raise Invalid("Wrong arguments. content: Field required, unless a template is named")
     note = context.staging.create(given.path, given.content)
     return context.staging.reply(f'create "{note}"', done=f'Created "{note}".')
 
@@ -111,4 +124,7 @@ WRITE_TOOLS: tuple[Tool, ...] = (
     set_property,
     move_note,
     delete_note,
+    update_task,
+    roll_over_tasks,
+    create_periodic_note,
 )

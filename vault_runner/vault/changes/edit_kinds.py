@@ -6,7 +6,7 @@ Stored change sets hold these names and their arguments, so neither may be renam
 from collections.abc import Callable
 from typing import NamedTuple
 
-from vault_runner.vault.changes import text_edits
+from vault_runner.vault.changes import task_edits, text_edits
 from vault_runner.vault.syntax import properties
 
 
@@ -24,4 +24,8 @@ EDIT_KINDS: dict[str, EditKind] = {
     "put_section": EditKind(text_edits.put_section, "Write the answer in {path}"),
     "set_property": EditKind(properties.set_property, "Set {name} in {path}"),
     "remove_property": EditKind(properties.remove_property, "Remove {name} from {path}"),
+    "ensure_note": EditKind(lambda text: text, "Create {path}"),
+    "replace_task": EditKind(task_edits.replace_task, "Update a task in {path}"),
+    "add_tasks": EditKind(task_edits.add_tasks, "Add tasks to {path}"),
+    "remove_tasks": EditKind(task_edits.remove_tasks, "Take tasks out of {path}"),
 }
