@@ -52,6 +52,8 @@ def error(status, message="Something went wrong", headers=None, **rest):
 class Drip:
     """A reply that never ends."""
 
+    piece = b" "
+
 
 class Hold:
     """A reply that waits for `release()`. `reached` is set once the request has come."""
@@ -72,6 +74,7 @@ class Hold:
 
 class Request(dict):
     headers: dict
+    path: str
 
     @property
     def text(self):
@@ -110,6 +113,10 @@ class ScriptedModel:
     def script(self, *steps):
         self._steps.extend(steps)
 
+    def listing(self, path):
+        """The answer to a GET."""
+        return {"data": [{"id": "some-model"}, {"id": "other-model"}]}
+
     def close(self):
         self._closed.set()
         self._server.shutdown()
@@ -131,14 +138,15 @@ class ScriptedModel:
             disable_nagle_algorithm = True
 
             def do_GET(self):
-                self.reply(Http(200, {"data": [{"id": "some-model"}, {"id": "other-model"}]}))
+                self.reply(Http(200, model.listing(self.path)))
 
             def do_POST(self):
                 request = Request(json.loads(self.rfile.read(int(self.headers["content-length"]))))
                 request.headers = {name.lower(): value for name, value in self.headers.items()}
+                request.path = self.path
                 answer = model._answer(request)
                 if isinstance(answer, Drip):
-                    return self.drip()
+                    return self.drip(answer.piece)
                 return self.reply(answer if isinstance(answer, Http) else Http(200, answer))
 
             def reply(self, answer):
@@ -155,13 +163,13 @@ class ScriptedModel:
                 self.end_headers()
                 self.wfile.write(body)
 
-            def drip(self):
+            def drip(self, piece):
                 self.send_response(200)
                 self.send_header("content-length", "100000000")
                 self.end_headers()
                 with suppress(OSError):
                     while not model._closed.wait(0.02):
-                        self.wfile.write(b" ")
+                        self.wfile.write(piece)
 
             def log_message(self, *_):
                 pass

@@ -9,6 +9,8 @@ from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.models.providers import Endpoint
 from vault_runner.settings.agents import VARIABLE
 
+MESSAGES_VERSION = {"anthropic-version": "2023-06-01"}
+"""The one that gateways and local servers speak too."""
 _KEY_LIKE = re.compile(r"\b(sk|gsk)[-_][\w*-]{6,}|\bAIza[\w*-]{10,}")
 _SHORTEST_SECRET = 4
 
@@ -65,7 +67,7 @@ def _key_headers(endpoint: Endpoint, key: str | None) -> dict[str, str]:
     bearer = {"authorization": f"Bearer {key}"} if key else {}
     if endpoint.api != "anthropic" and endpoint.vendor != "anthropic":
         return bearer
-    headers = {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
+    headers = MESSAGES_VERSION | ({"x-api-key": key} if key else {})
     # Other servers that speak Messages take one header or the other.
     return headers if endpoint.vendor == endpoint.api else headers | bearer
 

@@ -35,6 +35,8 @@ class HttpExchange:
     credentials: Credentials
     progress: CallProgress = field(default_factory=CallProgress)
     max_stream_bytes: int = MAX_REPLY_BYTES
+    streams: bool = False
+    """Whether the request asks for events."""
     whole: httpx2.Response | None = None
     """The reply, unless it was a stream."""
     replays: bool = False
@@ -61,10 +63,9 @@ class ProviderHttp(httpx2.AsyncClient):
             timeout=TIMEOUT, trust_env=uses_proxy, limits=httpx2.Limits(max_connections=None)
         )
 
-    async def send(
-        self, request: httpx2.Request, *, stream: bool = False, **_: Any
-    ) -> httpx2.Response:
+    async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
         exchange = current_exchange.get()
+        stream = exchange.streams
         if exchange.replays and exchange.whole:
             return exchange.whole
         for name in set(request.headers) - _KEPT_HEADERS:

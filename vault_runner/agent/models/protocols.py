@@ -1,5 +1,6 @@
 """One call on any of the three protocols, through pydantic-ai. Slow to import."""
 
+import warnings
 from dataclasses import replace
 from typing import Any, cast
 
@@ -19,6 +20,7 @@ from pydantic_ai.tools import ToolDefinition
 from vault_runner.agent.conversation import ModelReply
 from vault_runner.agent.models import translation
 from vault_runner.agent.models.chat_model import ChatExtras, TolerantChatModel, current_extras
+from vault_runner.agent.models.credentials import MESSAGES_VERSION
 from vault_runner.agent.models.exchange import TIMEOUT, HttpExchange, ProviderHttp, ReplyTooLong
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.quirks import Quirks
@@ -29,6 +31,9 @@ _NO_KEY = "none"  # the exchange sends the real one
 # The library would take <think> out of code too, so `without_thinking` does that instead.
 _NO_THINKING_TAGS = ("\0<", "\0>")
 _LEAST_THINKING_TOKENS = 1024
+
+# They are written for programmers, such as that a model ignores `temperature`.
+warnings.filterwarnings("ignore", module=r"pydantic_ai\.")
 
 
 class StreamBroke(Exception):
@@ -49,6 +54,7 @@ def open_model(ref: ModelRef, quirks: Quirks, http: ProviderHttp) -> Model:
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
 
+        connection["default_headers"] = MESSAGES_VERSION  # the library shapes its requests by it
         claude = anthropic.AsyncAnthropic(base_url=endpoint.url.removesuffix("/v1"), **connection)
         return AnthropicModel(ref.model, provider=AnthropicProvider(anthropic_client=claude))
     client = openai.AsyncOpenAI(base_url=endpoint.url, **connection)
@@ -88,6 +94,7 @@ async def call(
             parameters = _parameters(request, replace(quirks, holds_to_schema=False))
     arguments: dict[str, Any] = {"model_settings": settings, "model_request_parameters": parameters}
     current_extras.set(extras := ChatExtras())
+    exchange.streams = quirks.streams
     if quirks.streams:
         async with direct.model_request_stream(model, messages, **arguments) as stream:
             async for event in stream:

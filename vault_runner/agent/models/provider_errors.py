@@ -58,7 +58,7 @@ def unreachable(endpoint: Endpoint, error: BaseException, redact: Redact) -> Run
     while error.__cause__:
         error = error.__cause__
     return ProviderRefusal(
-        f"Could not reach {endpoint}: {redact(str(error)) or type(error).__name__}.",
+        f"Could not reach {endpoint}: {redact(str(error)).rstrip('.') or type(error).__name__}.",
         "Check the network, and that the server is running at that address.",
         "passing",
     ).about("address")
