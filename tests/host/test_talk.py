@@ -436,3 +436,28 @@ async def test_deleting_a_job_stops_its_run_before_it_writes(vault, model, host,
     ended = await host.runs.wait(started["id"])
     assert (ended["status"], ended["error"]) == ("error", "Its job was deleted.")
     assert (vault.read("Late.md"), await host.jobs.list()) == (None, [])
+
+
+async def test_a_draft_starts_from_the_nearest_recipe(host, vault, model):
+    vault.write("Web/Saved/Article.md", "Text")
+    model.script(call("propose_job", recipe="Tag new clippings", when="daily at 20:00"))
+    job = (await host.talk.draft("tag what I clip into web/saved, each evening"))["job"]
+    assert '"name": "Tag new clippings"' in model.requests[0].text
+    assert "Vault health" not in model.requests[0].text
+    assert (job["watch"], job["forEach"]) == (["Web/Saved/**"], True)
+    assert job["schedule"] == {"kind": "daily", "time": "20:00"}
+
+
+async def test_a_draft_may_have_steps_and_an_output(host, model):
+    keys = {"steps": [{"tool": "list_tasks"}], "tools": [], "output": {"note": "Home"}}
+    model.script(call("propose_job", name="Tasks", when="hourly", **keys))
+    job = (await host.talk.draft("put my tasks on Home every hour"))["job"]
+    assert ({key: job[key] for key in keys}, job["changes"]) == (keys, "review")
+
+
+async def test_a_model_with_no_tools_chooses_among_the_nearest_recipes(host, vault, model):
+    vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})
+    written = {"name": "Links", "when": "", "prompt": "Find them", "recipe": "Vault health"}
+    model.script(json.dumps(written))
+    job = (await host.talk.draft("find my broken links"))["job"]
+    assert (job["name"], len(job["steps"]), "prompt" in job) == ("Links", 2, False)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vault_runner.cli.command import F, host_command
+from vault_runner.cli.command import CliContext, F, host_command, local_command
 from vault_runner.cli.output import COLOURS, Output, dollars, when
 from vault_runner.cli.patches import filter_of, names_of, patch_of, set_option, step_of
 from vault_runner.cli.shell_completion import job_argument
@@ -216,23 +216,46 @@ async def show(host: Host, out: Output, job: str) -> None:
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", required=False)
 @click.argument("task", required=False)
+@click.option("--recipe", metavar="NAME", help="Start from one that `recipes` lists.")
 @_job_options
 @click.option("--paused", is_flag=True, help="Save it switched off.")
 @host_command
-async def add(host: Host, out: Output, task: str | None, paused: bool, **options: Any) -> None:
+async def add(
+    host: Host, out: Output, task: str | None, recipe: str | None, paused: bool, **options: Any
+) -> None:
     """Add a job, and print its next three fire times.
 
     \b
     vault-runner add "Morning brief" "List what is due today." --daily 07:30
+    vault-runner add --recipe "Inbox filing"
     """
+    from vault_runner.host.jobs.recipes import recipe_named
+    from vault_runner.settings.store import merge_patch
+
     job = patch_of({"prompt": task, "enabled": False if paused else None}) | _patch(options)
+    if recipe:
+        base = recipe_named(recipe)
+        job = merge_patch(base, job) | {"schedule": job.get("schedule", base["schedule"])}
+    if "name" not in job:
+        raise click.UsageError("Give the job a name, or choose a --recipe.")
     if "schedule" not in job:
         raise click.UsageError(
             "Say when it runs: --daily 09:00, --every 30m, --when WORDS or --manual."
         )
     await _report(host, out, "Added", await host.jobs.add({"name": job["name"]} | job))
+
+
+@click.command()
+@local_command
+async def recipes(cli: CliContext) -> None:
+    """List the ready-made jobs that `add --recipe` takes."""
+    from vault_runner.host.jobs.recipes import recipes
+
+    found = recipes()
+    rows = [(each["name"], each["description"]) for each in found]
+    cli.out.table(found, ("Recipe", "What it does"), rows, "")
 
 
 @click.command()

@@ -12,7 +12,7 @@ MAX_STEPS = 50
 _NOTE_VARIABLE = re.compile(r"\{\{\s*(note|title)\s*\}\}")
 
 
-class Step(Model):
+class JobStep(Model):
     """One tool call that code makes before the model."""
 
     tool: Name

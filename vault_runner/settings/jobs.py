@@ -24,7 +24,7 @@ from vault_runner.settings.fields import (
     VaultPath,
     ZoneName,
 )
-from vault_runner.settings.job_work import MAX_STEPS, FalseIsUnset, Form, OutputSection, Step
+from vault_runner.settings.job_work import MAX_STEPS, FalseIsUnset, Form, JobStep, OutputSection
 from vault_runner.settings.schedules import Schedule
 
 StoppedAs = Literal["paused", "archived", "completed"]
@@ -102,7 +102,7 @@ class Job(Model):
     """Named agents that the job may hand work to."""
     mcp_servers: Names | None = None
     """The MCP servers that the job needs, and the only ones that it is offered."""
-    steps: Annotated[tuple[Step, ...], Field(max_length=MAX_STEPS)] = ()
+    steps: Annotated[tuple[JobStep, ...], Field(max_length=MAX_STEPS)] = ()
     """Tool calls that code makes first, in order. The model is given their results."""
     for_each: Annotated[Literal[True] | dict[str, Any] | None, FalseIsUnset] = None
     """One conversation for each note: true for those that started the run, or a filter."""

@@ -34,9 +34,9 @@ def create_periodic_note(given: _Periodic, context: ToolContext) -> str:
     return reply or Nothing(f'The {ADJECTIVES[given.period]} note "{path}" exists already.')
 
 
-def todays_note(context: ToolContext) -> str:
-    """The path of today's daily note. If it is missing, it is staged from its template."""
-    notes = PeriodicNotes(context.vault, "day", context.staging.staged())
+def todays_note(context: ToolContext, period: Period = "day") -> str:
+    """The path of the period's note for today. If it is missing, it is staged from its template."""
+    notes = PeriodicNotes(context.vault, period, context.staging.staged())
     return _periodic_note(notes, "today", context)[0]
 
 

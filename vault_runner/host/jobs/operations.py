@@ -2,9 +2,7 @@
 
 import asyncio
 import builtins
-import json
 from datetime import datetime
-from importlib.resources import files
 from typing import Any
 
 from vault_runner.agent.faults import RunFailed
@@ -13,6 +11,7 @@ from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.jobs.cards import Cards, JobCard
 from vault_runner.host.jobs.checks import check_change, check_job
 from vault_runner.host.jobs.preview_types import Preview
+from vault_runner.host.jobs.recipes import recipes
 from vault_runner.host.jobs.saving import (
     add_job,
     change_job,
@@ -153,9 +152,7 @@ class JobOperations(Operations):
 
     async def starters(self) -> builtins.list[SavedJson]:
         """Jobs to begin from, which suit any vault."""
-        return builtins.list(
-            json.loads(files("vault_runner.host").joinpath("recipes.json").read_bytes())
-        )
+        return recipes()
 
     async def _preview(self, job: Job, anchor: datetime | None = None) -> Preview:
         from vault_runner.host.jobs.previews import preview  # listing jobs does without it

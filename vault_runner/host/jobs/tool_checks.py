@@ -15,7 +15,7 @@ from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.run_tools import RUN_TOOL_NAMES
 from vault_runner.runs.execute.variables import NOTE_VARIABLES, VARIABLES, filled
 from vault_runner.runs.request import RunRequest
-from vault_runner.settings.job_work import Step
+from vault_runner.settings.job_work import JobStep
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Tool
 from vault_runner.tools.catalog import VAULT_TOOLS
@@ -69,7 +69,7 @@ def _unknown(run: ActiveRun, name: str, known: Sequence[str]) -> str | None:
     return f'names "{name}", which is not a tool' + (f' (try "{close[0]}")' if close else "")
 
 
-def _step_fault(run: ActiveRun, job: Job, step: Step, tools: dict[str, Tool]) -> str | None:
+def _step_fault(run: ActiveRun, job: Job, step: JobStep, tools: dict[str, Tool]) -> str | None:
     if (tool := tools.get(step.tool)) is None:  # an MCP server checks its own arguments
         return None
     if tool.risk == "write" and job.changes == "none":

@@ -35,6 +35,8 @@ class RunOverrides:
     """Replaces the opening of the system prompt."""
     material: Sequence[str] = ()
     tools: Sequence[Tool] = ()
+    schema: dict[str, Any] | None = None
+    """The answer is JSON that fits this, and no tools are offered."""
     parent_meter: Meter | None = None
     work: Callable[["ActiveRun"], str] | None = None
     """Makes the run's changes and gives its answer, with no model."""

@@ -124,7 +124,7 @@ async def _work(
         asking = Asking(run, model, persona, briefing, offered)
     if job and is_for_each:
         return with_shown(gathered, await for_each(run, job, news.paths, tools, asking, deadline))
-    return with_shown(gathered, await _ask(asking, overrides.role) if asking else None)
+    return with_shown(gathered, await _ask(asking, overrides) if asking else None)
 
 
 async def _tools_for(run: ActiveRun, with_plugins: bool) -> list[Tool]:
@@ -135,8 +135,11 @@ async def _tools_for(run: ActiveRun, with_plugins: bool) -> list[Tool]:
     return tools
 
 
-async def _ask(asking: Asking, role: str) -> str:
-    run = asking.run
+async def _ask(asking: Asking, overrides: RunOverrides) -> str:
+    run, role = asking.run, overrides.role
+    if overrides.schema:
+        conversation = asking.conversation(False, (), run.task, role)
+        return (await asking.model.ask(conversation, schema=overrides.schema)).text
     toolbox = run.toolbox(asking.tools)
     conversation = asking.conversation(bool(toolbox.offered), (), run.task, role)
     answer = await converse(conversation, asking.model, toolbox, run)

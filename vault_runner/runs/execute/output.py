@@ -1,12 +1,14 @@
 """A job's `output`: its answer, staged as a section of a note that people read."""
 
 from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.prompt import variables_in
 from vault_runner.errors import StorageFault, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.execute.variables import filled
+from vault_runner.runs.execute.variables import PERIODIC_NOTES, filled
 from vault_runner.runs.finish.run_note_text import as_report
 from vault_runner.settings.job_work import OutputSection
 from vault_runner.tools.base import ToolContext
+from vault_runner.tools.new_notes import todays_note
 
 
 def write_output(
@@ -25,6 +27,9 @@ def write_output(
         )
     try:
         path = context.staging.locate_note(filled(run, output.note, note))
+        for name in PERIODIC_NOTES.keys() & variables_in(output.note):
+            if path == filled(run, f"{{{{{name}}}}}"):
+                todays_note(context, PERIODIC_NOTES[name])
         section = {"heading": filled(run, output.heading, note), "answer": as_report(answer)}
         return context.staging.apply("put_section", path, section, if_missing="")
     except StorageFault:

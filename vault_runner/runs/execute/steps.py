@@ -11,7 +11,7 @@ from vault_runner.agent.prompt import tagged
 from vault_runner.errors import StorageFault, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.variables import filled
-from vault_runner.settings.job_work import Step
+from vault_runner.settings.job_work import JobStep
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Nothing, Tool, ToolContext
 from vault_runner.tools.read.shared import without_offsets
@@ -19,7 +19,7 @@ from vault_runner.tools.toolbox import bounded
 
 
 class StepResult(NamedTuple):
-    step: Step
+    step: JobStep
     text: str
     is_empty: bool
     """The step found nothing, or had nothing to do."""

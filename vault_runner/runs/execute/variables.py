@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from vault_runner.agent.prompt import fill, variables_in
@@ -9,7 +10,8 @@ from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.job_state.thread import period_start
 from vault_runner.runs.memo_keys import LAST_SUCCESS
 from vault_runner.vault.paths import note_title
-from vault_runner.vault.periodic.notes import PeriodicNotes, daily_note_path
+from vault_runner.vault.periodic.notes import PeriodicNotes
+from vault_runner.vault.periodic.periods import Period
 
 
 def _since(run: ActiveRun) -> str:
@@ -18,6 +20,11 @@ def _since(run: ActiveRun) -> str:
     return f"{since:%Y-%m-%d %H:%M}"
 
 
+def _periodic_note(period: Period, run: ActiveRun) -> str:
+    return PeriodicNotes(run.services.vault, period).path(run.now.date())
+
+
+PERIODIC_NOTES: dict[str, Period] = {"daily_note": "day", "weekly_note": "week"}
 _VALUES: dict[str, Callable[[ActiveRun], str]] = {
     "date": lambda run: f"{run.now:%Y-%m-%d}",
     "time": lambda run: f"{run.now:%H:%M}",
@@ -26,8 +33,7 @@ _VALUES: dict[str, Callable[[ActiveRun], str]] = {
     "month": lambda run: f"{run.now:%m}",
     "since": _since,
     "period": lambda run: f"{_since(run)} to {run.now:%Y-%m-%d %H:%M}",
-    "daily_note": lambda run: daily_note_path(run.services.vault, run.now.date()),
-    "weekly_note": lambda run: PeriodicNotes(run.services.vault, "week").path(run.now.date()),
+    **{name: partial(_periodic_note, period) for name, period in PERIODIC_NOTES.items()},
 }
 VARIABLES = tuple(_VALUES)
 NOTE_VARIABLES = ("note", "title")

@@ -1,6 +1,7 @@
 """Which notes a `forEach` run is for, and which it passes on to the next run. Blocking."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.errors import Invalid, NotFound, Refused
@@ -28,7 +29,10 @@ def notes_to_do(run: ActiveRun, job: Job, changed: Sequence[str]) -> list[str]:
     started = list(dict.fromkeys([*notes_for(run), *changed]))
     if job.for_each is True and (started or run.request.trigger != "manual"):
         return [path for path in started if in_scope(path) and (root / path).is_file()]
-    every = _watched(run, job) if job.for_each is True else _matching(run, job)
+    every = _matching(run, job.for_each) if isinstance(job.for_each, dict) else _watched(run, job)
+    if isinstance(job.for_each, dict) and _is_for_news(job) and started:
+        still_match = set(_matching(run, job.for_each | {"changed_since": ""}))
+        every = list(dict.fromkeys([*(path for path in started if path in still_match), *every]))
     proposed, done = _in_waiting_proposals(run, job), set(run.recall(DONE_SO_FAR) or ())
     if waiting := sum(path in proposed for path in every):
         run.remark(f"Left out: {waiting} whose changes already wait for approval.")
@@ -41,11 +45,16 @@ def notes_to_do(run: ActiveRun, job: Job, changed: Sequence[str]) -> list[str]:
 
 def pass_on(run: ActiveRun, job: Job, notes: Sequence[str], cut_off: Sequence[str]) -> None:
     """Have the job's next run start with the notes that this one did not reach."""
-    if job.for_each is True:
+    if _is_for_news(job):
         leave_for_next_run(run, notes, cut_off)
     else:
         done = [*(run.recall(DONE_SO_FAR) or ()), *sorted(set(notes) - set(cut_off))]
         run.remember(DONE_SO_FAR, done if cut_off else None)
+
+
+def _is_for_news(job: Job) -> bool:
+    """Whether each run is for other notes, so that those not reached must be handed on."""
+    return not isinstance(job.for_each, dict) or bool(job.for_each.get("changed_since"))
 
 
 def _watched(run: ActiveRun, job: Job) -> list[str]:
@@ -56,9 +65,9 @@ def _watched(run: ActiveRun, job: Job) -> list[str]:
     return sorted(found)
 
 
-def _matching(run: ActiveRun, job: Job) -> list[str]:
+def _matching(run: ActiveRun, given: dict[str, Any]) -> list[str]:
     try:
-        found = select_notes(parse_arguments(ListArguments, filled(run, job.for_each)), run.context)
+        found = select_notes(parse_arguments(ListArguments, filled(run, given)), run.context)
     except (Invalid, NotFound, Refused) as error:
         raise RunFailed(
             f"The notes for `forEach` were not found: {error}", "Correct it."

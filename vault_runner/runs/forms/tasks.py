@@ -42,7 +42,8 @@ def tasks_field(context: ToolContext, path: str, heading: str) -> FormField | No
         lines = dict.fromkeys(_line(each, text, written) for each in answer[:_MOST_TASKS])
         if not (tasks := list(filter(None, lines))):
             return "no tasks"
-        context.staging.append(path, "\n".join(f"- [ ] {task}" for task in tasks), heading)
+        content = "\n".join(f"- [ ] {task}" for task in tasks)
+        context.staging.apply("add_tasks", path, {"content": content, "heading": heading})
         return f"{len(tasks)} for {heading.strip('# ')}: {'; '.join(tasks)}"
 
     schema = {"type": "array", "items": _TASK, "maxItems": _MOST_TASKS}

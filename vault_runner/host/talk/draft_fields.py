@@ -1,0 +1,84 @@
+"""What a drafted job may have beyond the keys that a chat can change, and how a recipe fills it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import Field
+
+from vault_runner.host.jobs.recipes import fitted, recipe_named
+from vault_runner.host.talk.job_fields import JobFields, patch_from
+from vault_runner.runs.services import Services
+from vault_runner.settings.edits import SavedJson
+from vault_runner.settings.store import merge_patch
+from vault_runner.vault.query.conventions import folder_counts
+
+NO_RECIPE = "none of these"
+
+
+class DraftFields(JobFields):
+    recipe: str = Field("", description="Start from this recipe, and give only what differs.")
+    steps: list[dict[str, Any]] = Field(
+        [],
+        description='Tool calls that code makes first: [{"tool", "arguments", "title", "show"}]. '
+        "With no prompt, no model is called.",
+    )
+    tools: list[str] | None = Field(None, description="The only tools offered. [] for none.")
+    for_each: bool | dict[str, Any] = Field(
+        False,
+        description="One conversation per note: true for those that started the run, or "
+        "list_notes's arguments.",
+    )
+    form: dict[str, Any] = Field(
+        {},
+        description='With for_each, instead of tools: {"properties": ["tags"]}, {"folder": true} '
+        'or {"tasks": "Heading"}.',
+    )
+    output: dict[str, str] = Field(
+        {}, description='The section that the answer replaces: {"note", "heading"}.'
+    )
+
+
+def drafted(services: Services, fields: DraftFields, request: str) -> SavedJson:
+    """The job that `fields` describe, as it would be saved. Blocks."""
+    patch = patch_from(services, fields)
+    for key, value in fields.model_dump(exclude_unset=True).items():
+        if key in DraftFields.model_fields.keys() - JobFields.model_fields.keys() - {"recipe"}:
+            patch["forEach" if key == "for_each" else key] = None if value is False else value
+    base: SavedJson = {"changes": "review" if fields.form or fields.output else "none"}
+    if fields.recipe and fields.recipe != NO_RECIPE:
+        folders = folder_counts(services.index.files())
+        base = fitted(recipe_named(fields.recipe), request, folders)
+        _give_up_event(base, patch)
+    job = merge_patch(base, patch) | (
+        {"schedule": patch["schedule"]} if "schedule" in patch else {}
+    )
+    return {key: value for key, value in job.items() if value not in ({}, [], "") or key == "tools"}
+
+
+def short_form(recipes: Sequence[SavedJson]) -> dict[str, Any]:
+    """The schema of a draft by a model that calls no tools."""
+    fields: dict[str, Any] = {key: {"type": "string"} for key in ("name", "when", "prompt")}
+    if recipes:
+        fields["recipe"] = {"type": "string", "enum": [*(r["name"] for r in recipes), NO_RECIPE]}
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }
+
+
+def from_short_form(written: dict[str, Any]) -> DraftFields:
+    """With a recipe, the task is the recipe's, and the user's words only add to its prompt."""
+    known = {key: value for key, value in written.items() if key in DraftFields.model_fields}
+    if (name := known.get("recipe")) and name != NO_RECIPE:
+        own, wish = recipe_named(str(name)).get("prompt"), known.pop("prompt", "")
+        known |= {"prompt": f"{own}\n\nThe user asked for: {wish}"} if own and wish else {}
+    return DraftFields.model_validate(known)
+
+
+def _give_up_event(recipe: SavedJson, patch: SavedJson) -> None:
+    """A recipe that notes start, if it is put on a timetable, watches the same notes instead."""
+    path = recipe["schedule"].get("path")
+    if path and patch.get("schedule", {}).get("kind") not in (None, "event"):
+        recipe["watch"] = [path]
