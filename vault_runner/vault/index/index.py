@@ -17,6 +17,7 @@ from vault_runner.errors import NotFound, Refused, StorageFault
 from vault_runner.formats.child import Child
 from vault_runner.vault.history import History
 from vault_runner.vault.index import database, pdfs
+from vault_runner.vault.index.endings import Endings
 from vault_runner.vault.index.excluded import Exclusions
 from vault_runner.vault.index.query import parse_query
 from vault_runner.vault.index.reconcile import Progress, Reconciler
@@ -48,6 +49,7 @@ class Index:
 
     def __init__(self, vault: Vault, file: Path, clock: Clock = system_clock) -> None:
         self.history = History(vault, file.with_name("history.sqlite"), clock)
+        self._endings = Endings(vault, clock)
         self._vault = vault
         self._file = file
         self._in_use = threading.Lock()
@@ -75,7 +77,9 @@ class Index:
 
     def touch(self, paths: Iterable[str] | None) -> None:
         """Have `paths` read again before the next answer; with None, rescan the vault."""
+        paths = None if paths is None else list(paths)
         self.history.touch()
+        self._endings.touch(paths)
         with self._touching:
             if paths is None:
                 self._touched = None
@@ -150,8 +154,8 @@ class Index:
 
         def best(db: sqlite3.Connection) -> list[Record]:
             count = 2 * limit + 10 + len(view.staged)  # some may be canvases
-            ranked = rank_related(db, link_name(path), text, view.sql("id", exclusions), count)
-            paths = [p for p in ranked if p != path and is_note(p) and view.staged.get(p, True)]
+            ranked = rank_related(db, path, text, view.sql("id", exclusions), count)
+            paths = [p for p in ranked if is_note(p) and view.staged.get(p, True)]
             listed = json.dumps(paths[:limit], ensure_ascii=False)
             found = records(db, ("path IN (SELECT value FROM json_each(?))", [listed]))
             return sorted(found, key=lambda record: paths.index(record.path))
@@ -179,6 +183,10 @@ class Index:
     def paths(self) -> list[str]:
         query = "SELECT path FROM files ORDER BY path"
         return self._query(lambda db: [path for [path] in db.execute(query)])
+
+    def may_have(self, *endings: str) -> bool:
+        """Whether a file may have such an ending, as `.csv`. It never waits for a build."""
+        return self._endings.may_have(endings, self._watched)
 
     def exclusions(self) -> Exclusions:
         """What Obsidian's settings leave out at this moment."""
