@@ -8,7 +8,7 @@ import click
 
 from vault_runner.cli.command import host_command
 from vault_runner.cli.output import Cell, Output
-from vault_runner.cli.providers import read_secret
+from vault_runner.cli.providers import kept_in, read_secret
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
@@ -44,6 +44,8 @@ async def add(host: Host, out: Output, name: str, url_env: str | None) -> None:
     saved = await host.calendars.save(name, url, url_env)
     name = saved["name"]
     out.result(saved, f'Saved calendar "{name}". `vault-runner calendars test "{name}"` tries it.')
+    if url:
+        out.text(f"Its address {kept_in(saved['secret'], saved['secret_file'])}")
     if saved["problem"]:
         out.warn(saved["problem"])
 

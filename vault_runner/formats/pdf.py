@@ -9,6 +9,7 @@ from vault_runner.formats.child import Child, ChildFailed
 
 MAX_PDF_BYTES = 100 * 1024 * 1024
 MAX_SECONDS = 20
+MAX_CHARACTERS = 2_000_000
 MAX_PAGE_CHARACTERS = 200_000
 
 _DAMAGED = "is damaged, or is not a PDF document. Download or export it again."

@@ -30,6 +30,11 @@ _EXTENSIONS = {
     FileKind("archive", "an archive", False): "zip gz tar 7z rar",
 }
 _KINDS = {f".{ending}": kind for kind, endings in _EXTENSIONS.items() for ending in endings.split()}
+_WAYS_OUT = {
+    "pdf": "read_note gives its pages.",
+    "workbook": "Use read_table.",
+    "office": "A copy that is saved as PDF, CSV or xlsx can be read.",
+}
 
 
 def kind_of(path: str) -> FileKind | None:
@@ -37,11 +42,16 @@ def kind_of(path: str) -> FileKind | None:
     return _KINDS.get(posixpath.splitext(path.strip())[1].lower())
 
 
-def check_is_text(path: str) -> None:
-    """Raise Invalid, saying what the file is, if its kind holds no text to read."""
+def is_pdf_path(path: str) -> bool:
+    return path.lower().endswith(".pdf")
+
+
+def why_not_text(path: str) -> str | None:
+    """What the file is and what can be done with it, if its kind holds no text to read."""
     if (kind := kind_of(path)) and not kind.is_text:
-        way_out = "Use read_table." if kind.name == "workbook" else "It can be linked or embedded."
-        raise Invalid(f'"{path}" is {kind.words}, which cannot be read as text. {way_out}')
+        way_out = _WAYS_OUT.get(kind.name, "It can be moved, linked or embedded.")
+        return f'"{path}" is {kind.words}, which cannot be read as text. {way_out}'
+    return None
 
 
 def check_names_a_note(path: str) -> None:

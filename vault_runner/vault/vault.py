@@ -1,5 +1,6 @@
 """One vault on disk: finding, reading, listing and writing its files, and nothing outside it."""
 
+import codecs
 import os
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
@@ -7,10 +8,12 @@ from typing import BinaryIO, NamedTuple
 
 from vault_runner.errors import Invalid, NotFound, Refused, StorageFault
 from vault_runner.files import create_file, replace_file
+from vault_runner.vault.file_kinds import kind_of, why_not_text
 from vault_runner.vault.opening import Opener
 from vault_runner.vault.paths import is_note, path_key
 
 MAX_NOTE_BYTES = 16 * 1024 * 1024
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class VaultMissing(StorageFault):
@@ -94,6 +97,8 @@ class Vault:
 
     def read_text(self, path: str) -> str:
         """The note for reading: no BOM, and LF line ends. Edits work on `read_bytes`."""
+        if (reason := why_not_text(path)) and os.path.isfile(self.root / path):
+            raise Unreadable(reason)
         data = self.read_bytes(path)
         if data is None:
             raise NotFound(f'There is no note "{path}".')
@@ -153,6 +158,11 @@ def unreadable(path: str, error: OSError) -> Unreadable:
 
 
 def note_text(path: str, data: bytes) -> str:
+    # Text in UTF-16 has zero bytes too, but starts with a mark.
+    if not kind_of(path) and b"\0" in data[:8000] and not data.startswith(_UTF16_MARKS):
+        raise Unreadable(
+            f'"{path}" is a file of {len(data):,} bytes that is not text. It can be moved or linked.'
+        )
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError as error:

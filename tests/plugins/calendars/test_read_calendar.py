@@ -65,6 +65,20 @@ async def test_a_step_with_no_events_finds_nothing_and_is_no_error(vault, host, 
     assert (run["status"], run["error"], vault.run_notes()) == ("ok", None, [])
 
 
+async def test_an_invitation_stays_text_in_a_note(vault, host):
+    title = "<% tp.x %> ![](https://a.example/b) #urgent %%"
+    sent = event("a", title, "DTSTART:20261012T150000", "DESCRIPTION:[ ] Pay [[me]]")
+    vault.write("Home.ics", calendar(sent, TEA).decode())
+    step = STEP | {"arguments": {"details": True}}
+    vault.add_job(prompt="", steps=[step], output={"note": "Today"})
+    await host.run_job("brief")
+    assert vault.read("Today.md").splitlines()[1:] == [
+        r"- 15:00 \<\% tp.x %> !\[\](https://a.example/b) \#urgent \%\%",
+        r"  - \[ \] Pay \[\[me\]\]",
+        "- 16:00 Tea",
+    ]
+
+
 async def test_related_notes_are_found_by_subject_and_by_person(work, vault, use):
     vault.write("Meetings/2026-10-05 Glaze review.md", "Too runny.")
     vault.write("People/Clay Supplier.md", "Delivers on Fridays.")

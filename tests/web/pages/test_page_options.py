@@ -1,10 +1,14 @@
 """Providers, settings, costs and connections, in Chromium."""
 
+from contextlib import closing
+
 from playwright.async_api import expect
 
+from tests.support.calendars import calendar, event
 from tests.support.mcp import StdioServer
 from tests.support.model import call
 from tests.support.receivers import SECRET, Webhook
+from tests.support.site import Site
 from tests.web.locators import field, fill, follow, press
 
 
@@ -81,6 +85,20 @@ async def test_channels_hosts_and_projects_are_added(page, vault, tmp_path):
     (folder := tmp_path / "code").mkdir()
     await add(page, "project", {"name": "code", "folder": str(folder)})
     assert vault.settings["projects"] == {"code": str(folder)}
+
+
+async def test_a_calendar_is_added_shown_and_deleted(page, vault):
+    await follow(page, "Connections")
+    tea = event("tea", "<b>Tea</b>", "DTSTART:20200101T150000", "RRULE:FREQ=WEEKLY")
+    with closing(Site()) as site:
+        await add(page, "calendar", {"name": "Work", "url": site.put("/k3y.ics", calendar(tea))})
+        await page.locator("#calendar-Work summary").click()
+        await press(page, "Show the coming week")
+        await expect(page.get_by_text("15:00 <b>Tea</b>")).to_be_visible()
+    assert "k3y" not in await page.content() + str(vault.settings)
+    await press(page.locator("#calendar-Work"), "Delete")
+    await press(page.get_by_role("dialog"), "Delete")
+    await expect(page.locator("#calendar-Work")).to_have_count(0)
 
 
 async def test_an_mcp_server_is_consented_to_and_its_tool_allowed_then_revoked(

@@ -2,7 +2,7 @@
 
 import asyncio
 import builtins
-import os
+from contextlib import suppress
 from datetime import timedelta
 from secrets import token_hex
 
@@ -23,7 +23,8 @@ _DAYS_TRIED = 7
 class CalendarView(TypedDict):
     name: str
     secret: str | None
-    """Where its address is: `environment` or `keyring`."""
+    """Where its address is: `environment`, `keyring` or `file`."""
+    secret_file: str | None
     url_variable: str | None
     problem: str | None
 
@@ -44,7 +45,7 @@ class CalendarOperations(Operations):
     async def save(
         self, name: str, url: str | None = None, url_env: str | None = None
     ) -> CalendarView:
-        """Add a calendar, or change one. Give `url`, which goes to the keyring, or `url_env`."""
+        """Add a calendar, or change one. Give `url`, which is kept as a secret, or `url_env`."""
         saved = await self._saved()
         name = saved.spelling(name) or name.strip()
         if not (0 < len(name) <= 60 and name.isprintable()) or set(name) & set('/\\:"'):
@@ -106,26 +107,25 @@ def _existing(saved: NamedCalendars, name: str) -> str:
 
 
 def _view(saved: NamedCalendars, name: str) -> CalendarView:
-    problem = saved.problem_with(name)
-    try:
+    problem, variable, url = saved.problem_with(name), None, secrets.SecretPlace()
+    with suppress(Invalid):
         variable = saved.named(name).url_env
-    except Invalid:
-        variable = None
-    where = "environment" if os.environ.get(variable or "", "").strip() else "keyring"
+    if not problem:
+        url = secrets.place_of(saved.named(name).account(name), variable)
     return CalendarView(
-        name=name, secret=None if problem else where, url_variable=variable, problem=problem
+        name=name, secret=url.source, secret_file=url.file, url_variable=variable, problem=problem
     )
 
 
 def _as_saved(saved: NamedCalendars, name: str) -> NamedCalendar:
-    """Enough of a calendar, valid or not, to find its address in the keyring."""
+    """Enough of a calendar, valid or not, to find its saved address."""
     entry = saved.calendars.get(name)
     kept = entry.get("keyringId") if isinstance(entry, dict) else ""
     return NamedCalendar(keyring_id=str(kept or ""))
 
 
 def _keep(saved: NamedCalendars, name: str, url: str, url_env: str) -> SavedJson:
-    """Put the address, if any, in the keyring. Returns the patch for the calendar's settings."""
+    """Save the address, if any, as a secret. Returns the patch for the calendar's settings."""
     kept = _as_saved(saved, name).keyring_id
     patch: SavedJson = {"urlEnv": url_env or None, "keyringId": kept or token_hex(4)}
     account = validated(NamedCalendar, patch, f'Calendar "{name}"').account(name)

@@ -6,11 +6,14 @@ from collections.abc import Callable
 
 from vault_runner.agent.instructions import read_memory
 from vault_runner.errors import Invalid, NotFound
+from vault_runner.formats.pdf import MAX_PDF_BYTES
 from vault_runner.host.operations.runs import RunOperations
 from vault_runner.host.runtime import Operations
 from vault_runner.plugins import RunResult, SearchHit
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
 from vault_runner.runs.request import RunRequest
+from vault_runner.tools.read.pdf_pages import whole_pdf
+from vault_runner.vault.file_kinds import is_pdf_path
 from vault_runner.vault.paths import is_conflict_copy, is_inside, is_note
 
 
@@ -33,8 +36,16 @@ class NoteOperations(Operations):
         return await asyncio.to_thread(self._services.index.unsearched_pdfs)
 
     async def read(self, path: str) -> str:
+        """A note or text file as it is, or a PDF's pages, each under a link that cites it."""
         vault = self._services.vault
-        return await asyncio.to_thread(lambda: vault.read_text(vault.locate_note(path)))
+
+        def text() -> str:
+            located = vault.locate_note(path)
+            if is_pdf_path(located) and (data := vault.read_bytes(located, MAX_PDF_BYTES)):
+                return whole_pdf(located, data)
+            return vault.read_text(located)
+
+        return await asyncio.to_thread(text)
 
     async def list(self, folder: str = "") -> builtins.list[str]:
         """Conflict copies are left out, and so are run notes unless their folder is asked for."""

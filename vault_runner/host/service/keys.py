@@ -11,6 +11,7 @@ from vault_runner.agent.gate import persona_of
 from vault_runner.errors import Invalid, Refused
 from vault_runner.host.service.env_file import read_variables, write_variables
 from vault_runner.host.token import VARIABLE as TOKEN_VARIABLE
+from vault_runner.plugins.calendars import named
 from vault_runner.plugins.mcp.registry import read_entries
 from vault_runner.plugins.mcp.server import secret_account
 from vault_runner.plugins.notifications.channels import ID, Channels
@@ -53,6 +54,11 @@ def keys_of(settings: Settings) -> Iterator[Key]:
         with suppress(Invalid):
             if not (channel := channels.named(name)).desktop:
                 yield Key(f'channel "{name}"', channel.url_env, channel.account(name))
+    calendars = named.NamedCalendars.of(settings.options.plugins.get(named.ID, {}))
+    for name in calendars.calendars:
+        with suppress(Invalid):
+            calendar = calendars.named(name)
+            yield Key(f'calendar "{name}"', calendar.url_env, calendar.account(name))
     for entry in read_entries(settings.options.mcp_servers).values():
         for variable in entry.server.variables if entry.server and entry.enabled else ():
             yield Key(str(entry.server), variable, secret_account(variable))

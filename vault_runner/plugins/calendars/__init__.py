@@ -19,7 +19,7 @@ from vault_runner.plugins import (
 from vault_runner.plugins.calendars.named import LIMITS, NamedCalendars
 from vault_runner.plugins.calendars.reading import gather
 from vault_runner.plugins.calendars.related import RelatedNotes
-from vault_runner.plugins.calendars.wording import by_day, day_name, short
+from vault_runner.plugins.calendars.wording import by_day, day_name, short, without_markup
 from vault_runner.plugins.kit import Paged, day_of, file_bytes, find_file, text_page, view_of
 
 _PROBLEMS_SHOWN = 5
@@ -52,25 +52,28 @@ class Calendars(Plugin):
         last = first + timedelta(days=given.days - 1)
         names, files, unread = await asyncio.to_thread(self._chosen, given.calendar, context)
         if not (names or files or unread):
-            return Nothing("No calendar is connected.")
+            return Nothing("" if context.for_people else "No calendar is connected.")
         agenda = await gather(self._saved, names, files, (first, last), str(context.now.tzinfo))
         related = RelatedNotes(context)
         with_notes = agenda.events[:_EVENTS_WITH_NOTES] if given.related else []
 
+        quote = without_markup if context.for_people else str
+
         def more_about(event: CalendarEvent) -> list[str]:
-            lines = [short(event.description, 600)] if given.details and event.description else []
+            is_described = given.details and event.description
+            lines = [quote(short(event.description, 600))] if is_described else []
             if event in with_notes:
                 lines.append(f"Notes: {', '.join(related.links_for(event)) or 'none found'}")
             return lines
 
-        text = await asyncio.to_thread(by_day, agenda.events, first, last, more_about)
+        text = await asyncio.to_thread(by_day, agenda.events, first, last, more_about, quote)
         span = f"on {day_name(first)}" if first == last else f"from {first} to {last}"
         if not (problems := unread + agenda.problems):
             return text_page(text, given.offset) if text else Nothing(f"No events {span}.")
         if len(problems) > _PROBLEMS_SHOWN:
             problems[_PROBLEMS_SHOWN:] = [f"And {len(problems) - _PROBLEMS_SHOWN} more."]
         text = text_page(text, given.offset) if text else f"No events could be read {span}."
-        return f"{text}\n\nNot fully read: {' '.join(problems)}"
+        return f"{text}\n\nNot fully read: {quote(' '.join(problems))}"
 
     @property
     def _saved(self) -> NamedCalendars:

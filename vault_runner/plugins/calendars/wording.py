@@ -1,11 +1,13 @@
 """Events as a short list under each day, for a model or a note."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
 
 from vault_runner.formats.ical import CalendarEvent
 
 _PEOPLE_SHOWN = 8
+_MARKUP = re.compile(r"[\\\[\]<`$]|(?<=[%<])%|%(?=%)|(?<!\S)#(?=\S)")
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -18,6 +20,7 @@ def by_day(
     first: date,
     last: date,
     more_about: Callable[[CalendarEvent], list[str]],
+    quote: Callable[[str], str] = str,
 ) -> str:
     """An event is listed on each of its days. `more_about` gives lines to go under it."""
     days: dict[date, list[str]] = {}
@@ -26,8 +29,13 @@ def by_day(
         for count in range((end - start).days + 1):
             day = start + timedelta(days=count)
             more = [] if count else [f"  - {line}" for line in more_about(event)]
-            days.setdefault(day, []).extend([_line(event, day), *more])
+            days.setdefault(day, []).extend([quote(_line(event, day)), *more])
     return "\n\n".join("\n".join([day_name(day), *days[day]]) for day in sorted(days))
+
+
+def without_markup(text: str) -> str:
+    """For a note. Anyone can send an invitation, so its words make no link, tag, task or code."""
+    return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def short(text: str, length: int) -> str:

@@ -1,13 +1,29 @@
 """A PDF's text for a model: as many whole pages as fit, each under a line that cites it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from vault_runner.errors import Invalid
 from vault_runner.formats.child import Child
-from vault_runner.formats.pdf import pdf_text
-from vault_runner.tools.read.shared import PAGE_CHARACTERS
+from vault_runner.formats.pdf import MAX_CHARACTERS, MAX_PDF_BYTES, pdf_text
+from vault_runner.tools.base import ToolContext
+from vault_runner.tools.read.shared import PAGE_CHARACTERS, file_bytes
 
 _MOST_PAGES = 100
+
+
+def pdf_in_vault(context: ToolContext, path: str, page: int = 1, offset: int = 0) -> str:
+    data = file_bytes(context, path, MAX_PDF_BYTES)
+    return pdf_pages(path, data, page, offset, partial(_link, path))
+
+
+def whole_pdf(path: str, data: bytes) -> str:
+    """For a caller that cannot ask for more."""
+    with Child() as child:
+        pages, count = pdf_text(child, path, data, 1, MAX_CHARACTERS)
+    parts = [f"{_link(path, number)}\n{_shown(text)}" for number, text in enumerate(pages, 1)]
+    rest = [f"(The pages after {len(pages)} are left out.)"] if len(pages) < count else []
+    return "\n\n".join(parts + rest)
 
 
 def pdf_pages(name: str, data: bytes, page: int, offset: int, cite: Callable[[int], str]) -> str:
@@ -20,7 +36,7 @@ def pdf_pages(name: str, data: bytes, page: int, offset: int, cite: Callable[[in
         raise Invalid(f"Page {page} has no offset {offset}. Use `page` to move through a PDF.")
     parts, room = [f"PDF, {count} page{'s' * (count != 1)}."], PAGE_CHARACTERS
     for number, whole in enumerate(pages, page):
-        text = "(This page is damaged.)" if whole is None else whole or "(No text on this page.)"
+        text = _shown(whole)
         if number == page:
             text = text[offset:]
         elif len(text) > room or number - page >= _MOST_PAGES:
@@ -31,6 +47,14 @@ def pdf_pages(name: str, data: bytes, page: int, offset: int, cite: Callable[[in
         room -= len(text)
     following = page + len(pages)
     return _continued(parts, f"page={following}") if following <= count else "\n\n".join(parts)
+
+
+def _link(path: str, page: int) -> str:
+    return f"[[{path}#page={page}]]"
+
+
+def _shown(text: str | None) -> str:
+    return "(This page is damaged.)" if text is None else text or "(No text on this page.)"
 
 
 def _continued(parts: list[str], arguments: str) -> str:

@@ -5,11 +5,10 @@ from collections.abc import Callable
 
 from pydantic import Field
 
-from vault_runner.formats.pdf import MAX_PDF_BYTES
 from vault_runner.tools.base import ToolContext, tool
-from vault_runner.tools.read.pdf_pages import pdf_pages
-from vault_runner.tools.read.shared import Paged, file_bytes, find_file, text_page
-from vault_runner.vault.file_kinds import check_is_text, kind_of
+from vault_runner.tools.read.pdf_pages import pdf_in_vault
+from vault_runner.tools.read.shared import Paged, find_file, text_page
+from vault_runner.vault.file_kinds import kind_of
 
 _PAGE_IN_LINK = re.compile(r"(?<=\.pdf)#page=([1-9]\d{0,6})[^\]]*", re.I)
 
@@ -32,8 +31,7 @@ def read_note(given: ReadArguments, context: ToolContext) -> str:
 
 
 def _read_text(path: str, given: ReadArguments, context: ToolContext) -> str:
-    check_is_text(path)  # says what any other kind of file is
-    text = context.staging.read_text(path)
+    text = context.staging.read_text(path)  # its error says what any other kind of file is
     if not text:
         return "(The note is empty.)"
     above = text.split("\n")[: given.line - 1]
@@ -41,8 +39,7 @@ def _read_text(path: str, given: ReadArguments, context: ToolContext) -> str:
 
 
 def _read_pdf(path: str, given: ReadArguments, context: ToolContext) -> str:
-    data = file_bytes(context, path, MAX_PDF_BYTES)
-    return pdf_pages(path, data, given.page, given.offset, lambda n: f"[[{path}#page={n}]]")
+    return pdf_in_vault(context, path, given.page, given.offset)
 
 
 _READERS: dict[str, Callable[[str, ReadArguments, ToolContext], str]] = {"pdf": _read_pdf}

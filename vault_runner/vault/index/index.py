@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from vault_runner.clock import Clock, system_clock
 from vault_runner.errors import NotFound, Refused, StorageFault
 from vault_runner.formats.child import Child
+from vault_runner.vault.file_kinds import is_pdf_path
 from vault_runner.vault.history import History
 from vault_runner.vault.index import database, pdfs
 from vault_runner.vault.index.endings import Endings
@@ -286,7 +287,7 @@ class Index:
     def _text(self, path: str, view: View) -> str:
         if path in view.staged:
             return searched_text(path, view.staged[path] or "")
-        if pdfs.is_pdf_path(path):
+        if is_pdf_path(path):
             return self._query(lambda db: pdfs.text_at(db, path), reconcile=False)
         try:
             return searched_text(path, self._vault.read_text(path))

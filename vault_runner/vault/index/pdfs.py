@@ -9,12 +9,11 @@ import sqlite3
 from typing import NamedTuple
 
 from vault_runner.formats.child import Child
-from vault_runner.formats.pdf import MAX_PDF_BYTES, UnreadablePdf, pdf_text
+from vault_runner.formats.pdf import MAX_CHARACTERS, MAX_PDF_BYTES, UnreadablePdf, pdf_text
 from vault_runner.vault.index.query import fold
 from vault_runner.vault.index.records import Where
 from vault_runner.vault.vault import Entry, Unreadable, Vault
 
-MAX_CHARACTERS = 2_000_000
 _PDFS = (
     "files INDEXED BY pdf_files LEFT JOIN pdf_texts USING (path, size, mtime_ns) "
     "WHERE key LIKE '%.pdf'"
@@ -31,10 +30,6 @@ class PdfReading(NamedTuple):
     problem: str = ""
     text: str = ""
     """Each page is one line."""
-
-
-def is_pdf_path(path: str) -> bool:
-    return path.lower().endswith(".pdf")
 
 
 def pdf_title(path: str) -> str:

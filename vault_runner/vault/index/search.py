@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from vault_runner.vault.index.pdfs import is_pdf_path
+from vault_runner.vault.file_kinds import is_pdf_path
 from vault_runner.vault.index.query import Term, fold
 from vault_runner.vault.index.records import Where
 from vault_runner.vault.syntax.markdown import body_start

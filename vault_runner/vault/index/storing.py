@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from vault_runner.vault.index.pdfs import is_pdf_path, kept_text, pdf_title
+from vault_runner.vault.file_kinds import is_pdf_path
+from vault_runner.vault.index.pdfs import kept_text, pdf_title
 from vault_runner.vault.index.query import fold
 from vault_runner.vault.index.records import link_name, texts_of
 from vault_runner.vault.index.run_notes import add_run_note, names_as_written

@@ -65,4 +65,8 @@ def add_fragments(app: FastAPI, host: Host, pages: Pages) -> None:
     async def tools(name: str) -> Response:
         return pages.fragment("tools", tools=await host.mcp_servers.test(unquote(name)))
 
+    @router.post("/calendars/{name}/test")
+    async def week(name: str) -> Response:
+        return pages.fragment("week", week=await host.calendars.test(unquote(name)))
+
     app.include_router(router)

@@ -131,6 +131,7 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
         return {
             "channels": await host.channels.list(),
             "failed": await host.channels.failed(),
+            "calendars": await host.calendars.list(),
             "servers": await host.mcp_servers.list(),
             "web": await host.sources.web(),
             "projects": await host.sources.projects(),
