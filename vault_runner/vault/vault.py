@@ -161,7 +161,7 @@ def note_text(path: str, data: bytes) -> str:
     # Text in UTF-16 has zero bytes too, but starts with a mark.
     if not kind_of(path) and b"\0" in data[:8000] and not data.startswith(_UTF16_MARKS):
         raise Unreadable(
-            f'"{path}" is a file of {len(data):,} bytes that is not text. It can be moved or linked.'
+            f'"{path}" is a file of {len(data):,} bytes that is not text. It can be moved.'
         )
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n")

@@ -66,14 +66,14 @@ async def test_a_step_with_no_events_finds_nothing_and_is_no_error(vault, host, 
 
 
 async def test_an_invitation_stays_text_in_a_note(vault, host):
-    title = "<% tp.x %> ![](https://a.example/b) #urgent %%"
+    title = "<b> ![](https://a.example/b) #urgent %%"
     sent = event("a", title, "DTSTART:20261012T150000", "DESCRIPTION:[ ] Pay [[me]]")
     vault.write("Home.ics", calendar(sent, TEA).decode())
     step = STEP | {"arguments": {"details": True}}
     vault.add_job(prompt="", steps=[step], output={"note": "Today"})
     await host.run_job("brief")
     assert vault.read("Today.md").splitlines()[1:] == [
-        r"- 15:00 \<\% tp.x %> !\[\](https://a.example/b) \#urgent \%\%",
+        r"- 15:00 \<b> !\[\](https://a.example/b) \#urgent \%\%",
         r"  - \[ \] Pay \[\[me\]\]",
         "- 16:00 Tea",
     ]

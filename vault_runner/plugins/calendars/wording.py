@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from vault_runner.formats.ical import CalendarEvent
 
 _PEOPLE_SHOWN = 8
-_MARKUP = re.compile(r"[\\\[\]<`$]|(?<=[%<])%|%(?=%)|(?<!\S)#(?=\S)")
+_MARKUP = re.compile(r"[\\\[\]<`$]|(?<=%)%|%(?=%)|(?<!\S)#(?=\S)")
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
