@@ -2,6 +2,7 @@
 
 import re
 from contextlib import closing
+from itertools import pairwise
 
 import pytest
 
@@ -50,7 +51,7 @@ async def test_following_the_hints_gives_every_line_once(files):
     lines = [f"Clause {n:04} holds for as long as the kiln stands." for n in range(900)]
     cuts = (0, 200, 700, 710, 900)  # the second page is longer than a result
     files.save(
-        {"Long.pdf": pdf(*("\n".join(lines[a:b]) for a, b in zip(cuts, cuts[1:], strict=False)))}
+        {"Long.pdf": pdf(*("\n".join(lines[a:b]) for a, b in pairwise(cuts)))}
     )
     text, more = "", {}
     while more is not None:

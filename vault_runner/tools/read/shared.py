@@ -60,8 +60,8 @@ def every_path(context: ToolContext) -> list[str]:
 def find_file(context: ToolContext, name: str) -> str:
     """The file at a path, or else the one that a link with this name leads to."""
     name = name.strip()
-    if name.startswith("[[") and name.endswith("]]"):
-        name = re.split(r"[#|]", name[2:-2])[0]
+    if name.startswith(("[[", "![[")) and name.endswith("]]"):
+        name = re.split(r"[#|]", name.partition("[[")[2][:-2])[0]
     view, path = view_of(context), context.vault.locate_note(name)
     if in_view(path, view) and (context.vault.root / path).is_file() and path not in view.staged:
         return path
