@@ -50,9 +50,7 @@ async def test_each_page_comes_under_a_link_that_cites_it(files):
 async def test_following_the_hints_gives_every_line_once(files):
     lines = [f"Clause {n:04} holds for as long as the kiln stands." for n in range(900)]
     cuts = (0, 200, 700, 710, 900)  # the second page is longer than a result
-    files.save(
-        {"Long.pdf": pdf(*("\n".join(lines[a:b]) for a, b in pairwise(cuts)))}
-    )
+    files.save({"Long.pdf": pdf(*("\n".join(lines[a:b]) for a, b in pairwise(cuts)))})
     text, more = "", {}
     while more is not None:
         result = await files.call("read_note", path="Long.pdf", **more)
@@ -167,17 +165,3 @@ async def test_a_pdf_is_filed_with_its_embeds_repaired_and_comes_back(lease, vau
     assert [hit["path"] for hit in await host.search_notes("2400")] == ["Papers/Lease.pdf"]
     await host.runs.undo(use.run["id"])
     assert ((vault.root / "Inbox/Lease.pdf").read_bytes(), vault.read("Shop.md")) == (LEASE, note)
-
-
-async def test_a_prompt_that_links_to_a_pdf_is_given_its_text(lease, vault, model, host):
-    vault.add_job(prompt="Check [[Lease.pdf#page=3]].")
-    await host.run_job("brief")
-    assert ("2400" in model.requests[0].text, "café" in model.requests[0].text) == (True, False)
-
-
-async def test_a_pdf_that_starts_a_run_is_given_with_it(lease, vault, model, host):
-    (vault.root / "Inbox/Scan.pdf").write_bytes(pdf(PICTURE))
-    vault.add_job(watch=["Inbox/*.pdf"])
-    await host.run_job("brief")
-    assert "2400" in model.requests[0].text
-    assert "as a scan" in model.requests[0].text

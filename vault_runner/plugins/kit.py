@@ -1,4 +1,4 @@
-"""More of the plugin API: describing a plugin's settings, reading secrets, and paging results."""
+"""More of the plugin API: describing a plugin's settings, reading secrets and files, and paging."""
 
 from vault_runner.settings.fields import (
     BlankIsUnset,
