@@ -3,6 +3,8 @@
 Each change has a draft in a hidden folder of the vault before the plan is recorded. The rename
 that puts a draft in place also removes it, so a change is done exactly when its draft is gone.
 A note's text could not tell that, since the user may have edited it after a crash.
+
+An edited note then gets its own file back, so its creation time, owner and attributes stay.
 """
 
 import hashlib
@@ -34,7 +36,7 @@ class Journal:
         data = json.loads(plan)
         self.plan = plan
         self._vault = vault
-        self._changes = ChangeSet.loads(data["changes"])
+        self.changes = ChangeSet.loads(data["changes"])
         self._drafts: Path = vault.root / data["drafts"]
         self._mark: str = data["mark"]
 
@@ -44,14 +46,15 @@ class Journal:
         drafts = ".vault-runner-" + hashlib.sha256(name.encode()).hexdigest()[:16]
         plan = {"drafts": drafts, "mark": secrets.token_hex(3), "changes": changes.dumps()}
         journal = cls(vault, json.dumps(plan))
-        journal._clear()
+        journal.clear()
         try:
-            journal._drafts.mkdir(mode=0o700)
+            # On Windows, that mode is an owner-only ACL, which new notes would inherit.
+            journal._drafts.mkdir(mode=0o777 if os.name == "nt" else 0o700)
             for draft, change in journal._steps():
                 replace_file(draft, change.after.encode())
             _sync([journal._drafts, vault.root])
         except OSError:
-            journal._clear()
+            journal.clear()
             raise
         return journal
 
@@ -65,18 +68,33 @@ class Journal:
             else:
                 self._discard(change)
                 draft.unlink()
-        _sync({(self._vault.root / path).parent for path in self._changes.paths})
+        _sync({(self._vault.root / path).parent for path in self.changes.paths})
         for draft, change in self._steps():
-            self._recover_late_saves(draft, change.path)
-        self._clear()
-        outcomes = tuple(filter(None, map(self._outcome, self._changes)))
-        if outcomes == self._changes.changes:
-            return self._changes
-        item = self._changes.items[0]  # the steps no longer say what happened, so it is one item
+            self._recover_late_saves(draft, change.path, keep_as=draft.with_name(f"{draft.name}own"))
+        for draft, change in self._steps():
+            self._put_own_file_back(draft.with_name(f"{draft.name}own"), change.path)
+        self.clear()
+        outcomes = tuple(filter(None, map(self._outcome, self.changes)))
+        if outcomes == self.changes.changes:
+            return self.changes
+        item = self.changes.items[0]  # the steps no longer say what happened, so it is one item
         return ChangeSet.of(replace(step, item=item) for step in ChangeSet(outcomes).steps)
 
+    def done_so_far(self) -> ChangeSet:
+        """What a landing that cannot be finished has changed."""
+        root, done = self._vault.root, []
+        for draft, change in self._steps():
+            if not _exists(draft):
+                done.append(self._outcome(change))
+            elif change.verb == "moved" and not os.path.lexists(root / change.paths[0]):
+                done.append(replace(change, after=change.before))
+        return ChangeSet(tuple(filter(None, done)))
+
+    def clear(self) -> None:
+        shutil.rmtree(self._drafts, ignore_errors=True)
+
     def _steps(self) -> Iterator[tuple[Path, Change]]:
-        return ((self._drafts / str(n), change) for n, change in enumerate(self._changes))
+        return ((self._drafts / str(n), change) for n, change in enumerate(self.changes))
 
     def _write(self, draft: Path, change: Change, target: str) -> None:
         root = self._vault.root
@@ -122,10 +140,30 @@ class Journal:
                 os.replace(draft, file)
                 return True
 
-    def _recover_late_saves(self, draft: Path, target: str) -> None:
+    def _put_own_file_back(self, own: Path, target: str) -> None:
+        """Write the note's text into `own`, the file that held it before, and put that in place."""
+        file = self._vault.root / target
+        with suppress(OSError):  # the note is whole either way
+            # With a second link, writing would change a file elsewhere too.
+            if own.stat().st_nlink == 1 and (text := current_text(self._vault, target)) is not None:
+                with own.open("r+b") as opened:
+                    opened.write(text.encode())
+                    opened.truncate()
+                    opened.flush()
+                    os.fsync(opened.fileno())
+                own.with_suffix(".old").unlink(missing_ok=True)
+                replace_file(own.with_suffix(".read"), text.encode())
+                os.link(file, own.with_suffix(".old"))
+                if current_text(self._vault, target) == text:
+                    os.replace(own, file)
+                    _sync([file.parent])
+        if not _exists(own):
+            self._recover_late_saves(own, target)
+
+    def _recover_late_saves(self, draft: Path, target: str, keep_as: Path | None = None) -> None:
         """Merge in what an editor saved to the old file while the note was being replaced.
 
-        If that clashes, it is kept as a conflict copy.
+        If that clashes, it is kept as a conflict copy. The old file then goes to `keep_as`.
         """
         while _exists(read := draft.with_suffix(".read")):
             kept, draft = draft.with_suffix(".old"), draft.with_name(f"{draft.name}+")
@@ -134,7 +172,10 @@ class Journal:
                 if not self._merge_in(draft, target, base.decode(), typed.decode(errors="replace")):
                     replace_file(draft, typed)
                     os.rename(draft, self._vault.make_folder_for(self._copy_of(target, "yours")))
+            if keep_as and _exists(kept):
+                os.replace(kept, keep_as)
             kept.unlink(missing_ok=True)
+            keep_as = None
 
     def _ensure_moved(self, change: Change, source: str, target: str) -> bool:
         """Move the note unless that is done. Returns False if another note is at `target`."""
@@ -149,7 +190,7 @@ class Journal:
         if current_text(self._vault, change.path) == change.before:
             trash = change.trash
             if not trash or _exists(self._vault.root / trash):
-                trash = free_trash_paths(self._vault, (c.trash for c in self._changes))(change.path)
+                trash = free_trash_paths(self._vault, (c.trash for c in self.changes))(change.path)
             os.rename(self._vault.root / change.path, self._vault.make_folder_for(trash))
 
     def _outcome(self, change: Change) -> Change | None:
@@ -171,9 +212,6 @@ class Journal:
     def _copy_of(self, path: str, whose: str = "Vault Runner") -> str:
         name = f"{_stem(path)} (Conflicted copy {whose} {self._mark}){posixpath.splitext(path)[1]}"
         return posixpath.join(posixpath.dirname(path), name)
-
-    def _clear(self) -> None:
-        shutil.rmtree(self._drafts, ignore_errors=True)
 
 
 def current_text(vault: Vault, path: str) -> str | None:

@@ -13,7 +13,11 @@ from vault_runner.vault.changes.replay import nearest_folder, replay
 from vault_runner.vault.changes.steps import Change, Patch
 from vault_runner.vault.vault import Vault
 
-__all__ = ["Clash", "land", "recheck", "resume", "write"]
+_IN_USE = (32, 33)  # Windows: a sharing violation, and a lock
+_LASTING = {
+    *(errno.EACCES, errno.EPERM, errno.EXDEV, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ),
+    *(errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.ELOOP),
+}
 
 
 def land(
@@ -34,8 +38,7 @@ def write(vault: Vault, checked: ChangeSet, record: Callable[[str], None], name:
     """
     if not checked:
         return checked
-    for change in checked:
-        _check_writable(vault, change)
+    check_writable(vault, checked)
     journal = Journal.begin(vault, checked, name)
     record(journal.plan)
     return journal.finish()
@@ -69,11 +72,31 @@ def recheck(
     return ChangeSet.of(steps), clashes
 
 
+def check_writable(vault: Vault, changes: ChangeSet) -> None:
+    """Raise OSError for what the file system is sure to refuse."""
+    for change in changes:
+        _check_writable(vault, change)
+
+
+def is_lasting(error: OSError) -> bool:
+    """Whether trying again cannot help, as it can with a full disk or a file that is in use."""
+    return error.errno in _LASTING and getattr(error, "winerror", None) not in _IN_USE
+
+
+def why_not_written(vault: Vault, error: OSError) -> str:
+    """A sentence that names the file."""
+    names = (os.fsdecode(name) for name in (error.filename2, error.filename) if name)
+    path = next((name.removeprefix(f"{vault.root}{os.sep}") for name in names), "")
+    path = path.replace(os.sep, "/")
+    named = f'"{path[:200]}{"…" * (len(path) > 200)}"' if path else "The changes"
+    return f"{named} could not be written: {error.strerror or error}."
+
+
 def _check_writable(vault: Vault, change: Change) -> None:
     paths = [*change.paths, *([] if change.target else [f"{TRASH}/{change.path}"])]
     folders = [vault.root / nearest_folder(vault.root, path) for path in paths]
     for place in (*folders, *([vault.root / change.source] if change.source else [])):
-        if not os.access(place, os.W_OK):
+        if os.path.exists(place) and not os.access(place, os.W_OK):
             raise PermissionError(errno.EACCES, "It is read-only", str(place))
     for folder in folders:
         if not folder.is_dir():

@@ -11,6 +11,7 @@ from vault_runner.vault.changes.relink import Move
 from vault_runner.vault.changes.steps import Change, Packer, Step, walk
 from vault_runner.vault.paths import is_inside, path_key
 from vault_runner.vault.syntax.file_links import holds_links, links_in
+from vault_runner.vault.syntax.lines import splice
 from vault_runner.vault.syntax.properties import is_run_note
 from vault_runner.vault.vault import Unreadable, Vault, note_text
 
@@ -23,6 +24,7 @@ class Relinking(NamedTuple):
     repairs: list[Change]
     left: list[str]
     """The run notes and unreadable notes, whose links are not repaired."""
+    links: int
 
 
 def link_name(target: str) -> str:
@@ -178,20 +180,21 @@ class Overlay:
         paths = {path for name in set(map(link_name, names)) for path in self.named(name)}
         move = Move(paths | {source}, source, target)
         linking = {note for path in move.affected for note in self.linking_to(path)}
-        repairs, left = [], []
+        repairs, left, links = [], [], 0
         for note in sorted(filter(holds_links, linking - {source})):
             try:
                 before = self.text(note)
             except Unreadable:
                 left.append(note)
                 continue
-            if before is None or (after := move.repair(note, before)) == before:
+            if before is None or not (edits := move.edits(note, before)):
                 continue
             if is_inside(note, spared) or is_run_note(before):
                 left.append(note)
             else:
-                repairs.append(Change(note, note, before, after))
-        return Relinking(move, repairs, left)
+                repairs.append(Change(note, note, before, splice(before, edits)))
+                links += len(edits)
+        return Relinking(move, repairs, left, links)
 
     def _spelling(self, path: str) -> str | None:
         key = path_key(path)

@@ -31,6 +31,10 @@ class Move:
 
         `note` is its path before the move. Every other byte stays.
         """
+        return splice(text, self.edits(note, text))
+
+    def edits(self, note: str, text: str) -> list[tuple[int, int, str]]:
+        """The start, end and new target of each link that `repair` fixes."""
         body = body_start(text)
         names: dict[tuple[str, str], str | None] = {}
         edits = []
@@ -44,7 +48,7 @@ class Move:
             elif (link.start < body or is_base(note)) and _in_single_quotes(text, link, written):
                 written = written.replace("'", "''")
             edits.append((link.start, link.end, written))
-        return splice(text, edits)
+        return edits
 
     def _new_target(self, link: Link, note: str) -> str | None:
         """How the link's target has to be written after the move, or None if it can stay."""

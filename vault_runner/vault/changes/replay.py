@@ -113,8 +113,10 @@ def _move(notes: Overlay, step: Step, change: Change, bases: dict[str, str]) -> 
     source, text = _existing(notes, change.source or "")
     target = _respelt(notes, change.path)
     _check_free(notes, target)
-    move, repairs, _ = notes.relinking(source, target, text, step.arguments.get("spared", ()))
+    spared = step.arguments.get("spared", ())
+    move, repairs, _, links = notes.relinking(source, target, text, spared)
     if step.kind == MOVE:
+        step = replace(step, arguments={**step.arguments, "links": links})
         repairs += _linked_already(notes, source, target, {each.path for each in repairs})
     notes.record(step, [Change(source, target, text, move.repair(source, text)), *repairs])
     for path in bases.keys() - {change.source}:

@@ -144,14 +144,14 @@ class Staging:
         text, target = self._editable(source), self._destination(source, to)
         write_checks.check_no_swap(self._notes, source, target)
         spared = sorted(set(self._holds.run_folders))
-        move, repairs, left = self._notes.relinking(source, target, text, spared)
+        move, repairs, left, links = self._notes.relinking(source, target, text, spared)
         if not all(self.rules.in_scope(repair.path) for repair in repairs):
             raise Refused(
                 "The move would break links in notes outside this job's folders. Leave the "
                 "note where it is."
             )
         moved = Change(source, target, text, move.repair(source, text))
-        self._stage(self._step(MOVE, {"spared": spared}), [moved, *repairs])
+        self._stage(self._step(MOVE, {"spared": spared, "links": links}), [moved, *repairs])
         return target, [each.path for each in repairs], list(filter(self.rules.in_scope, left))
 
     @contextmanager

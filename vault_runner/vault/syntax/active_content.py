@@ -81,7 +81,12 @@ def fenced(text: str, language: str = "") -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     language = re.sub(r"[^\w+-]", "", language)
     block = fence + language + "\n" + text.removesuffix("\n") + "\n" + fence
-    return _defuse(block, list(_scripts(block)))
+    # A block's language stays readable here: people approve what this shows.
+    spots = [
+        spot if _BREAK in spot.inert else spot._replace(inert=_BREAK + block[spot.start : spot.end])
+        for spot in _scripts(block)
+    ]
+    return _defuse(block, spots)
 
 
 def active_content(text: str) -> list[str]:
