@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -14,11 +15,29 @@ if TYPE_CHECKING:
     from vault_runner.host.host import Host
     from vault_runner.runs.json_views import ApprovalView
 
+F = TypeVar("F", bound=Callable[..., Any])
+Names = tuple[str, ...]
+
 
 def print_approval(out: Output, approval: ApprovalView) -> None:
     out.text(f"{approval['id']}  {approval['summary']}", "yellow")
     out.text(f"From run {approval['run_id']}, {when(approval['created_at'])}. {approval['reason']}")
-    out.diff(approval["detail"])
+    waiting = [item for item in approval["items"] if item["state"] == "waiting"]
+    for item in waiting:
+        if approval["items"][1:]:
+            out.text(f"\n{item['number']}. {item['words']}", "yellow")
+        if item["clash"]:
+            out.text(f"It clashes: {item['clash']}", "red")
+        out.diff(item["diff"])
+    if not waiting:
+        out.diff(approval["detail"])
+
+
+def _item_options(verb: str, others: str) -> Callable[[F], F]:
+    named = "the items that change this note or folder, or the item with this number. Repeatable."
+    only = click.option("--only", multiple=True, metavar="PATH", help=f"{verb} just {named}")
+    but = click.option("--except", "but", multiple=True, metavar="PATH", help=f"{others} {named}")
+    return lambda command: only(but(command))
 
 
 @click.command()
@@ -31,6 +50,8 @@ async def approvals(host: Host, out: Output) -> None:
         print_approval(out, approval)
         out.text()
     out.text("Decide with `vault-runner approve ID` or `deny ID`." if waiting else "Nothing waits.")
+    if any(approval["items"][1:] for approval in waiting):
+        out.text("To approve a part, add `--only` or `--except` with a path or an item's number.")
 
 
 @click.command()
@@ -38,11 +59,13 @@ async def approvals(host: Host, out: Output) -> None:
 @click.option(
     "--always", is_flag=True, help="Allow this tool, or such changes, for this job from now on."
 )
+@_item_options("Approve", "Deny")
 @host_command
-async def approve(host: Host, out: Output, id: str, always: bool) -> None:
-    """Approve what waits. The files are checked again first."""
-    approval = await host.approvals.approve(id, always)
-    out.result(approval, f"Approved: {approval['result']}")
+async def approve(host: Host, out: Output, id: str, always: bool, only: Names, but: Names) -> None:
+    """Approve what waits, or a part of it. The files are checked again first."""
+    approval = await host.approvals.approve(id, always, [*only] or None, [*but] or None)
+    denied = (f"Denied: {item['words']}" for item in approval["items"] if item["state"] == "denied")
+    out.result(approval, f"Approved: {approval['result']}", *denied)
 
 
 @click.command()
@@ -66,9 +89,18 @@ async def revoke(host: Host, out: Output, job: str, tool: str) -> None:
 
 @click.command()
 @click.argument("run_id")
+@_item_options("Undo", "Keep")
 @host_command
-async def undo(host: Host, out: Output, run_id: str) -> None:
-    """Reverse a run's changes, and keep your later edits."""
-    changed = (await host.runs.get(run_id))["changed"]
-    run = await host.runs.undo(run_id)
-    out.result(run, f"Undid run {run_id}, in:", *(f"  {path}" for path in changed))
+async def undo(host: Host, out: Output, run_id: str, only: Names, but: Names) -> None:
+    """Reverse a run's changes, or a part of them, and keep your later edits."""
+    before = await host.runs.get(run_id)
+    run = await host.runs.undo(run_id, [*only] or None, [*but] or None)
+    undone = (new for old, new in zip(before["items"], run["items"], strict=False) if old != new)
+    paths = [path for item in undone for path in (*item["paths"], *item["repaired"])]
+    out.result(run, f"Undid run {run_id}, in:", *(f"  {path}" for path in dict.fromkeys(paths)))
+    for item in run["items"]:
+        if item["state"] == "landed":
+            out.text(f"Kept: {item['number']}. {item['words']}")
+    for old, new in zip(before["approvals"], run["approvals"], strict=False):
+        if (old["state"], new["state"]) == ("waiting", "withdrawn"):
+            out.text(f"Withdrawn: {new['summary']}")

@@ -92,8 +92,13 @@ class Output:
         click.secho(plain(f"Error: {message}"), fg="red", err=True)
 
     def diff(self, diff: str) -> None:
-        for line in diff.splitlines():
-            self.text(line, _DIFF_COLOURS.get(line[:1]))
+        """In a terminal, changed words are in reverse video."""
+        from vault_runner.vault.changes.diffs import marked_words
+
+        for parts in [] if self.as_json else marked_words(diff):
+            colour = _DIFF_COLOURS.get(parts[0][0][:1])
+            styled = (click.style(plain(text), colour, reverse=mark or None) for text, mark in parts)
+            click.echo("".join(styled))
 
     def table(
         self, data: Any, headers: Sequence[str], rows: Iterable[Sequence[Cell]], empty: str

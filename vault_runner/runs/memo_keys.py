@@ -3,7 +3,7 @@
 The keys are part of the ledger's format, so none may be renamed. Plugins choose their own.
 """
 
-from typing import Any
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -53,6 +53,17 @@ class BeforeRun(TypedDict):
     """The watched files that the run marked as seen."""
     memos: dict[str, tuple[Any, Any]]
     """The old and the new value of each job memo that it set."""
+    given: NotRequired[list[str]]
+    """The notes that started it, or that earlier runs left to it."""
+    offered_again: NotRequired[list[str]]
+    """The notes that it was offered after a denial."""
+
+
+class Denial(TypedDict):
+    words: str
+    """What was proposed."""
+    was_given: bool
+    """Whether the note had started the run, and so is handed over again."""
 
 
 # What a job's runs pass on to later ones.
@@ -69,6 +80,8 @@ FURTHER_RUN = JobMemo[bool]("further_run")
 """The files that are left over are to get a run of their own."""
 DONE_SO_FAR = JobMemo[list[str]]("done_so_far")
 """The notes of a `forEach` filter that runs dealt with before a cap stopped them."""
+DENIED = JobMemo[dict[str, Denial]]("denied")
+"""The notes whose change was denied since the last run."""
 GOAL_PROGRESS = JobMemo[GoalProgress]("goal_progress")
 GOAL_FEEDBACK = JobMemo[str]("goal_feedback")
 HEALTH_FINDINGS = JobMemo[list[str]]("finding")

@@ -12,7 +12,7 @@ from vault_runner.agent.limits import Meter, Usage
 from vault_runner.runs.approval_requests import ApprovalRequest, HeldToolCall
 from vault_runner.runs.execute.budget import LedgerCallLog
 from vault_runner.runs.ledger.memos import JobMemo
-from vault_runner.runs.memo_keys import ALLOWED_TOOLS
+from vault_runner.runs.memo_keys import ALLOWED_TOOLS, Denial
 from vault_runner.runs.request import Question, RunRequest
 from vault_runner.runs.services import Services
 from vault_runner.settings.fields import fixed_part
@@ -59,6 +59,8 @@ class ActiveRun:
     approval_requests: list[ApprovalRequest] = field(default_factory=list)
     memos: dict[str, Any] = field(default_factory=dict)
     markers: dict[str, str | None] = field(default_factory=dict)
+    given: list[str] = field(default_factory=list)
+    denials: dict[str, Denial] = field(default_factory=dict)
     to_land: ChangeSet = field(default_factory=ChangeSet)
 
     def __post_init__(self) -> None:

@@ -11,9 +11,9 @@ from vault_runner.agent.loop import converse
 from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.time_limit import Deadline, time_limit
-from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
 from vault_runner.runs.execute.asking import Asking, refuse_failed_edits
+from vault_runner.runs.execute.divide_changes import divide_changes
 from vault_runner.runs.execute.output import write_output
 from vault_runner.runs.execute.prompt_inputs import brief
 from vault_runner.runs.execute.run_tools import run_tools
@@ -201,14 +201,8 @@ def _remark_on_models(run: ActiveRun, model: MeteredModel) -> None:
 async def _succeed(run: ActiveRun, answer: str) -> Outcome:
     job, diff = run.request.own_job, ""
     if run.staging.staged():
-        everything, split = await asyncio.to_thread(
-            lambda: (run.staging.changes(), run.staging.split())
-        )
-        run.to_land, diff = split.safe, everything.diff() if run.is_dry_run else ""
-        run.approval_requests += [
-            ApprovalRequest.for_changes(h.changes, h.reason) for h in split.held
-        ]
-        answer = answer or (f"Done: {split.safe.summary()}." if split.safe else "")
+        diff = await asyncio.to_thread(divide_changes, run, answer)
+        answer = answer or (f"Done: {run.to_land.summary()}." if run.to_land else "")
     if run.is_dry_run:
         for ask in run.approval_requests:
             run.remark(f"Would wait for approval: {ask.summary}. {ask.reason}")

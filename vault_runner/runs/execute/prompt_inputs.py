@@ -12,6 +12,7 @@ from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.linked_notes import linked_notes, resolver_for, wikilinks
 from vault_runner.runs.execute.variables import NOTE_VARIABLES, VARIABLES, filled
 from vault_runner.runs.job_state.thread import thread_material
+from vault_runner.runs.triggers.denied import denied_material
 from vault_runner.runs.triggers.left_over import leave_for_next_run, notes_for
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import misspelt_keys
@@ -46,7 +47,7 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
     skills = _skills(run)
     material = [*skills, *linked_notes(run, "\n\n".join([run.task, *skills]))]
     if job:
-        material += thread_material(run, job)
+        material += [*thread_material(run, job), *denied_material(run)]
     event = {key: value for key, value in run.request.event.items() if key != "paths"}
     if event:
         material.append(

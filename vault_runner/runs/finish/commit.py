@@ -12,6 +12,7 @@ from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.memo_keys import BEFORE_RUN, BUDGET_ANNOUNCED, LEFT_OVER, BeforeRun
 from vault_runner.runs.request import Outcome
 from vault_runner.runs.services import Services
+from vault_runner.runs.triggers.denied import forget_offered
 from vault_runner.runs.triggers.signals import pass_on_outcome
 
 
@@ -43,16 +44,6 @@ def commit(services: Services, seen: Run, outcome: Outcome, work: ActiveRun | No
     return True
 
 
-def restore_watch_markers(ledger: Ledger, run: Run) -> None:
-    """After a denial, make the files that the run was given count as new again."""
-    before = ledger.memos.get(BEFORE_RUN.of(run.id))
-    if before and run.job_id:
-        ledger.markers.move(run.job_id, "watch", dict.fromkeys(before["paths"]))
-        for key, (old, new) in before["memos"].items():
-            if ledger.memos.get(JobMemo[Any](key).of(run.job_id)) == new:
-                ledger.memos.set(JobMemo[Any](key).of(run.job_id), old)
-
-
 def _store_results(ledger: Ledger, work: ActiveRun, now: datetime) -> None:
     """Store a successful run's change set, approvals, watch markers and memos."""
     if work.to_land:
@@ -65,9 +56,11 @@ def _store_results(ledger: Ledger, work: ActiveRun, now: datetime) -> None:
                 key: (ledger.memos.get(JobMemo[Any](key).of(job.id)), new)
                 for key, new in work.memos.items()
             }
-            ledger.memos.set(
-                BEFORE_RUN.of(work.id), BeforeRun(paths=list(work.markers), memos=memos)
+            before = BeforeRun(
+                paths=[*work.markers], memos=memos, given=work.given, offered_again=[*work.denials]
             )
+            ledger.memos.set(BEFORE_RUN.of(work.id), before)
+        forget_offered(ledger, work)
         ledger.markers.move(job.id, "watch", work.markers)
         for key, value in work.memos.items():
             ledger.memos.set(JobMemo[Any](key).of(job.id), value)

@@ -11,6 +11,7 @@ from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.services import Services
 from vault_runner.scheduling.due import completion
 from vault_runner.settings.jobs import Job, StoppedAs
+from vault_runner.vault.changes.landing import why_not_written
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ def finalize(services: Services, run_id: str) -> Run:
     try:
         if run.to_land:
             land_staged(services, run)
-            _update_job(services, run)
+            _update_job(services, runs.get(run_id))
             run = runs.get(run_id)
         what = "note"
         if run.to_note:
@@ -30,7 +31,7 @@ def finalize(services: Services, run_id: str) -> Run:
     except Exception as error:
         if not isinstance(error, OSError | VaultRunnerError):
             _log.exception("Run %s could not be finalized", run_id)
-        cause = f"{error.strerror}." if isinstance(error, OSError) and error.strerror else error
+        cause = why_not_written(services.vault, error) if isinstance(error, OSError) else error
         trouble = (
             f"The {what} of run {run_id} could not be written: {cause} The answer is kept in "
             f"the ledger (`vault-runner log {run_id}`), and will be written once it can be."
@@ -45,7 +46,7 @@ def _update_job(services: Services, run: Run) -> None:
     alerts = [
         f"Waiting for approval {approval.id}: {approval.summary}"
         for approval in ledger.approvals.of_run(run.id)
-        if run.rights.announces_approvals
+        if run.rights.announces_approvals and approval.state == "waiting"
     ]
     if outcome.question and run.rights.moves_job:
         alerts.append(f"Question: {outcome.question.text}")

@@ -1,25 +1,44 @@
-"""Landing, approving and undoing change sets, journalled in the ledger. All of it blocks."""
+"""Landing change sets, journalled in the ledger, and finishing those cut short. It blocks."""
 
-from collections.abc import Callable
-from functools import partial
+import json
+from collections.abc import Callable, Collection
+from contextlib import suppress
 
-from vault_runner.errors import Refused
+from vault_runner.errors import Refused, StorageFault, VaultRunnerError
 from vault_runner.runs.approval_requests import ApprovalRequest
-from vault_runner.runs.ledger import Ledger
-from vault_runner.runs.ledger.approvals import Approval, Landing, LandingState
+from vault_runner.runs.finish.not_landed import reopen, unwritable
+from vault_runner.runs.ledger.landings import Landing, LandingState
 from vault_runner.runs.ledger.memos import MarkerKind, Markers
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.services import Services
+from vault_runner.runs.stored_items import numbers, proposed_items
+from vault_runner.vault.changes import landing as files
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.landing import Clash, land, resume
+from vault_runner.vault.changes.clash import Clash
+from vault_runner.vault.changes.item_list import list_items
+from vault_runner.vault.changes.journal import Journal
 
 
-def finish_interrupted(services: Services) -> None:
-    """Finish the landings that were cut short: those with a plan, once the lock is free."""
-    if services.ledger.landings.under_way():
-        with services.landing_lock:
-            for landing in services.ledger.landings.under_way():
-                _landed(services, landing, resume(services.vault, landing.plan or ""))
+class CannotLand(Refused):
+    """The file system refuses a write, and would do so again. No note is left changed."""
+
+
+def finish_interrupted(services: Services, needed: Collection[str] | None = None) -> None:
+    """Finish the landings that were cut short: those with a plan, once the lock is free.
+
+    One that cannot be finished yet is an error only if it is to change a path that is `needed`.
+    """
+    if not services.ledger.landings.under_way():
+        return
+    with services.landing_lock:
+        services.vault.check_present()
+        for landing in services.ledger.landings.under_way():
+            try:
+                with suppress(CannotLand):
+                    _finish(services, landing)
+            except (OSError, VaultRunnerError):
+                if set(needed or ()) & set(_journal(services, landing).changes.paths):
+                    raise
 
 
 def land_staged(services: Services, run: Run) -> None:
@@ -28,112 +47,157 @@ def land_staged(services: Services, run: Run) -> None:
     if not ledger.landings.of_run(run.id):
         return
     with services.landing_lock:
-        finish_interrupted(services)
-        for staged in ledger.landings.of_run(run.id):
-            if staged.state != "staged":
-                continue
-            changes = ChangeSet.loads(staged.changes)
-            try:
-                _land(
-                    services,
-                    run.id,
-                    "landing",
-                    changes,
-                    partial(ledger.landings.remove, staged.seq),
-                )
-            except Clash as clash:
-                names = ", ".join(f'"{path}"' for path in clash.paths)
-                reason = f"It clashes with what was saved in {names} during the run."
-                with ledger.transaction(durable=True):
-                    ledger.landings.remove(staged.seq)
-                    ask = ApprovalRequest.for_changes(changes, reason)
-                    ledger.approvals.add(run.request, ask, services.clock())
+        for own in ledger.landings.of_run(run.id):
+            with suppress(CannotLand):
+                if own.is_under_way:
+                    _finish(services, own)
+                elif own.state == "staged":
+                    _land_staged(services, run, own)
 
 
-def land_approved(services: Services, approval: Approval, decide: Callable[[], None]) -> ChangeSet:
-    """Land an approved set. `decide` runs in the transaction that records the plan."""
-    with services.landing_lock:
-        finish_interrupted(services)
-        return _land(
-            services, approval.run_id, "landing", ChangeSet.loads(approval.payload), decide
-        )
+def recheck(
+    services: Services, changes: ChangeSet, items: Collection[int] | None = None
+) -> tuple[ChangeSet, dict[int, Clash]]:
+    """Under the landing lock: the items as they would land now, and those that clash."""
+    return files.recheck(services.vault, changes, services.index.link_lookup(), items)
 
 
-def undo(services: Services, run: Run) -> ChangeSet:
-    ledger = services.ledger
-    with services.landing_lock:
-        finish_interrupted(services)
-        landings = ledger.landings.of_run(run.id)
-        landed = [landing for landing in landings if landing.state == "landed"]
-        if not landed:
-            why = (
-                "it was undone already"
-                if any(landing.state == "undone" for landing in landings)
-                else "no changes of its have landed, or they are older than `retentionDays`"
-            )
-            raise Refused(f"There is nothing to undo in run {run.id}: {why}.")
-
-        def mark_undone() -> None:
-            for landing in landed:
-                ledger.landings.save(landing._replace(state="undone"))
-
-        steps = (step for each in landed for step in ChangeSet.loads(each.changes).steps)
-        changes = ChangeSet.of(steps).inverse()
-        return _land(services, run.id, "undoing", changes, mark_undone)
-
-
-def changes_of(ledger: Ledger, run_id: str, state: LandingState = "landed") -> list[ChangeSet]:
-    landings = ledger.landings.of_run(run_id)
-    return [ChangeSet.loads(landing.changes) for landing in landings if landing.state == state]
-
-
-def _land(
+def land(
     services: Services,
     run_id: str,
     state: LandingState,
-    changes: ChangeSet,
+    checked: ChangeSet,
     also: Callable[[], None],
 ) -> ChangeSet:
+    """Write what `recheck` gave. `also` runs in the transaction that records the plan."""
     ledger = services.ledger
-
-    def record(plan: str) -> None:
+    if not checked:  # the notes are as wanted already
         with ledger.transaction(durable=True):
             also()
-            ledger.landings.add(run_id, state, "", plan)
+        return checked
+    try:
+        files.check_writable(services.vault, checked)
+        journal = Journal.begin(services.vault, checked, f"{run_id} {state} {checked.items}")
+    except OSError as error:
+        if files.is_lasting(error):
+            raise CannotLand(files.why_not_written(services.vault, error)) from error
+        raise
+    with ledger.transaction(durable=True):
+        also()
+        landing = ledger.landings.add(run_id, state, "", journal.plan)
+    return _finish(services, landing, journal)
 
-    applied = land(services.vault, changes, record, services.index.link_lookup())
-    recorded = ledger.landings.under_way()
-    if not recorded:  # the notes were as wanted already
-        with ledger.transaction():
-            also()
-    for landing in recorded:
-        _landed(services, landing, applied)
+
+def _land_staged(services: Services, run: Run, staged: Landing) -> None:
+    ledger = services.ledger
+    changes = ChangeSet.loads(ledger.landings.changes(staged.seq))
+    finish_interrupted(services, changes.paths)
+    checked, clashes = recheck(services, changes)
+    if clashes:
+        return _hold(services, run, staged, changes, clashes)
+    try:
+        land(services, run.id, "landing", checked, lambda: ledger.landings.remove(staged.seq))
+    except CannotLand as error:
+        with ledger.transaction(durable=True):
+            ledger.landings.remove(staged.seq)
+            unwritable(services, run.id, str(error))
+
+
+def _hold(
+    services: Services, run: Run, staged: Landing, changes: ChangeSet, clashes: dict[int, Clash]
+) -> None:
+    """A deletion that belongs to one of the items joins them, so it cannot be approved alone."""
+    ledger, steps = services.ledger, list(changes.steps)
+    tied = [
+        approval.id
+        for approval in ledger.approvals.of_run(run.id)
+        if approval.state == "waiting"
+        and numbers(proposed_items(ledger, approval)).intersection(changes.items)
+    ]
+    for id in tied:
+        steps += ChangeSet.loads(ledger.approvals.changes(id)).steps
+    names = ", ".join(f'"{path}"' for path in Clash.joining(clashes.values()).paths)
+    reason = f"It clashes with what was saved in {names} during the run."
+    ask = ApprovalRequest.for_changes(ChangeSet.of(steps), reason, clashes)
+    with ledger.transaction(durable=True):
+        ledger.landings.remove(staged.seq)
+        for id in tied:
+            ledger.approvals.remove(id)
+        ledger.approvals.add(run.request, ask, services.clock())
+
+
+def _journal(services: Services, landing: Landing) -> Journal:
+    return Journal(services.vault, services.ledger.landings.plan(landing.seq))
+
+
+def _finish(services: Services, landing: Landing, journal: Journal | None = None) -> ChangeSet:
+    services.vault.check_present()
+    journal = journal or _journal(services, landing)
+    try:
+        applied = journal.finish()
+    except StorageFault:
+        raise
+    except (OSError, VaultRunnerError) as error:
+        if isinstance(error, OSError) and not files.is_lasting(error):
+            raise
+        services.vault.check_present()
+        why = files.why_not_written(services.vault, error) if isinstance(error, OSError) else error
+        raise CannotLand(_take_back(services, landing, journal, str(why))) from error
+    _record(services, landing, applied)
     return applied
 
 
-def _landed(services: Services, landing: Landing, applied: ChangeSet) -> None:
+def _take_back(services: Services, landing: Landing, journal: Journal, why: str) -> str:
+    """End a landing that can never be finished, by reversing its part so far. Returns the error."""
     ledger = services.ledger
+    done = ChangeSet() if landing.state == "reverting" else journal.done_so_far()
+    back, clashes = recheck(services, done.inverse())
+    if clashes:
+        names = ", ".join(f'"{path}"' for path in Clash.joining(clashes.values()).paths)
+        why += f" The changes to {names} could not be taken back."
+
+    def end() -> None:
+        ledger.landings.remove(landing.seq)
+        reopen(services, landing, journal.changes, why)
+
+    try:
+        land(services, landing.run_id, "reverting", back, end)
+    except CannotLand as error:
+        why += f" What was done before that could not be taken back: {error}"
+        if landing in ledger.landings.under_way():
+            with ledger.transaction(durable=True):
+                end()
+    journal.clear()
+    return why
+
+
+def _record(services: Services, landing: Landing, applied: ChangeSet) -> None:
+    ledger, run = services.ledger, services.ledger.runs.get(landing.run_id)
+    is_kept = bool(applied) and landing.state == "landing"
+    stored = (applied.dumps(), json.dumps(list_items(applied.steps, "landed"))) if is_kept else None
+    digests = applied.digests()
     with ledger.transaction(durable=True):
-        if landing.state == "undoing":
-            ledger.landings.remove(landing.seq)
+        if stored:
+            ledger.landings.finish(landing.seq, *stored)
         else:
-            ledger.landings.save(
-                landing._replace(state="landed", changes=applied.dumps(), plan=None)
-            )
+            ledger.landings.remove(landing.seq)
         for job, event in services.settings.event_jobs:
             if event.path:
-                _mark_own_writes_seen(ledger.markers, job.id, "event", applied)
-        own = services.settings.jobs.get(ledger.runs.get(landing.run_id).job_id or "")
+                _mark_own_writes_seen(ledger.markers, job.id, "event", digests)
+        own = services.settings.jobs.get(run.job_id or "")
         if own and own.watch:
-            _mark_own_writes_seen(ledger.markers, own.id, "watch", applied)
+            _mark_own_writes_seen(ledger.markers, own.id, "watch", digests)
+    services.index.history.landed(applied, run.title)
     services.index.touch(applied.paths)
-    services.index.history.landed(applied, ledger.runs.get(landing.run_id).title)
 
 
 def _mark_own_writes_seen(
-    markers: Markers, job_id: str, kind: MarkerKind, applied: ChangeSet
+    markers: Markers,
+    job_id: str,
+    kind: MarkerKind,
+    digests: dict[str, tuple[str | None, str | None]],
 ) -> None:
     """Keep a run's writes from triggering a job, unless unseen typing was merged into them."""
-    known, digests = markers.get(job_id, kind), applied.digests()
+    known = markers.get(job_id, kind)
     moves = {path: after for path, (before, after) in digests.items() if known.get(path) == before}
     markers.move(job_id, kind, moves)

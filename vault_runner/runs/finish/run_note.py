@@ -7,19 +7,25 @@ from itertools import count
 
 from vault_runner.agent.prompt import fill
 from vault_runner.errors import Refused
-from vault_runner.runs.finish.land_changes import changes_of
-from vault_runner.runs.finish.run_note_text import checkbox, checkboxes, note_text
+from vault_runner.runs.finish.run_note_text import (
+    checkbox,
+    checkboxes,
+    decided_mark,
+    item_mark,
+    note_text,
+)
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.services import Services
+from vault_runner.runs.stored_items import items_of_run, proposed_items
 from vault_runner.vault.paths import portable_name
 
 
 def write_note(services: Services, run: Run) -> str:
     """Write the run's note and return its path. After a crash it finds the one it wrote."""
-    text = note_text(
-        run, changes_of(services.ledger, run.id), services.ledger.approvals.of_run(run.id)
-    )
+    ledger = services.ledger
+    approvals = [(each, proposed_items(ledger, each)) for each in ledger.approvals.of_run(run.id)]
+    text = note_text(run, items_of_run(ledger, run.id), approvals)
     started = run.started_at.astimezone(run.request.zone)
     dated = fill(run.request.folder, {"year": f"{started:%Y}", "month": f"{started:%m}"})
     folder = services.vault.locate(dated)
@@ -54,21 +60,31 @@ def find_note(services: Services, run: Run) -> tuple[str, str] | None:
 
 def ticked(text: str, approval: Approval) -> set[str]:
     """Which of "Approve" and "Deny" are ticked."""
-    return {box["label"] for box in _boxes(approval).finditer(text) if box["mark"] in "xX"}
+    boxes = _boxes(approval).finditer(text)
+    return {box["label"] for box in boxes if box["label"] and box["mark"] in "xX"}
 
 
-def replace_checkboxes(
-    services: Services, approval: Approval, text: str, keep_boxes: bool = False
-) -> None:
-    """Say in the note what became of an approval. With `keep_boxes`, it can be ticked again."""
-    if keep_boxes:
-        text += f"\n\n{checkboxes(approval)}"
+def item_ticks(text: str, approval: Approval) -> dict[int, bool]:
+    """For each item that has a box, whether that is ticked."""
+    boxes = _boxes(approval).finditer(text)
+    return {int(box["item"]): box["mark"] in "xX" for box in boxes if box["item"]}
+
+
+def replace_checkboxes(services: Services, approval_id: str, text: str) -> None:
+    """Say in the note what became of an approval. What still waits gets its boxes again."""
 
     def change(note: str, line_end: str) -> str:
-        replacements = iter([f"{text}\n".replace("\n", line_end)])
+        approval = services.ledger.approvals.get(approval_id)
+        below = decided_mark(approval)
+        if approval.state == "waiting":
+            items, ticks = proposed_items(services.ledger, approval), item_ticks(note, approval)
+            unticked = [item["number"] for item in items if ticks and not ticks.get(item["number"])]
+            below = checkboxes(approval, items, unticked)
+        replacements = iter([f"{text}\n\n{below}\n".replace("\n", line_end)])
         return _boxes(approval).sub(lambda _: next(replacements, ""), note)
 
-    _amend(services, services.ledger.runs.get(approval.run_id), change)
+    run_id = services.ledger.approvals.get(approval_id).run_id
+    _amend(services, services.ledger.runs.get(run_id), change)
 
 
 def append_line(services: Services, run: Run, line: str) -> None:
@@ -87,7 +103,8 @@ def _amend(services: Services, run: Run, change: Callable[[str, str], str]) -> N
 def _boxes(approval: Approval) -> re.Pattern[str]:
     # Only at the start of a line: whatever is added to a note later goes inside a callout.
     box = checkbox(approval, "(?P<label>Approve|Deny)")
-    return re.compile(rf"^[-*+] \[(?P<mark>.)\] {box}.*\n?", re.M)
+    item = item_mark(approval, "(?P<item>[0-9]{1,9})")
+    return re.compile(rf"^[-*+] \[(?P<mark>.)\] (?:{box}|.*{item}).*\n?", re.M)
 
 
 def _read_if_of(services: Services, path: str, run: Run) -> str | None:

@@ -1,7 +1,7 @@
 """The text of a run note. Nothing in it that came from a model loads or runs in Obsidian."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import frontmatter
@@ -12,7 +12,7 @@ from vault_runner.runs.json_views import iso
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.scheduling.describe import describe
-from vault_runner.vault.changes.change_set import ChangeSet
+from vault_runner.vault.changes.item_list import Item
 from vault_runner.vault.syntax.active_content import fenced, make_inert
 from vault_runner.vault.syntax.quoted_tasks import without_live_tasks
 
@@ -38,7 +38,9 @@ class _QuickDumper(_Times, yaml.CSafeDumper):
     """Several times as fast, but it escapes emoji."""
 
 
-def note_text(run: Run, landed: Sequence[ChangeSet], approvals: Sequence[Approval]) -> str:
+def note_text(
+    run: Run, landed: Sequence[Item], approvals: Sequence[tuple[Approval, Sequence[Item]]]
+) -> str:
     outcome = run.outcome
     sections = [*(_failure(run) if run.status == "error" else [as_report(outcome.answer)])]
     if question := outcome.question:
@@ -49,9 +51,10 @@ def note_text(run: Run, landed: Sequence[ChangeSet], approvals: Sequence[Approva
         sections.append(
             notice("info", "About this run", *(f"- {each}" for each in outcome.remarks))
         )
-    for changes in landed:
-        sections += ["## Changes", change_list(changes), _folded("Diff", changes.diff(), "diff")]
-    sections += map(_approval, approvals)
+    if landed:
+        diff = "".join(item["diff"] for item in landed)
+        sections += ["## Changes", change_list(landed), _folded("Diff", diff, "diff")]
+    sections += (_approval(approval, items) for approval, items in approvals)
     post = frontmatter.Post("\n\n".join(filter(None, map(str.rstrip, sections))))
     post.metadata.update(_properties(run))
     dumper = _QuickDumper if str(post.metadata).isascii() else _Dumper
@@ -69,14 +72,37 @@ def checkbox(approval: Approval, label: str) -> str:
     return f"{label} %%vault-runner {approval.token}%%"
 
 
-def checkboxes(approval: Approval) -> str:
-    return "\n".join(f"- [ ] {checkbox(approval, label)}" for label in ("Approve", "Deny"))
+def item_mark(approval: Approval, number: int | str) -> str:
+    return f"%%vault-runner-item {approval.token} {number}%%"
 
 
-def change_list(changes: ChangeSet) -> str:
-    return "\n".join(
-        _line(f"- {verb.capitalize()} {_link(path)}") for verb, path in changes.describe()
+def decided_mark(approval: Approval) -> str:
+    """What a ledger that is out of date learns the decision from."""
+    state = "approved" if approval.state == "approved" else "denied"
+    return f"%%vault-runner-decided {approval.token} {state}%%"
+
+
+def checkboxes(approval: Approval, items: Sequence[Item], unticked: Collection[int] = ()) -> str:
+    """Approve and Deny. Of several waiting items, each has a box above them, ticked at first."""
+    waiting = [item for item in items if item["state"] == "waiting"]
+    approve, deny = (f"- [ ] {checkbox(approval, label)}" for label in ("Approve", "Deny"))
+    if len(waiting) < 2:
+        return f"{approve}\n{deny}"
+    boxes = (
+        f"- [{' ' if item['number'] in unticked else 'x'}] {_words(item)} "
+        + item_mark(approval, item["number"])
+        for item in waiting
     )
+    return "\n".join((*boxes, f"{approve} the ticked items", f"{deny} all"))
+
+
+def item_lines(items: Iterable[Item], before: str = "") -> str:
+    return "\n".join(f"- {before}{_words(item)}" for item in items)
+
+
+def change_list(items: Iterable[Item]) -> str:
+    notes = dict.fromkeys(tuple(note) for item in items for note in item["notes"])
+    return "\n".join(_line(f"- {verb.capitalize()} {_link(path)}") for verb, path in notes)
 
 
 def notice(kind: str, title: str, *lines: str) -> str:
@@ -129,18 +155,31 @@ def _failure(run: Run) -> Iterable[str]:
         yield from ("## Task", fenced(outcome.task))
 
 
-def _approval(approval: Approval) -> str:
-    title, language = ("Diff", "diff") if approval.kind == "changes" else ("Details", "json")
-    return "\n\n".join(
-        (
-            f"## Approval {approval.id}",
-            _line(f"{approval.summary}? {approval.reason}"),
-            _folded(title, approval_detail(approval), language),
-            checkboxes(approval)
-            if approval.state == "waiting"
-            else f"**{approval.state.capitalize()}.**",
-        )
-    )
+def _approval(approval: Approval, items: Sequence[Item]) -> str:
+    """The boxes stand above the diffs, which may be long."""
+    decided = f"**{approval.state.capitalize()}.** {decided_mark(approval)}"
+    parts = [
+        f"## Approval {approval.id}",
+        _line(f"{approval.summary}? {approval.reason}"),
+        checkboxes(approval, items) if approval.state == "waiting" else decided,
+    ]
+    if not items:
+        parts.append(_folded("Details", approval_detail(approval, items), "json"))
+    room = _MAX_DETAIL_CHARS
+    for item in items:
+        if room <= 0:
+            parts.append("The other diffs are in the run's history.")
+            break
+        title = f"Diff of {_words(item)}" if items[1:] else "Diff"
+        parts.append(_folded(title, item["diff"], "diff"))
+        room -= len(item["diff"])
+    return "\n\n".join(parts)
+
+
+def _words(item: Item) -> str:
+    """Its number and words. A model chose the names in them, so no mark there may act."""
+    escaped = re.sub(r"[\\`*_\[\]#%$~=<]", r"\\\g<0>", item["words"])
+    return _line(f"Item {item['number']}: {escaped}")
 
 
 def _folded(title: str, text: str, language: str) -> str:

@@ -8,6 +8,7 @@ from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.variables import filled
 from vault_runner.runs.memo_keys import DONE_SO_FAR
+from vault_runner.runs.stored_items import having, proposed_items
 from vault_runner.runs.triggers.file_events import files_under
 from vault_runner.runs.triggers.left_over import leave_for_next_run, notes_for
 from vault_runner.runs.triggers.watch import watched_globs
@@ -15,7 +16,6 @@ from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import OnEvent
 from vault_runner.tools.base import parse_arguments
 from vault_runner.tools.read.lists import ListArguments, select_notes
-from vault_runner.vault.changes.change_set import ChangeSet
 
 
 def notes_to_do(run: ActiveRun, job: Job, changed: Sequence[str]) -> list[str]:
@@ -79,8 +79,9 @@ def _matching(run: ActiveRun, given: dict[str, Any]) -> list[str]:
 
 def _in_waiting_proposals(run: ActiveRun, job: Job) -> set[str]:
     return {
-        step.about
+        note
         for approval in run.services.ledger.approvals.waiting()
         if (approval.job_id, approval.kind) == (job.id, "changes")
-        for step in ChangeSet.loads(approval.payload).steps
+        for item in having(proposed_items(run.services.ledger, approval), "waiting")
+        for note in item["about"]
     }

@@ -8,13 +8,15 @@ from typing import TypeVar
 
 from vault_runner.clock import Clock
 from vault_runner.errors import Refused
-from vault_runner.runs.ledger.approvals import Approvals, Landings
+from vault_runner.runs.ledger.approvals import Approvals
 from vault_runner.runs.ledger.database import Database
 from vault_runner.runs.ledger.events import Events, Messages
+from vault_runner.runs.ledger.landings import Landings
 from vault_runner.runs.ledger.memos import Inbox, Markers, Memo, Memos, job_scope
 from vault_runner.runs.ledger.runs import Runs
 from vault_runner.runs.ledger.schedule import JobStates
 from vault_runner.runs.ledger.spend import Spend
+from vault_runner.runs.ledger.texts import Texts
 from vault_runner.runs.ledger.writer import Writer
 
 T = TypeVar("T")
@@ -102,6 +104,7 @@ class Ledger:
                 f"DELETE FROM memos WHERE scope LIKE 'run:%' AND substr(scope, 5) IN ({finished})",
                 before,
             )
+            Texts(self._db).drop_unused()
 
 
 def set_aside(file: Path, now: datetime) -> Path:

@@ -1,4 +1,4 @@
-"""What waits for the user, and the change sets that have landed or are about to."""
+"""What waits for the user's decision, and what was decided."""
 
 import json
 import secrets
@@ -6,7 +6,7 @@ import sqlite3
 from datetime import datetime
 from typing import Literal, NamedTuple, cast
 
-from vault_runner.errors import NotFound
+from vault_runner.errors import NotFound, Refused
 from vault_runner.runs.approval_requests import (
     ApprovalKind,
     ApprovalRequest,
@@ -14,11 +14,11 @@ from vault_runner.runs.approval_requests import (
     JobChange,
 )
 from vault_runner.runs.ledger.database import LedgerTable, instant
+from vault_runner.runs.ledger.texts import Texts
 from vault_runner.runs.request import RunRequest, new_id
 from vault_runner.settings.edits import SavedJson
 
 ApprovalState = Literal["waiting", "approved", "denied"]
-LandingState = Literal["staged", "landing", "landed", "undoing", "undone"]
 
 
 class Approval(NamedTuple):
@@ -29,6 +29,7 @@ class Approval(NamedTuple):
     summary: str
     reason: str
     payload: str
+    """Empty for changes to notes, which `Approvals.changes` loads."""
     token: str
     state: ApprovalState
     result: str
@@ -51,29 +52,55 @@ class Approval(NamedTuple):
         return json.loads(self.payload)
 
 
+# A change set is left in the file until it is asked for.
+_APPROVALS = """SELECT id, run_id, job_id, kind, summary, reason, iif(kind = 'changes', '', payload),
+    token, state, result, created_at FROM approvals"""
+
+
 class Approvals(LedgerTable):
     def add(self, request: RunRequest, ask: ApprovalRequest, now: datetime) -> None:
-        while not self._db.change(
-            """INSERT OR IGNORE INTO approvals
-            VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 'waiting', '', ?)""",
-            *(new_id(), request.id, request.job and request.job.id, *ask),
-            *(secrets.token_hex(8), now),
-        ):
-            continue  # the id was taken
+        texts = Texts(self._db)
+        with self._db.transaction():
+            payload = texts.put(ask.payload) if ask.kind == "changes" else ask.payload
+            while not self._db.change(
+                """INSERT OR IGNORE INTO approvals (id, run_id, job_id, kind, summary, reason,
+                payload, items, token, state, created_at)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'waiting', ?)""",
+                *(new_id(), request.id, request.job and request.job.id),
+                *(ask.kind, ask.summary, ask.reason, payload, texts.put(ask.items)),
+                *(secrets.token_hex(8), now),
+            ):
+                continue  # the id was taken
 
     def get(self, id: str) -> Approval:
-        row = self._db.one("SELECT * FROM approvals WHERE id = ?", id)
+        row = self._db.one(f"{_APPROVALS} WHERE id = ?", id)
         if row is None:
             raise NotFound(f'There is no approval "{id}". `vault-runner approvals` lists them.')
         return _approval(row)
 
+    def get_waiting(self, id: str) -> Approval:
+        if (approval := self.get(id)).state != "waiting":
+            raise Refused(f"Approval {id} was {approval.state} already.")
+        return approval
+
     def waiting(self) -> list[Approval]:
-        sql = "SELECT * FROM approvals WHERE state = 'waiting' ORDER BY seq"
+        sql = f"{_APPROVALS} WHERE state = 'waiting' ORDER BY seq"
         return [_approval(row) for row in self._db.all(sql)]
 
     def of_run(self, run_id: str) -> list[Approval]:
-        sql = "SELECT * FROM approvals WHERE run_id = ? ORDER BY seq"
+        sql = f"{_APPROVALS} WHERE run_id = ? ORDER BY seq"
         return [_approval(row) for row in self._db.all(sql, run_id)]
+
+    def changes(self, id: str) -> str:
+        return Texts(self._db).get(self._db.value("SELECT payload FROM approvals WHERE id = ?", id))
+
+    def items(self, id: str) -> str:
+        return Texts(self._db).get(self._db.value("SELECT items FROM approvals WHERE id = ?", id))
+
+    def set_items(self, id: str, items: str) -> None:
+        with self._db.transaction():
+            stored = Texts(self._db).put(items)
+            self._db.change("UPDATE approvals SET items = ? WHERE id = ?", stored, id)
 
     def decide(self, id: str, state: ApprovalState) -> None:
         self._db.change("UPDATE approvals SET state = ? WHERE id = ?", state, id)
@@ -81,34 +108,9 @@ class Approvals(LedgerTable):
     def set_result(self, id: str, result: str) -> None:
         self._db.change("UPDATE approvals SET result = ? WHERE id = ?", result, id)
 
+    def remove(self, id: str) -> None:
+        self._db.change("DELETE FROM approvals WHERE id = ?", id)
+
 
 def _approval(row: sqlite3.Row) -> Approval:
-    return Approval._make((*row[1:-1], instant(row["created_at"])))
-
-
-class Landing(NamedTuple):
-    seq: int
-    run_id: str
-    state: LandingState
-    changes: str
-    plan: str | None
-
-
-class Landings(LedgerTable):
-    def add(self, run_id: str, state: LandingState, changes: str, plan: str | None = None) -> None:
-        sql = "INSERT INTO landings VALUES (NULL, ?, ?, ?, ?)"
-        self._db.change(sql, run_id, state, changes, plan)
-
-    def save(self, landing: Landing) -> None:
-        self._db.change("INSERT OR REPLACE INTO landings VALUES (?, ?, ?, ?, ?)", *landing)
-
-    def remove(self, seq: int) -> None:
-        self._db.change("DELETE FROM landings WHERE seq = ?", seq)
-
-    def of_run(self, run_id: str) -> list[Landing]:
-        sql = "SELECT * FROM landings WHERE run_id = ? ORDER BY seq"
-        return [Landing(*row) for row in self._db.all(sql, run_id)]
-
-    def under_way(self) -> list[Landing]:
-        sql = "SELECT * FROM landings WHERE plan IS NOT NULL ORDER BY seq"
-        return [Landing(*row) for row in self._db.all(sql)]
+    return Approval._make((*row[:-1], instant(row["created_at"])))

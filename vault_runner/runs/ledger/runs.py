@@ -155,6 +155,11 @@ class Runs(LedgerTable):
             to_announce=True,
         )
 
+    def replace_outcome(self, run_id: str, outcome: Outcome) -> None:
+        """A committed run has turned out otherwise while its changes landed."""
+        shown = {"status": outcome.status, "fault": outcome.fault, "summary": outcome.summary}
+        self._update(run_id, outcome=outcome, **shown)
+
     def take_over(self, run: Run, owner: str) -> bool:
         """Become the owner of an ended run. False if it has changed hands since it was read."""
         return self._update(run.id, {"owner": run.owner}, owner=owner)

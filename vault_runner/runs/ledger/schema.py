@@ -143,4 +143,10 @@ MIGRATIONS = (
     CREATE INDEX messages_of_job ON messages (job_id, seq);
     CREATE INDEX messages_unread ON messages (job_id) WHERE unread;
     """,
+    """
+    -- Parts of long texts. A column that would hold one holds {"parts": [digest, ...]} instead.
+    CREATE TABLE texts (digest TEXT PRIMARY KEY, data BLOB NOT NULL);
+    ALTER TABLE approvals ADD COLUMN items TEXT NOT NULL DEFAULT '';
+    ALTER TABLE landings ADD COLUMN items TEXT NOT NULL DEFAULT '';
+    """,
 )

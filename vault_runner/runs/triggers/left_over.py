@@ -7,13 +7,16 @@ from vault_runner.runs.memo_keys import FURTHER_RUN, LEFT_OVER
 
 
 def notes_for(run: ActiveRun) -> list[str]:
-    """The notes that started the run, then those that earlier runs left. Blocks."""
+    """The notes that started the run, then those that earlier runs left or had denied. Blocks."""
     paths: list[str] = run.request.event.get("paths", [])
     if run.request.own_job and (left := run.recall(LEFT_OVER)):
         run.remember(LEFT_OVER, None)
         run.remember(FURTHER_RUN, None)
         paths = [*paths, *(path for path in left if (run.services.vault.root / path).exists())]
-    return list(dict.fromkeys(paths))
+    denied = (path for path, denial in run.denials.items() if denial["was_given"])
+    paths = [*paths, *(path for path in denied if (run.services.vault.root / path).exists())]
+    run.given = list(dict.fromkeys(paths))
+    return run.given
 
 
 def leave_for_next_run(

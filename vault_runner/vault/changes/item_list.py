@@ -30,8 +30,8 @@ class Item(TypedDict):
     """The notes that it changes, both ends of a move included."""
     repaired: list[str]
     """Other notes, in which it only repairs links."""
-    files: list[str]
-    """Where the notes that it writes are afterwards."""
+    notes: list[tuple[str, str]]
+    """For each note: created, edited, moved or deleted, and where it then is (or was)."""
     about: list[str]
     """The notes that the run was working on."""
     diff: str
@@ -102,7 +102,7 @@ def _item(
         words=" ".join((words[:1].upper() + words[1:]).split()),
         paths=list(paths),
         repaired=list(dict.fromkeys(c.path for c in changed if c.path not in paths)),
-        files=list(dict.fromkeys(change.target for change in changed if change.target)),
+        notes=list(dict.fromkeys((change.verb, change.path) for change in changed)),
         about=list(dict.fromkeys(step.about for step in steps if step.about)),
         diff="".join(diff for _, diff in shown),
         state=state,

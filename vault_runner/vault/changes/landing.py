@@ -84,12 +84,14 @@ def is_lasting(error: OSError) -> bool:
 
 
 def why_not_written(vault: Vault, error: OSError) -> str:
-    """A sentence that names the file."""
+    """The cause, with the file's name where that is known."""
     names = (os.fsdecode(name) for name in (error.filename2, error.filename) if name)
     path = next((name.removeprefix(f"{vault.root}{os.sep}") for name in names), "")
     path = path.replace(os.sep, "/")
-    named = f'"{path[:200]}{"…" * (len(path) > 200)}"' if path else "The changes"
-    return f"{named} could not be written: {error.strerror or error}."
+    cause = f"{error.strerror or error}."
+    if not path or ".vault-runner-" in path:  # a draft's name would tell the user nothing
+        return cause
+    return f'"{path[:200]}{"…" * (len(path) > 200)}" could not be written: {cause}'
 
 
 def _check_writable(vault: Vault, change: Change) -> None:

@@ -1,0 +1,23 @@
+"""Before the commit: which of a run's changes land, and which wait. It blocks."""
+
+from vault_runner.agent.faults import RunFailed
+from vault_runner.runs.approval_requests import ApprovalRequest
+from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.vault.changes.landing import check_writable, is_lasting, why_not_written
+
+UNWRITABLE_ADVICE = "Make that file writable, or correct the task, and run it again."
+
+
+def divide_changes(run: ActiveRun, answer: str) -> str:
+    """Returns the diff, for a dry run. Raises RunFailed if what is to land never could."""
+    vault, (safe, held) = run.services.vault, run.staging.split()
+    try:
+        check_writable(vault, safe)
+    except OSError as error:
+        if is_lasting(error):
+            vault.check_present()
+            why = why_not_written(vault, error)
+            raise RunFailed(why, UNWRITABLE_ADVICE, partial=answer) from error
+    run.to_land = safe
+    run.approval_requests += [ApprovalRequest.for_changes(*each) for each in held]
+    return run.staging.changes().diff() if run.is_dry_run else ""

@@ -1,0 +1,153 @@
+"""Approving, denying and undoing the items of a change set, all or some. It blocks."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from vault_runner.errors import Refused
+from vault_runner.runs import stored_items as stored
+from vault_runner.runs.finish.land_changes import finish_interrupted, land, recheck
+from vault_runner.runs.ledger.approvals import Approval
+from vault_runner.runs.services import Services
+from vault_runner.runs.triggers.denied import offer_again
+from vault_runner.vault.changes.change_set import ChangeSet
+from vault_runner.vault.changes.clash import Clash
+from vault_runner.vault.changes.item_list import Choice, Item, chosen, in_words
+from vault_runner.vault.changes.landing import why_not_written
+
+
+class Approved(NamedTuple):
+    applied: ChangeSet
+    taken: list[Item]
+    denied: list[Item]
+    clash: Clash | None
+    """What keeps some of the chosen items waiting."""
+
+
+class Undone(NamedTuple):
+    items: list[Item]
+    is_whole: bool
+    """Whether this one undo took back all that the run had landed."""
+    withdrawn: list[Approval]
+
+
+def approve_items(
+    services: Services, id: str, only: Choice | None, but: Choice | None
+) -> Approved:
+    """Land the chosen items and deny the others. If every chosen one clashes, raise Clash."""
+    ledger = services.ledger
+    with _writing(services):
+        ledger.approvals.get_waiting(id)
+        changes = ChangeSet.loads(ledger.approvals.changes(id))
+        finish_interrupted(services, changes.paths)
+        approval = ledger.approvals.get_waiting(id)
+        items = stored.proposed_items(ledger, approval)
+        waiting = stored.having(items, "waiting")
+        wanted = stored.numbers(chosen(waiting, only, but))
+        checked, clashes = recheck(services, changes, wanted)
+        items = _with_clashes(items, wanted, clashes)
+        if clashes.keys() == wanted:
+            stored.save_proposed(ledger, approval, items)
+            raise Clash.joining(clashes.values())
+        taken = [item for item in waiting if item["number"] in wanted - clashes.keys()]
+        denied = [item for item in waiting if item["number"] not in wanted]
+
+        def decide() -> None:
+            decided = stored.marked(items, stored.numbers(taken), "approved")
+            decided = stored.marked(decided, stored.numbers(denied), "denied")
+            stored.save_proposed(ledger, approval, decided)
+            words = approval.summary if len(taken) == len(items) else in_words(taken)
+            ledger.events.step(approval.run_id, "approved", f"Approved: {words}")
+            if denied:
+                ledger.events.step(approval.run_id, "denied", f"Denied: {in_words(denied)}")
+                offer_again(ledger, approval, denied, is_all=False)
+
+        applied = land(services, approval.run_id, "landing", checked, decide)
+    return Approved(applied, taken, denied, Clash.joining(clashes.values()) if clashes else None)
+
+
+def deny_items(services: Services, id: str) -> list[Item]:
+    """Deny whatever still waits of an approval, and return that."""
+    ledger = services.ledger
+    with services.landing_lock, ledger.transaction(durable=True):
+        approval = ledger.approvals.get_waiting(id)
+        items = stored.proposed_items(ledger, approval)
+        denied = stored.having(items, "waiting")
+        ledger.approvals.decide(id, "denied")
+        stored.save_proposed(ledger, approval, stored.marked(items, stored.numbers(denied), "denied"))
+        words = approval.summary if len(denied) == len(items) else in_words(denied)
+        ledger.events.step(approval.run_id, "denied", f"Denied: {words}")
+        has_landed = bool(ledger.landings.of_run(approval.run_id))
+        offer_again(ledger, approval, denied, is_all=not has_landed)
+    return denied
+
+
+def undo_items(services: Services, run_id: str, only: Choice | None, but: Choice | None) -> Undone:
+    """Take back the chosen items: all of them, or raise Clash.
+
+    What the run still has waiting is withdrawn; with `only`, just what belongs to those items.
+    """
+    ledger = services.ledger
+    with _writing(services):
+        finish_interrupted(services)
+        if not all(each.is_finished for each in ledger.landings.of_run(run_id)):
+            raise Refused(f"The changes of run {run_id} are still being written. Try again later.")
+        items = {each: stored.landed_items(ledger, each) for each in ledger.landings.of_run(run_id)}
+        every = [item for each in items.values() for item in each]
+        if not (landed := stored.having(every, "landed")):
+            why = "no changes of its have landed, or they are older than `retentionDays`"
+            why = "it was undone already" if every else why
+            raise Refused(f"There is nothing to undo in run {run_id}: {why}.")
+        taken = chosen(landed, only, but)
+        wanted = stored.numbers(taken)
+        back = ChangeSet.of(
+            step
+            for landing, own in reversed(items.items())
+            if (mine := wanted & stored.numbers(stored.having(own, "landed")))
+            for step in _inverse(services, landing.seq).only(mine).steps
+        )
+        finish_interrupted(services, back.paths)
+        checked, clashes = recheck(services, back)
+        if clashes:
+            for landing, own in items.items():
+                stored.save_landed(ledger, landing, _with_clashes(own, wanted, clashes))
+            raise Clash.joining(clashes.values(), _the_rest(run_id, landed, wanted, clashes))
+        withdrawn: list[Approval] = []
+
+        def mark_undone() -> None:
+            for landing, own in items.items():
+                stored.save_landed(ledger, landing, stored.marked(own, wanted, "undone"))
+            ledger.events.step(run_id, "undone", f"Undone: {checked.summary()}")
+            withdrawn.extend(stored.withdraw(ledger, run_id, None if only is None else wanted))
+
+        land(services, run_id, "undoing", checked, mark_undone)
+    return Undone(taken, len(taken) == len(every), withdrawn)
+
+
+def _inverse(services: Services, seq: int) -> ChangeSet:
+    return ChangeSet.loads(services.ledger.landings.changes(seq)).inverse()
+
+
+@contextmanager
+def _writing(services: Services) -> Iterator[None]:
+    try:
+        with services.landing_lock:
+            yield
+    except OSError as error:
+        raise Refused(f"The changes could not be made. {why_not_written(services.vault, error)}") from error
+
+
+def _with_clashes(items: list[Item], tried: set[int], clashes: Mapping[int, Clash]) -> list[Item]:
+    lines = dict.fromkeys(tried, "") | {number: clash.lines for number, clash in clashes.items()}
+    return [{**item, "clash": lines.get(item["number"], item["clash"])} for item in items]
+
+
+def _the_rest(
+    run_id: str, landed: Sequence[Item], wanted: set[int], clashes: Mapping[int, Clash]
+) -> str:
+    if not (rest := wanted - clashes.keys()):
+        return ""
+    left = stored.numbers(landed) - rest
+    flag, named = ("--except", left) if len(left) <= len(rest) else ("--only", rest)
+    options = " ".join(f"{flag} {number}" for number in sorted(named))
+    return f"To undo the rest: `vault-runner undo {run_id} {options}`."

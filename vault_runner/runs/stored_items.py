@@ -1,0 +1,87 @@
+"""The items of a run's approvals and landings, as the ledger holds them. It blocks."""
+
+import json
+from collections.abc import Collection, Iterable
+from typing import cast
+
+from vault_runner.runs.ledger import Ledger
+from vault_runner.runs.ledger.approvals import Approval
+from vault_runner.runs.ledger.landings import Landing
+from vault_runner.vault.changes.change_set import ChangeSet
+from vault_runner.vault.changes.item_list import Item, ItemState, list_items
+
+
+def proposed_items(ledger: Ledger, approval: Approval) -> list[Item]:
+    if approval.kind != "changes":
+        return []
+    if stored := ledger.approvals.items(approval.id):
+        items = cast(list[Item], json.loads(stored))
+    else:  # version 0.1 stored none
+        items = list_items(ChangeSet.loads(ledger.approvals.changes(approval.id)).steps, "waiting")
+    state = "approved" if approval.state == "reverted" else approval.state
+    return marked(items, numbers(having(items, "waiting")), state)
+
+
+def landed_items(ledger: Ledger, landing: Landing) -> list[Item]:
+    if stored := ledger.landings.items(landing.seq):
+        return cast(list[Item], json.loads(stored))
+    steps = ChangeSet.loads(ledger.landings.changes(landing.seq)).steps
+    return list_items(steps, "undone" if landing.state == "undone" else "landed")
+
+
+def items_of_run(ledger: Ledger, run_id: str) -> list[Item]:
+    """What the run has landed, whether or not it was undone since."""
+    landings = (each for each in ledger.landings.of_run(run_id) if each.is_finished)
+    return [item for landing in landings for item in landed_items(ledger, landing)]
+
+
+def having(items: Iterable[Item], state: ItemState) -> list[Item]:
+    return [item for item in items if item["state"] == state]
+
+
+def numbers(items: Iterable[Item]) -> set[int]:
+    return {item["number"] for item in items}
+
+
+def marked(items: Iterable[Item], which: Collection[int], state: ItemState) -> list[Item]:
+    """`items`, with those whose numbers are given in a new state."""
+    return [
+        {**item, "state": state, "clash": ""}
+        if item["number"] in which and item["state"] != state
+        else item
+        for item in items
+    ]
+
+
+def save_proposed(ledger: Ledger, approval: Approval, items: list[Item]) -> None:
+    """An approval waits while any of its items does, and is approved if any was."""
+    states = {item["state"] for item in items}
+    with ledger.transaction():
+        ledger.approvals.set_items(approval.id, json.dumps(items))
+        for state in ("waiting", "approved", "denied", "withdrawn"):
+            if state in states:
+                return ledger.approvals.decide(approval.id, state)
+
+
+def save_landed(ledger: Ledger, landing: Landing, items: list[Item]) -> None:
+    is_undone = not having(items, "landed")
+    ledger.landings.set_items(landing.seq, "undone" if is_undone else "landed", json.dumps(items))
+
+
+def withdraw(ledger: Ledger, run_id: str, which: Collection[int] | None) -> list[Approval]:
+    """Withdraw these waiting items of a run, or all that waits. Returns the approvals changed."""
+    changed = []
+    for approval in ledger.approvals.of_run(run_id):
+        if approval.state != "waiting":
+            continue
+        items = proposed_items(ledger, approval)
+        waiting = numbers(having(items, "waiting"))
+        if gone := waiting if which is None else waiting.intersection(which):
+            save_proposed(ledger, approval, marked(items, gone, "withdrawn"))
+        elif which is None:
+            ledger.approvals.decide(approval.id, "withdrawn")
+        else:
+            continue
+        ledger.events.step(run_id, "withdrawn", f"Withdrawn: {approval.summary}")
+        changed.append(ledger.approvals.get(approval.id))
+    return changed
