@@ -97,7 +97,9 @@ class Output:
 
         for parts in [] if self.as_json else marked_words(diff):
             colour = _DIFF_COLOURS.get(parts[0][0][:1])
-            styled = (click.style(plain(text), colour, reverse=mark or None) for text, mark in parts)
+            styled = (
+                click.style(plain(text), colour, reverse=mark or None) for text, mark in parts
+            )
             click.echo("".join(styled))
 
     def table(

@@ -1,13 +1,15 @@
 """An approval as people are shown it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from vault_runner.runs.json_views import ApprovalView, iso
+from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval
-from vault_runner.vault.changes.change_set import ChangeSet
+from vault_runner.runs.stored_items import having, proposed_items
+from vault_runner.vault.changes.item_list import Item
 
 
 def job_diff(sides: Mapping[str, Any]) -> str:
@@ -21,15 +23,16 @@ def job_diff(sides: Mapping[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def approval_detail(approval: Approval) -> str:
+def approval_detail(approval: Approval, items: Sequence[Item]) -> str:
     if approval.kind == "changes":
-        return ChangeSet.loads(approval.payload).diff()
+        return "".join(item["diff"] for item in having(items, "waiting") or items)
     if approval.kind == "job_change":
         return job_diff(approval.job_change)
     return json.dumps(json.loads(approval.payload), indent=2, ensure_ascii=False)
 
 
-def approval_view(approval: Approval, zone: ZoneInfo) -> ApprovalView:
+def approval_view(ledger: Ledger, approval: Approval, zone: ZoneInfo) -> ApprovalView:
+    items = proposed_items(ledger, approval)
     return ApprovalView(
         id=approval.id,
         run_id=approval.run_id,
@@ -37,7 +40,8 @@ def approval_view(approval: Approval, zone: ZoneInfo) -> ApprovalView:
         kind=approval.kind,
         summary=approval.summary,
         reason=approval.reason,
-        detail=approval_detail(approval),
+        detail=approval_detail(approval, items),
+        items=items,
         state=approval.state,
         result=approval.result,
         created_at=iso(approval.created_at, zone),

@@ -12,6 +12,7 @@ from vault_runner.runs.ledger.approvals import ApprovalState
 from vault_runner.runs.ledger.events import LogEntry
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.states import Purpose, Status, Trigger
+from vault_runner.vault.changes.item_list import Item
 
 
 class RunView(TypedDict):
@@ -59,6 +60,8 @@ class ApprovalView(TypedDict):
     reason: str
     detail: str
     """A diff for changes to notes or to a job, and otherwise the exact call or job as JSON."""
+    items: list[Item]
+    """For changes to notes: the parts that can each be approved or denied."""
     state: ApprovalState
     result: str
     created_at: str
@@ -74,6 +77,8 @@ class RunResult(RunView):
     """The paths that it has changed."""
     diff: str
     """The diff of what it changed, or of what a dry run would have changed."""
+    items: list[Item]
+    """What it has landed, in parts that can each be undone."""
     can_undo: bool
     undone: bool
     approvals: list[ApprovalView]

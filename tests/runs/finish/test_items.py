@@ -170,7 +170,10 @@ def test_the_commands_take_a_part_and_offer_to_undo_the_rest(vault, model, cli):
             [append("b", "- [ ] Call the bank today"), edit("a", "- [ ] Call the bank\n", "")],
             [["b.md", "a.md"]],
         ),
-        ([create("new", "x"), append("a", "[[new]]"), append("b", "y")], [["new.md", "a.md"], ["b.md"]]),
+        (
+            [create("new", "x"), append("a", "[[new]]"), append("b", "y")],
+            [["new.md", "a.md"], ["b.md"]],
+        ),
         ([move("a", "c"), append("c", "x"), append("b", "y")], [["a.md", "c.md"], ["b.md"]]),
         (
             [create("x", "1"), append("b", "- [[x]]"), create("y", "2"), append("b", "- [[y]]")],
@@ -227,7 +230,9 @@ async def test_the_next_run_is_told_once_of_a_denied_item(vault, model, host, pr
     run = await run_with(host, model, STEPS[0])
     assert re.search(r"denied.*\n.*Inbox/Tea\.md: Move", model.requests[-1].text)
     assert "Plan.md" not in model.requests[-1].text
-    assert run["remarks"] == ["Offered once more, since the last proposal was denied: Inbox/Tea.md."]
+    assert run["remarks"] == [
+        "Offered once more, since the last proposal was denied: Inbox/Tea.md."
+    ]
     await host.approvals.deny(run["approvals"][0]["id"])
     await host.run_job("brief")
     assert "Tea" not in model.requests[-1].text

@@ -43,7 +43,10 @@ async def proposed(host, vault, model, *steps):
 async def test_a_held_creation_holds_the_removal_of_the_tasks_that_it_takes(vault, model, host):
     vault.write("Yesterday.md", "- [ ] Call\n")
     vault.add_job()
-    steps = create("Today", "<% tp.date.now() %>\n- [ ] Call\n"), edit("Yesterday", "- [ ] Call", "")
+    steps = (
+        create("Today", "<% tp.date.now() %>\n- [ ] Call\n"),
+        edit("Yesterday", "- [ ] Call", ""),
+    )
     [approval] = (await run_with(host, model, *steps))["approvals"]
     assert all("wait for approval" in result for result in model.requests[-1].results)
     await host.approvals.deny(approval["id"])

@@ -9,21 +9,37 @@ from vault_runner.runs.approval_views import approval_view
 from vault_runner.runs.finish.decide_approval import approve, deny
 from vault_runner.runs.finish.stray_boxes import defer_to_note
 from vault_runner.runs.json_views import ApprovalView
+from vault_runner.vault.changes.item_list import Choice
 
 
 class ApprovalOperations(Operations):
     async def list(self) -> builtins.list[ApprovalView]:
         zone = (await self._runtime.refresh()).zone
-        return [approval_view(each, zone) for each in self._ledger.approvals.waiting()]
+        waiting = self._ledger.approvals.waiting()
+        return await asyncio.to_thread(
+            lambda: [approval_view(self._ledger, each, zone) for each in waiting]
+        )
 
-    async def approve(self, id: str, always: bool = False) -> ApprovalView:
-        """The files are checked again first. `always` also allows the like of it, for this job."""
+    async def approve(
+        self,
+        id: str,
+        always: bool = False,
+        only: Choice | None = None,
+        except_: Choice | None = None,
+    ) -> ApprovalView:
+        """The files are checked again first. `always` also allows the like of it, for this job.
+
+        `only` and `except` name items, by number or path. Those that are not chosen are denied.
+        An item that clashes goes on waiting, and is reported as an error once the others landed.
+        """
         await self._runtime.start()
         await asyncio.to_thread(defer_to_note, self._services, id)
-        decided = await approve(self._services, id, always, ProposedEdits(self._runtime))
-        return approval_view(decided, (await self._runtime.refresh()).zone)
+        decided = await approve(
+            self._services, id, always, ProposedEdits(self._runtime), only, except_
+        )
+        return approval_view(self._ledger, decided, (await self._runtime.refresh()).zone)
 
     async def deny(self, id: str) -> ApprovalView:
         zone = (await self._runtime.refresh()).zone
         await asyncio.to_thread(defer_to_note, self._services, id)
-        return approval_view(await deny(self._services, id), zone)
+        return approval_view(self._ledger, await deny(self._services, id), zone)

@@ -9,11 +9,15 @@ from vault_runner.errors import NotFound, Refused
 from vault_runner.host.jobs.operations import stopped_by_hand
 from vault_runner.host.runtime import Operations
 from vault_runner.runs.approval_views import approval_view
-from vault_runner.runs.finish import land_changes, run_note
-from vault_runner.runs.finish.land_changes import changes_of
+from vault_runner.runs.finish import run_note
+from vault_runner.runs.finish.decide_approval import show_withdrawn
+from vault_runner.runs.finish.decide_changes import undo_items
+from vault_runner.runs.finish.run_note_text import callout, item_lines
 from vault_runner.runs.json_views import EventView, RunResult, RunView, event_view, run_view
+from vault_runner.runs.stored_items import having, items_of_run
 from vault_runner.scheduling.describe import moment
 from vault_runner.scheduling.spans import past_instant
+from vault_runner.vault.changes.item_list import Choice
 
 
 class RunOperations(Operations):
@@ -65,9 +69,14 @@ class RunOperations(Operations):
         return [run_view(run, self._services.vault.name, zone) for run in runs]
 
     async def get(self, id: str) -> RunResult:
+        return await asyncio.to_thread(self._result, id)
+
+    def _result(self, id: str) -> RunResult:
         run = self._ledger.runs.get(id)
         outcome, zone = run.outcome, run.request.zone
-        landed, undone = changes_of(self._ledger, id), changes_of(self._ledger, id, "undone")
+        items, approvals = items_of_run(self._ledger, id), self._ledger.approvals.of_run(id)
+        landed = having(items, "landed")
+        changed = (path for item in landed for path in (*item["paths"], *item["repaired"]))
         return RunResult(
             **self._runtime.view(id),
             answer=outcome.answer,
@@ -75,11 +84,12 @@ class RunOperations(Operations):
             advice=outcome.advice or None,
             remarks=list(outcome.remarks),
             question=outcome.question.text if outcome.question else None,
-            changed=list(dict.fromkeys(path for changes in landed for path in changes.paths)),
-            diff=outcome.diff or "".join(changes.diff() for changes in landed or undone),
+            changed=list(dict.fromkeys(changed)),
+            diff=outcome.diff or "".join(item["diff"] for item in landed or items),
+            items=items,
             can_undo=bool(landed),
-            undone=bool(undone and not landed),
-            approvals=[approval_view(each, zone) for each in self._ledger.approvals.of_run(id)],
+            undone=bool(items and not landed),
+            approvals=[approval_view(self._ledger, each, zone) for each in approvals],
         )
 
     async def wait(self, id: str) -> RunResult:
@@ -104,18 +114,22 @@ class RunOperations(Operations):
             raise Refused(f"Run {id} has ended already.")
         return await self.get(id)
 
-    async def undo(self, id: str) -> RunResult:
-        """Reverse the run's changes, and keep what was typed since. On an overlap, do nothing."""
+    async def undo(
+        self, id: str, only: Choice | None = None, except_: Choice | None = None
+    ) -> RunResult:
+        """Reverse the run's changes, and keep what was typed since. On an overlap, do nothing.
+
+        `only` and `except` name items, by number or path.
+        """
         settings, run = await self._runtime.refresh(), self._ledger.runs.get(id)
-        try:
-            undone = await asyncio.to_thread(land_changes.undo, self._services, run)
-        except OSError as error:
-            raise Refused(f"Run {id} could not be undone: {error.strerror}.") from error
-        await self._ledger.write(
-            self._ledger.events.step, id, "undone", f"Undone: {undone.summary()}"
-        )
-        line = f"**These changes were undone on {moment(self._services.clock(), settings.zone)}.**"
-        await asyncio.to_thread(run_note.append_line, self._services, run, line)
+        undone = await asyncio.to_thread(undo_items, self._services, id, only, except_)
+        for approval in undone.withdrawn:
+            await show_withdrawn(self._services, approval, "The run was undone.")
+        when = moment(self._services.clock(), settings.zone)
+        text = f"**These changes were undone on {when}.**"
+        if not undone.is_whole:
+            text = callout("note", f"Undone in part on {when}", item_lines(undone.items))
+        await asyncio.to_thread(run_note.append_line, self._services, run, text)
         return await self.get(id)
 
     def _job_id(self, job: str) -> str:

@@ -1,21 +1,23 @@
 """Deciding an approval, once, by a command, on the page, or by a box ticked in its note."""
 
 import asyncio
-from functools import partial
+import re
 from typing import Protocol
 
 from vault_runner.agent.gate import persona_of
 from vault_runner.errors import Invalid, Refused, StorageFault, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.finish import land_changes, run_note
-from vault_runner.runs.finish.commit import restore_watch_markers
-from vault_runner.runs.finish.run_note_text import callout, change_list, notice
+from vault_runner.runs.finish import run_note
+from vault_runner.runs.finish.decide_changes import approve_items, deny_items
+from vault_runner.runs.finish.run_note_text import callout, change_list, item_lines, notice
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval, ApprovalState
 from vault_runner.runs.memo_keys import ALLOWED_TOOLS
 from vault_runner.runs.services import Services
+from vault_runner.runs.stored_items import having, proposed_items
 from vault_runner.scheduling.describe import moment
 from vault_runner.tools.toolbox import call_tool
+from vault_runner.vault.changes.item_list import Choice, in_words
 from vault_runner.vault.syntax.active_content import fenced, make_inert
 
 
@@ -28,20 +30,26 @@ class JobEditor(Protocol):
     async def delete(self, approval: Approval) -> str: ...
 
 
-async def approve(services: Services, id: str, always: bool, jobs: JobEditor) -> Approval:
-    approval = _waiting(services.ledger, id)
+class PartlyApproved(Refused):
+    """Some of the chosen items have landed. The others clash, and still wait."""
+
+
+async def approve(
+    services: Services,
+    id: str,
+    always: bool,
+    jobs: JobEditor,
+    only: Choice | None = None,
+    but: Choice | None = None,
+) -> Approval:
+    approval = services.ledger.approvals.get_waiting(id)
     if always and approval.kind not in ("tool", "job_change"):
         raise Invalid("Only a tool, or changes to a job, can be allowed always.")
     if approval.kind == "changes":
-        decide = partial(_decide, services.ledger, approval, "approved")
-        try:
-            applied = await asyncio.to_thread(
-                land_changes.land_approved, services, approval, decide
-            )
-        except OSError as error:
-            raise Refused(f"The changes could not be written: {error.strerror}.") from error
-        result, shown = applied.summary(), change_list(applied)
-    elif approval.kind == "tool":
+        return await _approve_changes(services, approval, only, but)
+    if only is not None or but:
+        raise Invalid("Only changes to notes have items. Approve or deny this one whole.")
+    if approval.kind == "tool":
         result = await _call_once(services, approval, always)
         shown = fenced(result)
     else:
@@ -52,12 +60,19 @@ async def approve(services: Services, id: str, always: bool, jobs: JobEditor) ->
 
 
 async def deny(services: Services, id: str) -> Approval:
-    approval = _waiting(services.ledger, id)
-    with services.ledger.transaction(durable=True):
-        _decide(services.ledger, approval, "denied")
-        if approval.kind == "changes":
-            restore_watch_markers(services.ledger, services.ledger.runs.get(approval.run_id))
-    return await _show(services, approval, "failure", "Denied", "Nothing was done.")
+    approval, shown = services.ledger.approvals.get_waiting(id), "Nothing was done."
+    if approval.kind != "changes":
+        await services.ledger.write(_decide, services.ledger, approval, "denied")
+    else:
+        denied = await asyncio.to_thread(deny_items, services, id)
+        if services.ledger.approvals.get(id).state == "approved":  # other items were, earlier
+            shown = item_lines(denied)
+    return await _show(services, approval, "failure", "Denied", shown)
+
+
+async def show_withdrawn(services: Services, approval: Approval, why: str) -> None:
+    title = "Withdrawn in part" if approval.state == "waiting" else "Withdrawn"
+    await _show(services, approval, "failure", title, why)
 
 
 async def decide_from_checkboxes(services: Services, jobs: JobEditor) -> None:
@@ -67,28 +82,60 @@ async def decide_from_checkboxes(services: Services, jobs: JobEditor) -> None:
         found = await asyncio.to_thread(run_note.find_note, services, run)
         boxes = run_note.ticked(found[1], approval) if found else set()
         try:
-            if boxes == {"Approve"}:
-                await approve(services, approval.id, False, jobs)
+            if found and boxes == {"Approve"}:
+                only = await asyncio.to_thread(_ticked_items, services, approval, found[1])
+                await approve(services, approval.id, False, jobs, only)
             elif boxes == {"Deny"}:
                 await deny(services, approval.id)
             elif boxes:
                 raise Refused("Both boxes were ticked. Tick one.")
+        except PartlyApproved:
+            continue  # the note says so
         except VaultRunnerError as error:
             if services.ledger.approvals.get(approval.id).state == "waiting":
-                text = notice("warning", "Not decided", str(error))
-                await asyncio.to_thread(run_note.replace_checkboxes, services, approval, text, True)
+                text = _not_decided(error)
+                await asyncio.to_thread(run_note.replace_checkboxes, services, approval.id, text)
 
 
-def _waiting(ledger: Ledger, id: str) -> Approval:
-    approval = ledger.approvals.get(id)
-    if approval.state != "waiting":
-        raise Refused(f"Approval {id} was {approval.state} already.")
-    return approval
+async def _approve_changes(
+    services: Services, approval: Approval, only: Choice | None, but: Choice | None
+) -> Approval:
+    ledger = services.ledger
+    done = await asyncio.to_thread(approve_items, services, approval.id, only, but)
+    result = ", ".join(filter(None, (approval.result, done.applied.summary())))
+    await ledger.write(ledger.approvals.set_result, approval.id, result)
+    parts = [change_list(done.applied.describe()), item_lines(done.denied, "Denied: ")]
+    if done.clash:
+        parts += ["\nThe rest still waits, since it clashes:", fenced(done.clash.lines)]
+    title = "Approved in part" if done.denied or done.clash else "Approved"
+    shown = "\n".join(filter(None, parts)) or "The notes were like that already."
+    decided = await _show(services, approval, "success", title, shown)
+    if done.clash:
+        raise PartlyApproved(
+            f"Approved: {in_words(done.taken)}. The rest still waits, since it clashes with what "
+            f"was saved since. Take that edit back and approve again, or deny the rest.\n"
+            f"{done.clash.lines}"
+        )
+    return decided
+
+
+def _ticked_items(services: Services, approval: Approval, note: str) -> Choice | None:
+    """None if the items have no boxes."""
+    if not (ticks := run_note.item_ticks(note, approval)):
+        return None
+    waiting = having(proposed_items(services.ledger, approval), "waiting")
+    return [item["number"] for item in waiting if ticks.get(item["number"])]
+
+
+def _not_decided(error: VaultRunnerError) -> str:
+    first, _, lines = str(error).partition("\n")
+    below = "".join(f"\n> {line}" for line in re.split(r"\r\n?|\n", fenced(lines)) if lines)
+    return notice("warning", "Not decided", first) + below
 
 
 def _decide(ledger: Ledger, approval: Approval, state: ApprovalState) -> None:
     with ledger.transaction(durable=True):
-        _waiting(ledger, approval.id)
+        ledger.approvals.get_waiting(approval.id)
         ledger.approvals.decide(approval.id, state)
         ledger.events.step(approval.run_id, state, f"{state.capitalize()}: {approval.summary}")
 
@@ -98,7 +145,7 @@ async def _change_jobs(
 ) -> str:
     def edit_once() -> str:
         with services.landing_lock:
-            _waiting(services.ledger, approval.id)
+            services.ledger.approvals.get_waiting(approval.id)
             result = jobs.edit(approval, always)
             _decide(services.ledger, approval, "approved")
         return result
@@ -138,5 +185,5 @@ async def _show(
 ) -> Approval:
     when = moment(services.clock(), services.settings.zone)
     text = callout(kind, f"{title} on {when}", body)
-    await asyncio.to_thread(run_note.replace_checkboxes, services, approval, text)
+    await asyncio.to_thread(run_note.replace_checkboxes, services, approval.id, text)
     return services.ledger.approvals.get(approval.id)

@@ -31,9 +31,7 @@ class Undone(NamedTuple):
     withdrawn: list[Approval]
 
 
-def approve_items(
-    services: Services, id: str, only: Choice | None, but: Choice | None
-) -> Approved:
+def approve_items(services: Services, id: str, only: Choice | None, but: Choice | None) -> Approved:
     """Land the chosen items and deny the others. If every chosen one clashes, raise Clash."""
     ledger = services.ledger
     with _writing(services):
@@ -74,7 +72,9 @@ def deny_items(services: Services, id: str) -> list[Item]:
         items = stored.proposed_items(ledger, approval)
         denied = stored.having(items, "waiting")
         ledger.approvals.decide(id, "denied")
-        stored.save_proposed(ledger, approval, stored.marked(items, stored.numbers(denied), "denied"))
+        stored.save_proposed(
+            ledger, approval, stored.marked(items, stored.numbers(denied), "denied")
+        )
         words = approval.summary if len(denied) == len(items) else in_words(denied)
         ledger.events.step(approval.run_id, "denied", f"Denied: {words}")
         has_landed = bool(ledger.landings.of_run(approval.run_id))
@@ -134,7 +134,9 @@ def _writing(services: Services) -> Iterator[None]:
         with services.landing_lock:
             yield
     except OSError as error:
-        raise Refused(f"The changes could not be made. {why_not_written(services.vault, error)}") from error
+        raise Refused(
+            f"The changes could not be made. {why_not_written(services.vault, error)}"
+        ) from error
 
 
 def _with_clashes(items: list[Item], tried: set[int], clashes: Mapping[int, Clash]) -> list[Item]:

@@ -88,7 +88,7 @@ def replace_checkboxes(services: Services, approval_id: str, text: str) -> None:
 
 
 def append_line(services: Services, run: Run, line: str) -> None:
-    _amend(services, run, lambda note, line_end: f"{note}{line_end}{line}{line_end}")
+    _amend(services, run, lambda note, line_end: note + f"\n{line}\n".replace("\n", line_end))
 
 
 def _amend(services: Services, run: Run, change: Callable[[str, str], str]) -> None:

@@ -53,7 +53,8 @@ def note_text(
         )
     if landed:
         diff = "".join(item["diff"] for item in landed)
-        sections += ["## Changes", change_list(landed), _folded("Diff", diff, "diff")]
+        notes = dict.fromkeys((verb, path) for item in landed for verb, path in item["notes"])
+        sections += ["## Changes", change_list(notes), _folded("Diff", diff, "diff")]
     sections += (_approval(approval, items) for approval, items in approvals)
     post = frontmatter.Post("\n\n".join(filter(None, map(str.rstrip, sections))))
     post.metadata.update(_properties(run))
@@ -100,8 +101,7 @@ def item_lines(items: Iterable[Item], before: str = "") -> str:
     return "\n".join(f"- {before}{_words(item)}" for item in items)
 
 
-def change_list(items: Iterable[Item]) -> str:
-    notes = dict.fromkeys(tuple(note) for item in items for note in item["notes"])
+def change_list(notes: Iterable[tuple[str, str]]) -> str:
     return "\n".join(_line(f"- {verb.capitalize()} {_link(path)}") for verb, path in notes)
 
 

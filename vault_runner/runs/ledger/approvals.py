@@ -18,7 +18,7 @@ from vault_runner.runs.ledger.texts import Texts
 from vault_runner.runs.request import RunRequest, new_id
 from vault_runner.settings.edits import SavedJson
 
-ApprovalState = Literal["waiting", "approved", "denied"]
+ApprovalState = Literal["waiting", "approved", "denied", "withdrawn", "reverted"]
 
 
 class Approval(NamedTuple):

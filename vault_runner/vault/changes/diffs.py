@@ -10,9 +10,7 @@ from vault_runner.vault.syntax.lines import Hunk, difference, hunks, plain, spli
 _CONTEXT = 3
 _WORD = re.compile(r"\w+|\s+|.", re.S)
 # Characters that would end a line, steer a terminal, reorder the text or not show at all.
-_UNSEEN = re.compile(
-    r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
-)
+_UNSEEN = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 _MOST_MARKED = 20_000  # characters of one diff; lines past that are shown unmarked
 
 Marked = list[tuple[str, bool]]

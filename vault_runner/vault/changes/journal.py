@@ -70,7 +70,9 @@ class Journal:
                 draft.unlink()
         _sync({(self._vault.root / path).parent for path in self.changes.paths})
         for draft, change in self._steps():
-            self._recover_late_saves(draft, change.path, keep_as=draft.with_name(f"{draft.name}own"))
+            self._recover_late_saves(
+                draft, change.path, keep_as=draft.with_name(f"{draft.name}own")
+            )
         for draft, change in self._steps():
             self._put_own_file_back(draft.with_name(f"{draft.name}own"), change.path)
         self.clear()
