@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -30,6 +31,17 @@ def create_file(target: Path, data: bytes, mode: int = 0o666) -> None:
             os.rename(draft, target)
 
 
+def flush_to_disk(descriptor: int) -> None:
+    """Make what was written outlast a power cut."""
+    if sys.platform == "darwin":  # there, fsync leaves it in the drive's own cache
+        import fcntl
+
+        with suppress(OSError):  # network shares know only fsync
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 @contextmanager
 def _draft(target: Path, data: bytes, mode: int = 0o666) -> Iterator[Path]:
     # Obsidian and its sync ignore dot-files. The name follows from the write, so repeating a
@@ -41,7 +53,7 @@ def _draft(target: Path, data: bytes, mode: int = 0o666) -> Iterator[Path]:
         with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file.fileno())
         yield draft
     finally:
         draft.unlink(missing_ok=True)

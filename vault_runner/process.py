@@ -1,6 +1,7 @@
 """Tuning of the Python process itself. Each function gives its reason."""
 
 import gc
+import io
 import os
 import sys
 import threading
@@ -21,6 +22,14 @@ def importing_quickly() -> Iterator[None]:
         if not gc.get_freeze_count():
             gc.freeze()
         gc.enable()
+
+
+def pipe_as_utf8() -> None:
+    """Windows gives a pipe or a file its old code page, which lacks most characters."""
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper) and stream.encoding != "utf-8":
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def return_freed_memory() -> None:

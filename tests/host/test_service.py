@@ -69,6 +69,7 @@ def from_unit(text):
 def from_plist(text):
     agent = plistlib.loads(text.encode())
     assert agent["KeepAlive"] == {"SuccessfulExit": False}
+    assert agent["MaterializeDatalessFiles"] is True
     return agent["ProgramArguments"], agent["EnvironmentVariables"]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from vault_runner.cli.command import shared_options
+from vault_runner.process import pipe_as_utf8
 
 # A command's module is imported only when it is asked for.
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -46,6 +47,11 @@ _MODULES = {
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        pipe_as_utf8()
+        # On Windows click would expand globs and variables, even in a quoted prompt or pattern.
+        return super().main(*arguments, **{"windows_expand_args": False} | options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import signal
+import sys
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -27,6 +28,21 @@ _INTERRUPTED = 130
 _SHARED = "vault_runner.options"
 
 
+class GivenPath(click.Path):
+    """A path that may start with `~`, which the shells of Windows pass on as it is."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value), param, ctx)
+
+
+def piped_text() -> str:
+    """All of standard input, with LF line ends. PowerShell starts it with a byte order mark."""
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        raise Invalid(f"Standard input is not UTF-8 text (byte {error.start}).") from error
+
+
 def shared_options(function: F) -> F:
     """Add the options that every command takes, before or after its name."""
 
@@ -45,7 +61,7 @@ def shared_options(function: F) -> F:
         option("--config-dir", metavar="NAME", help="The vault's config folder, if not .obsidian."),
         option(
             "--vault",
-            type=click.Path(path_type=Path),
+            type=GivenPath(path_type=Path),
             help="Else VAULT_RUNNER_VAULT, else the nearest parent folder that is a vault.",
         ),
     ):

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import click
 
-from vault_runner.cli.command import CliContext, local_command
+from vault_runner.cli.command import CliContext, GivenPath, local_command
 from vault_runner.cli.output import Output
 from vault_runner.cli.run import with_progress
 from vault_runner.errors import Refused
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path), required=False)
+@click.argument("folder", type=GivenPath(path_type=Path), required=False)
 @click.option(
     "--provider",
     default="embedded",

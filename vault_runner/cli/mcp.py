@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.command import CliContext, host_command, local_command
+from vault_runner.cli.command import CliContext, GivenPath, host_command, local_command
 from vault_runner.cli.output import Output
 from vault_runner.cli.patches import pair, patch_of, set_option
 from vault_runner.cli.providers import kept_in, read_secret
@@ -72,7 +72,7 @@ def _header(line: str) -> tuple[str, str]:
 @click.option("--env", multiple=True, metavar="NAME=VALUE", help="A secret is '${VARIABLE}'.")
 @click.option(
     "--cwd",
-    type=click.Path(path_type=Path, resolve_path=True),
+    type=GivenPath(path_type=Path, resolve_path=True),
     help="Where the command starts, if not in your home folder.",
 )
 @click.option("--url", help="A Streamable HTTP address, instead of a command.")

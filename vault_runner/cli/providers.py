@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.command import host_command
+from vault_runner.cli.command import host_command, piped_text
 from vault_runner.cli.output import Cell, Output
 from vault_runner.cli.patches import model_choices, patch_of
 
@@ -22,7 +22,7 @@ def read_secret(out: Output, label: str) -> str:
     It is never an argument, which would stay in the shell's history.
     """
     if not sys.stdin.isatty():
-        return sys.stdin.read().removeprefix("\ufeff")  # PowerShell pipes a BOM
+        return piped_text()
     with out.asking():
         return str(click.prompt(label, hide_input=True))
 

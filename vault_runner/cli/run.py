@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from vault_runner.cli.command import host_command
+from vault_runner.cli.command import host_command, piped_text
 from vault_runner.cli.output import Output, dollars, plain
 from vault_runner.cli.patches import value_of
 from vault_runner.cli.shell_completion import job_argument
@@ -141,7 +141,7 @@ async def stop(host: Host, out: Output, job: str) -> None:
 async def agent(host: Host, out: Output, name: str, task: str) -> int:
     """Give a task to a named agent, through its gate."""
     return await follow(
-        host, out, await host.agents.run(name, sys.stdin.read() if task == "-" else task)
+        host, out, await host.agents.run(name, piped_text() if task == "-" else task)
     )
 
 
@@ -155,7 +155,7 @@ async def signal(host: Host, out: Output, name: str, data: str | None, payload: 
 
     With no host serving, they run here and now.
     """
-    text = sys.stdin.read() if "-" in (data, payload) else payload or data
+    text = piped_text() if "-" in (data, payload) else payload or data
     listeners = await host.signal(name, None if text is None else value_of(text))
     out.text(
         f"Sent to {', '.join(listeners)}." if listeners else f'No enabled job listens for "{name}".'

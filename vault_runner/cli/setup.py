@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 from click.shell_completion import get_completion_class
 
-from vault_runner.cli.command import CliContext, host_command, local_command
+from vault_runner.cli.command import CliContext, GivenPath, host_command, local_command
 from vault_runner.cli.output import COLOURS, Output
 from vault_runner.cli.shell_completion import job_argument
 
@@ -19,7 +19,7 @@ _MARKS = {"ok": "✓", "warning": "!", "problem": "✗"}
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path), required=False)
+@click.argument("folder", type=GivenPath(path_type=Path), required=False)
 @click.option("--provider", help="A preset such as openai, anthropic, ollama or embedded.")
 @click.option("--model")
 @local_command

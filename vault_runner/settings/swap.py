@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from vault_runner.files import create_file
+from vault_runner.files import create_file, flush_to_disk
 
 _CURRENT_FOLDER = -100  # AT_FDCWD
 _EXCHANGE = 2  # both RENAME_EXCHANGE and macOS's RENAME_SWAP
@@ -53,7 +53,7 @@ def _write_like(file: Path, draft: Path, data: bytes) -> None:
                 os.chown(draft, status.st_uid, status.st_gid)
         opened.write(data)
         opened.flush()
-        os.fsync(opened.fileno())
+        flush_to_disk(opened.fileno())
 
 
 def _put_back(draft: Path, file: Path, theirs: bytes, ours: bytes) -> None:

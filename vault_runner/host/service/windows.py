@@ -50,9 +50,9 @@ _TASK = """\
 def escaped(word: str) -> str:
     """Encode the characters that would be expanded on the way to `service exec`.
 
-    Task Scheduler expands %NAME% and $(NAME), and click $NAME and globs. Neither has an escape.
+    Task Scheduler expands %NAME% and $(NAME), and has no escape.
     """
-    return re.sub(r"[%$*?\[|]", lambda found: f"|{ord(found[0]):02X}", word)
+    return re.sub(r"[%$|]", lambda found: f"|{ord(found[0]):02X}", word)
 
 
 def unescaped(word: str) -> str:

@@ -65,6 +65,7 @@ class Database:
         self._writing, self._loop_reading, self._reading = (_Connection(file) for _ in range(3))
         self._writing_thread: int | None = None
         try:
+            self._writing.all("PRAGMA fullfsync = ON")  # see files.flush_to_disk
             if self._version() < len(MIGRATIONS):
                 self._migrate()
             self._writing.all("PRAGMA synchronous = NORMAL")

@@ -1,7 +1,6 @@
 """Writing safetensors weights as a GGUF file, a few megabytes at a time."""
 
 import math
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from vault_runner.agent.models.embedded.checkpoint import (
     stored_tensors,
 )
 from vault_runner.agent.models.embedded.families import Description
+from vault_runner.files import flush_to_disk
 
 BYTES_PER_WEIGHT = {"Q4_0": 18 / 32, "Q5_0": 22 / 32, "Q8_0": 34 / 32, "F16": 2.0}
 _BLOCK = 32  # weights are quantised in blocks of this many, and tensors are aligned to it
@@ -77,7 +77,7 @@ class Conversion:
             out.write(bytes(-out.tell() % _BLOCK) + factors.tobytes())
             out.write(bytes(-out.tell() % _BLOCK))
             out.flush()
-            os.fsync(out.fileno())
+            flush_to_disk(out.fileno())
 
     def _rows(self, tensor: _Tensor) -> Iterator[tuple[Any, int]]:
         """Runs of whole attention heads, as 32-bit numbers, each with the bytes read for it."""
