@@ -99,6 +99,7 @@ def _set_up(vault, model, run):
     vault.write("Plan.md", "# Plan\n\nFire the kiln. [[Old]]\n\n- [ ] Glaze 📅 2026-10-20\n")
     vault.write("Old.md", "---\nstatus: open\n---\n[[Plan]] [[Missing]] #clay\n")
     vault.write("Costs.csv", "item,amount\nclay,12\n")
+    vault.write("Work.ics", "")
     vault.write(".obsidian/daily-notes.json", '{"folder": "Daily"}')
     vault.write(f"Daily/{date.today()}.md", "- [ ] Sweep\n")  # noqa: DTZ011
     vault.write("AI/Curtis Memory.md", "- Likes clay.\n")

@@ -29,6 +29,7 @@ from vault_runner.vault.watcher import Watcher
 WARM_UP = timedelta(seconds=20)
 _TICK_SECONDS = 30
 _HEALTH_SECONDS = 45
+_HISTORY_SECONDS = 60
 _IF_MOVED = "If you have moved it, run `vault-runner doctor` there, and this host follows."
 _log = logging.getLogger(__name__)
 
@@ -59,6 +60,7 @@ class ServeLoop:
         for second in (":00", ":30"):
             self._timer.every().minute.at(second).do(self._begin, self._tick)
         self._timer.every(_HEALTH_SECONDS).seconds.do(self._begin, self._health)
+        self._timer.every(_HISTORY_SECONDS).seconds.do(self._begin, self._history)
 
     async def __aenter__(self) -> Self:
         for _ in range(10):  # a command may be holding it just to look
@@ -153,6 +155,10 @@ class ServeLoop:
             self._on_change(None)  # what another machine writes there raises no event here
         await tick.health_check(self._runtime)
         await tick.tidy(self._runtime)
+
+    async def _history(self) -> None:
+        if (building := self._chores.get(self._index)) is None or building.done():
+            await asyncio.to_thread(self._runtime.services.index.keep_history)
 
     async def _deliver(self) -> None:
         self._runtime.services.vault.check_present()

@@ -40,6 +40,7 @@ async def tick_once(runtime: Runtime) -> list[RunView]:
     await health_check(runtime)
     await update_note(runtime)
     await tidy(runtime)
+    await asyncio.to_thread(services.index.keep_history)
     await services.ledger.update(LAST_TICK, services.clock().timestamp())
     return [view for view in _views(runtime, run_ids) if view["leaves_note"]]
 

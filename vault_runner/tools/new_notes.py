@@ -3,8 +3,6 @@
 import posixpath
 from dataclasses import replace
 
-from pydantic import Field
-
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.read.shared import day_of, find_file
@@ -23,12 +21,12 @@ _NAMES_SHOWN = 30
 
 class _Periodic(Arguments):
     period: Period = "day"
-    date: str = Field("today", description="Any day in it")
+    date: str = "today"
 
 
 @tool(_Periodic, "vault", "write")
 def create_periodic_note(given: _Periodic, context: ToolContext) -> str:
-    """Create the daily, weekly... note from its template, if it is missing."""
+    """Create the daily, weekly... note from its template."""
     notes = PeriodicNotes(context.vault, given.period, context.staging.staged())
     path, reply = _periodic_note(notes, given.date, context)
     return reply or Nothing(f'The {ADJECTIVES[given.period]} note "{path}" exists already.')

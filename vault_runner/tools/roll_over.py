@@ -3,8 +3,6 @@
 import re
 from collections.abc import Callable
 
-from pydantic import Field
-
 from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.new_notes import todays_note
 from vault_runner.tools.read.shared import every_path, with_remarks
@@ -20,7 +18,7 @@ _FOOTNOTE = re.compile(r"\[\^[^\]\s]+\]")
 
 
 class _RollOver(Arguments):
-    heading: str | None = Field(None, description="Where they go")
+    heading: str | None = None
 
 
 @tool(_RollOver, "vault", "write")

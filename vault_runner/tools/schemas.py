@@ -11,12 +11,8 @@ _UNLISTED = "unlisted"
 Unlisted = Annotated[T, _UNLISTED]
 """An optional argument that works, and is in the job editor, but that a model is not told of."""
 
-_GOES_WITHOUT_SAYING: dict[str, tuple[object, ...]] = {
-    "default": (None, "", [], 0),
-    "minimum": (0, 1),
-    "minLength": (1,),
-    "additionalProperties": (False,),
-}
+# A call that is out of bounds gets an error that states it.
+_UNSAID = ("default", "minimum", "maximum", "minLength", "maxLength", "maxItems")
 
 
 def whole_schema(arguments: type[BaseModel]) -> Schema:
@@ -40,7 +36,9 @@ def brief_schema(whole: Schema, arguments: type[BaseModel]) -> Schema:
 
 
 def _brief(schema: Schema) -> Schema:
-    brief = {k: v for k, v in schema.items() if v not in _GOES_WITHOUT_SAYING.get(k, ())}
+    brief = {k: v for k, v in schema.items() if k not in _UNSAID}
+    if brief.get("additionalProperties") is False:
+        del brief["additionalProperties"]
     if "properties" in brief:
         brief["properties"] = {name: _brief(of) for name, of in brief["properties"].items()}
     if isinstance(brief.get("items"), dict):

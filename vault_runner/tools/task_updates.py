@@ -7,6 +7,7 @@ from pydantic import Field
 from vault_runner.errors import Invalid
 from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.read.shared import day_of, find_file
+from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.syntax.markdown import Reading
 from vault_runner.vault.syntax.tasks import ListItem, list_items
 from vault_runner.vault.tasks.meaning import PLANNED
@@ -24,12 +25,12 @@ class _Update(Arguments):
     status: Literal["open", "in_progress", "done", "cancelled"] | None = None
     due: str | None = Field(None, description="A date, or none")
     scheduled: str | None = None
-    start: str | None = None
+    start: Unlisted[str | None] = None
 
 
 @tool(_Update, "vault", "write")
 def update_task(given: _Update, context: ToolContext) -> str:
-    """Complete, cancel or reschedule a task. Handles recurring ones."""
+    """Complete, cancel or reschedule a task."""
     days = {
         name: None if value.strip().lower() == "none" else day_of(value, context)
         for name in PLANNED

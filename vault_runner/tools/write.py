@@ -4,33 +4,34 @@ from pydantic import Field
 
 from vault_runner.errors import Invalid
 from vault_runner.tools.base import Arguments, Tool, ToolContext, tool
+from vault_runner.tools.bulk import Scalar, set_property_on_all
 from vault_runner.tools.new_notes import create_from_template, create_periodic_note
 from vault_runner.tools.roll_over import roll_over_tasks
 from vault_runner.tools.task_updates import update_task
 
-_Scalar = str | bool | int | float
 _NAMES_SHOWN = 10
 
 
 class _Note(Arguments):
-    path: str = Field(description="From the vault's root, such as Projects/Plan.md")
+    path: str
 
 
 class _Content(_Note):
     content: str
 
 
-class _Create(_Note):
+class _Create(Arguments):
+    path: str = Field(description="Such as Projects/Plan.md")
     content: str | None = None
-    template: str | None = Field(None, description="Name of one to start from")
+    template: str | None = None
 
 
 class _Append(_Content):
-    heading: str | None = Field(None, description="Add at the end of this heading's section")
+    heading: str | None = None
 
 
 class _Edit(_Note):
-    old: str = Field(description="Exact text that is in the note once")
+    old: str = Field(description="Exact text, found once")
     new: str
 
 
@@ -40,17 +41,17 @@ class _Section(_Content):
 
 class _Property(_Note):
     name: str
-    value: _Scalar | list[_Scalar] | None = Field(description="null leaves it empty")
-    remove: bool = Field(False, description="Remove the property instead")
+    value: Scalar | list[Scalar] | None
+    remove: bool = False
 
 
 class _Move(_Note):
-    to: str = Field(description="The new path, or a folder ending in /")
+    to: str = Field(description="New path, or folder/")
 
 
 @tool(_Create, "vault", "write")
 def create_note(given: _Create, context: ToolContext) -> str:
-    """Create a Markdown note. Never overwrites one."""
+    """Create a new note."""
     if given.template:
         return create_from_template(given.path, given.template, given.content or "", context)
     if given.content is None:
@@ -61,7 +62,7 @@ def create_note(given: _Create, context: ToolContext) -> str:
 
 @tool(_Append, "vault", "write")
 def append_note(given: _Append, context: ToolContext) -> str:
-    """Add lines at the end of an existing note, or of one of its sections."""
+    """Add lines at the end of a note or section."""
     note = context.staging.append(given.path, given.content, given.heading)
     return context.staging.reply(f'add to "{note}"', done=f'Added to "{note}".')
 
@@ -75,7 +76,7 @@ def edit_note(given: _Edit, context: ToolContext) -> str:
 
 @tool(_Section, "vault", "write")
 def replace_section(given: _Section, context: ToolContext) -> str:
-    """Replace everything under a heading, subsections included. The heading stays."""
+    """Replace all that is under a heading, subsections too."""
     note = context.staging.replace_section(given.path, given.heading, given.content)
     what = f'the section in "{note}"'
     return context.staging.reply(f"replace {what}", done=f"Replaced {what}.")
@@ -83,7 +84,7 @@ def replace_section(given: _Section, context: ToolContext) -> str:
 
 @tool(_Property, "vault", "write")
 def set_property(given: _Property, context: ToolContext) -> str:
-    """Set one frontmatter property of a note. A list replaces the whole list."""
+    """Set a frontmatter property. A list is replaced whole."""
     if given.remove:
         note = context.staging.remove_property(given.path, given.name)
         return context.staging.reply(f'remove it from "{note}"', done=f'Removed it from "{note}".')
@@ -93,7 +94,7 @@ def set_property(given: _Property, context: ToolContext) -> str:
 
 @tool(_Move, "vault", "write")
 def move_note(given: _Move, context: ToolContext) -> str:
-    """Move or rename a note or attachment, and repair the links to it. Never overwrites one."""
+    """Move or rename a file, and repair links."""
     target, repaired, left = context.staging.move(given.path, given.to)
     words, done = f'move to "{target}"', f'Moved to "{target}".'
     if repaired:
@@ -107,7 +108,7 @@ def move_note(given: _Move, context: ToolContext) -> str:
 
 @tool(_Note, "vault", "write")
 def delete_note(given: _Note, context: ToolContext) -> str:
-    """Move a note to the trash, once the user approves."""
+    """Trash a note, if the user approves."""
     return f'"{context.staging.delete(given.path)}" goes to the trash if the user approves.'
 
 
@@ -122,6 +123,7 @@ WRITE_TOOLS: tuple[Tool, ...] = (
     edit_note,
     replace_section,
     set_property,
+    set_property_on_all,
     move_note,
     delete_note,
     update_task,

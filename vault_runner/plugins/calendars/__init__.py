@@ -27,17 +27,18 @@ _EVENTS_WITH_NOTES = 50
 
 
 class CalendarArguments(Paged):
-    calendar: str = Field("", description="A calendar's name or .ics file. Leave out for all")
-    date: str = Field("today", description="YYYY-MM-DD, today, tomorrow or +7d")
+    calendar: str = Field("", description="Leave out for all")
+    date: str = Field("today", description="YYYY-MM-DD or +1d")
     days: int = Field(1, ge=1, le=366)
-    details: bool = Field(False, description="Also each event's description")
-    related: bool = Field(False, description="Also the notes related to each event")
+    details: bool = False
+    related: bool = Field(False, description="Also find notes")
 
 
 class Calendars(Plugin):
     async def load(self, api: PluginApi) -> None:
         self._api = api
-        api.add_tool(tool(CalendarArguments, "vault", "read")(self.read_calendar))
+        as_tool = tool(CalendarArguments, "vault", "read", needs=self._has_any)
+        api.add_tool(as_tool(self.read_calendar))
 
     async def check(self) -> list[str]:
         saved = self._saved
@@ -45,7 +46,7 @@ class Calendars(Plugin):
         return [problem for problem in found if problem]
 
     async def read_calendar(self, given: CalendarArguments, context: ToolContext) -> str:
-        """List the calendar events of a day, or of several days from it."""
+        """List calendar events, from a date."""
         first = day_of(given.date or "today", context)
         if not 1900 <= first.year <= 2200:
             raise Invalid(f"{first} is out of range. Give a date from 1900 to 2200.")
@@ -78,6 +79,9 @@ class Calendars(Plugin):
     @property
     def _saved(self) -> NamedCalendars:
         return NamedCalendars.of(self._api.settings)
+
+    def _has_any(self, context: ToolContext) -> bool:
+        return bool(self._names_for(context)) or context.index.may_have(".ics")
 
     def _names_for(self, context: ToolContext) -> list[str]:
         """A job that is confined to some folders gets named calendars only if it names the tool."""

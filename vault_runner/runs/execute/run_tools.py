@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from vault_runner.agent.gate import persona_of
 from vault_runner.errors import Invalid
 from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, Verdict
@@ -23,17 +24,17 @@ _INHERITED = {name for name, rule in FIELD_RULES.items() if rule.inherited}
 
 class Finish(Arguments):
     outcome: Verdict
-    summary: str = Field("", description="Your whole answer, or why the task could not be done.")
+    summary: str = Field("", description="Your whole answer, or why it failed")
 
 
 class AskUser(Arguments):
     question: str = Field(min_length=1, max_length=1000)
     options: list[Annotated[str, Field(min_length=1, max_length=80)]] = Field([], max_length=6)
-    summary: str = Field("", description="What you did and found so far.")
+    summary: str = Field("", description="Your work so far")
 
 
 class FollowUp(Arguments):
-    when: str = Field(description='Such as "in two days" or "2027-01-05 14:00".')
+    when: str = Field(description='Like "in two days"')
     task: str = Field(min_length=1)
 
 
@@ -79,8 +80,8 @@ def active_run(context: ToolContext) -> ActiveRun:
 
 @tool(Finish, "job", "read")
 async def finish(arguments: Finish, context: ToolContext) -> str:
-    """End the run. Use nothing_new when there is nothing to report, failed when the task could
-    not be done, and stop_condition_met only when the task says when to stop and that has come."""
+    """End the run. nothing_new: nothing to report. stop_condition_met: only if the task says
+    when to stop, and that has come."""
     run = active_run(context)
     run.verdict, run.final_answer = arguments.outcome, arguments.summary.strip()
     return "The run is over."
@@ -88,7 +89,7 @@ async def finish(arguments: Finish, context: ToolContext) -> str:
 
 @tool(AskUser, "job", "read")
 async def ask_user(arguments: AskUser, context: ToolContext) -> str:
-    """End the run with a question that only the user can answer. The next run gets the answer."""
+    """End the run with a question that only the user can answer."""
     run = active_run(context)
     run.question = Question(text=arguments.question, options=tuple(arguments.options))
     run.final_answer = arguments.summary.strip()
@@ -105,7 +106,7 @@ async def keep_in_mind(arguments: KeepInMind, context: ToolContext) -> str:
 
 @tool(FollowUp, "job", "read")
 async def propose_follow_up(arguments: FollowUp, context: ToolContext) -> str:
-    """Propose one later, one-time run. It is scheduled only if the user approves."""
+    """Propose one later, one-time run."""
     run = active_run(context)
     assert run.job
     if any(ask.kind == "new_job" for ask in run.approval_requests):
@@ -121,9 +122,14 @@ async def propose_follow_up(arguments: FollowUp, context: ToolContext) -> str:
     return "Proposed. It waits for the user's approval."
 
 
-@tool(Fact, "vault", "write")
+def _has_memory(context: ToolContext) -> bool:
+    run = active_run(context)
+    return persona_of(run.settings, run.request.agent_name).uses_memory
+
+
+@tool(Fact, "vault", "write", needs=_has_memory)
 def propose_memory(arguments: Fact, context: ToolContext) -> str:
-    """Propose a lasting fact about the user, for all later runs. It waits for their review."""
+    """Propose a lasting fact about the user."""
     path, line = active_run(context).settings.options.memory_file, " ".join(arguments.fact.split())
     with context.staging.together(f"Remember: {line}", is_proposal=True):
         context.staging.apply("append", path, {"content": f"- {line}"}, if_missing="")
@@ -132,7 +138,7 @@ def propose_memory(arguments: Fact, context: ToolContext) -> str:
 
 @tool(Skill, "vault", "write")
 def propose_skill(arguments: Skill, context: ToolContext) -> str:
-    """Propose reusable instructions that prompts can call up as /name. It waits for review."""
+    """Propose reusable instructions."""
     folder = active_run(context).settings.options.skills_folder
     with context.staging.together(f"Add the skill /{arguments.name}", is_proposal=True):
         context.staging.create(f"{folder}/{arguments.name}/SKILL.md", arguments.instructions)

@@ -13,7 +13,7 @@ from vault_runner.tools.base import Nothing, ToolContext, tool
 from vault_runner.tools.read.shared import (
     PAGE_CHARACTERS,
     PAGE_ITEMS,
-    Listing,
+    Paged,
     in_view,
     instant_of,
     link_to,
@@ -34,8 +34,10 @@ _LINES_IN_ALL = 120
 _UNSURE_SECONDS = 3600
 
 
-class ListChanges(Listing):
-    since: str = Field("7d", description="Date, time or age")
+class ListChanges(Paged):
+    folder: str = ""
+    include_hidden: Unlisted[bool] = False
+    since: str = Field("7d", description="Date, or age like 7d")
     until: str = ""
     by: Literal["all", "user", "jobs"] = "all"
     lines: Unlisted[int | None] = Field(None, ge=0)
@@ -71,7 +73,7 @@ def missing_history(period: Period, since: float, context: ToolContext) -> str:
 
 @tool(ListChanges, "vault", "read")
 def list_changes(given: ListChanges, context: ToolContext) -> str:
-    """Notes created, edited, moved or deleted in a period, with their changed lines."""
+    """List the notes and lines that changed in a period."""
     since = instant_of(given.since, context)
     until = instant_of(given.until, context, end_of_day=True) if given.until else math.inf
     if until <= since:

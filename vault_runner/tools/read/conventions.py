@@ -33,7 +33,7 @@ _NOTES_ASKED = 10  # the folders and tags of fewer would say little
 
 class Overview(Arguments):
     folder: str = ""
-    property: str = Field("", description="List all values of this one")
+    property: str = Field("", description="To list its values")
     include_hidden: Unlisted[bool] = False
     offset: int = Field(0, ge=0)
 
@@ -60,7 +60,7 @@ def related_to(
 
 @tool(Overview, "vault", "read")
 def vault_overview(given: Overview, context: ToolContext) -> str:
-    """The folders, tags and properties in use, with counts."""
+    """Count the folders, tags and properties in use."""
     files = context.index.files(view_of(context, given.folder, given.include_hidden))
     notes = [file for file in files if is_note(file.path)]
     remarks = [unread(notes, properties_matter=True), context.index.exclusions().problem]
@@ -93,7 +93,7 @@ def vault_overview(given: Overview, context: ToolContext) -> str:
 
 @tool(Related, "vault", "read")
 def related_notes(given: Related, context: ToolContext) -> str:
-    """Notes like a given one, and their folders and tags."""
+    """Find similar notes, and their folders and tags."""
     path, limit = find_file(context, given.path), min(given.limit, 100)
     if not path.lower().endswith((".md", ".canvas", ".txt")):
         raise Invalid(f'"{path}" is not a note.')

@@ -13,7 +13,7 @@ class DailyNote(Paged):
 
 @tool(DailyNote, "vault", "read")
 def daily_note(given: DailyNote, context: ToolContext) -> str:
-    """Read the daily note for a date."""
+    """Read a daily note."""
     day = day_of(given.date, context)
     notes = PeriodicNotes(context.vault, "day", context.staging.staged())
     path = context.staging.locate(notes.path(day))

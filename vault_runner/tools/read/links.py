@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-from pydantic import Field
-
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.tools.base import ToolContext, tool
 from vault_runner.tools.read.shared import (
@@ -28,7 +26,7 @@ from vault_runner.vault.vault import Unreadable
 
 class ListLinks(Listing):
     kind: Literal["backlinks", "outgoing", "broken", "orphans"]
-    path: str = Field("", description="For backlinks and outgoing")
+    path: str = ""
 
 
 @tool(ListLinks, "vault", "read")

@@ -36,7 +36,7 @@ class ListArguments(Listing):
     tag: str = ""
     changed_since: str = Field("", description="Date, or age like 7d")
     changed_before: str = ""
-    show: list[str] = Field([], description="Properties to show")
+    show: list[str] = Field([], description="Properties")
     attachments: bool = False
 
 
@@ -67,7 +67,7 @@ def select_notes(given: ListArguments, context: ToolContext) -> Selection:
 
 @tool(SearchArguments, "vault", "read")
 def search_notes(given: SearchArguments, context: ToolContext) -> str:
-    """Find notes and PDFs that have all the words or "phrases" of a query."""
+    """Find notes and PDFs with all the words."""
     view = view_of(context, given.folder, given.include_hidden)
     hits = context.index.search(given.query, min(given.limit, 100) + 1, given.offset, view)
     lines = fitting(f"{_place(hit)}: {hit.excerpt}" for hit in hits[: min(given.limit, 100)])
@@ -81,7 +81,7 @@ def search_notes(given: SearchArguments, context: ToolContext) -> str:
 
 @tool(ListArguments, "vault", "read")
 def list_notes(given: ListArguments, context: ToolContext) -> str:
-    """List and count notes by folder, property, tag or change time."""
+    """List and count notes."""
     notes, changed, remarks, missing = select_notes(given, context)
     lines = [_describe(note, given.show, changed.get(note.path), context) for note in notes]
     listed = page(lines, given.offset, "files" if given.attachments else "notes")

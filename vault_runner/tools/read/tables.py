@@ -15,21 +15,23 @@ from vault_runner.vault.tables.queries import likely_summary
 
 class ReadTable(Paged):
     path: str
-    where: list[str] = Field(
-        [], description='Like "amount > 10" or "date >= 2026-01-31", with = != < <= > >= ~'
-    )
-    group_by: list[str] = Field([], description="Columns, or day(column), month(...), year(...)")
-    sum: list[str] = Field([], description="Columns to add up")
-    summary: bool = Field(False, description="Choose group_by and sum for me")
+    where: list[str] = Field([], description='Like "date >= 2026-01-31"')
+    group_by: list[str] = Field([], description="Columns, or month(column)")
+    sum: list[str] = Field([])
+    summary: bool = Field(False, description="Guess group_by and sum")
     sheet: str = ""
     header_row: int = Field(0, ge=0)
     decimal: Literal["auto", ".", ","] = "auto"
     dates: Literal["auto", "dmy", "mdy", "ymd"] = "auto"
 
 
-@tool(ReadTable, "vault", "read")
+def _has_tables(context: ToolContext) -> bool:
+    return context.index.may_have(".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+
+
+@tool(ReadTable, "vault", "read", needs=_has_tables)
 def read_table(given: ReadTable, context: ToolContext) -> str:
-    """Read a CSV or xlsx file. Filters, groups, counts and sums its rows exactly."""
+    """Read, filter, group and sum a CSV or xlsx file."""
     path = find_file(context, given.path)
     staged = context.staging.staged().get(path)
     data = context.vault.read_bytes(path) if staged is None else staged.encode()

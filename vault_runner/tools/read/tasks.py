@@ -41,9 +41,9 @@ class ListTasks(Listing):
     status: Literal["open", "in_progress", "done", "cancelled", "all"] = "open"
     due_from: str = ""
     due_by: str = Field("", description="YYYY-MM-DD, today or +7d")
-    happens_by: str = Field("", description="Due, scheduled or starting by")
+    happens_by: str = Field("", description="Due, scheduled or starting")
     tag: str = ""
-    where: list[str] = Field([], description='Like "priority >= high", "done >= -7d"')
+    where: list[str] = Field([], description='Like priority >= high, done >= -7d')
 
 
 class _Found(NamedTuple):
@@ -58,7 +58,7 @@ class _Found(NamedTuple):
 
 @tool(ListTasks, "vault", "read")
 def list_tasks(given: ListTasks, context: ToolContext) -> str:
-    """List and count checkbox tasks, soonest first."""
+    """List and count checkbox tasks."""
     filters, settings = _filters(given, context), task_settings(context.vault)
     notes = context.index.files(view_of(context, given.folder, given.include_hidden))
     every = [found for note in notes for found in _tasks_in(note, settings, context)]

@@ -23,6 +23,7 @@ EDIT_KINDS: dict[str, EditKind] = {
     "replace_section": EditKind(text_edits.replace_section, 'Replace "{heading}" in {path}'),
     "put_section": EditKind(text_edits.put_section, "Write the answer in {path}"),
     "set_property": EditKind(properties.set_property, "Set {name} in {path}"),
+    "add_to_property": EditKind(properties.add_to_property, "Add to {name} in {path}"),
     "remove_property": EditKind(properties.remove_property, "Remove {name} from {path}"),
     "ensure_note": EditKind(lambda text: text, "Create {path}"),
     "replace_task": EditKind(task_edits.replace_task, "Update a task in {path}"),

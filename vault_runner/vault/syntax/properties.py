@@ -83,6 +83,18 @@ def set_property(text: str, name: str, value: Any, types: Mapping[str, Any] | No
     return _checked(text, before + source + after, name, {**old, name: value})
 
 
+def add_to_property(text: str, name: str, value: Any, types: Mapping[str, Any]) -> str:
+    """`text` with a value, or each of a list, added to a property's list if it is not there."""
+    old = read_properties(text)
+    current = old.get(_spelling(old, name.strip()))
+    had = typed(name.strip(), current if isinstance(current, list) else [current], [], {})
+    items = {str(item).casefold(): item for item in had if item not in (None, "")}
+    known = len(items)
+    for item in typed(name.strip(), value, [], {}) or ():
+        items.setdefault(str(item).casefold(), item)
+    return text if len(items) == known else set_property(text, name, [*items.values()], types)
+
+
 def remove_property(text: str, name: str) -> str:
     before, source, after = _cut(plain(text))
     root = _parse(source)
