@@ -87,7 +87,7 @@ async def test_everything_comes_over_but_the_secrets(bring, vault, host):
     assert set(report["variables"]) == {"GEMINI_API_KEY", "CURTIS_LAB_API_KEY", header}
     assert "SECRET" not in json.dumps([ours, report])
     left = " ".join(report["left_behind"])
-    assert all(word in left for word in ('key of provider "google"', "temperature", "shell"))
+    assert all(word in left for word in ('key of provider "google"', "shell"))
     assert 'would run twice: "Brief"' in report["warnings"][0]
     assert vault.read(PATH) == json.dumps(CURTIS)
     assert (await host.config.status())["problems"] == []
@@ -128,7 +128,7 @@ async def test_invalid_items_are_left_behind_while_the_rest_come_over(bring, vau
                 JOB | {"name": "Same id"},
             ],
             "agents": [{"name": ""}, {"name": "Shy"}, {"name": "Private", "providerId": "openai"}],
-            "customProviders": [{"id": "odd", "endpoint": "https://x.example/v1/messages"}],
+            "customProviders": [{"id": "odd", "endpoint": "https://x.example/generate"}],
             "providerConfigs": {"openai": {"customEndpoint": "https://x.example/v1?key=SECRET"}},
             "mcpServers": [{"name": "Broken", "url": "http://[SECRET"}],
             "scheduledOutputFolder": "../outside",
@@ -197,3 +197,47 @@ def test_a_dry_run_reports_the_same_and_changes_nothing(cli, vault):
     assert vault.snapshot() == before
     assert cli("import", "curtis", "--json") == planned | {"dry_run": False}
     assert [job["id"] for job in cli("jobs", "--json")] == ["job_1"]
+
+
+async def test_the_agent_modes_model_and_its_options_come_over(bring, vault):
+    vault.save({})
+    ollama = {
+        "modelOverrides": {"numCtx": 32768, "temperature": 0.1},
+        "perModelOverrides": {"big": {"reasoningEffort": "off", "numCtx": 8192}},
+    }
+    agent = {"name": "Keeper", "providerId": "ollama", "modelId": "big", "maxTokens": 500}
+    report = await bring(
+        {
+            "activeProvider": "openai",
+            "activeModel": "for-chat",
+            "agentProviderId": "ollama",
+            "agentModelId": "small",
+            "temperature": 0.7,
+            "maxTokens": 4096,
+            "providerConfigs": {"ollama": ollama},
+            "agents": [agent | {"temperature": 9}],
+        }
+    )
+    ours = vault.settings
+    assert (ours["activeProvider"], ours["activeModel"]) == ("ollama", "small")
+    assert ours["modelOptions"] == {"temperature": 0.1, "maxOutputTokens": 4096}
+    assert ours["providers"] == {"ollama": {"contextSize": 32768}}
+    assert ours["agents"][0]["modelOptions"] == {
+        "temperature": 0.1,
+        "maxOutputTokens": 500,
+        "reasoningEffort": "none",
+        "contextSize": 8192,
+    }
+    [left] = report["left_behind"]
+    assert "Keeper" in left
+    assert "temperature" in left
+
+
+async def test_a_provider_that_speaks_messages_comes_over(bring, vault):
+    theirs = {"id": "lab", "endpoint": "https://lab.example/v1/messages", "authType": "anthropic"}
+    await bring({"customProviders": [theirs]})
+    assert vault.settings["providers"]["lab"] == {
+        "baseUrl": "https://lab.example/v1",
+        "api": "anthropic",
+        "apiKeyEnv": "CURTIS_LAB_API_KEY",
+    }

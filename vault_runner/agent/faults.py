@@ -33,6 +33,7 @@ class RunFailed(Refused):
 class ContextOverflow(RunFailed):
     """The conversation is longer than the model can take."""
 
+    part: SetUpPart = "context"
     size: int | None = None
     """The model's context in tokens, if the provider's refusal gave it."""
 

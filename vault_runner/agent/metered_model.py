@@ -4,8 +4,8 @@ import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, Protocol
 
 from vault_runner.agent.conversation import Conversation, ModelReply
 from vault_runner.agent.faults import (
@@ -19,7 +19,7 @@ from vault_runner.agent.limits import Meter
 from vault_runner.agent.models.client import Models
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.request import ModelRequest
-from vault_runner.agent.paid_model import CallLog, PaidModel
+from vault_runner.agent.paid_model import PaidModel, SpendLog
 from vault_runner.clock import Clock
 from vault_runner.settings.agents import ModelOptions
 from vault_runner.tools.toolbox import OfferedTool
@@ -29,6 +29,15 @@ _QUICK_SECONDS = 20  # with one more attempt to connect, that is within 30
 _TRIES_OF_A_TURN = 3
 _RATE_LIMIT_WAITS = 5
 _AS_JSON = "\n\nReply with one JSON object and nothing else. It must fit this JSON schema:\n"
+
+
+class CallLog(SpendLog, Protocol):
+    """What the ledger keeps for a run's model calls."""
+
+    def cooling_down(self) -> Sequence[str]:
+        """The models that failed a short while ago, and are tried last."""
+
+    def cool_down(self, model: str, until: datetime) -> None: ...
 
 
 @dataclass

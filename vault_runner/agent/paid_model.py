@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import Protocol
 
 from vault_runner.agent import token_estimate
@@ -26,8 +25,8 @@ _PROGRESS_SECONDS = 2
 _OUTPUT_SETTING = "`modelOptions.maxOutputTokens`"
 
 
-class CallLog(Protocol):
-    """What the ledger keeps for a run's model calls."""
+class SpendLog(Protocol):
+    """Where a model's calls are recorded and paid for."""
 
     def log(self, kind: str, message: str, detail: str = "") -> None: ...
 
@@ -36,20 +35,16 @@ class CallLog(Protocol):
 
     def spend(self, model: str, usage: Usage) -> None: ...
 
-    def cooling_down(self) -> Sequence[str]:
-        """The models that failed a short while ago, and are tried last."""
-
-    def cool_down(self, model: str, until: datetime) -> None: ...
-
 
 @dataclass
 class PaidModel:
     models: Models
     ref: ModelRef
     meter: Meter
-    call_log: CallLog
+    call_log: SpendLog
     clock: Clock
-    _window: ContextWindow | None = None
+    window: ContextWindow | None = None
+    """Known from the first call on."""
     _scale: float = 1
     """The provider's count of tokens over our estimate, where that has been too low."""
     _last_charge: tuple[Tokens, float] | None = None
@@ -59,8 +54,8 @@ class PaidModel:
         if not self.ref.takes_tools:
             request = replace(request, tools=())
         while True:
-            self._window = self._window or await self.models.window(self.ref, request.options)
-            window = self._window
+            self.window = self.window or await self.models.window(self.ref, request.options)
+            window = self.window
             if window.usual_answer and not request.options.max_output_tokens:
                 request = replace(request, max_tokens=window.usual_answer)
             room = self._fit(request, window)
@@ -70,9 +65,9 @@ class PaidModel:
                 self._after_overflow(request, window, overflow)
                 continue
             if not window.is_asked_for and self.models.cuts_silently(self.ref.endpoint):
-                self._window = await self.models.window(self.ref, request.options)
+                self.window = await self.models.window(self.ref, request.options)
                 if quote.tokens_in + token_estimate.reply_tokens(reply) > (
-                    self._window.served or math.inf
+                    self.window.served or math.inf
                 ):
                     continue  # the reply showed what the server is, and it had not read the task
             return self._whole(reply, quote, request, window)
@@ -104,7 +99,7 @@ class PaidModel:
         """Make the next try smaller, or raise."""
         turns = sum(map(token_estimate.turn_tokens, request.conversation.turns))
         if overflow.size and overflow.size < (window.size or math.inf):
-            self._window = replace(window, size=overflow.size, is_firm=False)
+            self.window = replace(window, size=overflow.size, is_firm=False)
         elif shorten(request.conversation, turns // 3):
             self.call_log.log("context", "Context full: shortened old results")
         else:

@@ -8,7 +8,7 @@ import click
 
 from vault_runner.cli.command import F, host_command
 from vault_runner.cli.output import Output
-from vault_runner.cli.patches import model_choices, patch_of, set_option
+from vault_runner.cli.patches import model_choices, model_flags, model_values, patch_of, set_option
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
@@ -26,6 +26,7 @@ def _agent_options(function: F) -> F:
             metavar="PROVIDER/MODEL",
             help="Takes over when the model is down.",
         ),
+        model_flags,
         click.option("--max-turns", type=int),
         click.option("--memory", type=click.Choice(["inherit", "on", "off"])),
         click.option("--tools", metavar="LIST", help="Its ceiling: any of vault,web,mcp, or none."),
@@ -56,6 +57,7 @@ def _patch(options: dict[str, Any]) -> dict[str, Any]:
         "providerId": options["provider"],
         "modelId": options["model"],
         "fallbacks": model_choices(options["fallback"]),
+        **model_values(options),
         "maxTurns": options["max_turns"],
         "memory": options["memory"],
         "tools": ceiling,

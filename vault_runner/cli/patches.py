@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from vault_runner.cli.command import F
+
 set_option = click.option(
     "--set",
     "assignments",
@@ -15,6 +17,34 @@ set_option = click.option(
     metavar="KEY=VALUE",
     help="Any settings key, such as limits.maxTurns=6. The value null removes it.",
 )
+
+MODEL_FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
+    "--max-output": (
+        "modelOptions.maxOutputTokens",
+        {"type": int, "metavar": "TOKENS", "help": "For one reply, its reasoning included."},
+    ),
+    "--temperature": ("modelOptions.temperature", {"type": float}),
+    "--effort": (
+        "modelOptions.reasoningEffort",
+        {"type": click.Choice(["none", "minimal", "low", "medium", "high", "xhigh"])},
+    ),
+    "--context-size": (
+        "modelOptions.contextSize",
+        {"type": int, "metavar": "TOKENS", "help": "The most that the model is given at once."},
+    ),
+}
+"""Each flag's settings key, and its arguments for click."""
+
+
+def model_flags(function: F) -> F:
+    for flag, (_, settings) in reversed(MODEL_FLAGS.items()):
+        function = click.option(flag, **settings)(function)
+    return function
+
+
+def model_values(options: dict[str, Any]) -> dict[str, Any]:
+    """What was given for `model_flags`, by dotted settings key."""
+    return {key: options[flag[2:].replace("-", "_")] for flag, (key, _) in MODEL_FLAGS.items()}
 
 
 def value_of(text: str) -> Any:

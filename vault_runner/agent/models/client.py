@@ -16,7 +16,12 @@ from vault_runner.agent.conversation import ModelReply
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.models import ollama, pricing, provider_errors
 from vault_runner.agent.models.credentials import Credentials, credentials_of
-from vault_runner.agent.models.embedded import MAX_ANSWER_TOKENS, Embedded, ModelServer
+from vault_runner.agent.models.embedded import (
+    DEFAULT_MODEL,
+    MAX_ANSWER_TOKENS,
+    Embedded,
+    ModelServer,
+)
 from vault_runner.agent.models.providers import Endpoint, ModelRef
 from vault_runner.agent.models.request import (
     NARROW_THE_TASK,
@@ -99,16 +104,12 @@ class Models:
             await (await self._sender()).open(ref)
 
     async def complete(
-        self,
-        ref: ModelRef,
-        request: ModelRequest,
-        progress: CallProgress,
-        credentials: Credentials | None = None,
+        self, ref: ModelRef, request: ModelRequest, progress: CallProgress
     ) -> ModelReply:
         """One turn, with no retry and no cap. Runs go through MeteredModel."""
         if ref.endpoint.is_embedded:
             return await self._ask_embedded(ref, request, progress)
-        credentials = credentials or await self.credentials(ref.endpoint)
+        credentials = await self.credentials(ref.endpoint)
         served = replace(ref, model=request.served_as or ref.model)
         try:
             return await (await self._sender()).complete(served, request, credentials, progress)
@@ -118,6 +119,8 @@ class Models:
 
     async def names(self, endpoint: Endpoint) -> list[str]:
         """The models that a provider offers."""
+        if endpoint.is_embedded:
+            return [DEFAULT_MODEL]
         credentials = await self.credentials(endpoint)
         url = f"{endpoint.url}/models"
         if endpoint.api == "anthropic":

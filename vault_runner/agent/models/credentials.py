@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.faults import ProviderRefusal
 from vault_runner.agent.models.providers import Endpoint
 from vault_runner.settings.agents import VARIABLE
 
@@ -34,9 +34,9 @@ def key_advice(endpoint: Endpoint) -> str:
 
 def credentials_of(endpoint: Endpoint, key: str | None) -> Credentials:
     if key is None and endpoint.needs_key:
-        raise RunFailed(f"There is no key for {endpoint}.", key_advice(endpoint))
+        raise _no_key(f"There is no key for {endpoint}.", key_advice(endpoint))
     if key and not _fits_a_header(key):
-        raise RunFailed(
+        raise _no_key(
             f"The key for {endpoint} holds a character that no key has.", key_advice(endpoint)
         )
     secrets = [key] if key else []
@@ -44,7 +44,7 @@ def credentials_of(endpoint: Endpoint, key: str | None) -> Credentials:
     def value_of(variable: re.Match[str]) -> str:
         value = os.environ.get(variable[1], "").strip()
         if not value or not _fits_a_header(value):
-            raise RunFailed(
+            raise _no_key(
                 f"The variable {variable[1]}, which {endpoint} is sent, "
                 + ("is not one line of ASCII." if value else "is not set."),
                 "Set it in the host's environment, or change the provider's `headers` or `body`.",
@@ -61,6 +61,10 @@ def credentials_of(endpoint: Endpoint, key: str | None) -> Credentials:
 
     own = {name.lower(): filled(value).strip() for name, value in endpoint.headers.items()}
     return Credentials(_key_headers(endpoint, key) | own, filled(endpoint.body), tuple(secrets))
+
+
+def _no_key(cause: str, advice: str) -> ProviderRefusal:
+    return ProviderRefusal(cause, advice).about("key")
 
 
 def _key_headers(endpoint: Endpoint, key: str | None) -> dict[str, str]:

@@ -64,6 +64,8 @@ class Endpoint:
     context_size: int | None = None
     headers: dict[str, str] = field(default_factory=dict, hash=False)
     body: dict[str, Any] = field(default_factory=dict, hash=False)
+    unsaved_key: str | None = field(default=None, repr=False)
+    """One that is being tested, in place of the saved one."""
 
     @property
     def vendor(self) -> str | None:
@@ -87,6 +89,8 @@ class Endpoint:
         return f"provider:{self.id}:{address.scheme}://{address.netloc}"
 
     def read_key(self) -> str | None:
+        if self.unsaved_key:
+            return self.unsaved_key
         return None if self.is_embedded else read_secret(self.key_account, self.key_variable)
 
     def __str__(self) -> str:

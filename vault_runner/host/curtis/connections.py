@@ -8,13 +8,19 @@ from urllib.parse import SplitResult, urlsplit
 from vault_runner.agent.models.providers import endpoint_of
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.host.curtis.import_plan import ImportPlan, text
-from vault_runner.settings.agents import Agent, Price
+from vault_runner.host.curtis.model_options import model_options, overrides
+from vault_runner.settings.agents import Agent, Api, Price
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.options import Options
 from vault_runner.settings.problems import validated
 from vault_runner.settings.settings import read_settings
 
 _KEYS = ("apiKey", "apiKeyRef", "oauthRef", "oauthJson")
+_ROUTES: dict[str, Api] = {
+    "/chat/completions": "chat",
+    "/responses": "responses",
+    "/messages": "anthropic",
+}
 
 
 def import_providers(plan: ImportPlan) -> None:
@@ -33,9 +39,12 @@ def import_providers(plan: ImportPlan) -> None:
 
 
 def import_active_model(plan: ImportPlan) -> None:
-    id, model = text(plan.theirs, "activeProvider"), text(plan.theirs, "activeModel")
+    """Jobs call tools, so Curtis's model for its agent mode comes before its model for chat."""
+    id = text(plan.theirs, "agentProviderId") or text(plan.theirs, "activeProvider")
+    model = text(plan.theirs, "agentModelId") or text(plan.theirs, "activeModel")
     if not id:
         return
+    layers = [plan.theirs, *overrides(plan, id, model)]
     options, subject = read_settings(plan.ours).options, f"The default model {id}/{model}"
     try:
         endpoint = endpoint_of(options, id)
@@ -53,6 +62,13 @@ def import_active_model(plan: ImportPlan) -> None:
         plan.ours |= {"activeProvider": id} | ({"activeModel": model} if model else {})
         plan.report["imported"].append(subject)
         report_key_variable(plan, options, id)
+        asked = model_options(plan, subject, *layers)
+        if size := asked.pop("contextSize", None):  # agents on other providers inherit the rest
+            providers = plan.ours["providers"] = plan.ours.get("providers") or {}
+            providers[id] = {"contextSize": size} | (providers.get(id) or {})
+        if asked and not plan.ours.get("modelOptions"):
+            plan.ours["modelOptions"] = asked
+            plan.report["imported"].append("The setting `modelOptions`")
 
 
 def report_key_variable(plan: ImportPlan, options: Options, provider_id: str) -> None:
@@ -131,7 +147,7 @@ def _import_provider(
 ) -> None:
     subject, options = f'Provider "{id}"', plan.before.options
     try:
-        url = _base_url(id, endpoint, item)
+        url, api = _base_url(id, endpoint, item)
         if _url_of(options, id) == url:
             plan.report["already_here"].append(subject)
             return
@@ -141,8 +157,8 @@ def _import_provider(
         plan.skipped_providers.add(id)
         plan.skip(f"{subject}: {error}")
         return
-    provider: SavedJson = {"baseUrl": url}
-    if has_key or text(item, "authType") == "bearer":
+    provider: SavedJson = {"baseUrl": url} | ({"api": api} if api != "chat" else {})
+    if has_key or text(item, "authType") in ("bearer", "anthropic"):
         provider["apiKeyEnv"] = plan.variable(_key_purpose(id), id, "api key")
     if prices := _prices(item.get("models")):
         provider["prices"] = prices
@@ -150,8 +166,8 @@ def _import_provider(
     plan.report["imported"].append(subject)
 
 
-def _base_url(id: str, endpoint: str, item: SavedJson) -> str:
-    """Convert a Curtis endpoint to an OpenAI-compatible base URL, or raise Invalid.
+def _base_url(id: str, endpoint: str, item: SavedJson) -> tuple[str, Api]:
+    """Convert a Curtis endpoint to a base URL and its protocol, or raise Invalid.
 
     No message quotes the endpoint, which may hold a key.
     """
@@ -165,9 +181,13 @@ def _base_url(id: str, endpoint: str, item: SavedJson) -> str:
     path = address.path.rstrip("/")
     if id == "ollama" and path in ("", "/api/chat"):  # Curtis speaks Ollama's own dialect
         path = "/v1"
-    if not path.endswith(("/chat/completions", "/v1")) or text(item, "authType") == "anthropic":
-        raise Invalid(f"its endpoint is not an OpenAI-compatible /chat/completions. {by_hand}")
-    return f"{address.scheme}://{address.netloc}{path.removesuffix('/chat/completions')}"
+    root = f"{address.scheme}://{address.netloc}"
+    for route, api in _ROUTES.items():
+        if path.endswith(route):
+            return root + path.removesuffix(route), api
+    if not path.endswith("/v1"):
+        raise Invalid(f"its endpoint ends in none of {', '.join(_ROUTES)}. {by_hand}")
+    return root + path, "anthropic" if "anthropic" in (id, text(item, "authType")) else "chat"
 
 
 def _address(url: str) -> SplitResult | None:

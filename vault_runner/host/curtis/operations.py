@@ -14,6 +14,7 @@ from vault_runner.host.curtis.connections import (
     report_key_variable,
 )
 from vault_runner.host.curtis.import_plan import CurtisReport, ImportPlan, text
+from vault_runner.host.curtis.model_options import model_options, overrides
 from vault_runner.host.runtime import Operations
 from vault_runner.settings.agents import Agent
 from vault_runner.settings.edits import SavedJson
@@ -35,12 +36,15 @@ _SWITCHES = {
     "enableGcp": "The GCP connector.",
     "enableMcpServer": "Curtis's own MCP server and its token. See `vault-runner mcp`.",
 }
-_AGENT_EXTRAS = ("temperature", "maxTokens", "claims")
 _HANDLED_KEYS = {
     JOBS,
     AGENTS,
     "activeProvider",
     "activeModel",
+    "agentProviderId",
+    "agentModelId",
+    "temperature",
+    "maxTokens",
     "customProviders",
     "providerConfigs",
 }
@@ -135,9 +139,12 @@ def _import_agents(plan: ImportPlan) -> None:
             plan.skip(str(error))
             continue
         added.add(name.casefold())
+        layers = overrides(plan, provider, text(item, "modelId"))
+        if asked := model_options(plan, subject, *layers, item):
+            saved["modelOptions"] = asked
         plan.append(AGENTS, saved, subject)
-        if overrides := [key for key in _AGENT_EXTRAS if item.get(key) not in (None, [])]:
-            plan.skip(f"{subject}: its {', '.join(overrides)}.")
+        if item.get("claims"):
+            plan.skip(f"{subject}: its claims.")
         try:
             if provider:
                 report_key_variable(plan, options, provider)

@@ -2,20 +2,24 @@
 
 import asyncio
 import builtins
+from dataclasses import replace
 
 from typing_extensions import TypedDict
 
 from vault_runner.agent.models.embedded import DEFAULT_MODEL
-from vault_runner.agent.models.providers import PRESETS, Endpoint, endpoint_of
+from vault_runner.agent.models.providers import PRESETS, Endpoint, endpoint_from, endpoint_of
 from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.host.operations.provider_trial import (
+    ConnectionReport,
+    model_names,
+    try_connection,
+)
 from vault_runner.host.runtime import Operations
 from vault_runner.settings import edits, secrets
 from vault_runner.settings.agents import Agent, Provider
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.problems import validated
 from vault_runner.settings.store import merge_patch
-
-_LIST_SECONDS = 20
 
 
 class ProviderView(TypedDict):
@@ -98,14 +102,30 @@ class ProviderOperations(Operations):
 
     async def models(self, id: str) -> builtins.list[str]:
         """Ask the provider for its models, which also tests the address and the key."""
-        endpoint = await self._endpoint(id)
-        if endpoint.is_embedded:
-            return [DEFAULT_MODEL]
+        return await model_names(self._services, await self._endpoint(id))
+
+    async def test(
+        self,
+        id: str,
+        model: str | None = None,
+        provider: SavedJson | None = None,
+        key: str | None = None,
+    ) -> ConnectionReport:
+        """Try what a job needs, with one tiny tool-calling turn.
+
+        `provider` is merged into its settings and `key` replaces its key, for this test alone.
+        """
+        settings = await self._runtime.refresh()
+        merged = merge_patch((settings.saved.get("providers") or {}).get(id), provider or {})
+        endpoint = endpoint_from(id, validated(Provider, merged, f'Provider "{id}"'))
+        if not model and id == settings.options.active_provider:
+            model = settings.options.active_model
+        self._services.models.forget_key(endpoint)
+        endpoint = replace(endpoint, unsaved_key=(key or "").strip() or None)
         try:
-            async with asyncio.timeout(_LIST_SECONDS):
-                return await self._services.models.names(endpoint)
-        except TimeoutError:
-            raise Refused(f"No answer came from {endpoint} in {_LIST_SECONDS} seconds.") from None
+            return await try_connection(self._services, endpoint, model)
+        finally:
+            self._services.models.forget_key(endpoint)
 
     async def _endpoint(self, id: str) -> Endpoint:
         return endpoint_of((await self._runtime.refresh()).options, id)
