@@ -28,6 +28,7 @@ from vault_runner.scheduling.describe import moment
 from vault_runner.settings.jobs import Limits
 
 _POLL_SECONDS = 0.2
+_WIND_UP_SECONDS = 0.5
 _log = logging.getLogger(__name__)
 T = TypeVar("T")
 
@@ -117,7 +118,9 @@ class Runner:
         with self._holding(run.id):
             if not await self._write(commit, self._services, run, Outcome.failed(failure)):
                 return False
-            self._cancel(run.id)
+            if task := self.tasks.get(run.id):
+                self._cancel(run.id)
+                await asyncio.wait([task], timeout=_WIND_UP_SECONDS)
             await self._finalize(run.id)
         return True
 
@@ -147,7 +150,7 @@ class Runner:
         if finalizing := [task for id, task in self.tasks.items() if id not in uncommitted]:
             await asyncio.wait(finalizing)
         if self.tasks:
-            await asyncio.wait(self.tasks.values(), timeout=0.5)
+            await asyncio.wait(self.tasks.values(), timeout=_WIND_UP_SECONDS)
         if self._watcher:
             self._watcher.cancel()
 
@@ -177,21 +180,25 @@ class Runner:
         if run.ended_at:
             return
         work = ActiveRun(self._services, request, run.usage)
+        entries = work.call_log.entries
         try:
             try:
                 outcome = await attempt(work, overrides, self.run_to_end)
             finally:
                 self._uncommitted.discard(run.id)
+        except asyncio.CancelledError:
+            with suppress(sqlite3.OperationalError):  # a call that was cut short still costs
+                await entries.write(lambda: None)
+            raise
         except NothingChanged:
-            await self._write(self._skip, run)
+            await entries.write(self._skip, run)
             return
         except Exception as error:
             failure = _as_failure(error)
             if may_retry(run, failure) and not work.had_outside_effect:
                 ledger, now = self._services.ledger, self._services.clock()
                 with suppress(sqlite3.OperationalError):  # with a full ledger it ends as an error
-                    work.call_log.flush()
-                    await self._write(schedule_retry, ledger, run, failure, now)
+                    await entries.write(schedule_retry, ledger, run, failure, now)
                     return
             outcome = Outcome.failed(failure, task=work.task, remarks=tuple(work.remarks))
         if await self._commit_when_able(run, outcome, work):
@@ -224,8 +231,8 @@ class Runner:
         held, committing = False, partial(commit, self._services, run, outcome, work)
         while True:
             try:
-                work.call_log.flush()
-                return await self._write(committing, durable=bool(work.approval_requests))
+                durable = bool(work.approval_requests)
+                return await work.call_log.entries.write(committing, durable=durable)
             except sqlite3.OperationalError as error:
                 if self.is_closing:
                     raise

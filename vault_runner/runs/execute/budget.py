@@ -1,15 +1,15 @@
 """The vault's budget, and one run's entries in the ledger while it calls models."""
 
 import asyncio
-import sqlite3
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import date, datetime
 from functools import partial
 from typing import NamedTuple
 
 from vault_runner.agent.faults import CapReached, RunFailed
 from vault_runner.agent.limits import Quote, Usage
+from vault_runner.runs.ledger.entry_queue import EntryQueue
 from vault_runner.runs.ledger.memos import Memos
 from vault_runner.runs.memo_keys import BUDGET_ANNOUNCED, COOL_DOWNS
 from vault_runner.runs.request import RunRequest
@@ -91,78 +91,67 @@ class LedgerCallLog:
         self._services = services
         self._request = request
         self._used = used
-        self._pending: list[Callable[[], object]] = []
-        self._held: list[float] = []
-        """The dollars set aside for each call in flight."""
-
-    def flush(self) -> None:
-        """Write the entries that wait, or raise as the ledger does."""
-        while self._pending:
-            self._pending[0]()
-            del self._pending[0]
+        self.entries = EntryQueue(services.ledger)
+        self._held: dict[object, float] = {}
+        """The dollars set aside for each call in flight. Only the ledger's thread uses it."""
 
     def log(self, kind: str, message: str, detail: str = "") -> None:
         step = self._services.ledger.events.step
-        self._enter(partial(step, self._request.id, kind, message, detail))
+        self.entries.add(partial(step, self._request.id, kind, message, detail))
 
     @asynccontextmanager
     async def reserving(self, wanted: Quote) -> AsyncIterator[Quote]:
         """Set money aside for a call. It waits while calls in flight hold what it needs."""
-        self.flush()  # no call is made while the cost of another is unrecorded
-        while (quote := self._reserve(wanted)) is None:
-            await asyncio.sleep(_POLL_SECONDS)
-        self._held.append(quote.dollars)
+        call = object()
         try:
+            while (quote := await self.entries.write(self._reserve, call, wanted)) is None:
+                await asyncio.sleep(_POLL_SECONDS)
             yield quote
         finally:
-            self._held.remove(quote.dollars)
-            if quote.dollars:
-                self._enter(partial(self._write_reservation, 0))
-
-    def _reserve(self, wanted: Quote) -> Quote | None:
-        ledger, owner = self._services.ledger, self._services.owner
-        with ledger.transaction():
-            tightest = tightest_allowance(self._services)
-            quote = wanted.within_dollars(tightest.left, tightest.error())
-            held = ledger.runs.reserved_by_others(self._request.id) + sum(self._held)
-            if not (held and quote.dollars) or held + quote.dollars <= tightest.left:
-                if not self._write_reservation(quote.dollars):
-                    raise RunFailed("The run was stopped.", fault="stopped")
-                return quote
-            for run in ledger.runs.open():
-                if run.owner and not owner.is_alive(run.owner):
-                    ledger.runs.cancel_reservation(run.id)
-        return None
-
-    def _write_reservation(self, more: float) -> bool:
-        runs, owner = self._services.ledger.runs, self._services.owner
-        return runs.reserve(self._request.id, owner.id, sum(self._held) + more)
+            self.entries.add(partial(self._release, call))
 
     def spend(self, model: str, usage: Usage) -> None:
         self._used += usage
-        self._enter(partial(self._write_spend, today(self._services), model, usage))
+        day = today(self._services)
+        self.entries.add(partial(self._write_spend, day, model, usage, self._used))
 
     def cooling_down(self) -> list[str]:
         return list(models_cooling_down(self._services.ledger.memos, self._services.clock()))
 
     def cool_down(self, model: str, until: datetime) -> None:
-        with self._services.ledger.transaction():
-            ends = {model: until} | models_cooling_down(
-                self._services.ledger.memos, self._services.clock()
-            )
-            stored = {model: end.isoformat() for model, end in ends.items()}
-            self._services.ledger.memos.set(COOL_DOWNS, stored)
+        self.entries.add(partial(self._write_cool_down, model, until))
 
-    def _enter(self, entry: Callable[[], object]) -> None:
-        self._pending.append(entry)
-        with suppress(sqlite3.OperationalError):
-            self.flush()
+    def _reserve(self, call: object, wanted: Quote) -> Quote | None:
+        runs, owner = self._services.ledger.runs, self._services.owner
+        tightest = tightest_allowance(self._services)
+        quote = wanted.within_dollars(tightest.left, tightest.error())
+        held = runs.reserved_by_others(self._request.id) + sum(self._held.values())
+        if not (held and quote.dollars) or held + quote.dollars <= tightest.left:
+            self._held[call] = quote.dollars
+            if not self._write_reservation():
+                raise RunFailed("The run was stopped.", fault="stopped")
+            return quote
+        for run in runs.open():
+            if run.owner and not owner.is_alive(run.owner):
+                runs.cancel_reservation(run.id)
+        return None
 
-    def _write_spend(self, day: date, model: str, usage: Usage) -> None:
+    def _release(self, call: object) -> None:
+        if self._held.pop(call, 0) or self._held:
+            self._write_reservation()
+
+    def _write_reservation(self) -> bool:
+        runs, owner = self._services.ledger.runs, self._services.owner
+        return runs.reserve(self._request.id, owner.id, sum(self._held.values()))
+
+    def _write_cool_down(self, model: str, until: datetime) -> None:
+        memos = self._services.ledger.memos
+        ends = {model: until} | models_cooling_down(memos, self._services.clock())
+        memos.set(COOL_DOWNS, {model: end.isoformat() for model, end in ends.items()})
+
+    def _write_spend(self, day: date, model: str, usage: Usage, total: Usage) -> None:
+        """It clears the run's reservation. The `_release` that follows puts back other calls'."""
         request, ledger = self._request, self._services.ledger
         payer = (request.job.id, request.job.name) if request.job else ("", "Not a job")
-        with ledger.transaction():
-            ledger.spend.add(day, *payer, usage)
-            ledger.runs.record_usage(request.id, model, self._used)
-            if len(self._held) > 1:  # recording let go of what the other calls hold
-                self._write_reservation(0)
+        ledger.spend.add(day, *payer, usage)
+        ledger.runs.record_usage(request.id, model, total)
