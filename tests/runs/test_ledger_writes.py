@@ -1,0 +1,128 @@
+"""The event loop never waits for the ledger's write lock."""
+
+import asyncio
+import sqlite3
+import traceback
+from contextlib import closing, contextmanager
+
+import pytest
+
+from tests.support.model import Hold, call, error
+from tests.support.processes import until
+from tests.support.vaults import MANUAL
+from vault_runner.runs.ledger.database import Database, is_on_event_loop
+from vault_runner.runs.ledger.entry_queue import EntryQueue
+from vault_runner.runs.ledger.memos import HostMemo
+
+A, B, C = map(HostMemo, "abc")
+
+
+@pytest.fixture
+def ledger(host):
+    return host.runtime.services.ledger
+
+
+@pytest.fixture
+def writes_on_loop(monkeypatch):
+    """Where each write that is made on the event loop came from."""
+    found, change = set(), Database.change
+
+    def spy(database, sql, *values):
+        if is_on_event_loop():
+            ours = [at for at in traceback.extract_stack() if "/ledger/" not in at.filename]
+            found.add(" > ".join(f"{at.name}:{at.lineno}" for at in ours[-5:-1]))
+        return change(database, sql, *values)
+
+    monkeypatch.setattr(Database, "change", spy)
+    return found
+
+
+@contextmanager
+def locked_by_another(host):
+    with closing(sqlite3.connect(host.runtime.paths.ledger)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield
+
+
+async def test_the_check_notices_a_write_on_the_loop(ledger, writes_on_loop):
+    ledger.memos.set(A, 1)
+    assert len(writes_on_loop) == 1
+
+
+async def test_a_day_of_a_host_makes_no_write_on_the_loop(
+    vault, model, host, clock, writes_on_loop
+):
+    vault.write("Old.md", "old")
+    vault.add_job(watch=["*.md"])
+    vault.add_job(
+        "Filer", schedule={"kind": "event", "on": "note_created", "path": "In", "settleSeconds": 0}
+    )
+    await host.tick()
+    clock.advance(hours=1)
+    model.script(
+        call("create_note", path="New.md", content="x"), call("delete_note", path="Old.md")
+    )
+    [run] = await host.tick()
+    await host.approvals.approve((await host.approvals.list())[0]["id"])
+    await host.runs.undo(run["id"])
+    vault.write("In/a.md", "a")
+    model.script(*[error(503)] * 3)
+    assert [run["status"] for run in await host.tick()] == ["waiting"]
+    clock.advance(hours=1)
+    assert [run["status"] for run in await host.tick()] == ["ok"]
+    await host.run_job("brief", dry_run=True)
+    await host.chat("Hello.")
+    await host.jobs.pause("brief")
+    await host.jobs.resume("brief")
+    await host.jobs.delete("brief")
+    assert not writes_on_loop, "\n".join(writes_on_loop)
+
+
+async def test_lists_and_runs_go_on_while_another_process_holds_the_lock(
+    vault, model, host, ledger
+):
+    vault.add_job(schedule=MANUAL)
+    vault.add_job("Other", schedule=MANUAL)
+    model.script(hold := Hold())
+    first = asyncio.create_task(host.run_job("brief"))
+    await until(lambda: model.requests)
+    with locked_by_another(host):
+        second = asyncio.create_task(host.run_job("other"))
+        hold.release()
+        await until(lambda: host.runtime.runner.starting and not host.runtime.runner._uncommitted)
+        assert [bool(card["active_run"]) for card in await host.jobs.list()] == [True, False]
+        assert not (first.done() or second.done())
+    assert [run["status"] for run in await asyncio.gather(first, second)] == ["ok", "ok"]
+
+
+async def test_writes_share_a_commit_and_one_that_fails_takes_back_only_its_own(ledger):
+    def fail():
+        ledger.memos.set(B, 2)
+        raise ValueError("no")
+
+    statements = []
+    ledger._db._writing.sqlite.set_trace_callback(statements.append)
+    writes = [
+        ledger.write(ledger.memos.set, A, 1),
+        ledger.write(fail),
+        ledger.write(ledger.memos.set, C, 3),
+    ]
+    results = await asyncio.gather(*writes, return_exceptions=True)
+    assert [type(result) for result in results] == [type(None), ValueError, type(None)]
+    assert [ledger.memos.get(memo) for memo in (A, B, C)] == [1, None, 3]
+    assert statements.count("COMMIT") == 1
+
+
+async def test_entries_that_cannot_be_written_hold_back_later_writes_and_are_kept(ledger):
+    queue, errors = EntryQueue(ledger), [sqlite3.OperationalError("full")]
+
+    def entry():
+        ledger.memos.set(A, (ledger.memos.get(A) or 0) + 1)
+        if errors:
+            raise errors.pop()
+
+    queue.add(entry)
+    with pytest.raises(sqlite3.OperationalError):
+        await queue.write(ledger.memos.set, B, 2)
+    assert (ledger.memos.get(A), ledger.memos.get(B)) == (None, None)
+    assert await queue.write(ledger.memos.get, A) == 1
