@@ -33,7 +33,7 @@ const READERS = {
 };
 
 const isObject = (each) => each?.constructor === Object;
-const fieldsOf = (holder) => [...holder.querySelectorAll("[name]:enabled")];
+export const fieldsOf = (holder) => [...holder.querySelectorAll("[name]:enabled")];
 
 function valueOf(field) {
   if (field.type === "checkbox") return field.checked;
@@ -46,7 +46,7 @@ function valueOf(field) {
   return { ...Object.fromEntries(before), ...value };
 }
 
-function isChanged(field) {
+export function isChanged(field) {
   if (field.type === "checkbox") return field.checked !== field.defaultChecked;
   if (!field.options) return field.value !== field.defaultValue;
   return field.selectedIndex !== Math.max([...field.options].findIndex((o) => o.defaultSelected), 0);
@@ -91,10 +91,16 @@ export function clearErrors(form) {
   form.querySelector(".form-error").textContent = "";
 }
 
+// `html` is the host's own rendering of the message, with links to the fields that mend it.
+export function say(element, { message, html }) {
+  if (html) element.innerHTML = html;
+  else element.textContent = message;
+}
+
 export function showErrors(form, error) {
   const fields = fieldsOf(form);
   form.dataset.dirty = "";
-  form.querySelector(".form-error").textContent = error.message;
+  say(form.querySelector(".form-error"), error);
   for (const [key, text] of Object.entries(error.fields ?? {})) {
     const field =
       fields.find(({ name }) => `${key}.`.startsWith(`${name}.`)) ??
@@ -103,7 +109,8 @@ export function showErrors(form, error) {
     if (!field) continue;
     const message = document.createElement("span");
     message.className = "field-error";
-    message.textContent = text.replace(/^(is|should|needs|cannot) /, "This $1 ");
+    const sentence = (said) => said?.replace(/^(is|should|needs|cannot) /, "This $1 ");
+    say(message, { message: sentence(text), html: sentence(error.fieldsHtml?.[key]) });
     field.ariaInvalid = "true";
     field.after(message);
     if (text === error.message) form.querySelector(".form-error").textContent = "Correct the marked field.";

@@ -1,15 +1,19 @@
 // Talking to the host, and keeping the page as the server would render it now.
 
+import { say } from "./forms.js";
+import { settlingWhatMoves } from "./settling.js";
+import { holdsTyping } from "./typed.js";
+
 const NOTICE_MS = 8000;
 const RETRY_MS = 2000;
 const CALM_MS = 300;
 
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export async function send(method, address, body, signal) {
   let reply;
   try {
-    const headers = { "content-type": "application/json" };
+    const headers = { "content-type": "application/json", "x-view": location.pathname };
     reply = await fetch(address, { method, headers, signal, body: JSON.stringify(body) });
   } catch {
     throw new Error("The host does not answer. Check that vault-runner serve is running.");
@@ -18,13 +22,19 @@ export async function send(method, address, body, signal) {
   const result = await (isJson ? reply.json() : reply.text());
   if (reply.ok) return result;
   const message = isJson ? result.error : `The host answered: ${reply.statusText}.`;
-  throw Object.assign(new Error(message), { fields: result.fields });
+  throw Object.assign(new Error(message), { fields: result.fields, html: result.html, fieldsHtml: result.fields_html });
 }
 
-export function notice(text, kind = "", href = "") {
+export function callout(said, kind = "") {
+  const shown = Object.assign(document.createElement("p"), { className: `callout ${kind}` });
+  say(shown, said);
+  return shown;
+}
+
+export function notice(said, kind = "", href = "") {
   const shown = document.createElement(href ? "a" : "p");
   shown.className = `notice ${kind}`;
-  shown.textContent = text;
+  say(shown, said);
   if (href) shown.href = href;
   document.getElementById("notices").append(shown);
   setTimeout(() => shown.remove(), kind === "error" ? 2 * NOTICE_MS : NOTICE_MS);
@@ -32,6 +42,9 @@ export function notice(text, kind = "", href = "") {
 
 const idOf = (node) => node.getAttribute?.("id") ?? "";
 const isInUse = (node) => "keep" in node.dataset || (node.matches("form") && (node.ariaBusy || "dirty" in node.dataset));
+
+const SET_BY_THE_SCRIPT = ["open", "aria-busy", "aria-disabled"];
+const drop = (node) => holdsTyping(node) || node.remove();
 
 // Changes only what differs, so that focus, selections, open folds and typing stay as they are.
 function morph(old, fresh) {
@@ -42,7 +55,7 @@ function morph(old, fresh) {
   if (isInUse(old) || old.isEqualNode(fresh)) return;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (name === "open" || name === "aria-busy" || value === old.getAttribute(name)) continue;
+    if (SET_BY_THE_SCRIPT.includes(name) || value === old.getAttribute(name)) continue;
     if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
@@ -50,16 +63,17 @@ function morph(old, fresh) {
   const known = new Map();
   for (const child of [...old.children].filter(idOf)) {
     if (wanted.has(idOf(child))) known.set(idOf(child), child);
-    else child.remove();
+    else drop(child);
   }
   let next = old.firstChild;
   for (const child of [...fresh.childNodes]) {
+    while (next && idOf(next) && !wanted.has(idOf(next))) next = next.nextSibling; // kept for its typing
     const match = idOf(child) ? known.get(idOf(child)) : next && !idOf(next) && next.nodeName === child.nodeName && next;
     // What stands before a known element is dropped, since moving the element would blur it.
     while (match && next !== match && !idOf(next)) {
       const spare = next;
       next = next.nextSibling;
-      spare.remove();
+      drop(spare);
     }
     if (match && match === next) next = next.nextSibling;
     else old.insertBefore(match || child, next);
@@ -68,7 +82,7 @@ function morph(old, fresh) {
   while (next) {
     const spare = next;
     next = next.nextSibling;
-    spare.remove();
+    drop(spare);
   }
 }
 
@@ -79,7 +93,12 @@ export async function refresh() {
   if (mine !== refreshes) return;
   const fresh = new DOMParser().parseFromString(html, "text/html");
   if (!fresh.getElementById("main")) return;
-  for (const id of ["nav", "main"]) morph(document.getElementById(id), fresh.getElementById(id));
+  // A view whose job is gone stays while it holds typing, under the reason.
+  const failure = holdsTyping(document.body) && fresh.getElementById("failure");
+  if (failure) fresh.getElementById("problems").append(failure);
+  settlingWhatMoves(() => {
+    for (const id of failure ? ["problems"] : ["nav", "main"]) morph(document.getElementById(id), fresh.getElementById(id));
+  });
 }
 
 // A hidden tab holds no connection, since a browser allows only six to one server.
@@ -101,7 +120,8 @@ export async function follow() {
       cursor = changes.cursor;
       for (const run of changes.ended.slice(-5)) {
         const isOk = run.status === "ok";
-        notice(`${run.title} ${isOk ? "finished" : "failed"}. ${run.summary}`, isOk ? "ok" : "error", `/runs/${run.id}`);
+        const message = `${run.title} ${isOk ? "finished" : "failed"}. ${run.summary}`;
+        notice({ message }, isOk ? "ok" : "error", `/runs/${run.id}`);
       }
       await pause(CALM_MS);
     } catch (error) {

@@ -1,93 +1,12 @@
-// Buttons and forms call the API, as their data attributes say:
-//   data-call     the method and address       data-body  JSON to send, or to start a form from
-//   data-confirm  a question to ask first      data-done  a notice for success
-//   data-then     where to go next             data-into  the element that shows an HTML reply
-//   data-whole    send every field, and not only those that were changed
+// What clicks and keys do, and what happens as a view is opened and left.
 
-import { clearErrors, readForm, showErrors, switchFieldsets } from "./forms.js";
-import { follow, notice, refresh, send } from "./live.js";
+import { perform } from "./actions.js";
+import { switchFieldsets } from "./forms.js";
+import { follow, refresh } from "./live.js";
+import { preview } from "./preview.js";
+import { isSettling, release } from "./settling.js";
 import { buildSteps } from "./steps.js";
-
-const PREVIEW_DELAY_MS = 200;
-
-function confirmed(button) {
-  const dialog = document.getElementById("confirm");
-  dialog.querySelector("p").textContent = button.dataset.confirm;
-  dialog.querySelector(".danger").textContent = button.textContent;
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true });
-  });
-}
-
-// Fills each {name} from `values`, and takes it out of them.
-function filled(address, values) {
-  return address.replace(/\{(\w+)\}/g, (_, name) => {
-    const value = values[name];
-    if (!value) throw Object.assign(new Error("Fill in the marked field."), { fields: { [name]: "is needed" } });
-    delete values[name];
-    return encodeURIComponent(value);
-  });
-}
-
-async function perform(source, button) {
-  const { call, body, done, then, into } = source.dataset;
-  const form = source instanceof HTMLFormElement ? source : null;
-  const target = into && document.getElementById(into);
-  if (source.ariaBusy) return;
-  source.ariaBusy = button.ariaBusy = "true";
-  try {
-    if (form) clearErrors(form);
-    const [method, address] = call.split(" ");
-    const values = form ? readForm(form) : body && JSON.parse(body);
-    const result = await send(method, filled(address, values), values);
-    if (form) delete form.dataset.dirty;
-    if (then) {
-      location.assign(filled(then, result));
-      return;
-    }
-    if (target) target.innerHTML = result;
-    else form?.reset();
-    target?.querySelector("[autofocus]")?.focus();
-    if (done) notice(done);
-    form?.closest("details.add")?.removeAttribute("open");
-  } catch (error) {
-    if (form) showErrors(form, error);
-    else notice(error.message, "error");
-    if (form?.dataset.preview) withdrawPreviewOf(error);
-    if (target && !form) target.replaceChildren();
-  } finally {
-    source.ariaBusy = button.ariaBusy = null;
-  }
-  await refresh();
-  // The button may be gone now, and a keyboard should not have to start again from the top.
-  if (document.activeElement === document.body) document.getElementById("main").focus({ preventScroll: true });
-}
-
-let previews = 0;
-async function preview(form) {
-  const mine = ++previews;
-  await new Promise((resolve) => setTimeout(resolve, PREVIEW_DELAY_MS));
-  if (mine !== previews) return;
-  const shown = document.createElement("div");
-  try {
-    shown.innerHTML = await send("POST", form.dataset.preview, readForm(form));
-  } catch (error) {
-    const [key, text] = Object.entries(error.fields ?? {})[0] ?? [];
-    shown.className = "callout";
-    const isBlank = /^schedule/.test(key) && text === "is needed";
-    shown.textContent = isBlank ? "Say when it runs, and its next runs show here." : error.message;
-  }
-  if (mine === previews) document.getElementById("preview").replaceChildren(shown);
-}
-
-// What is now said at the field need not be said below it too.
-function withdrawPreviewOf(error) {
-  const shown = document.getElementById("preview");
-  previews += 1;
-  if (shown.textContent === error.message) shown.replaceChildren();
-}
+import { keepTyping, restoreTyping, spend } from "./typed.js";
 
 function typeInto(field, text) {
   field.value = text;
@@ -95,18 +14,31 @@ function typeInto(field, text) {
   field.focus();
 }
 
-document.addEventListener("click", async ({ target }) => {
-  const button = target.closest("button, a");
+// An address that ends in #name, #card or #card:name leads to that field or card.
+function showTarget() {
+  const [first, name] = location.hash.slice(1).split(":");
+  const named = (holder, name) => holder?.querySelector(`[name="${CSS.escape(name)}"]:enabled:not([hidden])`);
+  const holder = document.getElementById(first);
+  const target = (name ? named(holder, name) : named(document, first)) ?? holder;
+  if (!target?.matches("[name], details")) return;
+  for (let fold = target.closest("details"); fold; fold = fold.parentNode.closest("details")) fold.open = true;
+  (target.querySelector("summary") ?? target).focus();
+}
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button, a");
   if (!button) return;
-  const { call, confirm, insert, choose, discard } = button.dataset;
+  if (isSettling(button)) return event.preventDefault();
+  const { call, insert, choose, discard } = button.dataset;
   if (discard) document.getElementById(discard).replaceChildren();
-  else if (discard === "") delete button.closest("form").dataset.dirty;
+  else if (discard === "") spend(button);
   if (choose) typeInto(button.form.elements[choose], button.textContent);
   if (insert) {
     const field = button.form.elements[insert];
     typeInto(field, `${field.value.trimEnd()} ${button.textContent} `.trimStart());
   }
-  if (call && (!confirm || (await confirmed(button)))) perform(button, button);
+  if (button.hash && button.href === location.href) setTimeout(showTarget);
+  if (call) perform(button, button);
 });
 
 document.addEventListener("submit", (event) => {
@@ -123,25 +55,36 @@ document.addEventListener("input", ({ target: { form } }) => {
     return;
   }
   form.dataset.dirty = "";
+  release(form);
   switchFieldsets(form);
   if (form.dataset.preview) preview(form);
 });
 
-// Enter sends a message, and Ctrl-Enter saves from inside any long field.
+// Enter sends a message, and Ctrl-Enter saves from inside any long field. A held key presses once.
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.isComposing || !event.target.matches("textarea")) return;
+  if (event.key !== "Enter" || event.isComposing) return;
+  if (event.repeat && event.target.matches("button")) event.preventDefault();
+  if (!event.target.matches("textarea")) return;
   if (event.ctrlKey || event.metaKey || ("enterSends" in event.target.dataset && !event.shiftKey)) {
     event.preventDefault();
-    event.target.form.requestSubmit();
+    if (!event.repeat) event.target.form.requestSubmit();
   }
 });
 
 addEventListener("beforeunload", (event) => {
-  if (document.querySelector("form[data-guarded][data-dirty]")) event.preventDefault();
+  if (document.querySelector("form[data-guarded][data-dirty]:not([data-spent])")) event.preventDefault();
+});
+addEventListener("pagehide", keepTyping);
+addEventListener("hashchange", showTarget);
+// A view that the browser kept alive comes back as it was left, in the middle of an action.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted && document.querySelector("[aria-busy], [data-spent]")) location.reload();
 });
 
 document.getElementById("zones")?.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
+restoreTyping();
 document.querySelectorAll("#steps").forEach(buildSteps);
 for (const form of document.forms) switchFieldsets(form);
 document.querySelectorAll("form[data-preview]").forEach(preview);
+showTarget();
 follow();

@@ -2,7 +2,7 @@
 // kept as JSON in the form's hidden `steps` field.
 
 import { readForm } from "./forms.js";
-import { send } from "./live.js";
+import { callout, send } from "./live.js";
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -81,11 +81,13 @@ export function buildSteps(holder) {
     const names = [...new Set([...tools.keys(), step.tool])];
     const select = element("select", {}, ...names.map((name) => new Option(name, name, false, name === step.tool)));
     select.onchange = () => {
-      steps[place] = { tool: select.value, title: step.title };
+      steps[place] = { tool: select.value, title: step.title, show: step.show };
       rearranged(place);
     };
     const title = element("input", { value: step.title ?? "" });
     title.oninput = () => changed((step.title = title.value.trim() || undefined));
+    const show = element("input", { type: "checkbox", role: "switch", checked: step.show === true });
+    show.oninput = () => changed((step.show = show.checked || undefined));
     const button = (label, disabled, onclick) => element("button", { type: "button", className: "quiet", disabled, onclick }, label);
     const moveTo = (to) => () => {
       steps.splice(to, 0, ...steps.splice(place, 1));
@@ -100,6 +102,7 @@ export function buildSteps(holder) {
       row(`Step ${place + 1}`, tools.get(step.tool)?.description, select),
       ...rows.filter((each) => !unused.includes(each)),
       row("Title", "What its result is called.", title),
+      row("Show it in the answer", "As it is, above what the model writes.", show),
       unused.length ? more : "",
       element(
         "p",
@@ -122,7 +125,7 @@ export function buildSteps(holder) {
     try {
       shown.innerHTML = await send("POST", button.dataset.gather, readForm(field.form));
     } catch (error) {
-      shown.replaceChildren(element("p", { className: "callout error" }, error.message));
+      shown.replaceChildren(callout(error, "error"));
     }
     button.ariaBusy = null;
   };

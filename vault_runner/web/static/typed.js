@@ -1,0 +1,65 @@
+// What is typed and not yet sent outlasts a reply, and leaving the view. It is kept by this tab alone.
+
+import { fieldsOf, isChanged } from "./forms.js";
+
+const storageKey = `typed:${location.pathname}${location.search}`;
+const stateOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
+const formKey = (form) => `${form.closest("[id]").id} ${form.dataset.call}`;
+const mayHoldSecret = (field) => field.type === "password" || field.dataset.as === "pairs";
+const unspent = (selector) => [...document.querySelectorAll(selector)].filter((each) => !each.closest("[data-spent]"));
+
+function put(field, state) {
+  field[field.type === "checkbox" ? "checked" : "value"] = state;
+  field.form.dataset.dirty = "";
+}
+
+export function holdsTyping(node) {
+  const forms = node.matches?.("form") ? [node] : [...(node.querySelectorAll?.("form[data-dirty]") ?? [])];
+  return forms.some((form) => "dirty" in form.dataset && fieldsOf(form).some(isChanged));
+}
+
+// Call it as a form is sent. What it returns empties the form, unless more has been typed since:
+// then a message loses only the part that was sent, and moves to the form that replaces its own.
+export function sending(form) {
+  const sent = new Map(fieldsOf(form).map((field) => [field, stateOf(field)]));
+  return (successor = form) => {
+    const later = [...sent.keys()].filter((field) => stateOf(field) !== sent.get(field));
+    if (!later.length) return form.reset();
+    if (!("busy" in form.dataset)) return form.setAttribute("data-dirty", "");
+    const [{ name, value }, message] = [later[0], sent.get(later[0])];
+    put(successor.elements[name], value.startsWith(message) ? value.slice(message.length).trimStart() : value);
+  };
+}
+
+// What `node` belongs to has been saved or cancelled, so it is not brought back.
+export function spend(node) {
+  node.closest("form, [data-keep]")?.setAttribute("data-spent", "");
+}
+
+export function keepTyping() {
+  const forms = unspent("form[data-call][data-dirty]").map((form) => {
+    const fields = [...form.querySelectorAll("[name]")].filter((field) => isChanged(field) && !mayHoldSecret(field));
+    return [formKey(form), fields.map((field) => [field.name, stateOf(field)])];
+  });
+  const replies = unspent("[data-lasts]").map(({ id, innerHTML }) => [id, innerHTML]);
+  sessionStorage.setItem(storageKey, JSON.stringify({ forms, replies }));
+}
+
+// A message and a draft always come back. Settings do so only after Back, so a reload discards them.
+export function restoreTyping() {
+  const { forms = [], replies = [] } = JSON.parse(sessionStorage.getItem(storageKey) ?? "{}");
+  for (const [id, html] of replies) {
+    const holder = document.getElementById(id);
+    if (holder) holder.innerHTML = html.replaceAll(/ aria-(busy|disabled)="true"(?=[^<>]*>)/g, "");
+  }
+  const isBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+  const kept = new Map(forms);
+  for (const form of document.querySelectorAll(isBack ? "form[data-call]" : "form[data-call][data-busy]")) {
+    for (const [name, state] of kept.get(formKey(form)) ?? []) {
+      for (const field of form.querySelectorAll(`[name="${CSS.escape(name)}"]`)) {
+        put(field, state);
+        field.closest("details")?.setAttribute("open", "");
+      }
+    }
+  }
+}
