@@ -14,6 +14,7 @@ from vault_runner.cli.shell_completion import job_argument
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
     from vault_runner.runs.json_views import ApprovalView
+    from vault_runner.runs.memo_keys import OpenQuestion
 
 F = TypeVar("F", bound=Callable[..., Any])
 Names = tuple[str, ...]
@@ -40,18 +41,29 @@ def _item_options(verb: str, others: str) -> Callable[[F], F]:
     return lambda command: only(but(command))
 
 
+def print_question(out: Output, job_id: str, question: OpenQuestion) -> None:
+    options = f" ({' / '.join(question['options'])})" if question["options"] else ""
+    out.text(f"{job_id} asks: {question['text']}{options}", "yellow")
+    out.text(f'Answer with `vault-runner tell {job_id} "WORDS" --answer {question["id"]}`.')
+
+
 @click.command()
 @host_command
 async def approvals(host: Host, out: Output) -> None:
-    """List what waits for approval, with its diff."""
-    waiting = await host.approvals.list()
+    """List what waits for you: approvals, each with its diff, and questions."""
+    waiting, questions = await host.approvals.list(), await host.approvals.questions()
     out.result(waiting)
     for approval in waiting:
         print_approval(out, approval)
         out.text()
-    out.text("Decide with `vault-runner approve ID` or `deny ID`." if waiting else "Nothing waits.")
+    if waiting:
+        out.text("Decide with `vault-runner approve ID` or `deny ID`.")
     if any(approval["items"][1:] for approval in waiting):
         out.text("To approve a part, add `--only` or `--except` with a path or an item's number.")
+    for question in questions:
+        print_question(out, question["job_id"], question)
+    if not (waiting or questions):
+        out.text("Nothing waits.")
 
 
 @click.command()
@@ -61,11 +73,13 @@ async def approvals(host: Host, out: Output) -> None:
 )
 @_item_options("Approve", "Deny")
 @host_command
-async def approve(host: Host, out: Output, id: str, always: bool, only: Names, but: Names) -> None:
+async def approve(host: Host, out: Output, id: str, always: bool, only: Names, but: Names) -> int:
     """Approve what waits, or a part of it. The files are checked again first."""
     approval = await host.approvals.approve(id, always, [*only] or None, [*but] or None)
     denied = (f"Denied: {item['words']}" for item in approval["items"] if item["state"] == "denied")
-    out.result(approval, f"Approved: {approval['result']}", *denied)
+    how = "Approved, but the call failed" if approval["failed"] else "Approved"
+    out.result(approval, f"{how}: {approval['result']}", *denied)
+    return int(approval["failed"])
 
 
 @click.command()

@@ -16,6 +16,7 @@ from vault_runner.runs.states import RIGHTS
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
+    from vault_runner.runs.json_views import RunView
 
 _DETAIL_LINES = 12
 _job = click.option("--job", help="An id or a name.")
@@ -55,6 +56,7 @@ async def runs(host: Host, out: Output, where: tuple[str, ...], **filters: Any) 
 @_since
 @click.option("--limit", type=click.IntRange(1, 100_000), default=30, show_default=True)
 @click.option("--decisions", is_flag=True, help="What the scheduler decided, and why, instead.")
+@click.option("--changed", is_flag=True, help="Only runs that changed notes.")
 @host_command
 async def history(host: Host, out: Output, decisions: bool, **filters: Any) -> None:
     """List every run, those that left no note too."""
@@ -71,7 +73,7 @@ async def history(host: Host, out: Output, decisions: bool, **filters: Any) -> N
             run["trigger"]
             if RIGHTS[run["purpose"]].leaves_note
             else run["purpose"].replace("_", " "),
-            (run["status"], COLOURS.get(run["status"])),
+            (how := _status(run), COLOURS.get(how)),
             dollars(run["cost_usd"]),
             textwrap.shorten(run["summary"], 70, placeholder="…"),
         )
@@ -90,7 +92,7 @@ async def log(host: Host, out: Output, run_id: str, full: bool) -> None:
     """Print a run's model turns and tool calls."""
     run, events = await host.runs.get(run_id), await host.runs.events(run_id)
     facts = (
-        run["status"],
+        _status(run),
         when(run["started_at"]),
         run["model"],
         dollars(run["cost_usd"]),
@@ -100,7 +102,10 @@ async def log(host: Host, out: Output, run_id: str, full: bool) -> None:
     for event in events:
         if event["kind"] == "asking":
             continue
-        out.text(f"{event['at'][11:19]}  {event['message']}", COLOURS.get(event["kind"], "cyan"))
+        mark, colour = (
+            ("✗ ", "red") if event["failed"] else ("", COLOURS.get(event["kind"], "cyan"))
+        )
+        out.text(f"{event['at'][11:19]}  {mark}{event['message']}", colour)
         lines = event["detail"].splitlines() if event["detail"] != run["answer"] else []
         shown = lines if full or event["kind"] != "tool" else lines[:_DETAIL_LINES]
         for line in [
@@ -114,12 +119,14 @@ async def log(host: Host, out: Output, run_id: str, full: bool) -> None:
 
 @click.command()
 @click.option("--days", type=click.IntRange(1, 3660), default=30, show_default=True)
+@click.option("--month", help="A month instead: this, last, or one like 2026-10.")
 @host_command
-async def costs(host: Host, out: Output, days: int) -> None:
+async def costs(host: Host, out: Output, days: int, month: str | None) -> None:
     """Show spend by job and by day, with the month projected."""
-    spend = await host.costs.get(days)
+    spend = await host.costs.get(days, month)
     if out.as_json:
         return out.result(spend)
+    out.text(f"{spend['period']}: {dollars(spend['total_usd'])}\n")
     by_job = [
         (
             job["name"],
@@ -133,7 +140,7 @@ async def costs(host: Host, out: Output, days: int) -> None:
         None,
         ("Job", "Cost", "Tokens", "Calls with no price"),
         by_job,
-        f"No model calls in {days} days.",
+        "No model was called.",
     )
     dearest = max(day["cost_usd"] for day in spend["days"]) or 1
     by_day = [
@@ -170,3 +177,8 @@ async def search(host: Host, out: Output, query: tuple[str, ...], limit: int) ->
     if left_out := await host.notes.unsearched():
         more = f" And {len(left_out) - 3} more." * (len(left_out) > 3)
         out.warn(f"Not fully searched: {' '.join(left_out[:3])}{more}")
+
+
+def _status(run: RunView) -> str:
+    words = {"waiting": "needs approval", "failed": "call failed"}
+    return words.get(run["aftermath"] or "", run["aftermath"]) or run["status"]

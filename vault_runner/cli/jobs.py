@@ -192,7 +192,10 @@ async def jobs(host: Host, out: Output) -> None:
             card["reason"],
             card["errors"] and card["last_error"],
             *card["problems"],
-            card["enabled"] and card["agent_warning"],
+            *card["warnings"],
+            *(f"It asks: {question['text']}" for question in card["questions"]),
+            card["approvals"] and f"{card['approvals']} waiting. See `vault-runner approvals`.",
+            card["done_today"] and "Today's run is done.",
             card["failover"],
         )
         for line in dict.fromkeys(line for line in said if isinstance(line, str)):
@@ -294,6 +297,8 @@ async def resume(host: Host, out: Output, job: str) -> None:
 async def delete(host: Host, out: Output, job: str, yes: bool) -> None:
     """Delete a job. Its run notes stay."""
     found = await host.jobs.get(job)
+    if followers := ", ".join(found["followers"]):
+        out.warn(f"These run after it, and will no longer start: {followers}.")
     if not yes and not out.as_json and sys.stdin.isatty():
         with out.asking():
             click.confirm(f'Delete "{found["name"]}"?', abort=True)

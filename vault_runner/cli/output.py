@@ -21,8 +21,10 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 COLOURS = {
     **dict.fromkeys(("ok", "healthy", "completed"), "green"),
-    **dict.fromkeys(("error", "errors", "invalid", "aborted", "problem"), "red"),
-    **dict.fromkeys(("paused", "archived", "retrying", "warning"), "yellow"),
+    **dict.fromkeys(
+        ("error", "errors", "blocked", "failed", "invalid", "aborted", "problem"), "red"
+    ),
+    **dict.fromkeys(("paused", "archived", "retrying", "warning", "needs_you"), "yellow"),
     "running": "cyan",
 }
 Cell = str | tuple[str, str | None] | None

@@ -71,6 +71,8 @@ def describe_result(out: Output, result: RunResult) -> None:
             and f"{result['tokens_in']:,} tokens in, {result['tokens_out']:,} out"
         )
         cost = ", ".join(filter(None, (dollars(result["cost_usd"]) or "unknown", tokens or "")))
+        if result["status"] == "ok" and not result["diff"]:
+            out.text("A real run would change no note.")
         out.text(f"Dry run: nothing was changed, and no note was written. Cost: {cost}.")
     elif result["can_undo"]:
         out.text(f"`vault-runner undo {result['id']}` takes these changes back.")

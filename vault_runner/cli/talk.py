@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_runner.cli.approvals import print_approval
+from vault_runner.cli.approvals import print_approval, print_question
 from vault_runner.cli.command import host_command
 from vault_runner.cli.jobs import print_preview
 from vault_runner.cli.output import COLOURS, Output, when
@@ -134,7 +134,7 @@ async def _decide(
     """Approve or deny by the flags, or by asking. With neither, the approval keeps waiting."""
     if approval["state"] == "waiting":
         print_approval(out, approval)
-        can_always = approval["kind"] in ("tool", "job_change")
+        can_always = approval["kind"] in ("tool", "job_change") and not approval["is_repair"]
         choices = ("yes", *["always"] * can_always, "no")
         given = "always" if always and can_always else "yes" if yes or always else None
         choice = given or (_ask(out, "Allow it?", *choices) if _can_ask(out) else None)
@@ -144,7 +144,12 @@ async def _decide(
         if choice == "no":
             return await host.approvals.deny(approval["id"])
         approval = await host.approvals.approve(approval["id"], choice == "always")
-    out.text(approval["result"], "green")
+    elif approval["kind"] == "job_change":  # it was always allowed
+        out.diff(approval["detail"])
+    out.text(approval["result"], "red" if approval["failed"] else "green")
+    if approval["kind"] == "job_change":
+        way_back = f"vault-runner tell {approval['job_id']} --revert {approval['id']}"
+        out.text(f"`{way_back}` takes that back.")
     return approval
 
 
@@ -154,9 +159,21 @@ async def _decide(
 @_yes
 @_always
 @click.option("--ask-again", is_flag=True, help="Take back --always.")
+@click.option("--answer", metavar="ID", help="The words answer this open question.")
+@click.option("--dismiss", metavar="ID", help="Close this question without an answer.")
+@click.option("--revert", metavar="ID", help="Take back this applied change to the job.")
 @host_command
 async def tell(
-    host: Host, out: Output, job: str, words: str | None, yes: bool, always: bool, ask_again: bool
+    host: Host,
+    out: Output,
+    job: str,
+    words: str | None,
+    yes: bool,
+    always: bool,
+    ask_again: bool,
+    answer: str | None,
+    dismiss: str | None,
+    revert: str | None,
 ) -> int:
     """Talk to a job. With no words, show its chat.
 
@@ -165,6 +182,15 @@ async def tell(
     """
     if ask_again:
         await host.talk.allow_always(job, False)
+    if dismiss:
+        await host.talk.dismiss(job, dismiss)
+    if revert:
+        out.result(await host.approvals.revert(revert), "The change is reverted.")
+        return 0
+    if answer:
+        reply = await host.talk.answer(job, words or "", answer)
+        out.result(reply, reply["text"])
+        return 0
     if words is None:
         await _print_chat(host, out, job)
         return 0
@@ -188,8 +214,8 @@ async def _print_chat(host: Host, out: Output, job: str) -> None:
         out.text(f"{'● ' * message['unread']}{when(message['at'])}  {who}", colour)
         paths = [run["note"] if run else None, *(file["path"] for file in message["files"])]
         out.text("\n".join([message["text"], *(f"→ {path}" for path in paths if path), ""]))
-    if question := chat["question"]:
-        out.text(f"Open question: {question['text']} {' / '.join(question['options'])}", "yellow")
+    for question in chat["questions"]:
+        print_question(out, chat["job_id"], question)
     if not chat["messages"]:
         out.text("Nothing has been said yet.")
 
@@ -208,5 +234,8 @@ async def fix(host: Host, out: Output, job: str, yes: bool, revert: bool) -> int
     if result["approval"] is None:
         out.result(result, f"It could not be mended. {result['message']}")
         return 1
-    out.result(result | {"approval": await _decide(host, out, result["approval"], yes, False)})
+    decided = await _decide(host, out, result["approval"], yes, False)
+    out.result(result | {"approval": decided})
+    if decided["state"] == "approved" and not (await host.jobs.get(job))["enabled"]:
+        out.text(f"It is switched off. `vault-runner resume {decided['job_id']}` starts it again.")
     return 0

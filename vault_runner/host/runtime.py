@@ -8,18 +8,21 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 from filelock import FileLock
 
 from vault_runner.agent.models.client import Models
 from vault_runner.clock import Clock
 from vault_runner.errors import Invalid
+from vault_runner.host.jobs.standing_permissions import revoke_for_replaced_servers
 from vault_runner.host.plugin_manager import Plugins
 from vault_runner.host.save_checks import check_save
 from vault_runner.host.state_paths import StatePaths, machine_name
 from vault_runner.plugins import HostApi, PluginApi
 from vault_runner.runs.json_views import RunView, run_view
 from vault_runner.runs.ledger import Ledger
+from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.locks import Ownership
 from vault_runner.runs.services import Event, Services
 from vault_runner.runs.triggers import anchors
@@ -65,6 +68,8 @@ class Runtime:
             extensions=self.plugins,
             machine=machine_name(),
         )
+        self.linked_paths: dict[str, str | None] = {}
+        """Where each note that a job links to was last found."""
         self._synced: Settings | None = None
         self._refreshing = asyncio.Lock()
 
@@ -129,7 +134,11 @@ class Runtime:
 
     def view(self, run_id: str) -> RunView:
         run = self.services.ledger.runs.get(run_id)
-        return run_view(run, self.services.vault.name, run.request.zone)
+        return self.view_of(run, run.request.zone)
+
+    def view_of(self, run: Run, zone: ZoneInfo) -> RunView:
+        aftermath = self.services.ledger.runs.aftermath(run.id) if run.status == "ok" else None
+        return run_view(run, self.services.vault.name, zone, aftermath)
 
     def alert(self, message: str, job_id: str | None = None) -> None:
         _log.info("%s", message)
@@ -162,6 +171,7 @@ class Runtime:
         if self.services.settings is self._synced:
             return
         settings = anchors.sync(self.services)
+        revoke_for_replaced_servers(self.services.ledger, settings)
         if settings.event_jobs:
             from vault_runner.runs.triggers.file_events import take_baselines
 

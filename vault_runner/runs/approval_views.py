@@ -9,6 +9,7 @@ from vault_runner.runs.json_views import ApprovalView, iso
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.stored_items import having, proposed_items
+from vault_runner.tools.base import is_failure
 from vault_runner.vault.changes.item_list import Item
 
 
@@ -44,5 +45,7 @@ def approval_view(ledger: Ledger, approval: Approval, zone: ZoneInfo) -> Approva
         items=items,
         state=approval.state,
         result=approval.result,
+        failed=is_failure(approval.result),
+        is_repair=approval.is_repair,
         created_at=iso(approval.created_at, zone),
     )

@@ -11,7 +11,8 @@ from vault_runner.runs.approval_requests import ApprovalKind
 from vault_runner.runs.ledger.approvals import ApprovalState
 from vault_runner.runs.ledger.events import LogEntry
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.states import Purpose, Status, Trigger
+from vault_runner.runs.states import Aftermath, Purpose, Status, Trigger
+from vault_runner.tools.base import is_failure
 from vault_runner.vault.changes.item_list import Item
 
 
@@ -28,6 +29,8 @@ class RunView(TypedDict):
     trigger: Trigger
     slot: str | None
     status: Status
+    aftermath: Aftermath | None
+    """What became of an `ok` run's proposals or changes, unless they simply took effect."""
     summary: str
     started_at: str
     duration_ms: int | None
@@ -49,6 +52,7 @@ class EventView(TypedDict):
     kind: str
     message: str
     detail: str
+    failed: bool
 
 
 class ApprovalView(TypedDict):
@@ -64,6 +68,9 @@ class ApprovalView(TypedDict):
     """For changes to notes: the parts that can each be approved or denied."""
     state: ApprovalState
     result: str
+    failed: bool
+    """It was approved, and the call then failed."""
+    is_repair: bool
     created_at: str
 
 
@@ -93,7 +100,9 @@ def obsidian_url(vault_name: str, path: str) -> str:
     return f"obsidian://open?vault={quote(vault_name, safe='')}&file={file}"
 
 
-def run_view(run: Run, vault_name: str, zone: ZoneInfo) -> RunView:
+def run_view(
+    run: Run, vault_name: str, zone: ZoneInfo, aftermath: Aftermath | None = None
+) -> RunView:
     known: dict[str, Any] = run.usage.known()
     return RunView(
         id=run.id,
@@ -107,6 +116,7 @@ def run_view(run: Run, vault_name: str, zone: ZoneInfo) -> RunView:
         trigger=run.trigger,
         slot=iso(run.slot, zone) if run.slot else None,
         status=run.status,
+        aftermath=aftermath,
         summary=run.summary,
         started_at=iso(run.started_at, zone),
         duration_ms=run.duration_ms,
@@ -130,4 +140,6 @@ def event_view(event: LogEntry, zone: ZoneInfo) -> EventView:
         kind=event.kind,
         message=event.message,
         detail=event.detail,
+        failed=event.kind == "error"
+        or (event.kind in ("tool", "step") and is_failure(event.detail)),
     )

@@ -17,6 +17,11 @@ class AskedQuestion(TypedDict):
     options: list[str]
 
 
+class OpenQuestion(AskedQuestion):
+    id: str
+    """That of the run that asked it."""
+
+
 class Answer(TypedDict):
     number: int
     question: str
@@ -70,7 +75,9 @@ class Denial(TypedDict):
 LAST_SUCCESS = JobMemo[str]("last_success")
 THREAD = JobMemo[list[str]]("thread")
 KEPT_IN_MIND = JobMemo[str]("kept_in_mind")
+QUESTIONS = JobMemo[list[OpenQuestion]]("questions")
 QUESTION = JobMemo[AskedQuestion]("question")
+"""The one open question that version 0.1.0 kept. It is read, and never written."""
 ANSWERS = JobMemo[list[Answer]]("answers")
 ANSWERS_READ = JobMemo[int]("answers_read")
 """The number of the last answer that a successful run was given."""
@@ -122,6 +129,8 @@ BEFORE_RUN = RunMemo[BeforeRun]("before")
 
 SCHEDULE_HERE = HostMemo[str | bool]("schedule_here")
 """False on a machine that does not own the schedule. Otherwise `ownerSince`, or True."""
+KNOWN_SERVERS = HostMemo[dict[str, str]]("known_servers")
+"""A digest of each MCP server's definition, to notice when another takes its name."""
 LAST_TICK = HostMemo[float]("ticked")
 NOTES_READ_UNTIL = HostMemo[int]("notes_read_until")
 """The file time, in nanoseconds, up to which changed run notes have been read."""

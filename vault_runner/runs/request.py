@@ -39,6 +39,8 @@ class RunRequest(Stored):
     """What to do, when it is not the job's own prompt."""
     trigger: Trigger = "manual"
     slot: datetime | None = None
+    slot_ahead: datetime | None = None
+    """Today's slot, claimed early by a manual run. It is given back unless the run succeeds."""
     timezone: str
     folder: str
     event: dict[str, Any] = Field(default_factory=dict)
@@ -75,6 +77,11 @@ class RunRequest(Stored):
     def own_job(self) -> Job | None:
         """The job, if this run does the job's own task."""
         return self.job if self.task is None else None
+
+    @property
+    def is_talk(self) -> bool:
+        """Whether the run is about its job, and does none of the job's work."""
+        return self.purpose in ("chat", "fix")
 
     @property
     def title(self) -> str:

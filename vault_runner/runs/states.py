@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 Trigger = Literal["schedule", "manual", "event"]
 EndStatus = Literal["ok", "error", "aborted"]
 Status = Literal["queued", "running", "waiting", "ok", "error", "aborted"]
+Aftermath = Literal["waiting", "failed", "undone", "denied"]
+"""What keeps a run that ended well from having had its effect. `failed` is of an approved call."""
 Purpose = Literal["job", "agent", "dry_run", "chat", "draft", "fix", "write"]
 
 

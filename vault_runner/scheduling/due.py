@@ -11,6 +11,7 @@ from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import Daily, OneShot, Repeating
 
 ON_TIME = timedelta(minutes=2)
+MOST_COUNTED = 500
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,13 @@ def decide(job: Job, zone: ZoneInfo, anchor: datetime, now: datetime) -> Decisio
     if job.missed_fire_policy == "skip" or until < now:
         return Decision("skip", slot, anchor=slot)
     return Decision("catch_up", slot, anchor=now)
+
+
+def missed_slots(job: Job, zone: ZoneInfo, anchor: datetime, decision: Decision) -> list[datetime]:
+    """The first few hundred of the slots since `anchor` that were not on time."""
+    slots = takewhile(lambda slot: slot < decision.slot, slots_after(job.schedule, zone, anchor))
+    late = [] if decision.action == "fire" else [decision.slot]
+    return [*islice(slots, MOST_COUNTED), *late][:MOST_COUNTED]
 
 
 def slot_claimed_by_hand(job: Job, zone: ZoneInfo, now: datetime) -> datetime | None:

@@ -83,7 +83,9 @@ class Consents:
         But changing one part of a definition that lacks consent does not allow the rest of it.
         """
         old, new, given = self.reaches(before), self.reaches(after), self._read()
-        saved = (r for id, r in new.items() if id not in old or given.get(id) == old[id].fingerprint)
+        saved = (
+            r for id, r in new.items() if id not in old or given.get(id) == old[id].fingerprint
+        )
         self.set({**dict.fromkeys(old.keys() - new.keys()), **self._implied(saved)})
 
     def allow(self, settings: Settings, id: str) -> None:
@@ -116,4 +118,6 @@ class Consents:
         try:
             replace_file(self.file, json.dumps(saved, indent=2).encode())
         except OSError as error:
-            raise Refused(f"Consent could not be saved in {self.file}: {error.strerror}.") from error
+            raise Refused(
+                f"Consent could not be saved in {self.file}: {error.strerror}."
+            ) from error

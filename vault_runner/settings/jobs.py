@@ -123,6 +123,11 @@ class Job(Model):
         return self.schedule.kind == "heartbeat"
 
     @property
+    def names_tools(self) -> bool:
+        """Whether it has keys that only the tools themselves can check."""
+        return bool(self.steps or self.tools or self.for_each or self.output)
+
+    @property
     def calls_model(self) -> bool:
         has_task = bool(self.prompt.strip() or self.prompt_file or self.form)
         return self.schedule.calls_model and has_task

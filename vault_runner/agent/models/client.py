@@ -140,6 +140,10 @@ class Models:
             self.forget_key(endpoint)
             raise
 
+    def has_key(self, endpoint: Endpoint) -> bool:
+        """It may block on the keyring."""
+        return bool(self._keys.get(endpoint) or endpoint.read_key())
+
     def forget_key(self, endpoint: Endpoint) -> None:
         self._keys.pop(endpoint, None)
 

@@ -1,6 +1,8 @@
 """A job's card: its state, derived from the settings and the ledger, and never stored."""
 
+import asyncio
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cache, cached_property, partial
@@ -10,16 +12,19 @@ from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import DEFAULT_ASSISTANT, pass_gate, persona_of
+from vault_runner.host.jobs.concerns import Concern, Judge
+from vault_runner.host.references import followed_by
+from vault_runner.host.runtime import Runtime
 from vault_runner.runs.execute.budget import models_cooling_down, today
 from vault_runner.runs.job_state.health import is_held_up
-from vault_runner.runs.json_views import RunView, iso, run_view
+from vault_runner.runs.job_state.questions import open_questions
+from vault_runner.runs.json_views import RunView, iso
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
-from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS
+from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS, OpenQuestion
 from vault_runner.runs.run_folder import folder_problem
-from vault_runner.runs.services import Services
 from vault_runner.scheduling.describe import describe, moment
-from vault_runner.scheduling.due import decide, upcoming
+from vault_runner.scheduling.due import decide, slot_claimed_by_hand, upcoming
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.settings import Broken, Settings
 
@@ -28,6 +33,9 @@ State = Literal[
     "running",
     "retrying",
     "healthy",
+    "needs_you",
+    "warning",
+    "blocked",
     "errors",
     "paused",
     "completed",
@@ -63,10 +71,20 @@ class JobCard(TypedDict):
     errors: int
     """Runs that have failed since the last success."""
     problems: list[str]
+    warnings: list[str]
+    """What is wrong with the job as it is saved, the gravest first. Its preview says the same."""
+    can_fix: bool
+    """Whether a repair might help."""
+    followers: list[str]
+    """The names of the jobs that run after it."""
+    done_today: bool
+    """A run by hand has taken the place of today's slot."""
     recent: list[Recent]
     """Newest first."""
     month_cost_usd: float | None
     approvals: int
+    questions: list[OpenQuestion]
+    """Those that wait for an answer, oldest first."""
     unread: bool
     failover: str | None
 
@@ -80,11 +98,17 @@ def gate_warning(settings: Settings, agent_name: str | None) -> str | None:
     return None
 
 
-class Cards:
-    """Makes job cards. What all of them need from the ledger is read once."""
+async def cards_of(runtime: Runtime, entries: Iterable[Job | Broken]) -> list[JobCard]:
+    return await asyncio.to_thread(lambda: [*map(Cards(runtime).card, entries)])
 
-    def __init__(self, services: Services) -> None:
-        self._services = services
+
+class Cards:
+    """Makes job cards. What all of them need is read once. It blocks."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._services = services = runtime.services
+        self.judge = Judge(runtime)
         self._settings = services.settings
         self._now = services.clock()
         self._folder_problem = cache(partial(folder_problem, services.vault))
@@ -101,7 +125,7 @@ class Cards:
         open_runs = self._open.get(entry.id, [])
         active = next((r for r in open_runs if r.rights.moves_job and not r.ended_at), None)
         failed = last is not None and last.status != "ok"
-        errors = ledger.runs.streak(entry.id, state.cleared).errors if failed and state else 0
+        errors = ledger.runs.streak(entry.id, 0).errors if failed else 0
         troubles = [run.trouble for run in open_runs if run.trouble]
         problems = [
             *troubles,
@@ -112,7 +136,13 @@ class Cards:
             problems.append(problem)
         if job and job.enabled and state and is_held_up(state.check_at, active, self._now):
             problems.append(f"Overdue since {moment(state.check_at or self._now, zone)}.")
-        how, label, reason = _state(entry, last, active, errors + len(problems))
+        concerns = self.judge.concerns(job) if job else []
+        questions = open_questions(ledger.memos, entry.id)
+        waits = bool(questions or self._approvals[entry.id])
+        how, label, reason = _activity(entry, active) or (
+            *_health(last, errors + len(problems), concerns, waits),
+            None,
+        )
         next_run = self._next_run(job, state) if job and job.enabled and state else None
         last_error = last.summary if last and failed else next(iter(troubles), None)
         return JobCard(
@@ -129,15 +159,20 @@ class Cards:
             next_run=iso(next_run, zone) if next_run else None,
             last_status="error" if failed else "ok" if last else None,
             last_error=entry.error if isinstance(entry, Broken) else last_error,
-            last_run=run_view(last, self._services.vault.name, zone) if last else None,
-            active_run=run_view(active, self._services.vault.name, zone) if active else None,
+            last_run=self._runtime.view_of(last, zone) if last else None,
+            active_run=self._runtime.view_of(active, zone) if active else None,
             errors=errors,
             problems=problems,
+            warnings=[concern.text for concern in concerns],
+            can_fix=bool(job) and can_fix(last, concerns),
+            followers=self._followers.get(entry.id, []),
+            done_today=bool(job and job.enabled and not active and self._is_done_today(job)),
             recent=[
                 Recent(id=id, status=status) for id, status in ledger.runs.recent(entry.id, _STRIP)
             ],
             month_cost_usd=self._costs.get(entry.id),
             approvals=self._approvals[entry.id],
+            questions=questions,
             unread=ledger.messages.has_unread(entry.id),
             failover=self._failover(job) if job and self._cooling_down else None,
         )
@@ -149,6 +184,20 @@ class Cards:
         slots += upcoming(job, zone, due.anchor if due else anchor, 2)
         claimed = self._services.ledger.jobs.is_claimed
         return next((slot for slot in slots if not claimed(job.id, slot)), None)
+
+    def _is_done_today(self, job: Job) -> bool:
+        slot = slot_claimed_by_hand(job, self._settings.zone_of(job), self._now)
+        return bool(
+            slot and slot > self._now and self._services.ledger.jobs.is_claimed(job.id, slot)
+        )
+
+    @cached_property
+    def _followers(self) -> dict[str | None, list[str]]:
+        found: dict[str | None, list[str]] = {}
+        for job in self._settings.jobs.values():
+            if followed := followed_by(job):
+                found.setdefault(self._settings.ids.get(followed.casefold()), []).append(job.name)
+        return found
 
     @cached_property
     def _cooling_down(self) -> dict[str, datetime]:
@@ -163,9 +212,13 @@ class Cards:
         return None
 
 
-def _state(
-    entry: Job | Broken, last: Run | None, active: Run | None, errors: int
-) -> tuple[State, str, str | None]:
+def can_fix(last: Run | None, concerns: list[Concern]) -> bool:
+    is_at_fault = last is not None and last.status != "ok" and last.outcome.fault == "own"
+    return is_at_fault or any(concern.repairable for concern in concerns)
+
+
+def _activity(entry: Job | Broken, active: Run | None) -> tuple[State, str, str | None] | None:
+    """The state of a job that is not simply waiting for its next run."""
     if isinstance(entry, Broken):
         return "invalid", "Invalid", entry.error
     if active and active.status == "waiting":
@@ -175,6 +228,20 @@ def _state(
     if not entry.enabled:
         how = entry.stopped_as or "paused"
         return how, how.capitalize(), entry.stopped_reason or None
+    return None
+
+
+def _health(
+    last: Run | None, errors: int, concerns: list[Concern], waits: bool
+) -> tuple[State, str]:
+    """Healthy means that the job can run, and that its last run did its work."""
+    levels = {concern.level for concern in concerns}
     if errors:
-        return "errors", f"Errors: {errors}", None
-    return ("healthy", "Healthy", None) if last else ("waiting", "Waiting for first run", None)
+        return "errors", f"Errors: {errors}"
+    if "blocks" in levels:
+        return "blocked", "Cannot run"
+    if waits:
+        return "needs_you", "Waits for you"
+    if "warns" in levels:
+        return "warning", "Needs attention"
+    return ("healthy", "Healthy") if last else ("waiting", "Waiting for first run")

@@ -29,7 +29,7 @@ async def check_job(runtime: Runtime, job: Job, before: Job | None = None) -> No
         job = job.model_copy(update={"id": f"{job.id}~new"})
     with_job = replace(settings, entries=settings.entries | {job.id: job})
     await asyncio.to_thread(check_save, services.vault, settings, with_job)
-    if changes("changes", *_TOOLS) and any(getattr(job, key) for key in _TOOLS):
+    if changes("changes", *_TOOLS) and job.names_tools:
         from vault_runner.host.jobs.tool_checks import check_tools  # it loads every tool
 
         await check_tools(runtime, job)

@@ -8,7 +8,7 @@ from typing import Any
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import DEFAULT_ASSISTANT
 from vault_runner.errors import Invalid, NotFound, Refused
-from vault_runner.host.jobs.cards import Cards, JobCard
+from vault_runner.host.jobs.cards import JobCard, cards_of
 from vault_runner.host.jobs.checks import check_change, check_job
 from vault_runner.host.jobs.preview_types import Preview
 from vault_runner.host.jobs.recipes import recipes
@@ -39,8 +39,7 @@ class JobOperations(Operations):
     """Wherever a job is given, its `schedule` may be words, such as "weekdays at 8:30"."""
 
     async def list(self) -> builtins.list[JobCard]:
-        settings, cards = await self._runtime.refresh(), Cards(self._services)
-        return [cards.card(entry) for entry in settings.entries.values()]
+        return await cards_of(self._runtime, (await self._runtime.refresh()).entries.values())
 
     async def get(self, id: str) -> dict[str, Any]:
         """The job's settings and its card in one object, which `change` takes back as it is."""
@@ -48,8 +47,9 @@ class JobOperations(Operations):
         settings = await self._runtime.refresh()
         entry = settings.entry(id)
         allowed = {"allowed_tools": self._ledger.memos.get(ALLOWED_TOOLS.of(entry.id)) or []}
+        [card] = await cards_of(self._runtime, [entry])
         return {
-            **Cards(self._services).card(entry),
+            **card,
             **edits.saved_job(settings, entry.id),
             **allowed,
             "id": entry.id,
@@ -96,7 +96,7 @@ class JobOperations(Operations):
         return await self.get(entry.id)
 
     async def resume(self, id: str) -> dict[str, Any]:
-        """Slots count from now, and the count of errors starts again."""
+        """Slots count from now, and so do the errors that would pause it again."""
         return await self.change(id, {"enabled": True})
 
     async def delete(self, id: str) -> None:
@@ -131,7 +131,7 @@ class JobOperations(Operations):
     async def errors(self, id: str) -> builtins.list[RunView]:
         """The runs that have failed since the job's last success, newest first."""
         entry = (await self._runtime.refresh()).entry(id)
-        count = min(Cards(self._services).card(entry)["errors"], 50)
+        count = min(self._ledger.runs.streak(entry.id, 0).errors, 50)
         return [self._runtime.view(run.id) for run in self._ledger.runs.ended(entry.id, count)]
 
     async def revoke_tool(self, id: str, tool: str) -> None:
@@ -157,7 +157,7 @@ class JobOperations(Operations):
     async def _preview(self, job: Job, anchor: datetime | None = None) -> Preview:
         from vault_runner.host.jobs.previews import preview  # listing jobs does without it
 
-        return await asyncio.to_thread(preview, self._services, job, anchor)
+        return await asyncio.to_thread(preview, self._runtime, job, anchor)
 
     async def _checked(self, saved: SavedJson) -> Job:
         """A job with the id of a saved one is taken as a change to it."""

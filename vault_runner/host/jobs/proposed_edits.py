@@ -10,10 +10,12 @@ from vault_runner.host.jobs.saving import (
     delete_job,
     refuse_edited,
     refuse_the_past,
+    revert_change,
 )
 from vault_runner.host.runtime import Runtime
 from vault_runner.runs.approval_requests import ApprovalRequest, JobChange
 from vault_runner.runs.ledger.approvals import Approval
+from vault_runner.runs.ledger.memos import Memos
 from vault_runner.runs.memo_keys import (
     CHANGES_ALWAYS_ALLOWED,
     FIX_ON_TRIAL,
@@ -99,6 +101,11 @@ def is_always_allowed(services: Services, approval: Approval) -> bool:
     )
 
 
+def forget_fix(memos: Memos, job_id: str) -> None:
+    memos.set(LAST_FIX.of(job_id), None)
+    memos.set(FIX_ON_TRIAL.of(job_id), None)
+
+
 class ProposedEdits:
     """Carries out the approvals that add, change or delete a job."""
 
@@ -111,13 +118,29 @@ class ProposedEdits:
             return f'Added the job "{add_job(services, approval.new_job).name}".'
         change, id, memos = approval.job_change, approval.job_id or "", services.ledger.memos
         job = change_job(services.store, id, change["after"], services.clock(), change["before"])
-        if always:
+        if always and not approval.is_repair:  # consent to a repair says nothing of the chat
             memos.set(CHANGES_ALWAYS_ALLOWED.of(job.id), True)
         if "fix" in change:
             memos.set(LAST_FIX.of(job.id), AppliedRepair(**change, run_id=approval.run_id))
             memos.set(FIX_ON_TRIAL.of(job.id), True)
         return f'Changed the {", ".join(change["after"])} of "{job.name}".'
 
+    def revert(self, id: str) -> None:
+        """Take back an approved change to a job. Blocks."""
+        services, ledger = self._runtime.services, self._runtime.services.ledger
+        with services.landing_lock:
+            approval = ledger.approvals.get(id)
+            if (approval.kind, approval.state) != ("job_change", "approved"):
+                raise Refused(f"Approval {id} is not an applied change to a job.")
+            job_id = approval.job_id or ""
+            revert_change(services.store, job_id, approval.job_change, services.clock())
+            with ledger.transaction():
+                ledger.approvals.decide(id, "reverted")
+                ledger.events.step(approval.run_id, "undone", f"Reverted: {approval.summary}")
+                fix = ledger.memos.get(LAST_FIX.of(job_id))
+                if fix and fix["run_id"] == approval.run_id:
+                    forget_fix(ledger.memos, job_id)
+
     async def delete(self, approval: Approval) -> str:
-        await delete_job(self._runtime, approval.job_id or "")
+        await delete_job(self._runtime, approval.job_id or "", approval.id)
         return "Deleted the job. Its run notes stay."

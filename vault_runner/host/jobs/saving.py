@@ -7,6 +7,7 @@ from datetime import datetime
 from vault_runner.agent.faults import RunFailed
 from vault_runner.errors import Invalid, Refused
 from vault_runner.host.runtime import Runtime
+from vault_runner.runs.approval_requests import JobChange
 from vault_runner.runs.json_views import iso
 from vault_runner.runs.services import Services
 from vault_runner.scheduling.due import completion
@@ -50,15 +51,43 @@ def change_job(
     return edits.change_job(store, id, patch, check)
 
 
-async def delete_job(runtime: Runtime, id: str) -> None:
-    """Remove the job, and stop all that runs for it. Its run notes and history stay."""
+async def delete_job(runtime: Runtime, id: str, approval_id: str | None = None) -> None:
+    """Remove the job, stop all that runs for it, and withdraw all that waits but `approval_id`.
+
+    Its run notes and history stay.
+    """
+    from vault_runner.runs.finish.decide_approval import withdraw  # it loads every tool
+
     services, job_id = runtime.services, (await runtime.refresh()).entry(id).id
     await asyncio.to_thread(edits.delete_job, services.store, job_id)
     for run in services.ledger.runs.open():
         if run.job_id == job_id and run.ended_at is None:
             await runtime.runner.end(run, RunFailed("Its job was deleted.", fault="stopped"))
     if job_id not in (await runtime.refresh()).entries:  # a duplicate may have taken its id
+        for approval in services.ledger.approvals.waiting():
+            if approval.job_id == job_id and approval.id != approval_id:
+                await withdraw(services, approval, "The job was deleted.")
         await services.ledger.write(services.ledger.forget_job, job_id)
+
+
+def revert_change(store: SettingsStore, id: str, change: JobChange, now: datetime) -> Job:
+    """Take back a change, unless what it set has been edited since. Blocks."""
+    saved, after = edits.saved_job(store.current, id), change["after"]
+    again = merge_patch(saved, after)
+    refuse_edited(key for key in after if again.get(key) != saved.get(key))
+    patch = _opposite(after, change["before"])
+    if "schedule" in patch:  # the change may have replaced it whole
+        patch["schedule"] |= change["before"]["schedule"]
+    return change_job(store, id, patch, now, {key: saved.get(key) for key in after})
+
+
+def _opposite(patch: SavedJson, before: SavedJson) -> SavedJson:
+    return {
+        key: _opposite(value, before[key])
+        if isinstance(value, dict) and isinstance(before.get(key), dict)
+        else before.get(key)
+        for key, value in patch.items()
+    }
 
 
 def refuse_edited(keys: Iterable[str]) -> None:

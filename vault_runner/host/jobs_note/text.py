@@ -6,9 +6,10 @@ from datetime import datetime
 
 from vault_runner.host.jobs.cards import Cards, JobCard
 from vault_runner.host.jobs_note.boxes import Box, box_line, offer
+from vault_runner.host.runtime import Runtime
 from vault_runner.runs.finish.run_note_text import callout
 from vault_runner.runs.json_views import RunView
-from vault_runner.runs.memo_keys import QUESTION
+from vault_runner.runs.memo_keys import OpenQuestion
 from vault_runner.runs.services import Services
 from vault_runner.scheduling.describe import moment
 from vault_runner.vault.syntax.active_content import make_inert
@@ -21,17 +22,19 @@ _INTRODUCTION = (
 )
 
 
-def note_body(services: Services, remarks: list[str]) -> str:
+def note_body(runtime: Runtime, remarks: list[str]) -> str:
     """It offers the boxes that it shows, so it writes to the ledger, and blocks."""
-    maker = Cards(services)
+    services, maker = runtime.services, Cards(runtime)
     cards = [maker.card(entry) for entry in services.settings.entries.values()]
     waiting, shown = [*_approvals(services)], list[str]()
     for card in cards:
-        question, options = _question(services, card)
+        options = [box for each in card["questions"] for box in _options(card, each)]
         switches = _switches(card)
         tokens = offer(services.ledger, card["id"], [*options, *switches])
         lines = {box: box_line(_plain(box.label), token) for box, token in tokens.items()}
-        waiting += [question, "\n".join(lines[box] for box in options)] if question else []
+        for question in card["questions"]:
+            boxes = "\n".join(lines[box] for box in _options(card, question))
+            waiting += [_asking(card, question), boxes]
         shown += _card(services, card, "\n".join(lines[box] for box in switches))
     parts = [
         _INTRODUCTION,
@@ -53,14 +56,14 @@ def _approvals(services: Services) -> Iterator[str]:
         yield f"**{_plain(run.title)}:** {_plain(approval.summary)}. {how}"
 
 
-def _question(services: Services, card: JobCard) -> tuple[str, list[Box]]:
-    question = services.ledger.memos.get(QUESTION.of(card["id"]))
-    if not question:
-        return "", []
+def _options(card: JobCard, question: OpenQuestion) -> list[Box]:
     options = dict.fromkeys(question["options"])
-    boxes = [Box(card["id"], "answer", option, question["text"]) for option in options]
-    how = "" if boxes else " Answer on the page."
-    return f"**{_plain(card['name'])} asks:** {_plain(question['text'])}{how}", boxes
+    return [Box(card["id"], "answer", option, question["id"]) for option in options]
+
+
+def _asking(card: JobCard, question: OpenQuestion) -> str:
+    how = "" if question["options"] else " Answer on the page."
+    return f"**{_plain(card['name'])} asks:** {_plain(question['text'])}{how}"
 
 
 def _switches(card: JobCard) -> list[Box]:
@@ -77,7 +80,7 @@ def _card(services: Services, card: JobCard, boxes: str) -> Iterator[str]:
     next_run = card["next_run"] and f"Next run: {_when(services, card['next_run'])}"
     facts = (f"**{card['state_label']}**", _plain(card["schedule_text"]), next_run)
     yield " · ".join(filter(None, facts))
-    warnings = (card["reason"], card["agent_warning"], *card["problems"], card["failover"])
+    warnings = (card["reason"], *card["warnings"], *card["problems"], card["failover"])
     for warning in dict.fromkeys(filter(None, warnings)):
         yield f"> {_plain(warning)}"
     yield boxes

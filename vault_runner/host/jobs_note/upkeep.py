@@ -47,7 +47,7 @@ async def act_on_ticks(runtime: Runtime) -> None:
 async def update_note(runtime: Runtime) -> None:
     async with _reporting(runtime):
         if path := _path_here(runtime.services):
-            await asyncio.to_thread(_update, runtime.services, path)
+            await asyncio.to_thread(_update, runtime, path)
         await runtime.services.ledger.update(JOBS_NOTE_PROBLEM, None)
 
 
@@ -81,12 +81,13 @@ def _take_ticks(services: Services, path: str) -> tuple[list[Box], list[str]]:
     return list(used.values()), [_OUT_OF_DATE] if stale else []
 
 
-def _update(services: Services, path: str) -> None:
+def _update(runtime: Runtime, path: str) -> None:
+    services = runtime.services
     note = JobsNoteFile(services, path)
     in_copies = set[str]().union(*map(ticked_tokens, note.conflict_copies()))
     if not ticked_tokens(note.text) | in_copies <= _read(services):
         return  # the next due-check reads it
-    if note.write(note_body(services, _remarks(services))) and _read(services) != in_copies:
+    if note.write(note_body(runtime, _remarks(services))) and _read(services) != in_copies:
         _remember(services, in_copies)
 
 
@@ -111,7 +112,7 @@ async def _act(runtime: Runtime, box: Box) -> None:
     said = f'"{box.label}" was ticked in the jobs note.'
     await ledger.write(ledger.events.decided, box.job_id, "ticked", said)
     if box.action == "answer":
-        await TalkOperations(runtime).answer(box.job_id, box.label)
+        await TalkOperations(runtime).answer(box.job_id, box.label, box.question)
     elif box.action == "run":
         await jobs.run(box.job_id)
     elif box.action == "pause":

@@ -5,6 +5,7 @@ import builtins
 
 from vault_runner.host.jobs.proposed_edits import ProposedEdits
 from vault_runner.host.runtime import Operations
+from vault_runner.host.waiting import WaitingQuestion, waiting_questions
 from vault_runner.runs.approval_views import approval_view
 from vault_runner.runs.finish.decide_approval import approve, deny
 from vault_runner.runs.finish.stray_boxes import defer_to_note
@@ -19,6 +20,17 @@ class ApprovalOperations(Operations):
         return await asyncio.to_thread(
             lambda: [approval_view(self._ledger, each, zone) for each in waiting]
         )
+
+    async def questions(self) -> builtins.list[WaitingQuestion]:
+        """The other things that wait for the user. `talk.answer` answers one."""
+        await self._runtime.refresh()
+        return waiting_questions(self._services)
+
+    async def revert(self, id: str) -> ApprovalView:
+        """Take back an applied change to a job, unless it has been edited since."""
+        zone = (await self._runtime.refresh()).zone
+        await asyncio.to_thread(ProposedEdits(self._runtime).revert, id)
+        return approval_view(self._ledger, self._ledger.approvals.get(id), zone)
 
     async def approve(
         self,

@@ -9,6 +9,7 @@ from vault_runner.agent.skills import find_skills
 from vault_runner.errors import NotFound
 from vault_runner.host.plugin_manager import BUILT_IN, is_enabled
 from vault_runner.host.runtime import Operations
+from vault_runner.host.waiting import count_waiting
 from vault_runner.runs.execute.budget import spent_allowance
 from vault_runner.settings import edits
 from vault_runner.settings.edits import SavedJson
@@ -22,6 +23,8 @@ class VaultStatus(TypedDict):
     problems: list[str]
     """Such as broken settings, a failed plugin, a spent budget or another machine's schedule."""
     approvals: int
+    waiting: int
+    """The approvals and the open questions together."""
 
 
 class PluginView(TypedDict):
@@ -67,6 +70,7 @@ class ConfigOperations(Operations):
                 *settings.warnings,
             ],
             approvals=len(self._ledger.approvals.waiting()),
+            waiting=count_waiting(services),
         )
 
     async def plugins(self) -> list[PluginView]:

@@ -10,18 +10,18 @@ from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import persona_of
-from vault_runner.agent.instructions import task_of
-from vault_runner.agent.models.credentials import key_advice
 from vault_runner.agent.models.embedded.preparation import is_ready
 from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, FORMER_DEFAULT
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.models.providers import ModelRef
-from vault_runner.errors import VaultRunnerError
+from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.host.jobs.cards import Cards, JobCard
-from vault_runner.host.jobs.previews import preview
+from vault_runner.host.jobs.concerns import Concern, no_key
+from vault_runner.host.jobs.tool_checks import check_tools
 from vault_runner.host.obsidian_sync import sync_advice
 from vault_runner.host.runtime import Operations
 from vault_runner.host.state_paths import serving_host
+from vault_runner.host.waiting import count_waiting
 from vault_runner.runs.execute.budget import spent_allowance
 from vault_runner.runs.job_state.goals import MET
 from vault_runner.runs.job_state.health import overdue_jobs
@@ -58,7 +58,7 @@ class DoctorOperations(Operations):
                 *self._jobs(jobs),
             ]
         )
-        return [*found, *plugins]
+        return [*found, *await self._tools(jobs), *plugins]
 
     def _vault(self) -> Iterator[Finding]:
         services, paths = self._services, self._runtime.paths
@@ -80,10 +80,8 @@ class DoctorOperations(Operations):
             yield _finding("warning", warning)
         if ping := self._ledger.memos.get(PING_PROBLEM):
             yield _finding("warning", f"The ping to `pingUrl` fails: {ping}.")
-        if waiting := len(self._ledger.approvals.waiting()):
-            yield _finding(
-                "warning", f"{counted(waiting, 'approval')} waiting. See `vault-runner approvals`."
-            )
+        if waiting := count_waiting(services):
+            yield _finding("warning", f"Waiting for you: {waiting}. See `vault-runner approvals`.")
 
     def _obsidian(self) -> Iterator[Finding]:
         if problem := self._ledger.memos.get(JOBS_NOTE_PROBLEM):
@@ -126,7 +124,9 @@ class DoctorOperations(Operations):
         models: dict[ModelRef, None] = {}
         if not jobs and not settings.options.active_provider:
             yield _finding("warning", "No model is chosen. See `vault-runner providers`.")
-        for name in {job.agent_name for job in jobs if job.enabled} if jobs else {None}:
+        for name in (
+            {job.agent_name for job in jobs if job.enabled and job.calls_model} if jobs else {None}
+        ):
             with suppress(RunFailed):  # the job's own finding says why
                 models |= dict.fromkeys(persona_of(settings, name).models)
         for ref in models:
@@ -139,37 +139,46 @@ class DoctorOperations(Operations):
         for endpoint in dict.fromkeys(ref.endpoint for ref in models):
             if (endpoint.needs_key or endpoint.key_variable) and not endpoint.read_key():
                 level: Level = "problem" if endpoint.needs_key else "warning"
-                yield _finding(level, f"There is no key for {endpoint}. {key_advice(endpoint)}")
+                yield _finding(level, no_key(endpoint))
 
     def _jobs(self, jobs: list[Job]) -> Iterator[Finding]:
-        cards, overdue = Cards(self._services), self._overdue()
+        cards, overdue = Cards(self._runtime), self._overdue()
         for job in jobs:
             card = cards.card(job)
             yield from (_finding("problem", problem, job) for problem in card["problems"])
             if job.enabled:
-                yield from self._enabled(job, card, overdue.get(job.id))
+                yield from self._enabled(job, card, cards.judge.concerns(job), overdue.get(job.id))
             else:
                 yield _stopped(job, card)
 
-    def _enabled(self, job: Job, card: JobCard, overdue: datetime | None) -> Iterator[Finding]:
-        services, problems = self._services, []
-        try:
-            task_of(services.vault, job)
-            if job.calls_model:
-                persona_of(services.settings, job.agent_name)
-        except VaultRunnerError as error:
-            problems.append(str(error))
+    def _enabled(
+        self, job: Job, card: JobCard, concerns: list[Concern], overdue: datetime | None
+    ) -> Iterator[Finding]:
+        settings = self._services.settings
+        problems = [each.text for each in concerns if each.level == "blocks"]
         if card["errors"]:
             problems.append(f"Its last run failed: {card['last_error']}")
         if overdue and not card["active_run"]:
-            problems.append(f"Overdue since {moment(overdue, services.settings.zone)}.")
+            problems.append(f"Overdue since {moment(overdue, settings.zone)}.")
         yield from (_finding("problem", problem, job) for problem in problems)
-        for warning in (*preview(services, job)["warnings"], card["failover"], card["reason"]):
-            if warning and warning not in (*problems, *services.settings.warnings):
+        asked = (f"It asks: {question['text']}" for question in card["questions"])
+        for warning in (*card["warnings"], *asked, card["failover"], card["reason"]):
+            if warning and warning not in (*problems, *settings.warnings):
                 yield _finding("warning", warning, job)
-        if not (problems or card["problems"]):
+        if not (problems or card["problems"] or card["state"] in ("warning", "needs_you")):
             last = "".join(f" {each.message}" for each in self._ledger.events.decisions(job.id, 1))
             yield _finding("ok", f"{card['state_label']}. {card['schedule_text']}.{last}", job)
+
+    async def _tools(self, jobs: list[Job]) -> list[Finding]:
+        """Saving checks these, so only an edit of the file can have left a fault."""
+        found = []
+        for job in jobs:
+            try:
+                if job.enabled and job.names_tools:
+                    await check_tools(self._runtime, job)
+            except Invalid as error:
+                found.append(Finding(level="problem", job_id=job.id, message=str(error)))
+        return found
 
 
 def _stopped(job: Job, card: JobCard) -> Finding:

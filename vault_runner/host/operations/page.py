@@ -8,7 +8,7 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid
-from vault_runner.host.jobs.cards import Cards, JobCard
+from vault_runner.host.jobs.cards import JobCard, cards_of
 from vault_runner.host.jobs.operations import JobOperations
 from vault_runner.host.jobs.preview_types import Preview, ToolView
 from vault_runner.host.jobs.tool_checks import known_tools
@@ -59,7 +59,7 @@ class PageOperations(Operations):
     async def card(self, id: str) -> JobCard:
         """Unlike in `jobs.get`, no key of an invalid job can stand in for one of the card's."""
         entry = (await self._runtime.refresh()).entry(id)
-        return Cards(self._services).card(entry)
+        return (await cards_of(self._runtime, [entry]))[0]
 
     async def with_defaults(self, job: SavedJson) -> dict[str, Any]:
         """Every key of a job, as it is understood. One that is not valid keeps what it says."""
@@ -106,4 +106,6 @@ class PageOperations(Operations):
         saved_at = 0
         with suppress(OSError):
             saved_at = self._services.store.file.stat().st_mtime_ns
-        return f"{zlib.crc32(repr((self._ledger.version(), saved_at)).encode()):x}"
+        # "Tomorrow" becomes "Today" at midnight, which in every zone is on a quarter of an hour.
+        quarter = self._services.clock().timestamp() // 900
+        return f"{zlib.crc32(repr((self._ledger.version(), saved_at, quarter)).encode()):x}"

@@ -13,7 +13,7 @@ from vault_runner.runs.finish import run_note
 from vault_runner.runs.finish.decide_approval import show_withdrawn
 from vault_runner.runs.finish.decide_changes import undo_items
 from vault_runner.runs.finish.run_note_text import callout, item_lines
-from vault_runner.runs.json_views import EventView, RunResult, RunView, event_view, run_view
+from vault_runner.runs.json_views import EventView, RunResult, RunView, event_view
 from vault_runner.runs.stored_items import having, items_of_run
 from vault_runner.scheduling.describe import moment
 from vault_runner.scheduling.spans import past_instant
@@ -53,8 +53,12 @@ class RunOperations(Operations):
         until: str | None = None,
         before: int | None = None,
         limit: int = 50,
+        changed: bool = False,
     ) -> list[RunView]:
-        """Every run in the ledger, with a note or not. For the next page, pass the last `seq`."""
+        """Every run in the ledger, with a note or not. For the next page, pass the last `seq`.
+
+        `changed` keeps only the runs that changed notes.
+        """
         zone = (await self._runtime.refresh()).zone
         equal = {
             "job_id": job and self._job_id(job),
@@ -64,9 +68,9 @@ class RunOperations(Operations):
         }
         given = {column: value or None for column, value in equal.items()}
         runs = self._ledger.runs.page(
-            given, self._instant(since), self._instant(until, True), before, limit
+            given, self._instant(since), self._instant(until, True), before, limit, changed
         )
-        return [run_view(run, self._services.vault.name, zone) for run in runs]
+        return [self._runtime.view_of(run, zone) for run in runs]
 
     async def get(self, id: str) -> RunResult:
         return await asyncio.to_thread(self._result, id)
@@ -102,10 +106,12 @@ class RunOperations(Operations):
         zone = self._ledger.runs.get(id).request.zone
         return [event_view(event, zone) for event in self._ledger.events.of_run(id, after)]
 
-    async def decisions(self, job: str | None = None, limit: int = 50) -> list[EventView]:
-        """What the scheduler decided, and why. Newest first."""
+    async def decisions(
+        self, job: str | None = None, limit: int = 50, before: int | None = None
+    ) -> list[EventView]:
+        """What the scheduler decided, and why. Newest first, from below the `seq` `before`."""
         zone = (await self._runtime.refresh()).zone
-        events = self._ledger.events.decisions(job and self._job_id(job), limit)
+        events = self._ledger.events.decisions(job and self._job_id(job), limit, before)
         return [event_view(event, zone) for event in events]
 
     async def stop(self, id: str) -> RunResult:

@@ -3,7 +3,8 @@
 import asyncio
 from contextlib import suppress
 
-from vault_runner.errors import Invalid, Refused
+from vault_runner.errors import Invalid
+from vault_runner.host.jobs.concerns import Judge
 from vault_runner.host.jobs.proposed_edits import ask_to_change
 from vault_runner.host.jobs.saving import with_schedule
 from vault_runner.host.runtime import Runtime
@@ -17,10 +18,10 @@ from vault_runner.host.talk.job_fields import (
 from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
 from vault_runner.runs.execute.run_tools import active_run
+from vault_runner.runs.job_state.questions import open_questions, record_answer
 from vault_runner.runs.job_state.thread import append_to_thread
-from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import ANSWERS, QUESTION, THREAD, Answer
+from vault_runner.runs.memo_keys import THREAD
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.services import Services
 from vault_runner.scheduling.describe import moment
@@ -43,17 +44,8 @@ class ChangedFields(JobFields):
     enabled: bool = True
 
 
-def record_answer(ledger: Ledger, job: Job, text: str) -> None:
-    """Keep the answer to the job's open question for its next run."""
-    with ledger.transaction():
-        question = ledger.memos.get(QUESTION.of(job.id))
-        if question is None:
-            raise Refused(f'Job "{job.name}" has no open question.')
-        earlier = ledger.memos.get(ANSWERS.of(job.id)) or []
-        number = earlier[-1]["number"] + 1 if earlier else 1
-        answer = Answer(number=number, question=question["text"], text=text)
-        ledger.memos.set(ANSWERS.of(job.id), [*earlier[-9:], answer])
-        ledger.memos.set(QUESTION.of(job.id), None)
+class Answered(Arguments):
+    id: str = ""
 
 
 def rescheduling(services: Services, job: Job, when: str) -> ApprovalRequest | None:
@@ -79,7 +71,7 @@ async def put_to_user(runtime: Runtime, job: Job, words: str, ask: ApprovalReque
 
 async def ask_the_agent(runtime: Runtime, job: Job, words: str) -> Run:
     services = runtime.services
-    material = await asyncio.to_thread(_material, services, job)
+    material = await asyncio.to_thread(_material, runtime, job)
     run = await runtime.runner.run_to_end(
         _request(services, job, words), RunOverrides(_ROLE, material, _tools(runtime, job, words))
     )
@@ -99,7 +91,8 @@ def _request(services: Services, job: Job, words: str) -> RunRequest:
     return RunRequest.of(services.settings, job, purpose="chat", task=words)
 
 
-def _material(services: Services, job: Job) -> list[str]:
+def _material(runtime: Runtime, job: Job) -> list[str]:
+    services = runtime.services
     ledger, zone = services.ledger, services.settings.zone_of(job)
     results = [
         {
@@ -116,6 +109,7 @@ def _material(services: Services, job: Job) -> list[str]:
     return [
         surroundings(services),
         as_data(saved_job(services.settings, job.id), "the job"),
+        as_data([each.text for each in Judge(runtime).concerns(job)], "what is wrong with it"),
         as_data(results, "its latest runs, newest first"),
         as_data([{message.role: message.text[:2000]} for message in talk[-10:]], "the chat so far"),
     ]
@@ -150,12 +144,14 @@ def _tools(runtime: Runtime, job: Job, words: str) -> list[Tool]:
             approval_requests.append(ApprovalRequest.for_job_deletion(job))
         return _PROPOSED
 
-    async def answer_question(_: Arguments, context: ToolContext) -> str:
-        record_answer(services.ledger, job, words)
+    questions = open_questions(services.ledger.memos, job.id)
+
+    async def answer_question(answered: Answered, context: ToolContext) -> str:
+        memos = services.ledger.memos
+        await services.ledger.write(record_answer, memos, job.id, answered.id or None, words)
         return "The next run gets it."
 
-    tools = [change_job, delete_job]
-    if question := services.ledger.memos.get(QUESTION.of(job.id)):
-        answer_question.__doc__ = f"Call this if the user's message answers: {question['text']}"
-        tools.append(tool(Arguments, "job", "read")(answer_question))
-    return tools
+    listed = " ".join(f"(id {each['id']}) {each['text']}" for each in questions)
+    answer_question.__doc__ = f"Call this only if the user's message answers one of these: {listed}"
+    answering = [tool(Answered, "job", "read")(answer_question)] if questions else []
+    return [change_job, delete_job, *answering]

@@ -1,6 +1,8 @@
 """Operations that create, change and mend a job by talking."""
 
 import asyncio
+from collections import defaultdict
+from functools import cached_property
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -8,22 +10,24 @@ from typing_extensions import TypedDict
 from vault_runner.errors import Invalid, Refused
 from vault_runner.host.jobs.operations import JobOperations
 from vault_runner.host.jobs.proposed_edits import (
+    forget_fix,
     is_always_allowed,
 )
-from vault_runner.host.jobs.saving import change_job
+from vault_runner.host.jobs.saving import revert_change
 from vault_runner.host.operations.approvals import ApprovalOperations
 from vault_runner.host.runtime import Operations
-from vault_runner.host.talk.chat import ask_the_agent, put_to_user, record_answer, rescheduling
+from vault_runner.host.talk.chat import ask_the_agent, put_to_user, rescheduling
 from vault_runner.host.talk.draft import Draft, Exchange, draft_job
 from vault_runner.host.talk.fix import propose_repair
 from vault_runner.host.talk.quick_commands import quick_command
 from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.approval_views import approval_view
 from vault_runner.runs.finish.land_changes import changes_of
+from vault_runner.runs.job_state.questions import close_question, open_questions, record_answer
 from vault_runner.runs.json_views import ApprovalView, RunView, iso, obsidian_url
 from vault_runner.runs.ledger.events import ChatEntry
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import CHANGES_ALWAYS_ALLOWED, FIX_ON_TRIAL, LAST_FIX, QUESTION
+from vault_runner.runs.memo_keys import CHANGES_ALWAYS_ALLOWED, LAST_FIX, OpenQuestion
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.jobs import Job
 
@@ -48,11 +52,6 @@ class ChatMessage(TypedDict):
     approvals: list[ApprovalView]
 
 
-class OpenQuestion(TypedDict):
-    text: str
-    options: list[str]
-
-
 class AppliedFix(TypedDict):
     explanation: str
     before: SavedJson
@@ -64,7 +63,11 @@ class Chat(TypedDict):
     job_id: str
     messages: list[ChatMessage]
     """Oldest first."""
+    has_earlier: bool
+    """Whether a higher `limit` would give more of them."""
+    questions: list[OpenQuestion]
     question: OpenQuestion | None
+    """The latest of `questions`."""
     always_allowed: bool
     """Whether changes that widen nothing are made without asking."""
     fix: AppliedFix | None
@@ -103,14 +106,21 @@ class TalkOperations(Operations):
 
     async def chat(self, id: str, mark_read: bool = True, limit: int = 50) -> Chat:
         job_id, memos = (await self._runtime.refresh()).entry(id).id, self._ledger.memos
-        messages = [self._message(each) for each in self._ledger.messages.latest(job_id, limit)]
+        found, questions = (
+            self._ledger.messages.latest(job_id, limit + 1),
+            open_questions(memos, job_id),
+        )
+        has_earlier = len(found) > limit
+        messages = [self._message(each) for each in found[has_earlier:]]
         if mark_read and self._ledger.messages.has_unread(job_id):
             await self._ledger.write(self._ledger.messages.mark_read, job_id)
         fix = memos.get(LAST_FIX.of(job_id))
         return Chat(
             job_id=job_id,
             messages=messages,
-            question=memos.get(QUESTION.of(job_id)),
+            has_earlier=has_earlier,
+            questions=questions,
+            question=questions[-1] if questions else None,
             always_allowed=bool(memos.get(CHANGES_ALWAYS_ALLOWED.of(job_id))),
             fix=AppliedFix(
                 explanation=fix["fix"],
@@ -123,11 +133,11 @@ class TalkOperations(Operations):
         )
 
     async def tell(self, id: str, words: str) -> Reply:
-        """Say something in the job's chat. Quick commands and answers call no model."""
+        """Say something in its chat. A quick command or a question's option needs no model."""
         job, words = (await self._runtime.start()).job(id), _said(words)
         jobs, (command, when) = JobOperations(self._runtime), quick_command(words) or (None, "")
-        if command is None and self._is_an_answer(job, words):
-            return await self.answer(job.id, words)
+        if command is None and (question := self._question_answered_by(job, words)):
+            return await self.answer(job.id, words, question)
         await self._ledger.write(self._ledger.messages.add, job.id, "user", words)
         if command == "run":
             started = await jobs.run(job.id)
@@ -143,13 +153,21 @@ class TalkOperations(Operations):
             return await self._reply_from(job, await put_to_user(self._runtime, job, words, ask))
         return await self._reply_from(job, await ask_the_agent(self._runtime, job, words))
 
-    async def answer(self, id: str, text: str) -> Reply:
-        """Answer the question that a run left. The next run gets it."""
-        job = (await self._runtime.refresh()).job(id)
-        await self._ledger.write(record_answer, self._ledger, job, _said(text))
+    async def answer(self, id: str, text: str, question: str | None = None) -> Reply:
+        """Answer a question that a run left. The next run gets it.
+
+        `question` is its id, which may be left out while only one is open.
+        """
+        job, text = (await self._runtime.refresh()).job(id), _said(text)
+        await self._ledger.write(record_answer, self._ledger.memos, job.id, question, text)
         await self._ledger.write(self._ledger.messages.add, job.id, "user", text)
         by_hand = "" if job.enabled else ' The job is switched off, so say "run" to start one.'
         return await self._reply(job, f"The next run gets your answer.{by_hand}")
+
+    async def dismiss(self, id: str, question: str) -> None:
+        """Close a question without an answer."""
+        job_id = (await self._runtime.refresh()).entry(id).id
+        await self._ledger.write(close_question, self._ledger.memos, job_id, question)
 
     async def allow_always(self, id: str, allowed: bool) -> None:
         """Whether the chat may make changes that widen nothing without asking."""
@@ -158,13 +176,14 @@ class TalkOperations(Operations):
         )
 
     async def fix(self, id: str) -> FixResult:
-        """Hand the job's latest error to its agent. A repair waits for approval."""
+        """Hand the job's latest error, or its warnings, to its agent. A repair waits for approval.
+
+        Asking again, while one is sought or waits, gives that same repair.
+        """
         settings = await self._runtime.start()
         job = settings.job(id)
-        last = self._ledger.runs.last_ended(job.id)
-        if last is None or last.status == "ok":
-            raise Refused(f'Job "{job.name}" has no error to fix.')
-        attempt = await propose_repair(self._runtime, job, last)
+        async with self._repairing[job.id]:
+            attempt = await propose_repair(self._runtime, job, self._ledger.runs.last_ended(job.id))
         return FixResult(
             message=attempt.message,
             run_id=attempt.run_id,
@@ -176,20 +195,28 @@ class TalkOperations(Operations):
         job = (await self._runtime.refresh()).job(id)
         if (fix := self._ledger.memos.get(LAST_FIX.of(job.id))) is None:
             raise Refused(f'Job "{job.name}" has no fix to revert.')
-        store, now = self._services.store, self._services.clock()
-        await asyncio.to_thread(change_job, store, job.id, fix["before"], now, fix["after"])
-        await self._ledger.update(LAST_FIX.of(job.id), None)
-        await self._ledger.update(FIX_ON_TRIAL.of(job.id), None)
+        if applied := self._ledger.approvals.of_run(fix["run_id"]):
+            await ApprovalOperations(self._runtime).revert(applied[-1].id)
+        else:  # it is older than the ledger's approvals
+            store, now = self._services.store, self._services.clock()
+            await asyncio.to_thread(revert_change, store, job.id, fix, now)
+            await self._ledger.write(forget_fix, self._ledger.memos, job.id)
         await self._reply(job, "The fix is reverted.")
         return await JobOperations(self._runtime).get(job.id)
 
-    def _is_an_answer(self, job: Job, words: str) -> bool:
-        question = self._ledger.memos.get(QUESTION.of(job.id))
-        if question and question["options"]:
-            return words.casefold().rstrip(".!") in (
-                o.casefold().rstrip(".!") for o in question["options"]
-            )
-        return bool(question) and not words.endswith("?")
+    @cached_property
+    def _repairing(self) -> defaultdict[str, asyncio.Lock]:
+        return defaultdict(asyncio.Lock)
+
+    def _question_answered_by(self, job: Job, words: str) -> str | None:
+        """The id of the one open question that has `words` among its options."""
+        said = words.casefold().rstrip(".!")
+        found = [
+            question["id"]
+            for question in open_questions(self._ledger.memos, job.id)
+            if said in (option.casefold().rstrip(".!") for option in question["options"])
+        ]
+        return found[0] if len(found) == 1 else None
 
     async def _reply(self, job: Job, text: str, run: Run | None = None) -> Reply:
         await self._ledger.write(

@@ -12,7 +12,7 @@ _PATTERNS: dict[Command, str] = {
     "resume": rf"(?:resume|unpause|enable){_IT}",
     "last_result": r"(?:(?:show|show me|what was) )?(?:the )?(?:last|latest) (?:result|run|report)",
     "delete": rf"(?:delete|remove){_IT}",
-    "reschedule": rf"(?:change|move|reschedule){_IT} to (?P<when>.+)",
+    "reschedule": rf"(?:(?:change|move|reschedule){_IT} to|run{_IT}(?= every )) (?P<when>.+)",
 }
 
 

@@ -54,10 +54,6 @@ class McpClient(Plugin):
         entries = self._registry.entries
         names = [entry.name for entry in entries.values() if entry.enabled]
         problems = await asyncio.to_thread(lambda: list(map(self._registry.problem, names)))
-        for job in self._api.vault_settings.jobs.values():
-            for name in job.mcp_servers or ():
-                if job.enabled and not ((entry := entries.get(key_of(name))) and entry.enabled):
-                    problems.append(f'Job "{job.name}" cannot run. {self._registry.problem(name)}')
         return [problem for problem in problems if problem]
 
     async def _close_dropped(self, _: Event | None = None) -> None:

@@ -20,7 +20,7 @@ from vault_runner.runs.execute.run_tools import run_tools
 from vault_runner.runs.execute.steps import as_material, run_steps, with_shown
 from vault_runner.runs.for_each.all_notes import for_each
 from vault_runner.runs.job_state import goals
-from vault_runner.runs.job_state.thread import save_for_next_run
+from vault_runner.runs.job_state.thread import save_for_next_run, unread_answers
 from vault_runner.runs.json_views import run_view
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.request import GAVE_UP, Outcome, RunRequest
@@ -97,7 +97,12 @@ async def _work(
     """Gather what the job needs, have the model judge it if there is one, and give the answer."""
     services, request, job = run.services, run.request, run.request.own_job
     news = await news_for(run, job) if job and job.watch else News([], [])
-    if job and job.watch and request.trigger == "schedule" and not any(news):
+    if (
+        job
+        and job.watch
+        and request.trigger == "schedule"
+        and not (any(news) or unread_answers(run))
+    ):
         raise NothingChanged
     view = run_view(services.ledger.runs.get(run.id), services.vault.name, request.zone)
     services.extensions.emit(Event("run_started", run.job, view, depth=request.depth))
@@ -110,7 +115,8 @@ async def _work(
     gathered = await run_steps(run, job, tools, run.context) if job else []
     found_nothing = gathered and all(each.is_empty for each in gathered)
     is_for_each = job is not None and job.for_each is not None
-    if job and job.quiet and found_nothing and not (is_for_each or any(news) or request.event):
+    has_news = any(news) or request.event or unread_answers(run)
+    if job and job.quiet and found_nothing and not (is_for_each or has_news):
         run.verdict, model = "nothing_new", None
     asking = None
     if model and persona:
@@ -130,8 +136,13 @@ async def _work(
 async def _tools_for(run: ActiveRun, with_plugins: bool) -> list[Tool]:
     tools = [*VAULT_TOOLS]
     if with_plugins and run.request.rights.gets_plugin_tools:
-        tools += await run.services.extensions.tools_for(run)
-        _check_servers(run, tools)
+        try:
+            tools += await run.services.extensions.tools_for(run)
+            _check_servers(run, tools)
+        except RunFailed as failure:
+            if not run.request.is_talk:
+                raise
+            run.remark(f"It had only the vault's tools. {failure}")
     return tools
 
 

@@ -6,19 +6,12 @@ from vault_runner.agent.prompt import tagged
 from vault_runner.errors import NotFound, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.vault.paths import is_note, path_key
-from vault_runner.vault.syntax.links import Link, LinkResolver, find_links
+from vault_runner.vault.syntax.links import Link, LinkResolver, find_links, wikilinks
 from vault_runner.vault.syntax.sections import linked_part
 from vault_runner.vault.vault import Vault
 
 _LINKED_CHARS = 60_000
 _MOST_EMBEDS = 50
-
-
-def wikilinks(text: str) -> list[Link]:
-    """The links to other notes that a reader of `text` sees."""
-    return [
-        link for link in find_links(text) if link.form == "wiki" and link.target and not link.hidden
-    ]
 
 
 def resolver_for(vault: Vault) -> LinkResolver:

@@ -5,20 +5,19 @@ from dataclasses import dataclass
 
 from vault_runner.agent import instructions
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.prompt import Memory, tagged, variables_in
+from vault_runner.agent.prompt import Memory, tagged
 from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.execute.linked_notes import linked_notes, resolver_for, wikilinks
-from vault_runner.runs.execute.variables import NOTE_VARIABLES, VARIABLES, filled
+from vault_runner.runs.execute.linked_notes import linked_notes
+from vault_runner.runs.execute.variables import filled
 from vault_runner.runs.job_state.thread import thread_material
 from vault_runner.runs.triggers.denied import denied_material
 from vault_runner.runs.triggers.left_over import leave_for_next_run, notes_for
-from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import misspelt_keys
 from vault_runner.vault.paths import path_key
 from vault_runner.vault.syntax.properties import body_of
-from vault_runner.vault.vault import Unreadable, Vault
+from vault_runner.vault.vault import Unreadable
 
 _FILE_CHARS = 24_000
 _LISTED_PATHS = 1000
@@ -35,7 +34,8 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
     """Set the run's task, and gather what goes with it. `changed` are the new watched files."""
     vault, job = run.services.vault, run.request.own_job
     vault.check_present()
-    for folder in run.staging.rules.scope:
+    # A job's chat, or its repair, is where the user asks what is wrong with it.
+    for folder in () if run.request.is_talk else run.staging.rules.scope:
         if not (vault.root / vault.locate(folder)).exists():
             raise RunFailed(
                 f'The project "{folder}" is neither in the vault nor registered under `projects`.',
@@ -58,24 +58,6 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
         material += _file_material(run, changed, "files changed since the last successful run")
     facts = instructions.read_memory(vault, run.settings.options) if uses_memory else []
     return Briefing(Memory(_conventions(run), facts), material)
-
-
-def prompt_warnings(vault: Vault, job: Job) -> list[str]:
-    """The notes and {{names}} in a prompt that a run would not find."""
-    prompt, names = job.prompt, VARIABLES + NOTE_VARIABLES * (job.for_each is not None)
-    known = ", ".join(names)
-    warnings = [
-        f"{{{{{name}}}}} is left as it is. These are filled in: {known}."
-        for name in variables_in(prompt)
-        if name not in names
-    ]
-    # A link with a {{name}} in it has no target until the run.
-    if targets := [link.target for link in wikilinks(prompt) if "{{" not in link.target]:
-        resolver = resolver_for(vault)
-        warnings += [
-            f"There is no note [[{each}]]." for each in targets if not resolver.resolve(each, "")
-        ]
-    return list(dict.fromkeys(warnings))
 
 
 def _conventions(run: ActiveRun) -> str:

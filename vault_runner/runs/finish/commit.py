@@ -6,6 +6,7 @@ from typing import Any
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.budget import tightest_allowance
 from vault_runner.runs.job_state import auto_fix, goals
+from vault_runner.runs.job_state.questions import add_question
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.memos import JobMemo
 from vault_runner.runs.ledger.runs import Run
@@ -39,7 +40,9 @@ def commit(services: Services, seen: Run, outcome: Outcome, work: ActiveRun | No
         if job:
             if job.goal:
                 goals.count_run(ledger, job.id, job.goal, run, outcome)
-            if outcome.status != "aborted" and not outcome.quiet:
+            if outcome.status != "ok" and request.slot_ahead:
+                ledger.jobs.release(job.id, request.slot_ahead)
+            if outcome.status != "aborted" and outcome.fault != "stopped" and not outcome.quiet:
                 pass_on_outcome(ledger, services.settings, request, job, outcome)
     return True
 
@@ -62,6 +65,8 @@ def _store_results(ledger: Ledger, work: ActiveRun, now: datetime) -> None:
             ledger.memos.set(BEFORE_RUN.of(work.id), before)
         forget_offered(ledger, work)
         ledger.markers.move(job.id, "watch", work.markers)
+        if work.question:
+            add_question(ledger.memos, job.id, work.id, work.question)
         for key, value in work.memos.items():
             ledger.memos.set(JobMemo[Any](key).of(job.id), value)
 

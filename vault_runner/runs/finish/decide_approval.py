@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from typing import Protocol
 
 from vault_runner.agent.gate import persona_of
@@ -16,6 +17,7 @@ from vault_runner.runs.memo_keys import ALLOWED_TOOLS
 from vault_runner.runs.services import Services
 from vault_runner.runs.stored_items import having, proposed_items
 from vault_runner.scheduling.describe import moment
+from vault_runner.tools.base import is_failure
 from vault_runner.tools.toolbox import call_tool
 from vault_runner.vault.changes.item_list import Choice, in_words
 from vault_runner.vault.syntax.active_content import fenced, make_inert
@@ -56,6 +58,8 @@ async def approve(
         result = await _change_jobs(services, approval, always, jobs)
         shown = make_inert(" ".join(result.split()))
     services.ledger.approvals.set_result(id, result)
+    if is_failure(result):
+        return await _show(services, approval, "failure", "Approved", f"The call failed.\n{shown}")
     return await _show(services, approval, "success", "Approved", shown)
 
 
@@ -73,6 +77,13 @@ async def deny(services: Services, id: str) -> Approval:
 async def show_withdrawn(services: Services, approval: Approval, why: str) -> None:
     title = "Withdrawn in part" if approval.state == "waiting" else "Withdrawn"
     await _show(services, approval, "failure", title, why)
+
+
+async def withdraw(services: Services, approval: Approval, why: str) -> None:
+    """Take an approval off the list, unless it has been decided meanwhile."""
+    with suppress(Refused):
+        await services.ledger.write(_decide, services.ledger, approval, "withdrawn")
+        await show_withdrawn(services, services.ledger.approvals.get(approval.id), why)
 
 
 async def decide_from_checkboxes(services: Services, jobs: JobEditor) -> None:

@@ -10,8 +10,8 @@ from vault_runner.runs.memo_keys import (
     GOAL_FEEDBACK,
     KEPT_IN_MIND,
     LAST_SUCCESS,
-    QUESTION,
     THREAD,
+    Answer,
 )
 from vault_runner.scheduling.slots import latest_slot
 from vault_runner.settings.jobs import Job
@@ -34,6 +34,12 @@ def append_to_thread(
     ]
 
 
+def unread_answers(run: ActiveRun) -> list[Answer]:
+    """An answer may come while a run works, so each notes how far it read and removes none."""
+    read = run.recall(ANSWERS_READ) or 0
+    return [answer for answer in run.recall(ANSWERS) or () if answer["number"] > read]
+
+
 def thread_material(run: ActiveRun, job: Job) -> list[str]:
     threaded = job.context == "thread"
     carried = {
@@ -45,21 +51,17 @@ def thread_material(run: ActiveRun, job: Job) -> list[str]:
     found = [tagged("data", text, about=about) for about, text in carried.items() if text]
     if job.goal:
         found.append(f"This job is repeated until its goal is met: {job.goal.condition}")
-    for answer in run.recall(ANSWERS) or ():
-        # An answer may come while this run works, so it notes how far it read and removes none.
-        if answer["number"] > (run.recall(ANSWERS_READ) or 0):
-            found.append(
-                f"An earlier run asked: {answer['question']}\nThe user answered: {answer['text']}"
-            )
-            run.remember(ANSWERS_READ, answer["number"])
+    for answer in unread_answers(run):
+        found.append(
+            f"An earlier run asked: {answer['question']}\nThe user answered: {answer['text']}"
+        )
+        run.remember(ANSWERS_READ, answer["number"])
     return found
 
 
 def save_for_next_run(run: ActiveRun, job: Job, answer: str) -> None:
     """Remember what a successful run leaves for the next."""
     run.remember(LAST_SUCCESS, run.now.isoformat())
-    if run.question:
-        run.remember(QUESTION, run.question.model_dump(mode="json"))
     if job.context == "thread" and run.verdict != "nothing_new":
         run.remember(THREAD, append_to_thread(run.recall(THREAD), run.now, "you", answer))
 

@@ -47,6 +47,10 @@ class Approval(NamedTuple):
     def job_change(self) -> JobChange:
         return cast(JobChange, self._payload_of("job_change"))
 
+    @property
+    def is_repair(self) -> bool:
+        return self.kind == "job_change" and "fix" in self.job_change
+
     def _payload_of(self, kind: ApprovalKind) -> object:
         assert self.kind == kind
         return json.loads(self.payload)

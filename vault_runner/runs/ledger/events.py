@@ -8,6 +8,7 @@ from vault_runner.clock import Clock
 from vault_runner.runs.ledger.database import Database, instant
 
 Role = Literal["user", "agent", "report"]
+_LAST_SEQ = 2**63 - 1
 _MAX_MESSAGE = 500
 _MAX_DETAIL = 20_000
 
@@ -40,11 +41,13 @@ class Events:
         sql = "SELECT * FROM events WHERE run_id = ? AND seq > ? ORDER BY seq"
         return [_event(row) for row in self._db.all(sql, run_id, after)]
 
-    def decisions(self, job_id: str | None, limit: int) -> list[LogEntry]:
+    def decisions(
+        self, job_id: str | None, limit: int, before: int | None = None
+    ) -> list[LogEntry]:
         """Newest first."""
         where, values = ("AND job_id = ?", [job_id]) if job_id else ("", [])
-        sql = f"SELECT * FROM events WHERE decision {where} ORDER BY seq DESC LIMIT ?"
-        return [_event(row) for row in self._db.all(sql, *values, limit)]
+        sql = f"SELECT * FROM events WHERE decision {where} AND seq < ? ORDER BY seq DESC LIMIT ?"
+        return [_event(row) for row in self._db.all(sql, *values, before or _LAST_SEQ, limit)]
 
     def _add(self, *values: object) -> None:
         sql = "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"

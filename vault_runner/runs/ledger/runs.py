@@ -5,13 +5,13 @@ import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from vault_runner.agent.limits import Usage
 from vault_runner.errors import NotFound
 from vault_runner.runs.ledger.database import LedgerTable, instant, instant_or_none
 from vault_runner.runs.request import Outcome, RunRequest
-from vault_runner.runs.states import RIGHTS, Purpose, Rights, Status, Trigger
+from vault_runner.runs.states import RIGHTS, Aftermath, Purpose, Rights, Status, Trigger
 
 _OPEN = "(ended_at IS NULL OR to_land OR to_note OR to_announce)"
 _OPEN_RUNS = f"runs INDEXED BY runs_open WHERE {_OPEN}"
@@ -252,6 +252,16 @@ class Runs(LedgerTable):
         )
         return [(id, status) for id, status in rows]
 
+    def aftermath(self, run_id: str) -> Aftermath | None:
+        sql = """WITH asked AS (SELECT state, result FROM approvals WHERE run_id = ?1),
+            changed AS (SELECT state FROM landings WHERE run_id = ?1)
+            SELECT CASE
+            WHEN 'waiting' IN (SELECT state FROM asked) THEN 'waiting'
+            WHEN EXISTS (SELECT 1 FROM asked WHERE result GLOB 'Error: *') THEN 'failed'
+            WHEN 'undone' IN changed OR 'reverted' IN (SELECT state FROM asked) THEN 'undone'
+            WHEN EXISTS (SELECT 1 FROM asked WHERE state != 'approved') THEN 'denied' END"""
+        return cast(Aftermath | None, self._db.value(sql, run_id))
+
     def streak(self, job_id: str, cleared: int) -> Streak:
         [(errors, own)] = self._db.all(
             """SELECT count(*), total(fault IN ('own', 'quota')) FROM runs INDEXED BY runs_of_job
@@ -269,6 +279,7 @@ class Runs(LedgerTable):
         until: datetime | None,
         before_seq: int | None,
         limit: int,
+        changed_notes: bool = False,
     ) -> list[Run]:
         """Newest first. A filter that is None is left out."""
         tests_and_values: dict[str, Any] = {
@@ -276,6 +287,9 @@ class Runs(LedgerTable):
             "started_at >= ?": since,
             "started_at < ?": until,
             "seq < ?": before_seq,
+            "id IN (SELECT run_id FROM landings WHERE state != ?)": (
+                "staged" if changed_notes else None
+            ),
         }
         given = {test: value for test, value in tests_and_values.items() if value is not None}
         tests = " AND ".join(given) or "1"

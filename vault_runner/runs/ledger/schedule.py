@@ -37,6 +37,9 @@ class JobStates(LedgerTable):
         """Claim a slot. False if it was claimed before."""
         return self._db.change("INSERT OR IGNORE INTO claims VALUES (?, ?)", job_id, slot)
 
+    def release(self, job_id: str, slot: datetime) -> None:
+        self._db.change("DELETE FROM claims WHERE job_id = ? AND slot = ?", job_id, slot)
+
     def is_claimed(self, job_id: str, slot: datetime) -> bool:
         sql = "SELECT 1 FROM claims WHERE job_id = ? AND slot = ?"
         return self._db.one(sql, job_id, slot) is not None

@@ -39,12 +39,12 @@ def restore(services: Services, found: Iterable[NotedRun]) -> dict[str, datetime
     for noted in found:
         if job := settings.jobs.get(noted.job_id):
             slot, ran_at = noted.slot, noted.ran_at
-            by_hand = noted.trigger == "manual"
-            if (
-                claimed := slot_claimed_by_hand(job, settings.zone_of(job), ran_at)
-                if by_hand
-                else slot
-            ):
+            claimed = slot
+            if noted.trigger == "manual":
+                claimed = slot_claimed_by_hand(job, settings.zone_of(job), ran_at)
+                if claimed and claimed > ran_at and noted.outcome.status != "ok":
+                    claimed = None
+            if claimed:
                 services.ledger.jobs.claim(job.id, claimed)
             anchors[job.id] = slot if slot and ran_at - slot <= ON_TIME else ran_at
         if not services.ledger.runs.exists(noted.id) and (job or noted.usage.dollars):

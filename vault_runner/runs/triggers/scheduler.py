@@ -21,7 +21,14 @@ from vault_runner.runs.services import Event, Services
 from vault_runner.runs.triggers.anchors import fingerprint, with_anchor
 from vault_runner.runs.triggers.file_events import arrivals
 from vault_runner.scheduling.describe import counted, moment
-from vault_runner.scheduling.due import Decision, completion, decide, slot_claimed_by_hand
+from vault_runner.scheduling.due import (
+    MOST_COUNTED,
+    Decision,
+    completion,
+    decide,
+    missed_slots,
+    slot_claimed_by_hand,
+)
 from vault_runner.settings.jobs import Job, StoppedAs
 
 _log = logging.getLogger(__name__)
@@ -102,6 +109,7 @@ class Scheduler:
             return
         if decision and (cause := self._cause_to_skip(job, decision)):
             why = f"Skipped the slot of {moment(decision.slot, zone)}: {cause}."
+            why += self._missed(job, state, decision)
             state = await ledger.write(
                 self._move_anchor, job, state, decision.anchor, "skipped", why
             )
@@ -115,6 +123,18 @@ class Scheduler:
         if self._ledger.jobs.is_claimed(job.id, decision.slot):
             return "it has had its run"
         return "it was missed, and the job does not catch up" if decision.action == "skip" else None
+
+    def _missed(self, job: Job, state: JobState, decision: Decision) -> str:
+        """A sentence that accounts for slots before this one, if any went by with no run."""
+        zone, jobs = self._services.settings.zone_of(job), self._ledger.jobs
+        slots = missed_slots(job, zone, state.anchor, decision)
+        slots = [slot for slot in slots if not jobs.is_claimed(job.id, slot)]
+        if not slots or slots[0] == decision.slot:
+            return ""
+        count = counted(len(slots), "slot") + " or more" * (len(slots) >= MOST_COUNTED)
+        is_held_up = self._ledger.memos.get(HELD_UP_BY.of(job.id))
+        cause = "the job was held up" if is_held_up else "no host ran"
+        return f" It missed {count} while {cause}, from {moment(slots[0], zone)} on."
 
     def _move_anchor(
         self, job: Job, seen: JobState, anchor: datetime, kind: str, why: str
@@ -213,16 +233,17 @@ class Scheduler:
             raise Refused(
                 f'Job "{job.name}" is running already (run {active.id}). Wait, or stop it.'
             )
-        if slot := slot_claimed_by_hand(job, settings.zone_of(job), now):
-            ledger.jobs.claim(job.id, slot)
+        slot = slot_claimed_by_hand(job, settings.zone_of(job), now)
+        ahead = slot if slot and ledger.jobs.claim(job.id, slot) and slot > now else None
         if state := ledger.jobs.get(job.id):
             ledger.jobs.save(with_anchor(settings, job, state, now))
-        return self._record(job, "fired", "Run by hand.", depth=depth)
+        return self._record(job, "fired", "Run by hand.", depth=depth, slot_ahead=ahead)
 
     def _claim_slot(self, state: JobState, decision: Decision, job: Job) -> RunRequest | None:
         ledger, settings = self._ledger, self._services.settings
         if ledger.jobs.get(job.id) != state or ledger.runs.active(job.id):
             return None
+        missed = self._missed(job, state, decision)
         if not ledger.jobs.claim(job.id, decision.slot):
             return None
         ledger.jobs.save(with_anchor(settings, job, state, decision.anchor))
@@ -230,9 +251,8 @@ class Scheduler:
         kind, why = (
             ("fired", "Fired for") if decision.action == "fire" else ("caught_up", "Caught up")
         )
-        return self._record(
-            job, kind, f"{why} the slot of {slot}.", trigger="schedule", slot=decision.slot
-        )
+        said = f"{why} the slot of {slot}.{missed}"
+        return self._record(job, kind, said, trigger="schedule", slot=decision.slot)
 
     def _claim_retry(self, run: Run, job: Job) -> RunRequest | None:
         if not self._ledger.runs.requeue(run, self._services.owner.id):

@@ -43,7 +43,7 @@ class ListTasks(Listing):
     due_by: str = Field("", description="YYYY-MM-DD, today or +7d")
     happens_by: str = Field("", description="Due, scheduled or starting")
     tag: str = ""
-    where: list[str] = Field([], description='Like priority >= high, done >= -7d')
+    where: list[str] = Field([], description="Like priority >= high, done >= -7d")
 
 
 class _Found(NamedTuple):

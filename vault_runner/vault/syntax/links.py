@@ -37,6 +37,13 @@ class Link(NamedTuple):
     """Whether it is in a comment or an HTML block, where a reader cannot follow it."""
 
 
+def wikilinks(text: str) -> list[Link]:
+    """The links to other notes that a reader of `text` sees."""
+    return [
+        link for link in find_links(text) if link.form == "wiki" and link.target and not link.hidden
+    ]
+
+
 def find_links(note: str | Reading) -> list[Link]:
     """Wikilinks, embeds and Markdown links into the vault, in the body and the properties."""
     note = read(note)

@@ -59,7 +59,7 @@ class Pages:
 
     def failure(self, code: int, message: str) -> HTMLResponse:
         """It asks the host for nothing, since the host may be what failed."""
-        status = {"vault": self._host.vault.name, "problems": [], "approvals": 0}
+        status = {"vault": self._host.vault.name, "problems": [], "waiting": 0}
         return self.fragment("failure", code, cursor="", status=status, message=message)
 
     def fragment(self, name: str, code: int = 200, /, **values: Any) -> HTMLResponse:

@@ -7,7 +7,9 @@ from urllib.parse import unquote, urlencode
 
 from fastapi import FastAPI, Response
 
+from vault_runner.errors import Invalid
 from vault_runner.host.host import Host
+from vault_runner.host.talk.operations import ChatMessage
 from vault_runner.web.api.endpoints import Whole
 from vault_runner.web.pages.chart import chart_of
 from vault_runner.web.pages.templating import Pages
@@ -15,6 +17,15 @@ from vault_runner.web.pages.templating import Pages
 Values = dict[str, Any]
 View = Callable[..., Awaitable[Values]]
 _PAGE_OF_RUNS = 50
+_PAGE_OF_DECISIONS = 200
+
+
+def _query(**values: object) -> str:
+    return urlencode({key: value for key, value in values.items() if value})
+
+
+def _purpose(message: ChatMessage) -> str | None:
+    return message["run"]["purpose"] if message["run"] else None
 
 
 def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
@@ -59,13 +70,17 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
         return await editor((await host.jobs.get(id))["id"], await host.jobs.saved(id))
 
     @view("/jobs/{id}", "job")
-    async def job(id: str) -> Values:
+    async def job(id: str, messages: Whole = 50) -> Values:
         id = (found := await host.jobs.get(id))["id"]
-        chat = await host.talk.chat(id)
-        in_chat = {each["id"] for message in chat["messages"] for each in message["approvals"]}
+        chat = await host.talk.chat(id, limit=messages or 1)
+        # What was asked for in the chat is decided there. All else that waits stands at the top.
+        turns = [each for each in chat["messages"] if _purpose(each) == "chat"]
+        in_chat = {each["id"] for message in turns for each in message["approvals"]}
         waiting = [each for each in await host.approvals.list() if each["id"] not in in_chat]
+        fixes = [each for each in chat["messages"][-1:] if _purpose(each) == "fix"]
         return {
             "chat": chat,
+            "unmended": next((each["text"] for each in fixes if not each["approvals"]), None),
             "card": await host.page.card(id),
             "allowed_tools": found["allowed_tools"],
             "errors": await host.jobs.errors(id),
@@ -81,42 +96,63 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
         trigger: str = "",
         since: str = "",
         until: str = "",
+        changed: str = "",
         before: Whole | None = None,
     ) -> Values:
         filters = {"job": job, "agent": agent, "status": status, "trigger": trigger}
-        filters |= {"since": since, "until": until}
-        runs = await host.runs.history(**filters, before=before, limit=_PAGE_OF_RUNS + 1)
+        filters |= {"since": since, "until": until, "changed": changed}
+        runs, problem = [], None
+        try:
+            runs = await host.runs.history(
+                job, agent, status, trigger, since, until, before, _PAGE_OF_RUNS + 1, bool(changed)
+            )
+        except Invalid as error:  # such as a date that is half typed
+            problem = str(error)
         runs, more = runs[:_PAGE_OF_RUNS], runs[_PAGE_OF_RUNS:]
         return {
             "runs": runs,
             "filters": filters,
-            "older": more and urlencode(filters | {"before": runs[-1]["seq"]}),
+            "problem": problem,
+            "here": _query(**filters, before=before),
+            "older": more and _query(**filters, before=runs[-1]["seq"]),
             "names": await host.page.job_names(),
             "agents": await host.agents.list(),
         }
 
     @view("/decisions", "decisions")
-    async def decisions(job: str = "") -> Values:
-        found = await host.runs.decisions(job or None, 200)
-        return {"decisions": found, "filters": {"job": job}, "names": await host.page.job_names()}
+    async def decisions(job: str = "", before: Whole | None = None) -> Values:
+        found = await host.runs.decisions(job or None, _PAGE_OF_DECISIONS + 1, before)
+        found, more = found[:_PAGE_OF_DECISIONS], found[_PAGE_OF_DECISIONS:]
+        return {
+            "decisions": found,
+            "older": more and _query(job=job, before=found[-1]["seq"]),
+            "filters": {"job": job},
+            "names": await host.page.job_names(),
+        }
 
     @view("/runs/{id}", "run")
-    async def run(id: str) -> Values:
+    async def run(id: str, back: str = "") -> Values:
         found = await host.runs.get(id)
         return {
             "run": found,
+            "back": back,
             "events": await host.runs.events(id),
             "has_job": found["job_id"] in await host.page.job_names(),
         }
 
     @view("/approvals", "approvals")
     async def approvals() -> Values:
-        return {"approvals": await host.approvals.list(), "names": await host.page.job_names()}
+        return {
+            "approvals": await host.approvals.list(),
+            "questions": await host.approvals.questions(),
+            "names": await host.page.job_names(),
+        }
 
     @view("/costs", "costs")
-    async def costs(days: Whole = 30) -> Values:
-        spent = await host.costs.get(days)
-        return {"costs": spent, "chart": chart_of(spent)}
+    async def costs(days: Whole = 0, month: str = "this") -> Values:
+        spent = await host.costs.get(days, None if days else month)
+        chosen = f"days={days}" if days else f"month={month}"
+        return {"costs": spent, "chart": chart_of(spent), "chosen": chosen}
 
     @view("/agents", "agents")
     async def agents() -> Values:
