@@ -91,7 +91,8 @@ async def test_lists_and_runs_go_on_while_another_process_holds_the_lock(
         hold.release()
         await until(lambda: host.runtime.runner.starting and not host.runtime.runner._uncommitted)
         assert [bool(card["active_run"]) for card in await host.jobs.list()] == [True, False]
-        assert not (first.done() or second.done())
+        assert not first.done()
+        assert not second.done()
     assert [run["status"] for run in await asyncio.gather(first, second)] == ["ok", "ok"]
 
 

@@ -35,6 +35,7 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "calendars": ("calendars",),
         "mcp": ("mcp-servers", "mcp"),
         "sources": ("web", "projects"),
+        "consent": ("consent",),
         "config": ("config", "plugins"),
     },
 }
@@ -50,7 +51,8 @@ class _Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         pipe_as_utf8()
         # On Windows click would expand globs and variables, even in a quoted prompt or pattern.
-        return super().main(*arguments, **{"windows_expand_args": False} | options)
+        options.setdefault("windows_expand_args", False)
+        return super().main(*arguments, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)

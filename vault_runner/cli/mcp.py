@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from vault_runner.cli.command import CliContext, GivenPath, host_command, local_command
+from vault_runner.cli.consent import ask_consent
 from vault_runner.cli.output import Output
 from vault_runner.cli.patches import pair, patch_of, set_option
 from vault_runner.cli.providers import kept_in, read_secret
-from vault_runner.errors import Invalid, Refused
+from vault_runner.errors import Invalid
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
@@ -140,14 +140,8 @@ async def consent(host: Host, out: Output, name: str, yes: bool) -> None:
     shown = await host.mcp_servers.get(name)
     if shown["state"] == "invalid":
         raise Invalid(str(shown["problem"]))
-    out.text(shown["definition"])
-    if not yes:
-        if out.as_json or not sys.stdin.isatty():
-            raise Invalid("There is no terminal to ask at. Add --yes to consent.")
-        does = "Run this as you" if shown["transport"] == "stdio" else "Connect with these secrets"
-        with out.asking():
-            if not click.confirm(f"{does}, whenever a run uses it?"):
-                raise Refused("No consent was given.")
+    does = "Run this as you" if shown["transport"] == "stdio" else "Connect with these secrets"
+    ask_consent(out, shown["definition"], f"{does}, whenever a run uses it?", yes)
     server = await host.mcp_servers.consent(name, shown["fingerprint"])
     _report(out, server, f'"{name}" is allowed on this machine, until its definition changes.')
 

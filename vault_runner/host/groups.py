@@ -9,6 +9,7 @@ _CLASSES = {
     "calendars": "operations.calendars:CalendarOperations",
     "channels": "operations.channels:ChannelOperations",
     "config": "operations.config:ConfigOperations",
+    "consent": "operations.consent:ConsentOperations",
     "costs": "operations.costs:CostOperations",
     "curtis": "curtis.operations:CurtisOperations",
     "doctor": "operations.doctor:DoctorOperations",

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from vault_runner.host.operations.calendars import CalendarOperations
     from vault_runner.host.operations.channels import ChannelOperations
     from vault_runner.host.operations.config import ConfigOperations
+    from vault_runner.host.operations.consent import ConsentOperations
     from vault_runner.host.operations.costs import CostOperations
     from vault_runner.host.operations.doctor import DoctorOperations
     from vault_runner.host.operations.mcp_servers import McpServerOperations
@@ -72,6 +73,7 @@ class Host:
     calendars: _Group[CalendarOperations] = _Group()
     channels: _Group[ChannelOperations] = _Group()
     config: _Group[ConfigOperations] = _Group()
+    consent: _Group[ConsentOperations] = _Group()
     costs: _Group[CostOperations] = _Group()
     curtis: _Group[CurtisOperations] = _Group()
     doctor: _Group[DoctorOperations] = _Group()

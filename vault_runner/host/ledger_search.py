@@ -119,7 +119,7 @@ class LedgerSearch:
                 self._vault.root,
                 lambda at: folder_name(at) == folder.name and bool(stamp_of(at, config_dir)),
             )
-        return found and f"the one at {found}"
+        return f"the one at {found}" if found else None
 
     def _likeness_to(self, folder: Path) -> int:
         """How many of the ledger's traces are in this vault."""

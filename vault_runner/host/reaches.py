@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from vault_runner.agent.models.providers import endpoint_of, preset_variable
+from vault_runner.agent.models.providers import endpoint_of
 from vault_runner.errors import Invalid
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.memos import Memo
@@ -20,7 +20,8 @@ def reaches_in(settings: Settings) -> Iterator[Reach]:
     for name, folder in options.projects.items():
         does = "is a folder outside the vault"
         yield Reach("project", name, f'Project "{name}"', does, _definition(folder=folder))
-    yield from _channels(options)
+    yield from _addresses_in_variables(options, "notifications", "channel")
+    yield from _addresses_in_variables(options, "calendars", "calendar")
     if options.mcp_servers:
         yield from _mcp_servers(options)
 
@@ -32,23 +33,23 @@ def allowed_before_upgrade(ledger: Ledger) -> dict[str, str]:
 
 def _providers(options: Options) -> Iterator[Reach]:
     """A preset's usual variable, sent to the preset's own address, needs no consent."""
-    for name, provider in options.providers.items():
+    for name in options.providers:
         try:
             endpoint = endpoint_of(options, name)
         except Invalid:
             continue
-        if provider.api_key_env not in (None, preset_variable(endpoint)):
-            definition = _definition(variable=provider.api_key_env, address=endpoint.url)
-            does = f"is sent the variable {provider.api_key_env}"
+        if variables := endpoint.unusual_variables():
+            definition = _definition(variables=variables, address=endpoint.url)
+            does = f"is sent the value of {', '.join(variables)}"
             yield Reach("provider", name, f'Provider "{name}"', does, definition)
 
 
-def _channels(options: Options) -> Iterator[Reach]:
-    channels = options.plugins.get("notifications", {}).get("channels")
-    for name, saved in channels.items() if isinstance(channels, dict) else ():
+def _addresses_in_variables(options: Options, plugin: str, kind: str) -> Iterator[Reach]:
+    named = options.plugins.get(plugin, {}).get(f"{kind}s")
+    for name, saved in named.items() if isinstance(named, dict) else ():
         if isinstance(saved, dict) and (variable := saved.get("urlEnv") or saved.get("url_env")):
-            does = "sends to the address in a variable"
-            yield Reach("channel", name, f'Channel "{name}"', does, _definition(variable=variable))
+            title, does = f'{kind.capitalize()} "{name}"', "takes its address from a variable"
+            yield Reach(kind, name, title, does, _definition(variable=variable))
 
 
 def _mcp_servers(options: Options) -> Iterator[Reach]:

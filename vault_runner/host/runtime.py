@@ -17,6 +17,7 @@ from vault_runner.clock import Clock
 from vault_runner.errors import Invalid
 from vault_runner.host.jobs.standing_permissions import revoke_for_replaced_servers
 from vault_runner.host.plugin_manager import Plugins
+from vault_runner.host.reaches import allowed_before_upgrade, reaches_in
 from vault_runner.host.save_checks import check_save
 from vault_runner.host.state_paths import StatePaths, machine_name
 from vault_runner.plugins import HostApi, PluginApi
@@ -26,6 +27,7 @@ from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.locks import Ownership
 from vault_runner.runs.services import Event, Services
 from vault_runner.runs.triggers import anchors
+from vault_runner.settings.consent import Consents
 from vault_runner.settings.settings import Settings
 from vault_runner.settings.store import SettingsStore, settings_file
 from vault_runner.vault.vault import Vault
@@ -50,9 +52,19 @@ class Runtime:
         self.paths = paths
         self.say = say
         file = settings_file(vault.root / vault.config_dir)
-        store = SettingsStore(
-            file, paths.locks / "settings", vault.check_present, partial(check_save, vault)
-        )
+        ledger = Ledger(paths.ledger, clock)
+        consents = Consents(paths.consent, reaches_in, partial(allowed_before_upgrade, ledger))
+        try:
+            store = SettingsStore(
+                file,
+                paths.locks / "settings",
+                vault.check_present,
+                partial(check_save, vault),
+                consents,
+            )
+        except BaseException:
+            ledger.close()
+            raise
         self.plugins = Plugins(
             lambda id, registered: PluginApi(id, self.services, api, say, registered)
         )
@@ -60,7 +72,7 @@ class Runtime:
             vault=vault,
             index_file=paths.index,
             store=store,
-            ledger=Ledger(paths.ledger, clock),
+            ledger=ledger,
             clock=clock,
             models=models,
             owner=Ownership(paths.locks),

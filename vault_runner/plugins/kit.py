@@ -9,6 +9,7 @@ from vault_runner.settings.fields import (
     Text,
     WebAddress,
 )
+from vault_runner.settings.options import Options
 from vault_runner.settings.problems import validated
 from vault_runner.settings.secrets import read_secret
 from vault_runner.tools.read.pdf_pages import pdf_pages
@@ -30,6 +31,7 @@ __all__ = [
     "Name",
     "Names",
     "OneOrMany",
+    "Options",
     "Paged",
     "Text",
     "WebAddress",

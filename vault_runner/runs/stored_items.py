@@ -60,7 +60,8 @@ def save_proposed(ledger: Ledger, approval: Approval, items: list[Item]) -> None
         ledger.approvals.set_items(approval.id, json.dumps(items))
         for state in ("waiting", "approved", "denied", "withdrawn"):
             if state in states:
-                return ledger.approvals.decide(approval.id, state)
+                ledger.approvals.decide(approval.id, state)
+                break
 
 
 def save_landed(ledger: Ledger, landing: Landing, items: list[Item]) -> None:

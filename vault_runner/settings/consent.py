@@ -16,6 +16,10 @@ from vault_runner.settings.settings import Settings
 _FORMAT_VERSION = 1
 
 
+def fingerprint_of(definition: str) -> str:
+    return hashlib.sha256(definition.encode()).hexdigest()
+
+
 class Reach(NamedTuple):
     """A setting that sends a variable, reads outside the vault or starts a command."""
 
@@ -35,12 +39,13 @@ class Reach(NamedTuple):
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(self.definition.encode()).hexdigest()
+        return fingerprint_of(self.definition)
 
     @property
     def refusal(self) -> str:
         return (
-            f"{self.title} {self.does}, and as it is now defined it has no consent on this machine."
+            f"{self.title} {self.does}, and as it is now defined it has no consent on this "
+            f'machine. Review it with `vault-runner consent give "{self.id}"`.'
         )
 
 
@@ -50,9 +55,16 @@ class Consents:
     They are not in the ledger, or losing that would allow whatever data.json then held.
     """
 
-    def __init__(self, file: Path, reaches_in: Callable[[Settings], Iterable[Reach]]) -> None:
+    def __init__(
+        self,
+        file: Path,
+        reaches_in: Callable[[Settings], Iterable[Reach]],
+        allowed_earlier: Callable[[], Mapping[str, str]],
+    ) -> None:
+        """`allowed_earlier` gives the consents that an older version kept elsewhere."""
         self.file = file
         self._reaches_in = reaches_in
+        self._allowed_earlier = allowed_earlier
 
     def reaches(self, settings: Settings) -> dict[str, Reach]:
         return {reach.id: reach for reach in self._reaches_in(settings)}
@@ -69,11 +81,12 @@ class Consents:
         )
         return settings
 
-    def begin(self, settings: Settings, earlier: Callable[[], Mapping[str, str]]) -> None:
-        """When this machine first opens the vault, allow what it holds and was allowed `earlier`."""
+    def begin(self, settings: Settings) -> None:
+        """When this machine first opens the vault, or first upgrades, allow what it holds."""
         if not self.file.exists():
-            found = {**self._implied(self.reaches(settings).values()), **earlier()}
-            with self._lock():
+            found = {**self._implied(self.reaches(settings).values()), **self._allowed_earlier()}
+            # On a full disk the vault still opens, and the next opening is the first.
+            with suppress(Refused), self._lock():
                 if not self.file.exists():
                     self._write(found)
 
@@ -87,11 +100,6 @@ class Consents:
             r for id, r in new.items() if id not in old or given.get(id) == old[id].fingerprint
         )
         self.set({**dict.fromkeys(old.keys() - new.keys()), **self._implied(saved)})
-
-    def allow(self, settings: Settings, id: str) -> None:
-        """Allow a reach whose whole definition the user has just given, if there is one."""
-        if reach := self.reaches(settings).get(id):
-            self.set({id: reach.fingerprint})
 
     def set(self, fingerprints: Mapping[str, str | None]) -> None:
         """None withdraws a consent."""

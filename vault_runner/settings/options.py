@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from vault_runner.settings.agents import Ceiling, ModelChoice, ModelOptions, Provider
 from vault_runner.settings.fields import (
@@ -90,3 +90,13 @@ class Options(Model):
     serve_mcp: OwnMcpServer = Field(default_factory=OwnMcpServer)
     plugins: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """Each plugin's own settings by its id, with `enabled` to switch it."""
+
+    _refusals: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    def withhold(self, refusals: dict[str, str]) -> None:
+        """Mark what lacks consent on this machine, by `kind:name`, before the options are used."""
+        self._refusals = refusals
+
+    def withheld(self, kind: str, name: str) -> str | None:
+        """Why this machine may not use that provider, project, channel, calendar or server."""
+        return self._refusals.get(f"{kind}:{name}")

@@ -9,6 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from vault_runner.errors import Invalid, Refused
+from vault_runner.settings.consent import Consents
 from vault_runner.settings.options import FORMAT_VERSION
 from vault_runner.settings.settings import Settings, read_settings
 
@@ -29,6 +30,7 @@ class SettingsStore:
         lock_file: Path,
         check_vault: Callable[[], None],
         check_save: Callable[[Settings, Settings], None],
+        consents: Consents,
     ) -> None:
         """`check_save` is given the settings before and after each save, and may refuse it."""
         self.file = file
@@ -36,8 +38,11 @@ class SettingsStore:
         self._lock = FileLock(lock_file)
         self._check_vault = check_vault
         self._check_save = check_save
+        self.consents = consents
         self._stamp = self._stamp_now()
-        self.current = read_settings(self._parse(self._bytes()))
+        first = read_settings(self._parse(self._bytes()))
+        consents.begin(first)
+        self.current = consents.applied_to(first)
 
     @property
     def is_stale(self) -> bool:
@@ -50,7 +55,7 @@ class SettingsStore:
             return
         self._stamp = stamp
         try:
-            self.current, self.problem = read_settings(self._parse(self._bytes())), None
+            self.current, self.problem = self._read(self._bytes()), None
         except Invalid as error:
             self.problem = str(error)
 
@@ -63,7 +68,7 @@ class SettingsStore:
             self._check_vault()
             before = self._bytes()
             saved = self._parse(before)
-            self.current, self.problem = read_settings(self._parse(before)), None
+            self.current, self.problem = self._read(before), None
             yield saved
             if saved == self.current.saved:
                 return
@@ -78,14 +83,14 @@ class SettingsStore:
                 raise Refused(f"{self.file} could not be saved: {error.strerror}.") from error
             if not is_saved:
                 raise Refused(f"{self.file} changed while it was being saved. Try again.")
-            self.current, self._stamp = settings, None
+            self.consents.follow_edit(self.current, settings)
+            self.current, self._stamp = self.consents.applied_to(settings), None
+
+    def _read(self, data: bytes | None) -> Settings:
+        return self.consents.applied_to(read_settings(self._parse(data)))
 
     def _stamp_now(self) -> tuple[int, ...] | None:
-        try:
-            stat = self.file.stat()
-        except OSError:
-            return ()
-        return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+        return *_stamp_of(self.file), *_stamp_of(self.consents.file)
 
     def _bytes(self) -> bytes | None:
         try:
@@ -103,6 +108,14 @@ class SettingsStore:
                 raise Invalid(f"{self.file} is gone. Restore it, or restart to begin afresh.")
             return {}
         return parse_json_object(data, str(self.file))
+
+
+def _stamp_of(file: Path) -> tuple[int, ...]:
+    try:
+        stat = file.stat()
+    except OSError:
+        return (0,)
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
 def parse_json_object(data: bytes, name: str) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from pydantic_core import core_schema
 
 from vault_runner.agent.conversation import ModelReply
-from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.faults import ProviderRefusal, RunFailed
 from vault_runner.agent.models import ollama, pricing, provider_errors
 from vault_runner.agent.models.credentials import Credentials, credentials_of
 from vault_runner.agent.models.embedded import (
@@ -55,8 +55,6 @@ class Models:
         self.rate_limit_wait = 15 * max(quick_waits, default=0)
         """For a rate limit that does not say how long it lasts. Most are by the minute."""
         self.sleep = sleep
-        self.check_endpoint: Callable[[Endpoint], None] = lambda endpoint: None
-        """Called before any of `Endpoint.variables()` is read. It raises RunFailed to refuse."""
         self._clock = clock
         self._embedded = Embedded()
         self._keys: dict[Endpoint, str | None] = {}
@@ -131,7 +129,8 @@ class Models:
         raise provider_errors.not_a_reply(endpoint, body)
 
     async def credentials(self, endpoint: Endpoint) -> Credentials:
-        self.check_endpoint(endpoint)
+        if endpoint.withheld:
+            raise ProviderRefusal(endpoint.withheld).about("key")
         if endpoint not in self._keys:
             self._keys[endpoint] = await asyncio.to_thread(endpoint.read_key)
         try:

@@ -1,7 +1,7 @@
 """Where each provider is, and which key goes to it."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -66,6 +66,8 @@ class Endpoint:
     body: dict[str, Any] = field(default_factory=dict, hash=False)
     unsaved_key: str | None = field(default=None, repr=False)
     """One that is being tested, in place of the saved one."""
+    withheld: str | None = None
+    """Why nothing may be sent to it, while it lacks consent on this machine."""
 
     @property
     def vendor(self) -> str | None:
@@ -73,10 +75,11 @@ class Endpoint:
         hosted = (id for id, preset in PRESETS.items() if preset.key_variable)
         return next((id for id in hosted if PRESETS[id].url == self.url), None)
 
-    def variables(self) -> list[str]:
-        """Every environment variable whose value a request would carry."""
-        named = VARIABLE.findall(json.dumps([self.headers, self.body]))
-        return list(dict.fromkeys(filter(None, [self.key_variable, *named])))
+    def unusual_variables(self) -> list[str]:
+        """The environment variables that a request carries, other than its vendor's own key."""
+        named = {self.key_variable, *VARIABLE.findall(json.dumps([self.headers, self.body]))}
+        usual = PRESETS[self.vendor].key_variable if self.vendor else None
+        return sorted(name for name in named if name and name != usual and not self.is_embedded)
 
     @property
     def is_embedded(self) -> bool:
@@ -98,7 +101,8 @@ class Endpoint:
 
 
 def endpoint_of(options: Options, provider_id: str) -> Endpoint:
-    return endpoint_from(provider_id, options.providers.get(provider_id) or Provider())
+    endpoint = endpoint_from(provider_id, options.providers.get(provider_id) or Provider())
+    return replace(endpoint, withheld=options.withheld("provider", provider_id))
 
 
 def endpoint_from(provider_id: str, own: Provider) -> Endpoint:

@@ -71,6 +71,8 @@ class Judge:
                 follows = "The job that it follows cannot start it. " * (each.kind == "job")
                 is_needed = each.kind in ("job", "project")
                 yield Concern("blocks" if is_needed else "warns", follows + fault)
+            elif refusal := self._settings.options.withheld(each.kind, each.name):
+                yield Concern("blocks" if each.kind == "project" else "warns", refusal)
         followed = self._settings.jobs.get(
             self._settings.ids.get((followed_by(job) or "").casefold(), "")
         )
@@ -100,6 +102,9 @@ class Judge:
 
     def _models(self, job: Job) -> Iterator[Concern]:
         first, *_ = models = persona_of(self._settings, job.agent_name).models
+        for ref in models:
+            if ref.endpoint.withheld:
+                yield Concern("blocks" if ref is first else "warns", ref.endpoint.withheld)
         # It does not block: the host may have been started with a variable that is not set here.
         if first.endpoint.needs_key and not self._has_key(first.endpoint):
             yield Concern("warns", no_key(first.endpoint))

@@ -92,7 +92,7 @@ class CalendarOperations(Operations):
         return CalendarTrial(name=name, events=len(events), text=text, problems=problems)
 
     async def _saved(self) -> NamedCalendars:
-        return NamedCalendars.of((await self._runtime.refresh()).options.plugins.get(ID, {}))
+        return NamedCalendars.of((await self._runtime.refresh()).options)
 
     async def _change(self, name: str, calendar: SavedJson | None) -> NamedCalendars:
         patch = {"plugins": {ID: {"calendars": {name: calendar}}}}

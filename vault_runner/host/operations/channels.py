@@ -141,7 +141,7 @@ class ChannelOperations(Operations):
         return Outbox(self._runtime.plugins.api_of(ID))
 
     async def _channels(self) -> Channels:
-        return Channels.of((await self._runtime.refresh()).options.plugins.get(ID, {}))
+        return Channels.of((await self._runtime.refresh()).options)
 
     async def _change(self, patch: SavedJson) -> Channels:
         await asyncio.to_thread(

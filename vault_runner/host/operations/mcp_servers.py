@@ -10,6 +10,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.host.operations.consent import ConsentOperations
 from vault_runner.host.plugin_manager import is_enabled
 from vault_runner.host.runtime import Operations
 from vault_runner.host.typed_secrets import forget_unused_secrets, keep_secrets, without_secrets
@@ -19,6 +20,7 @@ from vault_runner.plugins.mcp.pool import Pool
 from vault_runner.plugins.mcp.registry import ServerEntry, ServerRegistry, read_entries
 from vault_runner.plugins.mcp.server import VARIABLE, Server, as_object, secret_account
 from vault_runner.settings import secrets
+from vault_runner.settings.consent import fingerprint_of
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.problems import validated
 from vault_runner.settings.store import merge_patch
@@ -112,7 +114,6 @@ class McpServerOperations(Operations):
             forget_unused_secrets(deleted, servers)
 
         await asyncio.to_thread(delete)
-        await self._ledger.write(self._registry.set_consent, name, None)
         await self._runtime.refresh()
 
     async def consent(self, name: str, fingerprint: str) -> McpServerView:
@@ -120,9 +121,8 @@ class McpServerOperations(Operations):
         entry = await self._entry(name)
         if entry.server is None:
             raise Invalid(entry.error)
-        if entry.server.fingerprint != fingerprint:
-            raise Refused(f"{entry.server} has changed since it was shown. Review it again.")
-        await self._ledger.write(self._registry.set_consent, entry.name, fingerprint)
+        if entry.server.needs_consent:
+            await ConsentOperations(self._runtime).give(f"mcp:{key_of(entry.name)}", fingerprint)
         return await self.get(name)
 
     async def secret(self, variable: str) -> SecretView:
@@ -193,7 +193,7 @@ class McpServerOperations(Operations):
             state=state,
             problem=problem,
             definition=server.definition if server else "",
-            fingerprint=server.fingerprint if server else "",
+            fingerprint=fingerprint_of(server.definition) if server else "",
             secrets=[*map(_secret_view, server.variables if server else ())],
             jobs=self._jobs_of(entry.name),
             saved=entry.saved,

@@ -121,7 +121,10 @@ class ProviderOperations(Operations):
         if not model and id == settings.options.active_provider:
             model = settings.options.active_model
         self._services.models.forget_key(endpoint)
-        endpoint = replace(endpoint, unsaved_key=(key or "").strip() or None)
+        withheld = (
+            settings.options.withheld("provider", id) if endpoint.unusual_variables() else None
+        )
+        endpoint = replace(endpoint, unsaved_key=(key or "").strip() or None, withheld=withheld)
         try:
             return await try_connection(self._services, endpoint, model)
         finally:

@@ -126,7 +126,8 @@ class SourceOperations(Operations):
         return [job.name for job in self._services.settings.jobs.values() if name in job.projects]
 
     def _project(self, name: str) -> ProjectView:
-        folder, problem = self._services.settings.options.projects[name], None
+        options = self._services.settings.options
+        folder, problem = options.projects[name], options.withheld("project", name)
         try:
             project_root(name, folder)
         except Invalid as error:

@@ -14,7 +14,7 @@ from vault_runner.host.token import VARIABLE as TOKEN_VARIABLE
 from vault_runner.plugins.calendars import named
 from vault_runner.plugins.mcp.registry import read_entries
 from vault_runner.plugins.mcp.server import secret_account
-from vault_runner.plugins.notifications.channels import ID, Channels
+from vault_runner.plugins.notifications.channels import Channels
 from vault_runner.settings.secrets import place_of, read_secret, save_to_keyring
 from vault_runner.settings.settings import Settings
 
@@ -49,12 +49,12 @@ def keys_of(settings: Settings) -> Iterator[Key]:
                 at = ref.endpoint
                 needed = at.needs_key and is_used and place == 0
                 yield Key(f'provider "{at.id}"', at.key_variable, at.key_account, needed)
-    channels = Channels.of(settings.options.plugins.get(ID, {}))
+    channels = Channels.of(settings.options)
     for name in channels.channels:
         with suppress(Invalid):
             if not (channel := channels.named(name)).desktop:
                 yield Key(f'channel "{name}"', channel.url_env, channel.account(name))
-    calendars = named.NamedCalendars.of(settings.options.plugins.get(named.ID, {}))
+    calendars = named.NamedCalendars.of(settings.options)
     for name in calendars.calendars:
         with suppress(Invalid):
             calendar = calendars.named(name)

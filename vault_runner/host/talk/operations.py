@@ -22,12 +22,12 @@ from vault_runner.host.talk.fix import propose_repair
 from vault_runner.host.talk.quick_commands import quick_command
 from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.approval_views import approval_view
-from vault_runner.runs.finish.land_changes import changes_of
 from vault_runner.runs.job_state.questions import close_question, open_questions, record_answer
 from vault_runner.runs.json_views import ApprovalView, RunView, iso, obsidian_url
 from vault_runner.runs.ledger.events import ChatEntry
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.memo_keys import CHANGES_ALWAYS_ALLOWED, LAST_FIX, OpenQuestion
+from vault_runner.runs.stored_items import having, items_of_run
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.jobs import Job
 
@@ -188,7 +188,9 @@ class TalkOperations(Operations):
             message=attempt.message,
             run_id=attempt.run_id,
             dry_run_id=attempt.proof_id,
-            approval=approval_view(attempt.approval, settings.zone) if attempt.approval else None,
+            approval=approval_view(self._ledger, attempt.approval, settings.zone)
+            if attempt.approval
+            else None,
         )
 
     async def revert_fix(self, id: str) -> dict[str, Any]:
@@ -237,12 +239,16 @@ class TalkOperations(Operations):
 
     def _approvals(self, run_id: str) -> list[ApprovalView]:
         zone = self._services.settings.zone
-        return [approval_view(each, zone) for each in self._ledger.approvals.of_run(run_id)]
+        return [
+            approval_view(self._ledger, each, zone)
+            for each in self._ledger.approvals.of_run(run_id)
+        ]
 
     def _message(self, message: ChatEntry) -> ChatMessage:
         run = self._ledger.runs.get(message.run_id) if message.run_id else None
-        landed = changes_of(self._ledger, run.id) if run else []
-        paths = [change.target for changes in landed for change in changes if change.target]
+        landed = having(items_of_run(self._ledger, run.id), "landed") if run else []
+        changed = dict.fromkeys(path for item in landed for path in item["paths"])
+        paths = [path for path in changed if (self._services.vault.root / path).exists()]
         return ChatMessage(
             seq=message.seq,
             at=iso(message.at, self._services.settings.zone),

@@ -78,7 +78,7 @@ class Calendars(Plugin):
 
     @property
     def _saved(self) -> NamedCalendars:
-        return NamedCalendars.of(self._api.settings)
+        return NamedCalendars.of(self._api.vault_settings.options)
 
     def _has_any(self, context: ToolContext) -> bool:
         return bool(self._names_for(context)) or context.index.may_have(".ics")

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from vault_runner.plugins import Invalid, NotFound, RunFailed
 from vault_runner.plugins.download import DownloadLimits, download, is_web_address
-from vault_runner.plugins.kit import BlankIsUnset, Model, Text, read_secret, validated
+from vault_runner.plugins.kit import BlankIsUnset, Model, Options, Text, read_secret, validated
 
 if TYPE_CHECKING:
     from httpx2 import URL
@@ -52,9 +51,13 @@ class NamedCalendars(Model):
 
     calendars: dict[str, Any] = Field(default_factory=dict)
 
+    _options: Options = PrivateAttr()
+
     @classmethod
-    def of(cls, saved: Mapping[str, Any]) -> Self:
-        return validated(cls, dict(saved), f"The setting plugins.{ID}")
+    def of(cls, options: Options) -> Self:
+        found = validated(cls, options.plugins.get(ID, {}), f"The setting plugins.{ID}")
+        found._options = options
+        return found
 
     def spelling(self, name: str) -> str | None:
         """The name as it is saved, whatever its case."""
@@ -70,6 +73,8 @@ class NamedCalendars(Model):
     def address_of(self, name: str) -> URL:
         """Read it from the environment or the keyring. This can block."""
         calendar = self.named(name)
+        if refusal := self._options.withheld("calendar", name):
+            raise Invalid(refusal)
         if address := read_secret(calendar.account(name), calendar.url_env):
             return web_address(address, name)
         way_out = (

@@ -10,8 +10,6 @@ from vault_runner.plugins.kit import validated
 from vault_runner.plugins.mcp.names import key_of
 from vault_runner.plugins.mcp.server import Server
 
-_CONSENT = "consent"
-
 
 class ServerEntry(NamedTuple):
     name: str
@@ -52,11 +50,7 @@ class ServerRegistry:
         return read_entries(self._api.vault_settings.options.mcp_servers)
 
     def lacks_consent(self, server: Server) -> bool:
-        given = self._api.recall(_CONSENT) or {}
-        return server.needs_consent and given.get(key_of(server.name)) != server.fingerprint
-
-    def set_consent(self, name: str, fingerprint: str | None) -> None:
-        self._api.update(_CONSENT, lambda given: (given or {}) | {key_of(name): fingerprint})
+        return bool(self._api.vault_settings.options.withheld("mcp", key_of(server.name)))
 
     def usable(self, name: str, even_if_off: bool = False) -> Server:
         """The server as it is defined now. Raises RunFailed if it may not be used."""

@@ -1,6 +1,5 @@
 """One entry of `mcpServers`."""
 
-import hashlib
 import json
 import os
 import re
@@ -104,10 +103,6 @@ class Server(Model):
         return "\n".join(
             f"{key}: {json.dumps(part, sort_keys=True)}" for key, part in parts if part
         )
-
-    @property
-    def fingerprint(self) -> str:
-        return hashlib.sha256(self.definition.encode()).hexdigest()
 
     def secrets(self) -> dict[str, str]:
         """Read the server's secrets, by variable name. This can block on the keyring."""

@@ -12,12 +12,16 @@ from vault_runner.plugins.notifications.outbox import Outbox, problem_of
 class Notifications(Plugin):
     async def load(self, api: PluginApi) -> None:
         self._api = api
-        self._channels = Channels.of(api.settings)
+        Channels.of(api.vault_settings.options)  # faulty settings keep the plugin from loading
         self._outbox = Outbox(api)
         api.on("run_finished", self._announce)
         api.on("alert", self._announce)
         api.on("tick", self._retry)
         api.add_tool_source(self._tools)
+
+    @property
+    def _channels(self) -> Channels:
+        return Channels.of(self._api.vault_settings.options)
 
     async def check(self) -> list[str]:
         # A job's failed deliveries reach `doctor` through its card.

@@ -1,12 +1,19 @@
 """Channels as they are saved. A channel's URL is a secret, and is never among the settings."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from vault_runner.plugins import Invalid, Job, NotFound
-from vault_runner.plugins.kit import BlankIsUnset, Model, Names, Text, read_secret, validated
+from vault_runner.plugins.kit import (
+    BlankIsUnset,
+    Model,
+    Names,
+    Options,
+    Text,
+    read_secret,
+    validated,
+)
 
 ID = "notifications"
 
@@ -53,9 +60,13 @@ class Channels(Model):
     default: Names = ()
     """For alerts about the whole vault, and for jobs that name no channel."""
 
+    _options: Options = PrivateAttr()
+
     @classmethod
-    def of(cls, saved: Mapping[str, Any]) -> Self:
-        return validated(cls, dict(saved), f"The setting plugins.{ID}")
+    def of(cls, options: Options) -> Self:
+        found = validated(cls, options.plugins.get(ID, {}), f"The setting plugins.{ID}")
+        found._options = options
+        return found
 
     def named(self, name: str) -> Channel:
         if name not in self.channels:
@@ -65,14 +76,20 @@ class Channels(Model):
             Channel, {"url": saved} if isinstance(saved, str) else saved, f'Channel "{name}"'
         )
 
+    def url_of(self, name: str) -> str:
+        """This can block."""
+        if refusal := self._options.withheld("channel", name):
+            raise Invalid(refusal)
+        return self.named(name).read_url(name)
+
     def names_for(self, job: Job | None) -> list[str]:
         return list(dict.fromkeys((job and job.notify.channels) or self.default))
 
     def problem_with(self, name: str) -> str | None:
         """Why nothing can be sent to it, as far as that shows without sending. This can block."""
         try:
-            if not (channel := self.named(name)).desktop:
-                channel.read_url(name)
+            if not self.named(name).desktop:
+                self.url_of(name)
         except Invalid as error:
             return str(error)
         return None

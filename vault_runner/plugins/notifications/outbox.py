@@ -109,7 +109,7 @@ class Outbox:
         if delivery is None:
             return True
         name = delivery["channel"]
-        error = await send(Channels.of(self._api.settings), name, delivery["notice"])
+        error = await send(Channels.of(self._api.vault_settings.options), name, delivery["notice"])
         delivery["error"] = error
 
         def record(kept: Deliveries) -> Deliveries:

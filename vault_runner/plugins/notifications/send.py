@@ -60,12 +60,11 @@ async def send(channels: Channels, name: str, notice: Notice) -> str | None:
 
 
 def _deliver(channels: Channels, name: str, notice: Notice) -> None:
-    channel = channels.named(name)
-    if channel.desktop:
+    if channels.named(name).desktop:
         return show(notice, SEND_SECONDS)
     from apprise import Apprise, NotifyFormat
 
-    service = service_at(channel.read_url(name))
+    service = service_at(channels.url_of(name))
     title, text, link = notice["title"], notice["text"], notice["link"]
     is_plain = service.resolve_format(NotifyFormat.TEXT) == NotifyFormat.TEXT
     if is_plain and str(service.service_name) in _RENDER_MARKDOWN:

@@ -32,6 +32,8 @@ class Projects(Plugin):
         return ProjectTools(roots).all()
 
     def _root(self, name: str) -> Path:
+        if refusal := self._api.vault_settings.options.withheld("project", name):
+            raise RunFailed(refusal)
         try:
             root = project_root(name, self._api.vault_settings.options.projects[name])
             Git(root).is_in_a_repository()  # fails if git is missing, or distrusts the folder

@@ -30,7 +30,8 @@ def reopen(services: Services, landing: Landing, changes: ChangeSet, why: str) -
         return stored.numbers(i for i in items if paths & set(i["paths"])) & set(changes.items)
 
     if landing.state == "landing" and ledger.runs.get(run_id).to_land:
-        return unwritable(services, run_id, why)
+        unwritable(services, run_id, why)
+        return
     ledger.events.step(run_id, "error", why)
     if landing.state == "landing":
         for approval in ledger.approvals.of_run(run_id):

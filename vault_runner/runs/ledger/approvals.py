@@ -57,8 +57,8 @@ class Approval(NamedTuple):
 
 
 # A change set is left in the file until it is asked for.
-_APPROVALS = """SELECT id, run_id, job_id, kind, summary, reason, iif(kind = 'changes', '', payload),
-    token, state, result, created_at FROM approvals"""
+_APPROVALS = """SELECT id, run_id, job_id, kind, summary, reason,
+    iif(kind = 'changes', '', payload), token, state, result, created_at FROM approvals"""
 
 
 class Approvals(LedgerTable):

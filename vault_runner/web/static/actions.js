@@ -92,7 +92,8 @@ async function call(source, action, form, target) {
     if (target) settlingWhatMoves(() => (target.innerHTML = result));
     empty?.(target?.querySelector("form"));
     target?.querySelector("[autofocus]")?.focus();
-    if (action.done) notice({ message: action.done });
+    if (result?.failed && result.result) notice({ message: result.result }, "error");
+    else if (action.done) notice({ message: action.done });
     const fold = form?.closest("details.add");
     fold?.removeAttribute("open");
     fold?.querySelector("summary").focus();
