@@ -21,7 +21,7 @@ async def stored(vault, model, clock, open_host):
 
 async def test_jobs_history_notes_and_spend_are_all_there(stored):
     assert [(job["id"], job["state"]) for job in await stored.jobs.list()] == [
-        ("tidy", "healthy"),
+        ("tidy", "needs_you"),
         ("poll", "retrying"),
         ("deploy", "errors"),
     ]

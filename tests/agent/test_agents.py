@@ -187,5 +187,5 @@ async def test_jobs_follow_a_renamed_agent_and_hold_on_to_it(vault, host):
     vault.add_job(agentName="Librarian")
     await host.agents.change("librarian", {"name": "Keeper"})
     assert vault.settings["scheduledJobs"][0]["agentName"] == "Keeper"
-    with pytest.raises(Refused, match="runs Brief"):
+    with pytest.raises(Refused, match='used by job "Brief"'):
         await host.agents.delete("Keeper")

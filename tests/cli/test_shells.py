@@ -42,7 +42,7 @@ def test_piped_output_keeps_its_characters(vault, model, shell):
     printed = shell("run", "brief")
     assert f"Answer: {WORDS}" in printed
     assert f"+Note: {WORDS}" in printed
-    assert WORDS in shell("run", WORDS, status=1)
+    assert WORDS in shell("run", WORDS, status=2)
 
 
 def test_piped_input_is_utf8(vault, model, shell):

@@ -20,7 +20,7 @@ def load(name):
 
 @dataclass
 class Case:
-    """Patterns are regular expressions that ignore case. A file that is not named must not change."""
+    """Patterns are regular expressions that ignore case. Only the named files may change."""
 
     name: str
     recipe: str

@@ -1,4 +1,4 @@
-"""`python -m tests.evaluation.drafting --provider ID --model NAME`: how well a real model drafts jobs.
+"""`python -m tests.evaluation.drafting --provider ID --model NAME`: how well it drafts jobs.
 
 Each phrasing is drafted once, in a copy of the sample vault, on Monday 2026-10-12 at 08:00 in
 Berlin. Its timing is right if our scheduler gives the draft the expected next fire times. The

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.support.model import call, calls, tool_call
-from tests.support.vaults import MANUAL
+from tests.support.vaults import MANUAL, consent_to_all
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links or a shell")
 HIDDEN = (".env", "src/.secrets/key.txt", "build/out.txt", "src/debug.log")
@@ -185,6 +185,7 @@ async def test_a_subfolder_of_a_repository_shows_only_itself(use, repo, vault):
     repo.commit("Both")
     repo.write({"top.txt": "hush 2\n", "src/app.py": "third\n"})
     vault.configure(projects={"code": str(repo.root / "src")})
+    await consent_to_all(host)
     shown = await all_that_shows(use)
     assert shown.startswith("Files: 1\napp.py\n")
     assert all(text in shown for text in ("Files: M app.py", "+second", "+third", "b/app.py"))
@@ -196,12 +197,14 @@ async def test_a_folder_that_is_no_repository_works(use, tmp_path, repo, vault, 
     folder = repo.root / "build" / "copy" if ignored_from_above else tmp_path / "copy"
     shutil.copytree(repo.root, folder, ignore=shutil.ignore_patterns(".git", "copy"))
     vault.configure(projects={"code": str(folder)})
+    await consent_to_all(host)
     assert await use("list_project_files") == "Files: 1\nsrc/app.py"
     assert "has no history" in await use("git_log")
 
 
 async def test_a_missing_folder_fails_the_run_before_any_model_call(vault, host, model, tmp_path):
     vault.configure(projects={"code": str(tmp_path / "gone")})
+    await consent_to_all(host)
     vault.add_job(projects=["code"])
     await host.run_job("Brief")
     assert "is not a folder on this machine" in vault.run_notes()[0].content

@@ -1,6 +1,6 @@
 """A vault on disk to stage and land changes in, for the tests of both."""
 
-from vault_runner.vault.changes.landing import land
+from tests.support.landing import land
 from vault_runner.vault.changes.staging import Staging, WriteRules
 from vault_runner.vault.vault import Vault
 

@@ -99,3 +99,9 @@ class MemoryKeyring(KeyringBackend):
     def delete_password(self, service, username):
         if self.secrets.pop((service, username), None) is None:
             raise PasswordDeleteError
+
+
+async def consent_to_all(host):
+    """As a user does after editing data.json by hand, while a host has it open."""
+    for each in await host.consent.list():
+        await host.consent.give(each["id"], each["fingerprint"])

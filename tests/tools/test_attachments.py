@@ -9,7 +9,7 @@ import pytest
 from tests.support.pdfs import PICTURE, pdf
 from tests.support.site import Site
 from tests.support.tool_calls import ToolCalls
-from vault_runner.errors import Refused
+from vault_runner.errors import Invalid, Refused
 from vault_runner.formats import pdf as pdf_format
 from vault_runner.tools.base import Nothing
 from vault_runner.vault.index import index, pdfs
@@ -43,7 +43,7 @@ async def test_each_page_comes_under_a_link_that_cites_it(files):
     )
     for cited in ("[[Lease.pdf#page=3]]", "Inbox/Lease.pdf#page=3", "![[Lease.pdf#page=3|p. 3]]"):
         assert await files.call("read_note", path=cited) == f"PDF, 3 pages.\n\n{last}"
-    with pytest.raises(ValueError, match="Its last is page 3"):
+    with pytest.raises(Invalid, match="Its last is page 3"):
         await files.call("read_note", path="Lease.pdf", page=4)
 
 

@@ -51,7 +51,7 @@ async def listed(context, name, **arguments):
 
 def test_the_tools_only_read_and_have_plain_schemas():
     assert {(tool.tool_class, tool.risk) for tool in READ_TOOLS} == {("vault", "read")}
-    assert "anyOf" not in json.dumps([tool.parameters for tool in READ_TOOLS])
+    assert "anyOf" not in json.dumps([tool.brief_parameters for tool in READ_TOOLS])
 
 
 @pytest.mark.parametrize("name", ["Work/Plan.md", "work/plan", "Plan", "[[Plan#Top|the plan]]"])

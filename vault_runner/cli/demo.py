@@ -1,16 +1,13 @@
 """The command that tries Vault Runner on a copy of the sample vault."""
 
-import asyncio
 import os
 import tempfile
-import threading
-from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
 from vault_runner.cli.command import CliContext, GivenPath, local_command
-from vault_runner.cli.output import Output
+from vault_runner.cli.providers import fetch_embedded_model
 from vault_runner.cli.run import with_progress
 from vault_runner.errors import Refused
 
@@ -44,7 +41,7 @@ async def demo(cli: CliContext, folder: Path | None, provider: str, model: str |
             provider = (await host.providers.save("custom", {"baseUrl": provider}))["id"]
         chosen = await host.providers.use(provider, model)
         if not chosen["url"]:
-            await _prepare(out, chosen["model"] or "")
+            await fetch_embedded_model(host, out)
         job = await host.setup.miss_a_slot()
         out.text(
             f'"{job}" missed its last slot, so the scheduler catches it up, on {chosen["model"]}.'
@@ -59,34 +56,3 @@ async def demo(cli: CliContext, folder: Path | None, provider: str, model: str |
         f'To see the page: vault-runner serve --vault "{host.vault.root}"',
     )
     return int(run["status"] != "ok")
-
-
-async def _prepare(out: Output, model: str) -> None:
-    from vault_runner.agent.models.embedded.preparation import prepare, work_left
-
-    work = await asyncio.to_thread(work_left, model)
-    if work.download_bytes:
-        out.text(f"Downloading {model} from Hugging Face, once: {_size(work.download_bytes)}.")
-    if work.convert_bytes:
-        out.text(f"Converting its {_size(work.convert_bytes)} of weights for llama.cpp, once.")
-    ended = threading.Event()
-    with ExitStack() as bar:
-        shown, report = None, None
-
-        def progress(stage: str, done: int, total: int) -> None:
-            nonlocal shown, report
-            if ended.is_set():  # Ctrl-C does not reach a thread
-                raise Refused(f'Model "{model}" was not prepared, as the demo was stopped.')
-            if report is None or stage != shown:
-                bar.close()
-                shown, report = stage, bar.enter_context(out.progress(stage.title(), in_bytes=True))
-            report(done, total)
-
-        try:
-            await asyncio.to_thread(prepare, model, progress)
-        finally:
-            ended.set()
-
-
-def _size(count: int) -> str:
-    return f"{count / 1e9:.1f} GB"

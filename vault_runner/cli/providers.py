@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import click
@@ -13,6 +14,7 @@ from vault_runner.cli.patches import model_choices, patch_of
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
+    from vault_runner.host.operations.embedded import ModelDownload
     from vault_runner.host.operations.providers import ProviderView
 
 
@@ -62,6 +64,20 @@ async def providers(host: Host, out: Output) -> None:
     help="Dollars per million tokens.",
 )
 @click.option("--tools/--no-tools", default=None, help="Whether its models can call tools.")
+@click.option("--images/--no-images", default=None, help="Whether its models take images.")
+@click.option(
+    "--api",
+    type=click.Choice(["chat", "responses", "anthropic"]),
+    help="Its protocol: Chat Completions, Responses or Messages.",
+)
+@click.option("--context-size", type=int, metavar="TOKENS", help="How much its models can take.")
+@click.option(
+    "--header",
+    type=(str, str),
+    multiple=True,
+    metavar="NAME VALUE",
+    help="Sent with every request. Write a secret as ${VARIABLE}.",
+)
 @host_command
 async def add(
     host: Host,
@@ -71,11 +87,51 @@ async def add(
     key_env: str | None,
     price: tuple[tuple[str, float, float], ...],
     tools: bool | None,
+    images: bool | None,
+    api: str | None,
+    context_size: int | None,
+    header: tuple[tuple[str, str], ...],
 ) -> None:
     """Add a provider, or change one."""
     prices = {model: {"input": input, "output": output} for model, input, output in price} or None
-    patch = patch_of({"baseUrl": url, "apiKeyEnv": key_env, "prices": prices, "tools": tools})
-    out.result(await host.providers.save(id, patch), f'Saved provider "{id}".')
+    keys = {"baseUrl": url, "apiKeyEnv": key_env, "prices": prices, "tools": tools, "api": api}
+    more = {"images": images, "contextSize": context_size, "headers": dict(header) or None}
+    out.result(await host.providers.save(id, patch_of(keys | more)), f'Saved provider "{id}".')
+
+
+@providers.command()
+@click.argument("id")
+@click.argument("model", required=False)
+@host_command
+async def test(host: Host, out: Output, id: str, model: str | None) -> int:
+    """Try a provider with one tiny tool-calling turn, and say which part fails."""
+    report = await host.providers.test(id, model)
+    part = f"Failed at the {report['failed']}. " if report["failed"] else ""
+    out.result(report, part + report["message"])
+    return int(not report["ok"])
+
+
+@providers.command()
+@host_command
+async def download(host: Host, out: Output) -> None:
+    """Fetch the embedded model now, instead of in its first run."""
+    fetched = await fetch_embedded_model(host, out)
+    out.result(fetched, f"{fetched['model']} is {fetched['stage']}.")
+
+
+async def fetch_embedded_model(host: Host, out: Output) -> ModelDownload:
+    with ExitStack() as bar:
+        shown, report = None, None
+
+        def progress(stage: str, done: int, total: int) -> None:
+            nonlocal shown, report
+            if report is None or stage != shown:
+                bar.close()
+                out.text(f"{stage.title()} the model, once: {total / 1e9:.1f} GB.")
+                shown, report = stage, bar.enter_context(out.progress(stage.title(), in_bytes=True))
+            report(done, total)
+
+        return await host.embedded.fetch(progress=progress)
 
 
 @providers.command()
@@ -120,7 +176,7 @@ async def retry(host: Host, out: Output) -> None:
 @click.argument("id")
 @host_command
 async def delete(host: Host, out: Output, id: str) -> None:
-    """Remove a provider from the settings."""
+    """Remove a provider from the settings, with its saved key."""
     await host.providers.delete(id)
     out.result({"deleted": id}, f'Removed provider "{id}".')
 

@@ -13,6 +13,7 @@ _CLASSES = {
     "costs": "operations.costs:CostOperations",
     "curtis": "curtis.operations:CurtisOperations",
     "doctor": "operations.doctor:DoctorOperations",
+    "embedded": "operations.embedded:EmbeddedOperations",
     "jobs": "jobs.operations:JobOperations",
     "mcp_servers": "operations.mcp_servers:McpServerOperations",
     "notes": "operations.notes:NoteOperations",

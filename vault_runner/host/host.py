@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from vault_runner.host.operations.consent import ConsentOperations
     from vault_runner.host.operations.costs import CostOperations
     from vault_runner.host.operations.doctor import DoctorOperations
+    from vault_runner.host.operations.embedded import EmbeddedOperations
     from vault_runner.host.operations.mcp_servers import McpServerOperations
     from vault_runner.host.operations.notes import NoteOperations
     from vault_runner.host.operations.page import PageOperations
@@ -77,6 +78,7 @@ class Host:
     costs: _Group[CostOperations] = _Group()
     curtis: _Group[CurtisOperations] = _Group()
     doctor: _Group[DoctorOperations] = _Group()
+    embedded: _Group[EmbeddedOperations] = _Group()
     jobs: _Group[JobOperations] = _Group()
     mcp_servers: _Group[McpServerOperations] = _Group()
     notes: _Group[NoteOperations] = _Group()

@@ -146,3 +146,9 @@ def _key(settings: Settings, kind: Kind, name: str) -> str:
 
             return key_of(name)
     return name
+
+
+def refuse_if_taken(name: str, taken: Iterable[str], key: str = "name") -> None:
+    """Call this before an add."""
+    if name.casefold() in map(str.casefold, taken):
+        raise Invalid(f'That name is taken: there is a "{name}" already.', {key: "is taken"})

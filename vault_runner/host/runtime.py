@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -82,6 +82,9 @@ class Runtime:
         )
         self.linked_paths: dict[str, str | None] = {}
         """Where each note that a job links to was last found."""
+        self.progress_count = 0
+        """Goes up as work that is not in the ledger goes on, so that open pages follow it."""
+        self._chores: set[asyncio.Task[None]] = set()
         self._synced: Settings | None = None
         self._refreshing = asyncio.Lock()
 
@@ -157,6 +160,12 @@ class Runtime:
         job = self.services.settings.jobs.get(job_id or "")
         self.plugins.emit(Event("alert", job, alerts=(message,)))
 
+    def in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Start work that outlasts its request, and ends when the host does."""
+        self._chores.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._chores.discard)
+        return task
+
     async def idle(self) -> None:
         """Wait until this process's runs have ended and been announced."""
         while busy := [*self.running, *self.plugins.background_tasks]:
@@ -164,6 +173,8 @@ class Runtime:
             await asyncio.sleep(0)  # their callbacks may start what was waiting for a worker
 
     async def close(self) -> None:
+        for task in self._chores:
+            task.cancel()
         try:
             self.services.close_index()
             if "runner" in vars(self):

@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NotRequired
+from typing import Any, Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.jobs import Job
-from vault_runner.vault.changes.item_list import list_items
-
-if TYPE_CHECKING:
-    from vault_runner.vault.changes.change_set import ChangeSet
-    from vault_runner.vault.changes.clash import Clash
 
 ApprovalKind = Literal["changes", "tool", "new_job", "job_change", "job_deletion"]
 
@@ -41,18 +35,6 @@ class ApprovalRequest(NamedTuple):
     payload: str
     items: str = ""
     """For changes to notes: their items, as JSON."""
-
-    @classmethod
-    def for_changes(
-        cls, changes: ChangeSet, reason: str, clashes: Mapping[int, Clash] | None = None
-    ) -> ApprovalRequest:
-        """It makes the diffs, and so blocks."""
-        items = list_items(changes.steps, "waiting")
-        for item in items:
-            if clashes and item["number"] in clashes:
-                item["clash"] = clashes[item["number"]].lines
-        summary = changes.proposal() if items[1:] else items[0]["words"]
-        return cls("changes", summary, reason, changes.dumps(), json.dumps(items))
 
     @classmethod
     def for_tool(cls, call: HeldToolCall) -> ApprovalRequest:

@@ -10,7 +10,7 @@ from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.stored_items import having, proposed_items
 from vault_runner.tools.base import is_failure
-from vault_runner.vault.changes.item_list import Item
+from vault_runner.vault.changes.item import Item
 
 
 def job_diff(sides: Mapping[str, Any]) -> str:

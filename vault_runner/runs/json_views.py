@@ -13,7 +13,7 @@ from vault_runner.runs.ledger.events import LogEntry
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.states import Aftermath, Purpose, Status, Trigger
 from vault_runner.tools.base import is_failure
-from vault_runner.vault.changes.item_list import Item
+from vault_runner.vault.changes.item import Item
 
 
 class RunView(TypedDict):

@@ -1,14 +1,29 @@
 """The items of a run's approvals and landings, as the ledger holds them. It blocks."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import cast
 
+from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.landings import Landing
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.item_list import Item, ItemState, list_items
+from vault_runner.vault.changes.clash import Clash
+from vault_runner.vault.changes.item import Item, ItemState
+from vault_runner.vault.changes.item_list import list_items
+
+
+def proposal_of(
+    changes: ChangeSet, reason: str, clashes: Mapping[int, Clash] | None = None
+) -> ApprovalRequest:
+    """The request to approve `changes`. It makes their diffs."""
+    items = list_items(changes.steps, "waiting")
+    for item in items:
+        if clashes and item["number"] in clashes:
+            item["clash"] = clashes[item["number"]].lines
+    summary = changes.proposal() if items[1:] else items[0]["words"]
+    return ApprovalRequest("changes", summary, reason, changes.dumps(), json.dumps(items))
 
 
 def proposed_items(ledger: Ledger, approval: Approval) -> list[Item]:

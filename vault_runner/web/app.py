@@ -1,9 +1,11 @@
 """The page, the API and /mcp as one application, behind the guard."""
 
+import re
 import sqlite3
 from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import unquote
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -14,7 +16,7 @@ from starlette.types import ASGIApp
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.host.host import Host
 from vault_runner.web.api.endpoints import add_api
-from vault_runner.web.api.responses import failure_reply, status_of
+from vault_runner.web.api.responses import failure_reply, json_reply, status_of
 from vault_runner.web.guard import Guard
 from vault_runner.web.pages.fragments import add_fragments
 from vault_runner.web.pages.templating import Pages
@@ -46,6 +48,11 @@ def build_app(host: Host, token: str, names: Collection[str], mcp: ASGIApp) -> A
         if not (is_script or request.scope["path"].startswith("/api/")):
             return pages.failure(status, message)
         reply = failure_reply(status, message, fields)
+        if view := request.headers.get("x-view"):  # the page's own script asks
+            job_id = unquote(job[1]) if (job := re.match(r"/jobs/([^/]+)", view)) else None
+            linked = {key: pages.advice(text, job_id) for key, text in fields.items()}
+            shown = {"html": pages.advice(message, job_id), "fields_html": linked}
+            reply = json_reply({"error": message, "fields": fields} | shown, status)
         reply.headers.update(getattr(error, "headers", None) or {})
         return reply
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.model import Http, call, completion, error, say, tool_call
 from tests.support.providers import APIS
+from tests.support.vaults import consent_to_all
 
 HOSTED = ["openai", "anthropic", "gemini", "openrouter", "groq", "mistral", "deepseek"]
 READ = completion(
@@ -136,11 +137,12 @@ async def test_a_jobs_options_win_over_its_agents_and_those_over_the_vaults(
 
 @pytest.mark.parametrize("api", APIS)
 async def test_extra_headers_and_fields_take_secrets_from_variables(
-    api, own_server, run_job, monkeypatch
+    api, own_server, run_job, host, monkeypatch
 ):
     monkeypatch.setenv("TEAM", "s3cret-team")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "not-for-this-address")
     server = own_server(api, headers={"X-Team": "${TEAM}"}, body={"route": {"by": ["${TEAM}"]}})
+    await consent_to_all(host)
     server.script(error(400, "Team s3cret-team may not use this model"))
     run = await run_job()
     [request] = server.requests

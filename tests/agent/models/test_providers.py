@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.vaults import consent_to_all
 from vault_runner.agent.conversation import Tokens
 from vault_runner.agent.models.pricing import cost_of
 from vault_runner.agent.models.providers import PRESETS, ModelRef, endpoint_of
@@ -18,6 +19,7 @@ async def test_openai_variables_never_reach_another_address(vault, model, host, 
     }
     for provider in providers:
         vault.configure(providers=providers, activeProvider=provider)
+        await consent_to_all(host)
         await host.chat("Hello")
     assert [request.headers.get("authorization") for request in model.requests] == [
         "Bearer right",

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.model import call, calls, error, tool_call
 from vault_runner.errors import Invalid, Refused
-from vault_runner.runs.finish import land_changes
+from vault_runner.vault.changes.journal import Journal
 
 EDITS = json.loads((Path(__file__).parents[2] / "cases/edits.json").read_text())
 
@@ -101,8 +101,9 @@ async def test_approval_rechecks_the_files(vault, host, editing):
         await host.approvals.approve(approval["id"])
     with pytest.raises(Invalid, match="always"):
         await host.approvals.approve(approval["id"], always=True)
-    assert vault.read("n.md") is None
-    assert await host.approvals.list() == [approval]
+    assert (vault.read("a.md"), vault.read("n.md")) == ("uno\n\ntwo\n\nthree\n", "new\n")
+    [still] = await host.approvals.list()
+    assert [item["state"] for item in still["items"]] == ["waiting", "approved"]
 
 
 async def test_changes_none_neither_offers_nor_runs_write_tools(vault, model, host, editing):
@@ -234,20 +235,14 @@ async def test_no_model_can_tick_a_box(vault, model, host, editing):
 async def test_a_landing_cut_short_is_finished_with_its_note(
     vault, open_host, editing, monkeypatch
 ):
-    real_land = land_changes.land
-
-    def fail_once_planned(vault, changes, record, linking_to):
-        def record_then_fail(plan):
-            record(plan)
-            raise OSError(28, "No space left on device")
-
-        return real_land(vault, changes, record_then_fail, linking_to)
+    def fail(journal):
+        raise OSError(28, "No space left on device")
 
     vault.add_job()
-    monkeypatch.setattr(land_changes, "land", fail_once_planned)
-    async with open_host() as host:
-        assert "No space left" in (await host.run_job("brief"))["trouble"]
-    monkeypatch.setattr(land_changes, "land", real_land)
+    with monkeypatch.context() as patched:
+        patched.setattr(Journal, "finish", fail)
+        async with open_host() as host:
+            assert "No space left" in (await host.run_job("brief"))["trouble"]
     async with open_host():
         assert vault.read("n.md") == "new\n"
         assert "Created [[n]]" in vault.run_notes()[0].content

@@ -164,9 +164,9 @@ async def test_two_runs_that_append_the_same_line_give_two(vault, model, host):
     ids = [await proposed(host, vault, model, append("n", "- coffee 3")) for _ in range(2)]
     runs = [(await host.approvals.approve(id))["run_id"] for id in ids]
     assert vault.read("n.md") == "- tea 2\n- coffee 3\n- coffee 3\n"
-    await host.runs.undo(runs[0])
-    assert vault.read("n.md") == "- tea 2\n- coffee 3\n"
     await host.runs.undo(runs[1])
+    assert vault.read("n.md") == "- tea 2\n- coffee 3\n"
+    await host.runs.undo(runs[0])
     assert vault.read("n.md") == "- tea 2\n"
 
 

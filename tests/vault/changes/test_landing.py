@@ -11,10 +11,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.landing import land, resume
 from tests.support.staged_vault import StagedVault
 from vault_runner.errors import VaultRunnerError
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.landing import Clash, land, resume
+from vault_runner.vault.changes.clash import Clash
 from vault_runner.vault.changes.merge import merge
 from vault_runner.vault.changes.steps import Change
 from vault_runner.vault.vault import Vault
@@ -32,7 +33,7 @@ DOOMED = """
 import os, sys
 from pathlib import Path
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.landing import land
+from tests.support.landing import land
 from vault_runner.vault.vault import Vault
 
 root, plan, changes, left = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4])

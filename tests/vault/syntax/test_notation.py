@@ -4,7 +4,7 @@ import pytest
 
 from vault_runner.errors import Invalid
 from vault_runner.vault.changes.relink import Move
-from vault_runner.vault.file_kinds import check_is_text, check_names_a_note
+from vault_runner.vault.file_kinds import check_names_a_note, why_not_text
 from vault_runner.vault.syntax.file_links import canvas_text
 from vault_runner.vault.syntax.links import find_links
 from vault_runner.vault.syntax.markdown import Reading
@@ -83,7 +83,6 @@ def test_a_value_that_does_not_fit_a_declared_type_is_refused(kind):
 
 
 def test_other_files_are_named_for_what_they_are():
-    with pytest.raises(Invalid, match="is an image"):
-        check_is_text("a.PNG")
+    assert "is an image" in why_not_text("a.PNG")
     with pytest.raises(Invalid, match="would be a base"):
         check_names_a_note("X.base")

@@ -10,7 +10,7 @@ from vault_runner.runs.approval_views import approval_view
 from vault_runner.runs.finish.decide_approval import approve, deny
 from vault_runner.runs.finish.stray_boxes import defer_to_note
 from vault_runner.runs.json_views import ApprovalView
-from vault_runner.vault.changes.item_list import Choice
+from vault_runner.vault.changes.item import Choice
 
 
 class ApprovalOperations(Operations):

@@ -9,6 +9,7 @@ from secrets import token_hex
 from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.host.references import refuse_if_taken
 from vault_runner.host.runtime import Operations
 from vault_runner.plugins.calendars.named import ID, NamedCalendar, NamedCalendars, web_address
 from vault_runner.plugins.calendars.reading import gather
@@ -43,10 +44,14 @@ class CalendarOperations(Operations):
         return await asyncio.to_thread(lambda: [_view(saved, name) for name in saved.calendars])
 
     async def save(
-        self, name: str, url: str | None = None, url_env: str | None = None
+        self, name: str, url: str | None = None, url_env: str | None = None, new: bool = False
     ) -> CalendarView:
-        """Add a calendar, or change one. Give `url`, which is kept as a secret, or `url_env`."""
+        """Add a calendar, or change one. Give `url`, which is kept as a secret, or `url_env`.
+
+        With `new`, a name that is taken is refused.
+        """
         saved = await self._saved()
+        refuse_if_taken(name.strip(), saved.calendars if new else ())
         name = saved.spelling(name) or name.strip()
         if not (0 < len(name) <= 60 and name.isprintable()) or set(name) & set('/\\:"'):
             fault = 'is up to 60 characters, with none of / \\ : "'

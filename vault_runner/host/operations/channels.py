@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.plugin_threads import daemon_threads
+from vault_runner.host.references import refuse_if_taken
 from vault_runner.host.runtime import Operations
 from vault_runner.plugins.notifications.channels import ID, Channel, Channels
 from vault_runner.plugins.notifications.notices import notice
@@ -60,10 +61,13 @@ class ChannelOperations(Operations):
         url_env: str | None = None,
         desktop: bool = False,
         default: bool | None = None,
+        new: bool = False,
     ) -> ChannelView:
         """Add a channel, or change one. Give one of `url`, `url_env` and `desktop`, or none to
-        keep where it leads. `url` goes to the keyring, or else to an owner-only file."""
+        keep where it leads. `url` goes to the keyring, or else to an owner-only file.
+        With `new`, a name that is taken is refused."""
         name, channels = name.strip(), await self._channels()
+        refuse_if_taken(name, channels.channels if new else ())
         if not (0 < len(name) <= 60 and name.isprintable()) or set(name) & set('/\\:"'):
             fault = 'is up to 60 characters, with none of / \\ : "'
             raise Invalid(f"A channel's name {fault}.", {"name": fault})

@@ -108,4 +108,5 @@ class PageOperations(Operations):
             saved_at = self._services.store.file.stat().st_mtime_ns
         # "Tomorrow" becomes "Today" at midnight, which in every zone is on a quarter of an hour.
         quarter = self._services.clock().timestamp() // 900
-        return f"{zlib.crc32(repr((self._ledger.version(), saved_at, quarter)).encode()):x}"
+        parts = self._ledger.version(), saved_at, quarter, self._runtime.progress_count
+        return f"{zlib.crc32(repr(parts).encode()):x}"

@@ -2,21 +2,23 @@
 
 import asyncio
 import builtins
+from contextlib import suppress
 from dataclasses import replace
 
 from typing_extensions import TypedDict
 
 from vault_runner.agent.models.embedded import DEFAULT_MODEL
 from vault_runner.agent.models.providers import PRESETS, Endpoint, endpoint_from, endpoint_of
-from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.errors import Invalid, NotFound
 from vault_runner.host.operations.provider_trial import (
     ConnectionReport,
     model_names,
     try_connection,
 )
+from vault_runner.host.references import refuse_if_taken, refuse_if_used
 from vault_runner.host.runtime import Operations
 from vault_runner.settings import edits, secrets
-from vault_runner.settings.agents import Agent, Provider
+from vault_runner.settings.agents import Provider
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.problems import validated
 from vault_runner.settings.store import merge_patch
@@ -35,6 +37,8 @@ class ProviderView(TypedDict):
     """Where its key is: `environment`, `keyring` or `file`. The key itself is never given out."""
     key_file: str | None
     key_variable: str | None
+    withheld: str | None
+    """Why it may not be used, while it lacks consent on this machine."""
     saved: SavedJson
 
 
@@ -44,9 +48,10 @@ class ProviderOperations(Operations):
         ids = dict.fromkeys([*options.providers, *PRESETS])
         return await asyncio.to_thread(lambda: [self._view(id) for id in ids])
 
-    async def save(self, id: str, provider: SavedJson) -> ProviderView:
-        """Add a provider, or merge `provider` into the one that is there."""
+    async def save(self, id: str, provider: SavedJson, new: bool = False) -> ProviderView:
+        """Add a provider, or, unless `new`, merge `provider` into the one that is there."""
         settings = await self._runtime.refresh()
+        refuse_if_taken(id, [*settings.options.providers, *PRESETS] if new else (), "id")
         merged = merge_patch((settings.saved.get("providers") or {}).get(id), provider)
         if not id.strip() or "/" in id:
             raise Invalid(
@@ -61,21 +66,17 @@ class ProviderOperations(Operations):
         return await asyncio.to_thread(self._view, id)
 
     async def delete(self, id: str) -> None:
+        """With its saved key."""
         settings = await self._runtime.refresh()
         if id not in settings.options.providers:
             raise NotFound(f'There is no provider "{id}" in the settings.')
-        agents = [agent for agent in settings.agents.values() if isinstance(agent, Agent)]
-        fallbacks = [*settings.options.fallbacks, *(f for a in agents for f in a.fallbacks or ())]
-        in_use = {
-            settings.options.active_provider,
-            *(each.provider_id for each in agents),
-            *(each.provider_id for each in fallbacks),
-        }
-        if id in in_use and id not in PRESETS:
-            raise Refused(
-                f'Provider "{id}" is the default, a fallback or an agent\'s. Change that first.'
-            )
+        if id not in PRESETS:
+            refuse_if_used(settings, "provider", id)
         await self._change({"providers": {id: None}})
+        with suppress(NotFound):  # it has no address, and so no key
+            endpoint = endpoint_of(settings.options, id)
+            await asyncio.to_thread(secrets.delete_secret, endpoint.key_account)
+            self._services.models.forget_key(endpoint)
 
     async def use(self, id: str, model: str | None = None) -> ProviderView:
         """Make it the default assistant's provider."""
@@ -156,5 +157,6 @@ class ProviderOperations(Operations):
             key=key.source,
             key_file=key.file,
             key_variable=endpoint.key_variable,
+            withheld=endpoint.withheld,
             saved=options.providers[id].saved() if id in options.providers else {},
         )

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.plugin_manager import is_enabled
+from vault_runner.host.references import refuse_if_taken
 from vault_runner.host.runtime import Operations
 from vault_runner.plugins.projects.folder import project_root
 from vault_runner.plugins.web.hosts import host_rule, hosts_in, web_settings
@@ -55,10 +56,11 @@ class SourceOperations(Operations):
         await asyncio.to_thread(edits.change_options, self._services.store, patch)
         return await self.web()
 
-    async def allow_hosts(self, hosts: Sequence[str]) -> WebView:
-        """This does not switch the web on."""
+    async def allow_hosts(self, hosts: Sequence[str], switch_on: bool = False) -> WebView:
+        """The web stays off, if it is, unless `switch_on` is given."""
         new = [str(host_rule(host)) for host in hosts_in(" ".join(hosts)) or [""]]
-        return await self._change_hosts(lambda old: [*old, *new])
+        web = await self._change_hosts(lambda old: [*old, *new])
+        return await self.switch_web(True) if switch_on else web
 
     async def remove_hosts(self, hosts: Sequence[str]) -> WebView:
         unwanted = [_tidy(host) for host in hosts_in(" ".join(hosts))]
@@ -74,10 +76,11 @@ class SourceOperations(Operations):
         names = (await self._runtime.refresh()).options.projects
         return await asyncio.to_thread(lambda: [self._project(name) for name in names])
 
-    async def save_project(self, name: str, folder: str) -> ProjectView:
-        """Register a folder by its full path, or move the project that has this name."""
+    async def save_project(self, name: str, folder: str, new: bool = False) -> ProjectView:
+        """Register a folder by its full path, or, unless `new`, move the project of this name."""
         name, folder = name.strip(), folder.strip().strip('"')  # Windows copies paths in quotes
         settings = await self._runtime.refresh()
+        refuse_if_taken(name, settings.options.projects if new else ())
         if not name.strip(".") or "/" in name or "\\" in name:
             raise Invalid("A project's name is a word with no slash.", {"name": "is needed"})
         # A job that is confined to a vault folder of this name would be set free.

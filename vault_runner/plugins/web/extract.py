@@ -19,7 +19,7 @@ _SUMMARY_CHARACTERS = 600
 _FIELD_CHARACTERS = 1000
 
 
-class Item(NamedTuple):
+class FeedItem(NamedTuple):
     mark: str
     """Identifies the item, and stays the same when it is edited."""
     text: str
@@ -56,14 +56,14 @@ def text_of(page: Fetched, max_bytes: int) -> str:
     return text if text.strip() else "(The page has no text.)"
 
 
-def items_of(page: Fetched) -> list[Item] | None:
+def items_of(page: Fetched) -> list[FeedItem] | None:
     """Parse a feed into its items, newest first. Returns None if the page is not a feed."""
     is_json = page.body.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
     entries = _json_entries(page) if is_json else _xml_entries(page)
     if entries is None:
         return None
     newest = sorted(entries, key=lambda entry: _time(entry) or (), reverse=True)
-    items: dict[str, Item] = {}
+    items: dict[str, FeedItem] = {}
     ids = set()
     # Some feeds give one id to different items. The oldest keeps it, as it did when it was alone.
     for entry in reversed(newest[:MAX_ITEMS]):
@@ -124,7 +124,7 @@ def _time(entry: Any) -> time.struct_time | None:
     return found or dict(entry).get("updated_parsed")
 
 
-def _item(entry: Any) -> Item:
+def _item(entry: Any) -> FeedItem:
     title = _plain(entry.get("title_detail"))
     summary = _plain(entry.get("summary_detail") or next(iter(entry.get("content", ())), None))
     link, when = " ".join(entry.get("link", "").split()), _time(entry)
@@ -136,7 +136,7 @@ def _item(entry: Any) -> Item:
     )
     # What tells items apart without an id. A changelog's items all have one link.
     mark = f"{link}\n{title or summary}"
-    return Item(digest(mark), "- " + "\n  ".join(line for line in lines if line))
+    return FeedItem(digest(mark), "- " + "\n  ".join(line for line in lines if line))
 
 
 def _plain(detail: Any) -> str:

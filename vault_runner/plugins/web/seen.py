@@ -5,7 +5,7 @@ from typing import Any
 
 from vault_runner.plugins import RunHandle
 from vault_runner.plugins.kit import PAGE_CHARACTERS
-from vault_runner.plugins.web.extract import Item, digest
+from vault_runner.plugins.web.extract import FeedItem, digest
 
 PAGE_ITEMS = 50
 MAX_ADDRESSES = 200
@@ -14,7 +14,9 @@ MAX_GONE = 500
 _ADDRESSES = "web:addresses"
 
 
-def new_items(run: RunHandle, address: str, items: Sequence[Item], offset: int = 0) -> str | None:
+def new_items(
+    run: RunHandle, address: str, items: Sequence[FeedItem], offset: int = 0
+) -> str | None:
     """A page of the items that no earlier run saw. Only those on it are marked as seen."""
     memo = _recall(run, address)
     earlier, by_this_run = memo.get("earlier", []), memo.get("shown", [])

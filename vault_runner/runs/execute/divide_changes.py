@@ -1,8 +1,8 @@
 """Before the commit: which of a run's changes land, and which wait. It blocks."""
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.stored_items import proposal_of
 from vault_runner.vault.changes.landing import check_writable, is_lasting, why_not_written
 
 UNWRITABLE_ADVICE = "Make that file writable, or correct the task, and run it again."
@@ -19,5 +19,5 @@ def divide_changes(run: ActiveRun, answer: str) -> str:
             why = why_not_written(vault, error)
             raise RunFailed(why, UNWRITABLE_ADVICE, partial=answer) from error
     run.to_land = safe
-    run.approval_requests += [ApprovalRequest.for_changes(*each) for each in held]
+    run.approval_requests += [proposal_of(*each) for each in held]
     return run.staging.changes().diff() if run.is_dry_run else ""

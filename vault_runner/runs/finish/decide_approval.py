@@ -19,7 +19,8 @@ from vault_runner.runs.stored_items import having, proposed_items
 from vault_runner.scheduling.describe import moment
 from vault_runner.tools.base import is_failure
 from vault_runner.tools.toolbox import call_tool
-from vault_runner.vault.changes.item_list import Choice, in_words
+from vault_runner.vault.changes.item import Choice
+from vault_runner.vault.changes.item_list import in_words
 from vault_runner.vault.syntax.active_content import fenced, make_inert
 
 

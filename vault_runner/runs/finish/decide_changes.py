@@ -12,7 +12,8 @@ from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.denied import offer_again
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.clash import Clash
-from vault_runner.vault.changes.item_list import Choice, Item, chosen, in_words
+from vault_runner.vault.changes.item import Choice, Item
+from vault_runner.vault.changes.item_list import chosen, in_words
 from vault_runner.vault.changes.landing import why_not_written
 
 

@@ -5,13 +5,12 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from vault_runner.errors import Refused, StorageFault, VaultRunnerError
-from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.finish.not_landed import reopen, unwritable
 from vault_runner.runs.ledger.landings import Landing, LandingState
 from vault_runner.runs.ledger.memos import MarkerKind, Markers
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.services import Services
-from vault_runner.runs.stored_items import numbers, proposed_items
+from vault_runner.runs.stored_items import numbers, proposal_of, proposed_items
 from vault_runner.vault.changes import landing as files
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.clash import Clash
@@ -118,7 +117,7 @@ def _hold(
         steps += ChangeSet.loads(ledger.approvals.changes(id)).steps
     names = ", ".join(f'"{path}"' for path in Clash.joining(clashes.values()).paths)
     reason = f"It clashes with what was saved in {names} during the run."
-    ask = ApprovalRequest.for_changes(ChangeSet.of(steps), reason, clashes)
+    ask = proposal_of(ChangeSet.of(steps), reason, clashes)
     with ledger.transaction(durable=True):
         ledger.landings.remove(staged.seq)
         for id in tied:

@@ -10,7 +10,7 @@ from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.memos import JobMemo
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.memo_keys import BEFORE_RUN, DENIED, FURTHER_RUN, LEFT_OVER, Denial
-from vault_runner.vault.changes.item_list import Item
+from vault_runner.vault.changes.item import Item
 
 _MOST_NAMED = 50
 _ABOUT = "proposals of the last run that the user denied: propose something else, or nothing"

@@ -20,6 +20,7 @@ from vault_runner.tools.read.shared import (
     view_of,
     with_remarks,
 )
+from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.index import STAGED_MTIME_NS, Hit, Record, View
 from vault_runner.vault.paths import is_note
 from vault_runner.vault.query.conditions import parse_condition
@@ -35,7 +36,7 @@ class ListArguments(Listing):
     where: list[str] = Field([], description='Like "status = open", with = != < <= > >= ~')
     tag: str = ""
     changed_since: str = Field("", description="Date, or age like 7d")
-    changed_before: str = ""
+    changed_before: Unlisted[str] = ""
     show: list[str] = Field([], description="Properties")
     attachments: bool = False
 

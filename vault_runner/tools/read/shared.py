@@ -9,6 +9,7 @@ from pydantic import Field
 
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.tools.base import Arguments, Nothing, ToolContext
+from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.index import Record, View
 from vault_runner.vault.paths import is_inside
 from vault_runner.vault.syntax.links import LinkResolver
@@ -26,7 +27,7 @@ class Paged(Arguments):
 
 class Listing(Paged):
     folder: str = ""
-    include_hidden: bool = False
+    include_hidden: Unlisted[bool] = False
 
 
 def view_of(context: ToolContext, folder: str = "", hidden: bool = False) -> View:

@@ -8,6 +8,7 @@ from pydantic import Field
 from vault_runner.errors import NotFound
 from vault_runner.tools.base import ToolContext, tool
 from vault_runner.tools.read.shared import Paged, find_file, page
+from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.tables import Spelling, open_table, select, summarise
 from vault_runner.vault.tables.cells import show
 from vault_runner.vault.tables.queries import likely_summary
@@ -20,9 +21,9 @@ class ReadTable(Paged):
     sum: list[str] = Field([])
     summary: bool = Field(False, description="Guess group_by and sum")
     sheet: str = ""
-    header_row: int = Field(0, ge=0)
-    decimal: Literal["auto", ".", ","] = "auto"
-    dates: Literal["auto", "dmy", "mdy", "ymd"] = "auto"
+    header_row: Unlisted[int] = Field(0, ge=0)
+    decimal: Unlisted[Literal["auto", ".", ","]] = "auto"
+    dates: Unlisted[Literal["auto", "dmy", "mdy", "ymd"]] = "auto"
 
 
 def _has_tables(context: ToolContext) -> bool:

@@ -3,41 +3,17 @@
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
-from typing import Literal
-
-from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid
 from vault_runner.vault.changes.diffs import unified
 from vault_runner.vault.changes.edit_kinds import EDIT_KINDS
+from vault_runner.vault.changes.item import Choice, Item, ItemState
 from vault_runner.vault.changes.steps import MOVE, Change, Step, walk
 from vault_runner.vault.paths import is_inside, path_key
-
-ItemState = Literal["waiting", "approved", "denied", "withdrawn", "landed", "undone"]
-Choice = Sequence[int | str]
-"""Items, each by its number, or by a note or folder that it changes."""
 
 _MOST_PHRASES = 4
 _MOST_LISTED = 20
 _VERBS = {"created": "Create", "edited": "Edit", "deleted": "Delete"}
-
-
-class Item(TypedDict):
-    number: int
-    """It is the same wherever the run shows this item."""
-    words: str
-    paths: list[str]
-    """The notes that it changes, both ends of a move included."""
-    repaired: list[str]
-    """Other notes, in which it only repairs links."""
-    notes: list[tuple[str, str]]
-    """For each note: created, edited, moved or deleted, and where it then is (or was)."""
-    about: list[str]
-    """The notes that the run was working on."""
-    diff: str
-    state: ItemState
-    clash: str
-    """The lines that were in the way at the last try to approve or undo it."""
 
 
 def list_items(steps: Sequence[Step], state: ItemState) -> list[Item]:

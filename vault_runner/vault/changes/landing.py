@@ -1,13 +1,13 @@
-"""Landing (applying) a change set: all of it or none, and never over what the user has typed."""
+"""The checks before a change set lands: against the notes as they now are, and the file system."""
 
 import errno
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.clash import Clash
-from vault_runner.vault.changes.journal import TRASH, Journal, free_trash_paths
+from vault_runner.vault.changes.journal import TRASH, free_trash_paths
 from vault_runner.vault.changes.overlay import Disk, LinkingTo
 from vault_runner.vault.changes.replay import nearest_folder, replay
 from vault_runner.vault.changes.steps import Change, Patch
@@ -18,40 +18,6 @@ _LASTING = {
     *(errno.EACCES, errno.EPERM, errno.EXDEV, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ),
     *(errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.ELOOP),
 }
-
-
-def land(
-    vault: Vault, changes: ChangeSet, record: Callable[[str], None], linking_to: LinkingTo
-) -> ChangeSet:
-    """Apply `changes` to the notes as they now are: all of them, or raise Clash."""
-    checked, clashes = recheck(vault, changes, linking_to)
-    if clashes:
-        raise Clash.joining(clashes.values())
-    return write(vault, checked, record, name=changes.dumps())
-
-
-def write(vault: Vault, checked: ChangeSet, record: Callable[[str], None], name: str) -> ChangeSet:
-    """Write what `recheck` gave, and return what was really done. A second try has the same `name`.
-
-    `record` must store the plan durably. Until it is called no note has changed, whatever is
-    raised; from then on, `resume` finishes the work. It is not called if there is nothing to do.
-    """
-    if not checked:
-        return checked
-    check_writable(vault, checked)
-    journal = Journal.begin(vault, checked, name)
-    record(journal.plan)
-    return journal.finish()
-
-
-def resume(vault: Vault, plan: str) -> ChangeSet:
-    """Finish a landing that was cut short. Safe to repeat, and never raises Clash.
-
-    If the user has since edited the very lines that were still to change, their note stays, and
-    the run's version is put beside it as a conflict copy.
-    """
-    vault.check_present()
-    return Journal(vault, plan).finish()
 
 
 def recheck(

@@ -79,11 +79,17 @@ def likely_summary(table: Table) -> tuple[list[str], list[str]]:
         except Ambiguous:
             is_numeric = True
         distinct = len(set(map(text_key, cells)))
-        if is_numeric and not _NOT_A_QUANTITY.search(name):
+        if is_numeric and not (_NOT_A_QUANTITY.search(name) or (column == 0 and _counts_up(cells))):
             sums.append(name)
         elif not is_numeric and 1 < distinct < len(cells):
             categories.append((not _CATEGORY.search(name), distinct, name))
     return [name for *_, name in sorted(categories)[:1]], sums
+
+
+def _counts_up(cells: list[Any]) -> bool:
+    """Whether the cells number the rows, as orders and invoices are numbered."""
+    numbers = [int(text) for text in map(show, cells) if re.fullmatch(r"[0-9]{1,18}", text)]
+    return len(numbers) == len(cells) > 2 and numbers == sorted(set(numbers))
 
 
 def _is_date(text: str) -> bool:

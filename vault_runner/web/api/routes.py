@@ -41,6 +41,8 @@ class Route:
     body: str | None = None
     defaults: Mapping[str, Any] = field(default_factory=dict)
     """Default arguments that replace the operation's own."""
+    query: tuple[str, ...] = ()
+    """Parameters that go in the query, though the others are keys of the body."""
 
     @property
     def group(self) -> str:
@@ -69,6 +71,7 @@ class Route:
         named: dict[str, Place] = {
             name: "path" for name in parameters if f"{{{name}}}" in self.path
         }
+        named |= dict.fromkeys(self.query, "query")
         named |= {self.body: "body"} if self.body else {}
         are_flags = all(p.default is False for p in parameters.values() if p.name not in named)
         rest: Place = "query" if are_flags or self.method in ("GET", "DELETE") else "key"
@@ -138,7 +141,7 @@ _TABLE = (
     Route("POST", "/api/runs/{id}/undo", "runs.undo"),
     Route("GET", "/api/changes", "page.changes"),
     Route("GET", "/api/approvals", "approvals.list"),
-    Route("POST", "/api/approvals/{id}/approve", "approvals.approve"),
+    Route("POST", "/api/approvals/{id}/approve", "approvals.approve", query=("always",)),
     Route("POST", "/api/approvals/{id}/deny", "approvals.deny"),
     Route("POST", "/api/approvals/{id}/revert", "approvals.revert"),
     Route("GET", "/api/questions", "approvals.questions"),
@@ -155,6 +158,8 @@ _TABLE = (
     Route("POST", "/api/providers/{id}/test", "providers.test"),
     Route("PUT", "/api/providers/{id}/key", "providers.set_key"),
     Route("DELETE", "/api/providers/{id}/key", "providers.delete_key", 204),
+    Route("GET", "/api/embedded-model", "embedded.status"),
+    Route("POST", "/api/embedded-model", "embedded.fetch"),
     Route("POST", "/api/drafts", "talk.draft"),
     Route("POST", "/api/drafts/accept", "talk.accept", 201, body="job"),
     Route("GET", "/api/jobs/{id}/chat", "talk.chat"),
@@ -206,5 +211,6 @@ _TABLE = (
     Route("GET", "/api/costs", "costs.get"),
     Route("GET", "/api/doctor", "doctor.examine"),
     Route("GET", "/api/search", "notes.search"),
+    Route("GET", "/api/unsearched", "notes.unsearched"),
 )
 ROUTES = {route.operation: route for route in _TABLE}

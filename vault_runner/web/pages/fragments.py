@@ -1,5 +1,6 @@
 """Pieces of a view that its script asks for: previews, drafts and the results of tests."""
 
+from typing import Any
 from urllib.parse import unquote
 
 from fastapi import APIRouter, FastAPI, Request, Response
@@ -9,7 +10,7 @@ from vault_runner.host.host import Host
 from vault_runner.host.talk.draft import Exchange
 from vault_runner.settings.problems import validated
 from vault_runner.settings.store import merge_patch
-from vault_runner.web.api.endpoints import read_object
+from vault_runner.web.api.endpoints import read_json, read_object
 from vault_runner.web.pages.templating import Pages
 
 _NAME = {"name": "New job"}
@@ -21,6 +22,12 @@ class _Drafting(BaseModel):
     question: str | None = None
     """What `answer` replies to: the agent's question, or its draft."""
     answer: str = ""
+
+
+class _ProviderForms(BaseModel):
+    key: dict[str, str] = {}
+    choice: dict[str, str] = {}
+    settings: dict[str, Any] = {}
 
 
 def add_fragments(app: FastAPI, host: Host, pages: Pages) -> None:
@@ -58,8 +65,12 @@ def add_fragments(app: FastAPI, host: Host, pages: Pages) -> None:
         return pages.fragment("trial", run=await host.runs.wait(begun["id"]))
 
     @router.post("/providers/{id}/test")
-    async def models(id: str) -> Response:
-        return pages.fragment("models", models=await host.providers.models(unquote(id)))
+    async def models(request: Request, id: str) -> Response:
+        """Test a provider as its forms stand, saved or not."""
+        typed = validated(_ProviderForms, await read_json(request) or {}, "The request")
+        model, key = typed.choice.get("model"), typed.key.get("key")
+        report = await host.providers.test(unquote(id), model, typed.settings, key)
+        return pages.fragment("models", report=report)
 
     @router.post("/mcp-servers/{name}/test")
     async def tools(name: str) -> Response:

@@ -12,6 +12,9 @@ from vault_runner.runs.json_views import obsidian_url
 
 _MAX_CHARS = 100_000
 _WIKILINK = re.compile(r"!?\[\[([^\[\]|\n]{1,300})(?:\|([^\[\]\n]{1,300}))?\]\]")
+_HIGHLIGHT = re.compile(r"==(?=\S)([^\n]{1,500}?)(?<=\S)==")
+_BOX = re.compile(r"\[(.)\] ")
+_CALLOUT = re.compile(r"\[!([\w-]+)\][+-]? *")
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
 
@@ -22,11 +25,15 @@ class Renderer:
         self._vault_name = vault_name
         self._parser = MarkdownIt("js-default", {"breaks": True}).disable("image")
         self._parser.inline.ruler.before("link", "wikilink", _wikilink)
+        self._parser.inline.ruler.before("link", "highlight", _highlight)
 
     def __call__(self, text: str) -> Markup:
         if len(text) > _MAX_CHARS:
             return Markup("<pre>{}</pre>").format(text)
         tokens = self._parser.parse(text)
+        for outer, inner, line in zip(tokens, tokens[1:], tokens[2:], strict=False):
+            if inner.type == "paragraph_open" and line.children:
+                _show_marker(outer, line.children[0])
         for block in tokens:
             for token in (block, *(block.children or ())):
                 self._make_safe(token)
@@ -55,3 +62,30 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
         state.push("link_close", "a", -1)
     state.pos = match.end()
     return True
+
+
+def _highlight(state: StateInline, silent: bool) -> bool:
+    match = _HIGHLIGHT.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        end = state.posMax
+        state.push("mark_open", "mark", 1)
+        state.pos, state.posMax = match.span(1)
+        state.md.inline.tokenize(state)
+        state.push("mark_close", "mark", -1)
+        state.posMax = end
+    state.pos = match.end()
+    return True
+
+
+def _show_marker(block: Token, first: Token) -> None:
+    """Draw the box that opens a task, and the title that opens a callout."""
+    if first.type != "text":
+        return
+    if block.type == "list_item_open" and (box := _BOX.match(first.content)):
+        block.attrs["class"] = "task"
+        first.content = f"{'☐' if box[1] in ' /' else '☑'} {first.content[box.end() :]}"
+    elif block.type == "blockquote_open" and (callout := _CALLOUT.match(first.content)):
+        block.attrs["class"] = "titled"
+        first.content = first.content[callout.end() :] or callout[1].capitalize()

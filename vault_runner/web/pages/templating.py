@@ -1,21 +1,22 @@
 """Filling the page's templates, and the few functions that they call."""
 
 import json
-import re
 from datetime import date, datetime
 from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from vault_runner.host.host import Host
 from vault_runner.plugins.mcp.server import as_object
 from vault_runner.runs.approval_views import job_diff
 from vault_runner.runs.json_views import obsidian_url
+from vault_runner.vault.changes.diffs import marked_words
 from vault_runner.web.api.routes import ROUTES, segment
+from vault_runner.web.pages.advice import Advice
 from vault_runner.web.pages.safe_html import Renderer
 
 _NEAR_DAYS = {-1: "Yesterday", 0: "Today", 1: "Tomorrow"}
@@ -24,14 +25,16 @@ _NEAR_DAYS = {-1: "Yesterday", 0: "Today", 1: "Tomorrow"}
 class Pages:
     def __init__(self, host: Host) -> None:
         self._host = host
+        loader = PackageLoader("vault_runner.web")
         self._templates = Environment(
-            loader=PackageLoader("vault_runner.web"),
+            loader=loader,
             autoescape=True,
             auto_reload=False,
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        self.advice = Advice(lambda name: loader.get_source(self._templates, name)[0])
         self._templates.globals |= {"calls": _calls}
         self._templates.filters |= {
             "markdown": Renderer(host.vault.name),
@@ -42,7 +45,8 @@ class Pages:
             "dollars": _dollars,
             "duration": _duration,
             "dig": _dig,
-            "message": _message,
+            "message": self.advice,
+            "marked_words": marked_words,
             "json": _json,
             "pairs": _pairs,
             "job_diff": job_diff,
@@ -100,11 +104,6 @@ def _calls(operation: str, /, **arguments: Any) -> Markup:
         url = url.replace(segment(open_parts[name]), open_parts[name])
     call = Markup('data-call="{} {}"').format(method, url)
     return call if body is None else call + Markup(' data-body="{}"').format(json.dumps(body))
-
-
-def _message(text: str) -> Markup:
-    """One of the host's messages, which put commands and keys in backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _dollars(amount: float | None) -> str:

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlencode
 
 from fastapi import FastAPI, Response
 
+from vault_runner.agent.models.embedded import DEFAULT_MODEL
 from vault_runner.errors import Invalid
 from vault_runner.host.host import Host
 from vault_runner.host.talk.operations import ChatMessage
@@ -53,12 +54,20 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
 
     @view("/", "jobs")
     async def jobs() -> Values:
-        cards = await host.jobs.list()
+        cards, settings = await host.jobs.list(), await host.config.get()
+        is_embedded = settings["activeProvider"] == "embedded"
         return {
             "cards": cards,
             "starters": [] if cards else await host.jobs.starters(),
-            "has_model": bool((await host.config.get())["activeProvider"]),
+            "model": settings["activeProvider"]
+            and f"{settings['activeProvider']}/{settings['activeModel']}",
+            "download": await host.embedded.status() if is_embedded else None,
+            "has_run": any(card["last_run"] for card in cards),
         }
+
+    @view("/recipes", "recipes")
+    async def recipes() -> Values:
+        return {"starters": await host.jobs.starters()}
 
     @view("/new", "editor")
     async def new_job(starter: str = "") -> Values:
@@ -160,7 +169,13 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
 
     @view("/providers", "providers")
     async def providers() -> Values:
-        return {"providers": await host.providers.list()}
+        found = await host.providers.list()
+        is_embedded = any(each["active"] and not each["url"] for each in found)
+        return {
+            "providers": found,
+            "download": await host.embedded.status() if is_embedded else None,
+            "default_model": DEFAULT_MODEL,
+        }
 
     @view("/connections", "connections")
     async def connections() -> Values:
@@ -169,6 +184,7 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
             "failed": await host.channels.failed(),
             "calendars": await host.calendars.list(),
             "servers": await host.mcp_servers.list(),
+            "consents": await host.consent.list(),
             "web": await host.sources.web(),
             "projects": await host.sources.projects(),
         }

@@ -35,15 +35,19 @@ const READERS = {
 const isObject = (each) => each?.constructor === Object;
 export const fieldsOf = (holder) => [...holder.querySelectorAll("[name]:enabled")];
 
+// A merge patch removes only what it names.
+function replacing(before, value) {
+  if (!isObject(before) || !isObject(value)) return value;
+  const keys = Object.keys({ ...before, ...value });
+  return Object.fromEntries(keys.map((key) => [key, Object.hasOwn(value, key) ? replacing(before[key], value[key]) : null]));
+}
+
 function valueOf(field) {
+  if (field.dataset.as === "ticked") return fieldsOf(field.form).filter((each) => each.checked).map((each) => Number(each.value));
   if (field.type === "checkbox") return field.checked;
   if (!field.value.trim()) return null;
   const read = READERS[field.dataset.as] ?? ((text) => text.trim());
-  const value = read(field.value);
-  if (!isObject(value)) return value;
-  // A merge patch removes only what it names.
-  const before = Object.keys(read(field.defaultValue) ?? {}).map((key) => [key, null]);
-  return { ...Object.fromEntries(before), ...value };
+  return replacing(read(field.defaultValue), read(field.value));
 }
 
 export function isChanged(field) {

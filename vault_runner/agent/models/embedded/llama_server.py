@@ -10,7 +10,6 @@ from vault_runner.agent.models.embedded import gguf_files
 from vault_runner.agent.models.embedded.running import MAX_ANSWER_TOKENS, ModelServer
 from vault_runner.errors import Refused
 
-_SLOTS = int(os.environ.get("VAULT_RUNNER_MODEL_SLOTS", 1))
 _PROMPT_CACHE_MIB = 512
 
 _started: list[Any] = []  # a server stops when nothing refers to it
@@ -25,7 +24,7 @@ def start(file: Path, key: str, context_tokens: int) -> ModelServer:
     params.ui = params.endpoint_slots = False
     params.verbosity = 1  # errors alone: the log is read only to explain a failure
     params.n_ctx = min(context_tokens, gguf_files.context_length(file) or context_tokens)
-    params.n_parallel, params.kv_unified = _SLOTS, True
+    params.n_parallel, params.kv_unified = 1, True
     params.n_batch = params.n_ubatch  # a call that was given up is noticed between batches
     params.cache_ram_mib = _PROMPT_CACHE_MIB
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
