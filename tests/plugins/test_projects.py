@@ -180,7 +180,7 @@ async def test_nothing_that_the_repository_names_is_run(use, repo, tmp_path):
     assert mark.exists()  # plain git does run them
 
 
-async def test_a_subfolder_of_a_repository_shows_only_itself(use, repo, vault):
+async def test_a_subfolder_of_a_repository_shows_only_itself(use, repo, vault, host):
     repo.write({"top.txt": "hush\n", "src/app.py": "second\n"})
     repo.commit("Both")
     repo.write({"top.txt": "hush 2\n", "src/app.py": "third\n"})
@@ -193,7 +193,9 @@ async def test_a_subfolder_of_a_repository_shows_only_itself(use, repo, vault):
 
 
 @pytest.mark.parametrize("ignored_from_above", [False, True])
-async def test_a_folder_that_is_no_repository_works(use, tmp_path, repo, vault, ignored_from_above):
+async def test_a_folder_that_is_no_repository_works(
+    use, tmp_path, repo, vault, host, ignored_from_above
+):
     folder = repo.root / "build" / "copy" if ignored_from_above else tmp_path / "copy"
     shutil.copytree(repo.root, folder, ignore=shutil.ignore_patterns(".git", "copy"))
     vault.configure(projects={"code": str(folder)})

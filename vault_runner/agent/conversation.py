@@ -1,7 +1,13 @@
 """A conversation with a model, in no provider's format."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from vault_runner.tools.base import image_of
+
+MAX_IMAGES = 8
+"""In a prompt, or in one turn's results."""
 
 Finish = Literal["done", "length", "filtered", "unusable"]
 """`unusable` is every ending that is not known to be one of the others."""
@@ -13,6 +19,11 @@ class Attachment:
 
     data: bytes
     media_type: str
+
+
+def images_in(texts: Iterable[str]) -> tuple[Attachment, ...]:
+    """The images that come with these results or pieces of material."""
+    return tuple(Attachment(jpeg, "image/jpeg") for text in texts if (jpeg := image_of(text)))
 
 
 @dataclass(frozen=True)
@@ -74,3 +85,8 @@ class Conversation:
     task: str
     attachments: tuple[Attachment, ...] = ()
     turns: list[Turn] = field(default_factory=list)
+
+    @property
+    def has_images(self) -> bool:
+        in_results = (result.attachments for turn in self.turns for result in turn.results)
+        return bool(self.attachments) or any(in_results)

@@ -99,3 +99,17 @@ def _model(options: Options, provider_id: str, model: str | None) -> ModelRef:
             f"Set one on the agent, or with `vault-runner providers use {provider_id} MODEL`.",
         )
     return ModelRef(endpoint, model or DEFAULT_MODEL)
+
+
+def speech_model_of(options: Options) -> ModelRef:
+    """The model that transcribes recordings. Raises RunFailed if there is none that could."""
+    advice = "Name one in `transcription`, with its `providerId` and `modelId`."
+    if not (chosen := options.transcription):
+        raise RunFailed("No speech model is set for recordings.", advice)
+    try:
+        endpoint = endpoint_of(options, chosen.provider_id)
+    except NotFound as error:
+        raise RunFailed(str(error)) from error
+    if endpoint.is_embedded or endpoint.api == "anthropic":
+        raise RunFailed(f"The {endpoint} has no speech model.", advice)
+    return ModelRef(endpoint, chosen.model_id)

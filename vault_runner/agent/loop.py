@@ -4,7 +4,15 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from vault_runner.agent.conversation import Conversation, ModelReply, ToolCall, ToolResult, Turn
+from vault_runner.agent.conversation import (
+    MAX_IMAGES,
+    Conversation,
+    ModelReply,
+    ToolCall,
+    ToolResult,
+    Turn,
+    images_in,
+)
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.limits import Cap
 from vault_runner.agent.metered_model import MeteredModel
@@ -78,14 +86,16 @@ async def _run_calls(
     calls: Sequence[ToolCall], toolbox: Toolbox, log: Callable[[str, str, str], None]
 ) -> list[ToolResult]:
     """Each call is answered, in order. Once the results are full, reads are put off."""
-    results, made, room = [], set(), MAX_TURN_CHARS
+    results: list[ToolResult] = []
+    made, room = set(), MAX_TURN_CHARS
     for call in calls:
         identity = (call.name, json.dumps(call.arguments, sort_keys=True))
+        images = sum(len(each.attachments) for each in results)
         if call.arguments is None:
             text = _BAD_ARGUMENTS
         elif identity in made:
             text = _REPEATED
-        elif room < _SHORT_RESULT_CHARS and toolbox.only_reads(call.name):
+        elif (room < _SHORT_RESULT_CHARS or images >= MAX_IMAGES) and toolbox.only_reads(call.name):
             text = _NO_ROOM
         else:
             made.add(identity)
@@ -95,7 +105,7 @@ async def _run_calls(
         room -= len(text)
         shown = json.dumps(call.arguments, ensure_ascii=False)
         log("tool", f"{call.name} {'(broken arguments)' if shown == 'null' else shown}", text)
-        results.append(ToolResult(call, text))
+        results.append(ToolResult(call, text, images_in([text])))
     return results
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from vault_runner.agent.gate import Persona
+from vault_runner.tools.base import image_of, with_image
 
 _ROLE = (
     "You do chores in the user's Obsidian vault. Nobody is watching, so work with what you have. "
@@ -55,7 +56,8 @@ def tagged(tag: str, text: str, **attributes: str) -> str:
     opening = "".join(
         f" {name}={json.dumps(value, ensure_ascii=False)}" for name, value in attributes.items()
     )
-    return f"<{tag}{opening}>\n{_OUR_TAG.sub('&lt;', text.strip())}\n</{tag}>"
+    inside = _OUR_TAG.sub("&lt;", text.strip())
+    return with_image(f"<{tag}{opening}>\n{inside}\n</{tag}>", image_of(text))
 
 
 def fill(task: str, values: Mapping[str, str]) -> str:

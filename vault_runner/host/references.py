@@ -37,6 +37,10 @@ class Reference(NamedTuple):
 def references(settings: Settings) -> Iterator[Reference]:
     options = settings.options
     yield from _models(None, "activeProvider", options.active_provider, options.fallbacks)
+    if options.transcription:
+        yield Reference(
+            None, "transcription.providerId", "provider", options.transcription.provider_id
+        )
     default = _notifications(options).get("default")
     for name in default if isinstance(default, list) else ():
         yield Reference(None, "plugins.notifications.default", "channel", str(name))

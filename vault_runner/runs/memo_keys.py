@@ -8,7 +8,7 @@ from typing import Any, NotRequired
 from typing_extensions import TypedDict
 
 from vault_runner.runs.approval_requests import JobChange
-from vault_runner.runs.ledger.memos import HostMemo, JobMemo, RunMemo
+from vault_runner.runs.ledger.memos import HostMemo, JobMemo, Memo, RunMemo
 from vault_runner.settings.jobs import StoppedAs
 
 
@@ -145,3 +145,8 @@ COOL_DOWNS = HostMemo[dict[str, str]]("resting")
 """Each model that has failed over, and when it is tried first again."""
 AWAITING_REPAIR = HostMemo[dict[str, str]]("awaiting_repair")
 """Each failed run that auto-fix must report on, and the process that took it up, if any."""
+
+
+def transcript_of(digest: str) -> Memo[str]:
+    """What is said in the recording that has this SHA-256."""
+    return Memo("transcripts", digest)

@@ -49,6 +49,13 @@ class ModelChoice(Model):
     model_id: Text
 
 
+class Transcription(ModelChoice):
+    """The speech model that recordings are sent to."""
+
+    price_per_minute: Dollars | None = None
+    """In dollars. If unset, a hosted preset is booked at $0.006, and any other at nothing."""
+
+
 class Ceiling(Model):
     """Tool classes. An agent's `false` takes one away; its `true` adds nothing."""
 
@@ -92,6 +99,8 @@ class Provider(Model):
     prices: dict[str, Price] = Field(default_factory=dict)
     tools: bool = True
     """False for a provider whose models cannot call tools."""
+    images: bool | None = None
+    """Whether its models take images. Defaults to true for OpenAI, Anthropic and Gemini alone."""
     stream: bool = True
     """False to have each reply sent whole."""
     context_size: ContextSize | None = None

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, PrivateAttr
 
-from vault_runner.settings.agents import Ceiling, ModelChoice, ModelOptions, Provider
+from vault_runner.settings.agents import Ceiling, ModelChoice, ModelOptions, Provider, Transcription
 from vault_runner.settings.fields import (
     BlankIsUnset,
     Count,
@@ -54,6 +54,8 @@ class Options(Model):
     """Models that take over for the default assistant, in order."""
     providers: dict[str, Provider] = Field(default_factory=dict)
     model_options: ModelOptions = Field(default_factory=ModelOptions)
+    transcription: Transcription | None = None
+    """Unset, no recording is transcribed."""
     system_prompt: str = ""
     """For every run. An agent's own comes after it."""
     agent_max_turns: Count = 12

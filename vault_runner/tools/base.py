@@ -72,6 +72,8 @@ class ToolContext:
     """By note and by the line that a task was last listed at: its line now, and its text."""
     for_people: bool = False
     """The result goes into a note as it is, so it should be Markdown that reads well."""
+    takes_images: bool = False
+    """The result goes to a model that can be shown an image."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,24 @@ class Tool:
 
 class Nothing(str):
     """The result of a call that found nothing, or had nothing to do."""
+
+
+class WithImage(str):
+    """Text that a model is given together with an image."""
+
+    jpeg: bytes
+
+
+def with_image(text: str, jpeg: bytes | None) -> str:
+    if jpeg is None:
+        return text
+    both = WithImage(text)
+    both.jpeg = jpeg
+    return both
+
+
+def image_of(text: str) -> bytes | None:
+    return text.jpeg if isinstance(text, WithImage) else None
 
 
 class Arguments(BaseModel):

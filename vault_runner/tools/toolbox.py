@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 from vault_runner.errors import NotFound, StorageFault, VaultRunnerError
-from vault_runner.tools.base import Tool, ToolClass, ToolContext
+from vault_runner.tools.base import Tool, ToolClass, ToolContext, image_of, with_image
 
 MAX_RESULT_CHARS = 60_000
 _log = logging.getLogger(__name__)
@@ -118,6 +118,7 @@ async def _told(name: str, call: Awaitable[str]) -> str:
 
 def bounded(result: str) -> str:
     """`result`, cut to the size limit, and with no half of a surrogate pair."""
+    jpeg = image_of(result)
     if len(result) > MAX_RESULT_CHARS:
         result = f"{result[:MAX_RESULT_CHARS]}\n[Cut off after {MAX_RESULT_CHARS:,} characters.]"
-    return result.encode(errors="replace").decode()
+    return with_image(result.encode(errors="replace").decode(), jpeg)

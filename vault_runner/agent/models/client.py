@@ -31,6 +31,7 @@ from vault_runner.agent.models.request import (
 )
 from vault_runner.clock import Clock
 from vault_runner.errors import Refused
+from vault_runner.formats.audio import Recording
 from vault_runner.settings.agents import ModelOptions
 
 if TYPE_CHECKING:
@@ -113,6 +114,15 @@ class Models:
             return await (await self._sender()).complete(served, request, credentials, progress)
         except RunFailed:
             self.forget_key(ref.endpoint)  # so that a key saved meanwhile is taken up
+            raise
+
+    async def transcribe(self, ref: ModelRef, recording: Recording, progress: CallProgress) -> str:
+        """One call, with no retry and no cap."""
+        credentials = await self.credentials(ref.endpoint)
+        try:
+            return await (await self._sender()).transcribe(ref, recording, credentials, progress)
+        except RunFailed:
+            self.forget_key(ref.endpoint)
             raise
 
     async def names(self, endpoint: Endpoint) -> list[str]:

@@ -84,7 +84,10 @@ async def call(
 ) -> tuple[ModelReply, ChatExtras]:
     """Raises whatever the libraries do. The exchange then holds what really happened."""
     source = f"{ref.endpoint.api} {ref.endpoint.url} {ref}"
-    messages = translation.history(request.conversation, source, bool(request.tools))
+    told = request.conversation
+    if told.has_images and not quirks.takes_images:
+        told = translation.without_images(told)
+    messages = translation.history(told, source, bool(request.tools))
     settings = _settings(ref, request, quirks, exchange.credentials.body)
     parameters = _parameters(request, quirks)
     if parameters.output_object:

@@ -23,17 +23,28 @@ class Preset:
     price_list: str | None = None
     """The provider's id in genai-prices."""
     api: Api = "chat"
+    takes_images: bool = False
 
 
 _GEMINI = "https://generativelanguage.googleapis.com/v1beta/openai"
 PRESETS = {
     "openai": Preset(
-        "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "openai", "responses"
+        "OpenAI",
+        "https://api.openai.com/v1",
+        "OPENAI_API_KEY",
+        "openai",
+        "responses",
+        takes_images=True,
     ),
     "anthropic": Preset(
-        "Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", "anthropic", "anthropic"
+        "Anthropic",
+        "https://api.anthropic.com/v1",
+        "ANTHROPIC_API_KEY",
+        "anthropic",
+        "anthropic",
+        takes_images=True,
     ),
-    "gemini": Preset("Gemini", _GEMINI, "GEMINI_API_KEY", "google"),
+    "gemini": Preset("Gemini", _GEMINI, "GEMINI_API_KEY", "google", takes_images=True),
     "openrouter": Preset(
         "OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openrouter"
     ),
@@ -64,6 +75,7 @@ class Endpoint:
     context_size: int | None = None
     headers: dict[str, str] = field(default_factory=dict, hash=False)
     body: dict[str, Any] = field(default_factory=dict, hash=False)
+    takes_images: bool = False
     unsaved_key: str | None = field(default=None, repr=False)
     """One that is being tested, in place of the saved one."""
     withheld: str | None = None
@@ -130,6 +142,7 @@ def endpoint_from(provider_id: str, own: Provider) -> Endpoint:
         context_size=own.context_size,
         headers=own.headers,
         body=own.body,
+        takes_images=preset.takes_images if own.images is None or not preset.url else own.images,
     )
 
 

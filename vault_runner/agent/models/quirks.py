@@ -24,6 +24,7 @@ class Quirks:
     holds_to_schema: bool = True
     takes_temperature: bool = True
     takes_effort: bool = True
+    takes_images: bool = True
     says_max_completion_tokens: bool = False
     """The output limit's newer name, which many servers would ignore."""
     longest_output: int | None = None
@@ -38,6 +39,7 @@ class Quirks:
 def quirks_of(endpoint: Endpoint) -> Quirks:
     return Quirks(
         streams=endpoint.streams,
+        takes_images=endpoint.takes_images,
         says_max_completion_tokens=endpoint.vendor == "openai",
         needs_signatures=endpoint.vendor == "gemini",
         needs_reasoning=endpoint.vendor == "deepseek",
@@ -56,6 +58,8 @@ def after_refusal(quirks: Quirks, request: ModelRequest, said: str) -> Quirks:
     if _LIMIT_FIELD.search(said) and _TOO_LARGE.search(said) and not says("context|budget"):
         allowed = [number for number in map(int, _NUMBER.findall(said)) if 256 <= number < limit]
         return replace(quirks, longest_output=max(allowed)) if allowed else quirks
+    if request.conversation.has_images and says(r"image|vision|multi.?modal"):
+        return replace(quirks, takes_images=False)
     if says(r"thought.?signature"):
         return replace(quirks, needs_signatures=True)
     if says(r"reasoning_content.*(passed back|missing|required)|missing.*reasoning_content"):

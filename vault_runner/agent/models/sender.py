@@ -11,6 +11,7 @@ from pydantic_ai.models import Model
 from vault_runner.agent.conversation import ModelReply
 from vault_runner.agent.faults import ContextOverflow, RunFailed
 from vault_runner.agent.models import protocols, provider_errors
+from vault_runner.agent.models.answer_text import whole_characters
 from vault_runner.agent.models.credentials import Credentials
 from vault_runner.agent.models.exchange import (
     MAX_REPLY_BYTES,
@@ -24,6 +25,7 @@ from vault_runner.agent.models.providers import Endpoint, ModelRef
 from vault_runner.agent.models.quirks import Quirks, after_refusal, quirks_of
 from vault_runner.agent.models.request import CallProgress, ModelRequest
 from vault_runner.clock import Clock
+from vault_runner.formats.audio import Recording
 
 _log = logging.getLogger(__name__)
 
@@ -68,7 +70,12 @@ class Sender:
             if status not in (400, 404, 422, 500, 501) or isinstance(failure, ContextOverflow):
                 raise failure
             changed = after_refusal(quirks, request, provider_errors.message_in(exchange.body))
-            if changed == quirks or (status == 500 and changed.streams == quirks.streams):
+            # Local servers answer 500 when asked for a stream or an image that they cannot handle.
+            is_plainer = (changed.streams, changed.takes_images) < (
+                quirks.streams,
+                quirks.takes_images,
+            )
+            if changed == quirks or (status == 500 and not is_plainer):
                 raise failure
             self._quirks[ref] = changed
 
@@ -76,12 +83,35 @@ class Sender:
         self, endpoint: Endpoint, credentials: Credentials, url: str, body: object = None
     ) -> Any:
         """GET from the provider, or POST `body`, and give the JSON that it answers."""
-        current_exchange.set(exchange := HttpExchange(credentials))
+        exchange = HttpExchange(credentials)
+        return await self._request(
+            endpoint, "", exchange, "POST" if body else "GET", url, json=body
+        )
+
+    async def transcribe(
+        self, ref: ModelRef, recording: Recording, credentials: Credentials, progress: CallProgress
+    ) -> str:
+        """What is said in a recording, by the OpenAI transcription API."""
+        endpoint, exchange = ref.endpoint, HttpExchange(credentials, progress)
+        form = {
+            "data": {"model": ref.model, "response_format": "json"},
+            "files": {"file": (f"recording{recording.extension}", recording.data)},
+        }
+        url = f"{endpoint.url}/audio/transcriptions"
+        match body := await self._request(endpoint, ref.model, exchange, "POST", url, **form):
+            case {"text": str(text)}:
+                return whole_characters(text).strip()
+        raise self._failure(endpoint, ref.model, exchange, ValueError(body))
+
+    async def _request(
+        self, endpoint: Endpoint, model: str, exchange: HttpExchange, *route: str, **content: Any
+    ) -> Any:
+        current_exchange.set(exchange)
         try:
-            response = await self._http.request("POST" if body else "GET", url, json=body)
+            response = await self._http.request(*route, **content)
             response.raise_for_status()
         except (httpx2.HTTPError, httpx2.InvalidURL, ReplyTooLong) as error:
-            raise self._failure(endpoint, "", exchange, error) from None
+            raise self._failure(endpoint, model, exchange, error) from None
         return exchange.body
 
     async def _call(

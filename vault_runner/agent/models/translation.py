@@ -16,10 +16,12 @@ from vault_runner.agent.conversation import (
     ModelReply,
     Tokens,
     ToolCall,
+    ToolResult,
     Turn,
 )
 from vault_runner.agent.models.answer_text import json_object, whole_characters, without_thinking
 
+_NO_IMAGES = "[You cannot be shown images, so you do not know what is in them.]"
 _FINISHES: dict[str, Finish] = {
     **dict.fromkeys(("", "stop", "end_turn", "stop_sequence", "completed", "complete"), "done"),
     **dict.fromkeys(("eos", "eos_token", "tool_calls", "tool_call", "tool_use"), "done"),
@@ -27,6 +29,23 @@ _FINISHES: dict[str, Finish] = {
     "model_context_window_exceeded": "length",
     **dict.fromkeys(("content_filter", "refusal", "safety", "recitation"), "filtered"),
 }
+
+
+def without_images(conversation: Conversation) -> Conversation:
+    """For a model that takes none. It is told so, or it would make up what they show."""
+
+    def told(text: str, images: tuple[Attachment, ...]) -> str:
+        return f"{text}\n\n{_NO_IMAGES}" if images else text
+
+    turns = [
+        replace(
+            turn,
+            results=[ToolResult(r.call, told(r.text, r.attachments)) for r in turn.results],
+        )
+        for turn in conversation.turns
+    ]
+    task = told(conversation.task, conversation.attachments)
+    return Conversation(conversation.system, task, (), turns)
 
 
 def history(conversation: Conversation, source: str, has_tools: bool) -> list[library.ModelMessage]:
@@ -76,10 +95,11 @@ def _as_text(turn: Turn) -> list[library.ModelMessage]:
         f"material:\n{each.text}"
         for each in turn.results
     ]
+    images = tuple(image for each in turn.results for image in each.attachments)
     told = "\n\n".join(filter(None, [*results, turn.notice]))
     return [
         library.ModelResponse([library.TextPart(turn.reply.text or "…")]),
-        library.ModelRequest([library.UserPromptPart(told)]),
+        library.ModelRequest([library.UserPromptPart(_content(told, images))]),
     ]
 
 

@@ -12,7 +12,7 @@ from itertools import takewhile
 from typing import Literal, NamedTuple, get_args
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import agent_of, persona_of, tool_classes
+from vault_runner.agent.gate import agent_of, persona_of, speech_model_of, tool_classes
 from vault_runner.agent.limits import caps_of
 from vault_runner.agent.models.credentials import key_advice
 from vault_runner.agent.models.pricing import has_price
@@ -88,6 +88,9 @@ class Judge:
                 yield from self._servers(job)
             if job.calls_model:
                 yield from self._models(job)
+            if any(step.tool == "transcribe_audio" for step in job.steps):
+                speech = speech_model_of(settings.options).endpoint
+                yield from [Concern("blocks", speech.withheld)] if speech.withheld else []
         except RunFailed as failure:
             yield Concern("blocks", str(failure))
 

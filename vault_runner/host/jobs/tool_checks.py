@@ -12,13 +12,13 @@ from vault_runner.errors import Invalid
 from vault_runner.host.runtime import Runtime
 from vault_runner.plugins.mcp.names import key_of, servers_named_in
 from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.execute.attempt import OWN_TOOLS
 from vault_runner.runs.execute.run_tools import RUN_TOOL_NAMES
 from vault_runner.runs.execute.variables import NOTE_VARIABLES, VARIABLES, filled
 from vault_runner.runs.request import RunRequest
 from vault_runner.settings.job_work import JobStep
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Tool
-from vault_runner.tools.catalog import VAULT_TOOLS
 
 
 async def known_tools(runtime: Runtime, job: Job | None) -> list[Tool]:
@@ -26,8 +26,8 @@ async def known_tools(runtime: Runtime, job: Job | None) -> list[Tool]:
     run = _unstarted_run(runtime, job)
     await runtime.start()
     with suppress(RunFailed):  # such as a project that is gone, of which the preview warns
-        return [*VAULT_TOOLS, *await runtime.plugins.tools_for(run)]
-    return [*VAULT_TOOLS]
+        return [*OWN_TOOLS, *await runtime.plugins.tools_for(run)]
+    return [*OWN_TOOLS]
 
 
 async def check_tools(runtime: Runtime, job: Job) -> None:

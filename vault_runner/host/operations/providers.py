@@ -33,6 +33,7 @@ class ProviderView(TypedDict):
     model: str | None
     """The active model, on the active provider."""
     needs_key: bool
+    takes_images: bool
     key: str | None
     """Where its key is: `environment`, `keyring` or `file`. The key itself is never given out."""
     key_file: str | None
@@ -154,6 +155,7 @@ class ProviderOperations(Operations):
             active=active,
             model=options.active_model if active else None,
             needs_key=endpoint.needs_key,
+            takes_images=endpoint.takes_images,
             key=key.source,
             key_file=key.file,
             key_variable=endpoint.key_variable,

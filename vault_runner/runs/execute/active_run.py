@@ -50,6 +50,9 @@ class ActiveRun:
     """What earlier tries of the same run used."""
     task: str = ""
     classes: frozenset[ToolClass] = frozenset()
+    meter: Meter | None = None
+    takes_images: bool = False
+    """Whether one of its models does."""
     verdict: Verdict = "done"
     final_answer: str | None = None
     question: Question | None = None
@@ -108,7 +111,10 @@ class ActiveRun:
 
     @cached_property
     def context(self) -> ToolContext:
-        return ToolContext(self.services.vault, self.services.index, self.staging, self.now, self)
+        vault, index = self.services.vault, self.services.index
+        return ToolContext(
+            vault, index, self.staging, self.now, self, takes_images=self.takes_images
+        )
 
     def toolbox(self, tools: Iterable[Tool], context: ToolContext | None = None) -> Toolbox:
         """Those of `tools` that this run may use."""

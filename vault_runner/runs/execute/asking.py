@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vault_runner.agent.conversation import Conversation
+from vault_runner.agent.conversation import MAX_IMAGES, Conversation, images_in
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import Persona
 from vault_runner.agent.metered_model import MeteredModel
@@ -28,9 +28,16 @@ class Asking:
         request, briefing = self.run.request, self.briefing
         now = self.run.services.clock().astimezone(request.zone)
         slot = request.slot and request.slot.astimezone(request.zone)
+        material = [*briefing.material, *material]
+        if len(images := images_in(material)) > MAX_IMAGES:
+            raise RunFailed(
+                f"The task comes with {len(images)} images, and the limit is {MAX_IMAGES}.",
+                "Embed fewer, or give each a conversation of its own with `forEach`.",
+            )
         return Conversation(
             system_message(self.persona, has_tools, briefing.memory, role),
-            task_message([*briefing.material, *material], now, slot, task),
+            task_message(material, now, slot, task),
+            images,
         )
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import agent_of, persona_of, tool_classes
-from vault_runner.agent.limits import Caps, Meter, caps_of
+from vault_runner.agent.limits import Meter, caps_of
 from vault_runner.agent.loop import converse
 from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.models.pricing import has_price
@@ -18,6 +18,7 @@ from vault_runner.runs.execute.output import write_output
 from vault_runner.runs.execute.prompt_inputs import brief
 from vault_runner.runs.execute.run_tools import run_tools
 from vault_runner.runs.execute.steps import as_material, run_steps, with_shown
+from vault_runner.runs.execute.transcription import transcribe_audio
 from vault_runner.runs.for_each.all_notes import for_each
 from vault_runner.runs.job_state import goals
 from vault_runner.runs.job_state.thread import save_for_next_run, unread_answers
@@ -34,6 +35,8 @@ from vault_runner.tools.catalog import VAULT_TOOLS
 RunToEnd = Callable[[RunRequest, RunOverrides], Awaitable[Run]]
 
 
+OWN_TOOLS = (*VAULT_TOOLS, transcribe_audio)
+"""Those that a model or a step may call with no plugin."""
 _WORK_WITHOUT_MODEL = {"heartbeat": heartbeat.check}
 
 
@@ -52,7 +55,10 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
     allowed = tool_classes(options, agent)
     run.classes = allowed.intersection(request.ceiling or allowed)
     caps = caps_of(options, run.job.limits if run.job else Limits(), agent.max_turns)
-    model = None if job and not job.calls_model else _model_for(run, caps, overrides)
+    within_goal = goals.within_goal(run.services.ledger.memos, job, caps)
+    run.meter = Meter(within_goal, run.used_before, overrides.parent_meter)
+    model = None if job and not job.calls_model else _model_for(run, run.meter)
+    run.takes_images = bool(model and any(ref.endpoint.takes_images for ref in model.choices))
     try:
         async with time_limit(caps.seconds) as deadline:
             answer = await _work(run, model, overrides, run_to_end, deadline)
@@ -74,14 +80,12 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
     return await _succeed(run, answer)
 
 
-def _model_for(run: ActiveRun, caps: Caps, overrides: RunOverrides) -> MeteredModel:
+def _model_for(run: ActiveRun, meter: Meter) -> MeteredModel:
     services, request = run.services, run.request
     persona = persona_of(run.settings, request.agent_name)
     options = (
         run.job.model_options.over(persona.model_options) if run.job else persona.model_options
     )
-    caps = goals.within_goal(services.ledger.memos, request.own_job, caps)
-    meter = Meter(caps, run.used_before, overrides.parent_meter)
     return MeteredModel(
         services.models, persona.models, meter, run.call_log, services.clock, options
     )
@@ -134,7 +138,7 @@ async def _work(
 
 
 async def _tools_for(run: ActiveRun, with_plugins: bool) -> list[Tool]:
-    tools = [*VAULT_TOOLS]
+    tools = [*OWN_TOOLS]
     if with_plugins and run.request.rights.gets_plugin_tools:
         try:
             tools += await run.services.extensions.tools_for(run)

@@ -1,10 +1,13 @@
 """The notes that a task links to, and those that they embed, as material for the model."""
 
+import re
 from collections import deque
 
 from vault_runner.agent.prompt import tagged
 from vault_runner.errors import NotFound, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.tools.read.text import start_of
+from vault_runner.vault.file_kinds import kind_of
 from vault_runner.vault.paths import is_note, path_key
 from vault_runner.vault.syntax.links import Link, LinkResolver, find_links, wikilinks
 from vault_runner.vault.syntax.sections import linked_part
@@ -17,6 +20,12 @@ _MOST_EMBEDS = 50
 def resolver_for(vault: Vault) -> LinkResolver:
     # The index may be in its first build, and a run does not wait for that.
     return LinkResolver(entry.path for entry in vault.walk())
+
+
+def is_sent_with_prompts(path: str) -> bool:
+    """Whether a file that is not text can be given to a model all the same."""
+    kind = kind_of(path)
+    return bool(kind and kind.name in ("pdf", "image"))
 
 
 def linked_notes(run: ActiveRun, text: str) -> list[str]:
@@ -46,7 +55,7 @@ def linked_notes(run: ActiveRun, text: str) -> list[str]:
             notes.append(tagged("data", str(error), about=f"[[{link.target}]]"))
             continue
         cut = "\n[The rest is left out. read_note has it.]" if len(body) > room else ""
-        notes.append(tagged("note", body[:room] + cut, path=name))
+        notes.append(tagged("note", body[:room] + cut if cut else body, path=name))
         waiting += [(each, name) for each in find_links(body) if each.embed and not each.hidden]
         room = max(0, room - len(body))
     return notes
@@ -55,6 +64,9 @@ def linked_notes(run: ActiveRun, text: str) -> list[str]:
 def _part(run: ActiveRun, path: str | None, link: Link, source: str) -> str:
     if path is None:
         raise NotFound("There is no such note.")
+    if is_sent_with_prompts(path):
+        page = re.match(r"page=([1-9]\d{0,6})", link.subpath)
+        return start_of(run.staging.locate(path), run.context, int(page[1]) if page else 1)
     text = run.staging.read_text(run.staging.locate(path))
     if (part := linked_part(text, link.subpath)) is not None:
         return part

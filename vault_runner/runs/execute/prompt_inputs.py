@@ -9,18 +9,20 @@ from vault_runner.agent.prompt import Memory, tagged
 from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.execute.linked_notes import linked_notes
+from vault_runner.runs.execute.linked_notes import is_sent_with_prompts, linked_notes
 from vault_runner.runs.execute.variables import filled
 from vault_runner.runs.job_state.thread import thread_material
 from vault_runner.runs.triggers.denied import denied_material
 from vault_runner.runs.triggers.left_over import leave_for_next_run, notes_for
 from vault_runner.settings.problems import misspelt_keys
+from vault_runner.tools.read.text import start_of
 from vault_runner.vault.paths import path_key
 from vault_runner.vault.syntax.properties import body_of
 from vault_runner.vault.vault import Unreadable
 
 _FILE_CHARS = 24_000
 _LISTED_PATHS = 1000
+_PDFS_AND_IMAGES = 4
 _CONVENTIONS_CHARS = 16_000
 
 
@@ -98,9 +100,13 @@ def _file_material(run: ActiveRun, paths: list[str], about: str) -> list[str]:
         leave_for_next_run(run, paths, rest)
         run.remark(f"Of {len(paths):,} files, {len(rest):,} are left for the next run.")
     handed, room = [tagged("data", "\n".join(paths[:_LISTED_PATHS]), about=about)], _FILE_CHARS
+    others = [path for path in paths if is_sent_with_prompts(path)][:_PDFS_AND_IMAGES]
     for path in paths[:50]:
         try:
-            text = run.staging.read_text(run.staging.locate(path))
+            located = run.staging.locate(path)
+            text = (
+                start_of(located, run.context) if path in others else run.staging.read_text(located)
+            )
         except VaultRunnerError as error:
             if isinstance(error.__cause__, OSError):  # locked, or not downloaded
                 run.remark(str(error))
