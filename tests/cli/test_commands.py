@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import yaml
@@ -187,14 +188,21 @@ def test_doctor_wants_a_host_or_a_tick(cli, vault):
     assert "Waiting for first run" in cli("doctor")
 
 
-def test_the_demo_fires_a_job_through_the_scheduler(tmp_path, model):
+def test_the_demo_briefs_on_today_and_its_proposal_can_be_approved_and_undone(tmp_path, model):
+    model.script("- [[Stock]]: Green tea is low.")
+    model.otherwise = '{"folder": "Resources"}'
     result = invoke("demo", tmp_path / "demo", "--provider", model.url, "--model", "some-model")
     assert result.exit_code == 0, result.output
-    [note] = (tmp_path / "demo/AI/Scheduled").glob("*.md")
+    [note] = (tmp_path / "demo/AI/Scheduled").glob("*Morning brief*.md")
     assert note.read_text(encoding="utf-8") in result.output
     assert str(note) in result.output
     assert "trigger: schedule" in result.output
-    assert '<note path="' in model.requests[0].text
+    assert "[[Stock]]" in model.requests[0].text
+    assert "Order green tea" in result.output
+    for command, inbox_notes in (("approve", 0), ("undo", 3)):
+        id = re.search(rf"vault-runner {command} (\S+)", result.output.split("Try these")[1])[1]
+        assert invoke(command, id, "--vault", tmp_path / "demo").exit_code == 0
+        assert len(list((tmp_path / "demo/Inbox").glob("*.md"))) == inbox_notes
     assert "is in use" in invoke("demo", tmp_path / "demo").output
 
 

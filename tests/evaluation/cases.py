@@ -8,7 +8,8 @@ from pathlib import Path
 
 import yaml
 
-from vault_runner.host.operations.setup import copy_sample_vault
+from tests.support.pdfs import pdf
+from vault_runner.host.sample_vault import copy_sample_vault
 from vault_runner.vault.syntax.links import LinkResolver, find_links
 
 HERE = Path(__file__).parent
@@ -28,7 +29,10 @@ class Case:
     before: dict = field(default_factory=dict)
     """Files that the vault has had for weeks, besides its own."""
     new: dict = field(default_factory=dict)
-    """Files saved last night. Text that starts with + is added to the file's end."""
+    """Files saved last night. Text that starts with + is added to the file's end.
+
+    The text of a .pdf becomes its page. That of a .wav is what a scripted speech server hears.
+    """
     feed: list = field(default_factory=list)
     """The title, address and summary of each item."""
     says: list = field(default_factory=list)
@@ -78,6 +82,8 @@ def save(root, files, when):
         (file := root / path).parent.mkdir(parents=True, exist_ok=True)
         with file.open("a" if text.startswith("+") else "w", encoding="utf-8") as opened:
             opened.write(text.removeprefix("+"))
+        if path.endswith(".pdf"):
+            file.write_bytes(pdf(text))
         os.utime(file, (when.timestamp(),) * 2)
 
 

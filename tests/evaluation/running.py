@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from tests.evaluation.cases import files_of, load, save
+from tests.support.speech import SpeechServer
 from tests.support.vaults import SetClock
 from vault_runner.host.host import Host
 from vault_runner.host.jobs.recipes import recipe_named
@@ -30,13 +31,19 @@ async def run_case(case, root, settings, tool_driven=False):
         job |= load("tool_driven")[case.recipe]
     clock.advance(days=-30)
     case.make_vault(root, clock())
-    with _feed(case.feed) as address:
+    with _feed(case.feed) as address, SpeechServer() as speech:
         async with Host(root, clock=clock) as host:
             web = {"tools": {"web": True}, "plugins": {"web": {"allowedHosts": [address]}}}
             await host.config.change({"timezone": "Europe/Berlin"} | settings)
             if case.feed:
                 await host.config.change(web)
                 job["watch"] = [f"http://{address}/feed.xml"]
+            for heard in (text for path, text in case.new.items() if path.endswith(".wav")):
+                speech.text = heard
+                await host.providers.save("speech", {"baseUrl": speech.url})
+                await host.config.change(
+                    {"transcription": {"providerId": "speech", "modelId": "m"}}
+                )
             clock.advance(days=10)
             host.runtime.services.index.keep_history()
             clock.advance(days=19, hours=12)

@@ -7,19 +7,16 @@ from email.policy import HTTP
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 
+def _name(part):
+    return part.get_filename() or part.get_param("name", header="content-disposition")
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         head = f"content-type: {self.headers['content-type']}\r\n\r\n".encode()
         body = self.rfile.read(int(self.headers["content-length"]))
-        self.server.forms.append(
-            {
-                part.get_filename()
-                or part.get_param("name", header="content-disposition"): part.get_payload(
-                    decode=True
-                )
-                for part in BytesParser(policy=HTTP).parsebytes(head + body).iter_parts()
-            }
-        )
+        parts = BytesParser(policy=HTTP).parsebytes(head + body).iter_parts()
+        self.server.forms.append({_name(part): part.get_payload(decode=True) for part in parts})
         status = self.server.status if self.path == "/v1/audio/transcriptions" else 404
         self.send_response(status)
         self.end_headers()

@@ -64,13 +64,16 @@ class MeteredModel:
         tools: Sequence[OfferedTool] = (),
         schema: dict[str, Any] | None = None,
         label: str = "",
+        is_explained: bool = False,
     ) -> ModelReply:
         """One turn: tool calls, or a whole answer. Raises CapReached, or another RunFailed.
 
         With `schema`, the prompt asks for JSON that fits it, and a provider that can holds the
         answer to it. Others may stray, so read the answer with `json_in` and check it.
+        `is_explained` if the task itself asks for that JSON in words, which small models follow
+        better than a schema.
         """
-        if schema:
+        if schema and not is_explained:
             asked = _AS_JSON + json.dumps(schema, ensure_ascii=False)
             conversation = replace(conversation, system=conversation.system + asked)
         request = ModelRequest(conversation, tools, schema, self.options)

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -23,17 +24,17 @@ from vault_runner.errors import Refused
 @click.option("--model", help="For the embedded provider, a Hugging Face name or a path.")
 @local_command
 async def demo(cli: CliContext, folder: Path | None, provider: str, model: str | None) -> int:
-    """Let a job fire in a copy of the sample vault.
+    """Get a morning brief and an inbox proposal, in a copy of the sample vault.
 
     With no --provider it needs no account: it downloads a small open model and runs that.
     """
-    from vault_runner.host.operations.setup import copy_sample_vault
+    from vault_runner.host.sample_vault import copy_sample_vault
 
     out = cli.out
     # VAULT_RUNNER_VAULT names the user's own vault, which is no place for a demo.
     named = None if str(cli.vault) == os.environ.get("VAULT_RUNNER_VAULT") else cli.vault
     cli.vault = folder or named or Path(tempfile.mkdtemp(prefix="vault-runner-")) / "Sample vault"
-    copy_sample_vault(cli.vault)
+    copy_sample_vault(cli.vault, datetime.now().astimezone())
     out.text(f"Copied the sample vault to {cli.vault}")
     async with cli.open() as host:
         await host.setup.init()
@@ -50,9 +51,20 @@ async def demo(cli: CliContext, folder: Path | None, provider: str, model: str |
         if not run["note"]:
             raise Refused(run["trouble"] or run["summary"])
         note, path = await host.read_note(run["note"]), host.vault.root / run["note"]
+        out.text(f"\n{note}\nThis note is at {path}\n")
+        out.text('Now "Inbox filing" looks for a folder for each note in Inbox.')
+        filing = await with_progress(host, out, host.run_job("inbox-filing"))
+        waiting = [each["id"] for each in await host.approvals.list()]
+    where = f'--vault "{host.vault.root}"'
+    next_steps = [
+        "Nothing has moved yet. Try these:",
+        *(f"  vault-runner approve {id} {where}" for id in waiting),
+        f"  vault-runner undo {filing['id']} {where}",
+    ]
     out.result(
-        {**run, "vault": str(host.vault.root), "path": str(path)},
-        f"\n{note}\nThis note is at {path}",
-        f'To see the page: vault-runner serve --vault "{host.vault.root}"',
+        {**run, "vault": str(host.vault.root), "path": str(path), "inbox_filing": filing},
+        f"\n{filing['answer'] or filing['error']}\n",
+        *(next_steps if waiting else ()),
+        f"To see the page: vault-runner serve {where}",
     )
     return int(run["status"] != "ok")

@@ -14,7 +14,7 @@ from vault_runner.plugins.mcp.names import key_of, servers_named_in
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.attempt import OWN_TOOLS
 from vault_runner.runs.execute.run_tools import RUN_TOOL_NAMES
-from vault_runner.runs.execute.variables import NOTE_VARIABLES, VARIABLES, filled
+from vault_runner.runs.execute.variables import NOTE_VARIABLES, PERIODIC_NOTES, VARIABLES, filled
 from vault_runner.runs.request import RunRequest
 from vault_runner.settings.job_work import JobStep
 from vault_runner.settings.jobs import Job
@@ -55,9 +55,14 @@ def _faults(run: ActiveRun, job: Job, tools: dict[str, Tool]) -> Iterator[tuple[
         fault := _argument_fault(run, tools["list_notes"], job.for_each, VARIABLES)
     ):
         yield "forEach", f"its filter {fault}"
-    if job.output and (fault := _variable_fault([job.output.note, job.output.heading], VARIABLES)):
+    known = VARIABLES + NOTE_VARIABLES * (job.for_each is not None)
+    if job.output and (fault := _variable_fault([job.output.note, job.output.heading], known)):
         yield "output.note", f"it {fault}"
-    elif job.output and "_note" in job.output.note and not job.output.heading:
+    elif (
+        job.output
+        and PERIODIC_NOTES.keys() & variables_in(job.output.note)
+        and not job.output.heading
+    ):
         yield "output.heading", "is needed, or the answer would replace all that you wrote there"
 
 

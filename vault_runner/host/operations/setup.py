@@ -1,7 +1,6 @@
 """Setting up a vault: its settings file, and a Base for browsing its runs in Obsidian."""
 
 import asyncio
-import shutil
 from contextlib import suppress
 from datetime import timedelta
 from itertools import chain, count
@@ -28,17 +27,6 @@ def make_vault(folder: Path | None, config_dir: str) -> Path:
     except OSError as error:
         raise Invalid(f"{folder} cannot be made a vault: {error.strerror}.") from error
     return folder
-
-
-def copy_sample_vault(target: Path) -> None:
-    package = Path(__file__).parents[2]
-    # It lies inside an installed package, and beside the package in a checkout.
-    source = next(
-        p for p in (package / "sample_vault", package.parent / "sample_vault") if p.is_dir()
-    )
-    if target.exists() and (target.is_file() or any(target.iterdir())):
-        raise Invalid(f"{target} is in use. Give a folder that is new or empty.")
-    shutil.copytree(source, target, dirs_exist_ok=True, copy_function=shutil.copyfile)
 
 
 class SetupOperations(Operations):

@@ -9,9 +9,11 @@ from vault_runner.agent.gate import Persona
 from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.prompt import system_message, task_message
 from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.execute.linked_notes import resolver_for
 from vault_runner.runs.execute.prompt_inputs import Briefing
 from vault_runner.tools.base import Tool
 from vault_runner.tools.toolbox import Toolbox
+from vault_runner.vault.syntax.links import wikilinks
 
 
 @dataclass(frozen=True)
@@ -48,3 +50,14 @@ def refuse_failed_edits(toolbox: Toolbox, answer: str) -> None:
             "Correct the task, or try another model. The run's log has each call.",
             partial=answer,
         )
+
+
+def remark_on_made_up_links(run: ActiveRun, conversation: Conversation, answer: str) -> None:
+    """Name the answer's links that lead nowhere, and that nothing had shown the model. Blocking."""
+    results = (result.text for turn in conversation.turns for result in turn.results)
+    shown = "\n".join([conversation.system, conversation.task, *results, *run.staging.staged()])
+    if unseen := {link.target for link in wikilinks(answer) if link.target not in shown}:
+        resolver = resolver_for(run.services.vault)
+        if made_up := sorted(each for each in unseen if not resolver.resolve(each, "")):
+            names = ", ".join(f'"{each}"' for each in made_up[:10])
+            run.remark(f"Check this answer. It links to notes that do not exist: {names}.")

@@ -12,12 +12,18 @@ from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.time_limit import Deadline, time_limit
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
-from vault_runner.runs.execute.asking import Asking, refuse_failed_edits
+from vault_runner.runs.execute.asking import Asking, refuse_failed_edits, remark_on_made_up_links
 from vault_runner.runs.execute.divide_changes import divide_changes
 from vault_runner.runs.execute.output import write_output
 from vault_runner.runs.execute.prompt_inputs import brief
 from vault_runner.runs.execute.run_tools import run_tools
-from vault_runner.runs.execute.steps import as_material, run_steps, with_shown
+from vault_runner.runs.execute.steps import (
+    as_material,
+    for_the_model,
+    leave_nothing_to_say,
+    run_steps,
+    with_shown,
+)
 from vault_runner.runs.execute.transcription import transcribe_audio
 from vault_runner.runs.for_each.all_notes import for_each
 from vault_runner.runs.job_state import goals
@@ -122,6 +128,9 @@ async def _work(
     has_news = any(news) or request.event or unread_answers(run)
     if job and job.quiet and found_nothing and not (is_for_each or has_news):
         run.verdict, model = "nothing_new", None
+    if model and leave_nothing_to_say(gathered) and not (is_for_each or has_news):
+        said = "\n\n".join(each.text for each in for_the_model(gathered))
+        return with_shown(gathered, said)
     asking = None
     if model and persona:
         offered = [*tools]
@@ -158,6 +167,8 @@ async def _ask(asking: Asking, overrides: RunOverrides) -> str:
     toolbox = run.toolbox(asking.tools)
     conversation = asking.conversation(bool(toolbox.offered), (), run.task, role)
     answer = await converse(conversation, asking.model, toolbox, run)
+    if "[[" in answer and run.allows("vault"):
+        await asyncio.to_thread(remark_on_made_up_links, run, conversation, answer)
     if run.request.rights.gets_run_tools and not (run.question or run.verdict == "failed"):
         refuse_failed_edits(toolbox, answer)
     return answer

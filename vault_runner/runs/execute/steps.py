@@ -50,11 +50,22 @@ async def run_steps(
     return results
 
 
+def for_the_model(results: Sequence[StepResult]) -> Sequence[StepResult]:
+    """Those that are not shown, or all if all are. Given the rest too, a small model retells it."""
+    return [each for each in results if not each.step.show] or results
+
+
+def leave_nothing_to_say(results: Sequence[StepResult]) -> bool:
+    """Whether some results are shown, and those meant for the model are all empty."""
+    given = for_the_model(results)
+    return len(given) < len(results) and all(each.is_empty for each in given)
+
+
 def as_material(results: Sequence[StepResult]) -> list[str]:
     """The results, for a prompt."""
     return [
         tagged("data", each.text, about=each.step.title or each.step.tool)
-        for each in results
+        for each in for_the_model(results)
         if each.text.strip()
     ]
 
@@ -65,14 +76,18 @@ def with_shown(results: Sequence[StepResult], answer: str | None = None) -> str:
     With no model's answer and no step marked, all are shown.
     """
     shown = [each for each in results if each.step.show] or (results if answer is None else [])
-    parts = [
-        f"## {each.step.title}\n\n{each.text.strip()}" if each.step.title else each.text.strip()
-        for each in shown
-        if each.text.strip()
-    ]
+    parts = [_headed(each.step.title, each.text) for each in shown if each.text.strip()]
     if answer and parts and not answer.lstrip().startswith("#"):
-        parts.append("---")  # or the model's words would seem to belong to the last heading
+        # Or the model's words would seem to belong to the last heading.
+        titles = [each.step.title for each in results if not each.step.show]
+        answer = (
+            _headed(titles[0], answer) if len(titles) == 1 and titles[0] else f"---\n\n{answer}"
+        )
     return "\n\n".join([*parts, answer] if answer else parts)
+
+
+def _headed(title: str | None, text: str) -> str:
+    return f"## {title}\n\n{text.strip()}" if title else text.strip()
 
 
 def _failure(subject: str, error: VaultRunnerError) -> RunFailed:

@@ -1,12 +1,15 @@
 """What the parts of a form have in common."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from vault_runner.errors import Invalid
 from vault_runner.vault.paths import path_key
 
 NO_CHOICE = "(none)"
+AskAgain = Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
+"""Puts a further question to the model, with the schema of its answer."""
 
 
 class FormField(NamedTuple):
@@ -19,6 +22,22 @@ class FormField(NamedTuple):
     """Checks the answer, stages its edit, and says in a few words what was chosen. Blocks."""
     facts: str = ""
     """What code found that helps to answer. It comes from notes, so it is shown as data."""
+    confirm: Callable[[Any, AskAgain], Awaitable[Any]] | None = None
+    """Takes the answer, and gives what is left of it after further questions to the model."""
+
+
+def object_of(properties: dict[str, Any]) -> dict[str, Any]:
+    """The schema of an object that has all of these, in this order, and no others."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def listed(choices: Iterable[str]) -> str:
+    return ", ".join(json.dumps(choice, ensure_ascii=False) for choice in choices)
 
 
 def chosen(answer: Any, choices: Sequence[str], name: str) -> str | None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from vault_runner.runs.forms.fields import NO_CHOICE, FormField, chosen
+from vault_runner.runs.forms.fields import NO_CHOICE, FormField, chosen, listed
 from vault_runner.settings.job_work import Choices
 from vault_runner.tools.base import ToolContext
 from vault_runner.vault.changes.staging import Staging
@@ -60,7 +60,7 @@ def folder_field(
         paths = list(dict.fromkeys([*alike, *folders[folder][:_NOTES_SHOWN]]))[:_NOTES_SHOWN]
         return "; ".join(map(note_title, paths)) or "nothing yet"
 
-    facts = "\n".join(f"Folder {folder} holds: {examples(folder)}" for folder in offered)
-    question = f"the folder that holds notes of the same kind, or {NO_CHOICE}"
+    facts = "\n".join(f"{folder}: {examples(folder)}" for folder in offered)
+    question = f"the folder for notes of that kind, one of {listed([*offered, NO_CHOICE])}"
     schema = {"type": "string", "enum": [*offered, NO_CHOICE]}
     return FormField("folder", schema, question, apply, facts)

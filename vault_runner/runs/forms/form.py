@@ -2,13 +2,14 @@
 
 import asyncio
 from dataclasses import replace
+from typing import Any
 
 from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.models.answer_text import json_in
 from vault_runner.agent.prompt import tagged
 from vault_runner.errors import Invalid
-from vault_runner.runs.forms.fields import FormField
+from vault_runner.runs.forms.fields import FormField, object_of
 from vault_runner.runs.forms.folder import folder_choices, folder_field
 from vault_runner.runs.forms.properties import property_choices, property_field
 from vault_runner.runs.forms.tasks import tasks_field
@@ -25,6 +26,9 @@ ROLE = (
 CHOOSING_CHARS = 2_500
 """How much of a note is shown when the form only chooses a folder or values."""
 _RELATED = 20
+_KIND = FormField(
+    "kind of note", {"type": "string"}, "what kind of note this is, in two or three words", str
+)
 
 
 class FormFiller:
@@ -44,24 +48,30 @@ class FormFiller:
         if not fields:
             return Nothing("nothing to fill in")
         facts = "\n".join(filter(None, (field.facts for field in fields)))
+        # Having said what the note is, a small model chooses far better.
+        asked = [_KIND, *fields] if self.form.properties or self.form.folder else fields
         parts = [
             facts and tagged("data", facts, about="the notes most like it"),
             told.task,
-            "Fill in:\n" + "\n".join(f'- "{field.name}": {field.question}.' for field in fields),
+            "Reply with one JSON object:\n"
+            + "\n".join(f'- "{field.name}": {field.question}.' for field in asked),
         ]
-        schema = {
-            "type": "object",
-            "properties": {field.name: field.schema for field in fields},
-            "required": [field.name for field in fields],
-            "additionalProperties": False,
-        }
-        conversation = replace(told, task="\n\n".join(filter(None, parts)))
-        model.call_log.log("asking", f"{path}: waiting for the model")
-        reply = await model.ask(conversation, schema=schema, label=path)
-        model.call_log.log("model", f"{path}: filled in the form", reply.text)
-        answers = json_in(reply.text) or {}
-        if missing := [field.name for field in fields if field.name not in answers]:
-            raise Invalid(f"The model's answer has no {missing[0]}, so nothing was changed.")
+        schema = object_of({field.name: field.schema for field in asked})
+
+        async def ask(conversation: Conversation, schema: dict[str, Any]) -> dict[str, Any]:
+            model.call_log.log("asking", f"{path}: waiting for the model")
+            reply = await model.ask(conversation, schema=schema, label=path, is_explained=True)
+            model.call_log.log("model", f"{path}: filled in the form", reply.text)
+            return json_in(reply.text) or {}
+
+        answers = await ask(replace(told, task="\n\n".join(filter(None, parts))), schema)
+        for field in fields:
+            if field.name not in answers:
+                raise Invalid(f"The model's answer has no {field.name}, so nothing was changed.")
+            if field.confirm:
+                answers[field.name] = await field.confirm(
+                    answers[field.name], lambda task, fit: ask(Conversation(told.system, task), fit)
+                )
         return await asyncio.to_thread(
             lambda: "; ".join([field.apply(answers[field.name]) for field in fields])
         )

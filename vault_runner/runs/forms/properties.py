@@ -1,14 +1,16 @@
 """The part of a form that sets a property to one of a fixed set of values."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.runs.forms.fields import NO_CHOICE, FormField, chosen
+from vault_runner.runs.forms.fields import NO_CHOICE, FormField, chosen, listed
 from vault_runner.settings.job_work import Choices
 from vault_runner.vault.changes.staging import Staging
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.records import name_key
+from vault_runner.vault.paths import note_title
 from vault_runner.vault.query.conventions import common_values
 from vault_runner.vault.query.filters import value_key, values_of
 from vault_runner.vault.syntax.properties import read_properties
@@ -16,7 +18,8 @@ from vault_runner.vault.syntax.property_types import typed
 
 _MOST_CHOICES = 30
 _MOST_IN_A_LIST = 3
-_NOTES_SHOWN = 3
+_NOTES_SHOWN = 2
+_VALUES_SHOWN = 10
 
 
 class PropertyChoices(NamedTuple):
@@ -25,6 +28,8 @@ class PropertyChoices(NamedTuple):
     example: Any
     """The value that some note has, which shows the property's type."""
     are_given: bool
+    holders: dict[str, list[str]]
+    """The titles of a few notes that have each value, by its key."""
 
 
 def property_choices(name: str, given: Choices, notes: Sequence[Record]) -> PropertyChoices:
@@ -36,7 +41,7 @@ def property_choices(name: str, given: Choices, notes: Sequence[Record]) -> Prop
         )
     found = (_value(note.properties(), name) for note in notes)
     example = [] if name_key(name) == "tags" else next(filter(None, found), None)
-    return PropertyChoices(name, values, example, given is not True)
+    return PropertyChoices(name, values, example, given is not True, _holders(name, notes))
 
 
 def property_field(
@@ -68,17 +73,34 @@ def property_field(
         staging.set_property(path, name, [*had, *values])
         return f"{name}: {', '.join(values)}"
 
-    like = [note for note in related if values_of(note, name)][:_NOTES_SHOWN]
-    facts = "\n".join(f"{n.path} has {name}: {', '.join(values_of(n, name)[:5])}" for n in like)
+    facts = _examples(name, offered, related, known.holders)
     if not is_list:
         schema: dict[str, Any] = {"type": "string", "enum": [*offered, NO_CHOICE]}
-        return FormField(
-            name, schema, f"the value that fits the note, or {NO_CHOICE}", apply, facts
-        )
+        question = f"the value that fits the note, one of {listed([*offered, NO_CHOICE])}"
+        return FormField(name, schema, question, apply, facts)
     one = {"type": "string", "enum": offered}
     schema = {"type": "array", "items": one, "maxItems": _MOST_IN_A_LIST}
-    question = "the one value that best says what the note is about; more only if they fit as well"
+    question = f"a list with the one that fits that kind of note best, from {listed(offered)}"
     return FormField(name, schema, question, apply, facts)
+
+
+def _holders(name: str, notes: Sequence[Record]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = defaultdict(list)
+    for note in notes:
+        for value in values_of(note, name):
+            if len(titles := found[value_key(value)]) < _NOTES_SHOWN:
+                titles.append(note_title(note.path))
+    return found
+
+
+def _examples(
+    name: str, offered: Sequence[str], related: Sequence[Record], holders: dict[str, list[str]]
+) -> str:
+    """What each value is used for. Those of the related notes come first, with those notes."""
+    titles, spelling = holders | _holders(name, related), {value_key(v): v for v in offered}
+    keys = dict.fromkeys([*_holders(name, related), *spelling])
+    shown = [key for key in keys if key in spelling and titles.get(key)][:_VALUES_SHOWN]
+    return "\n".join(f"{spelling[key]}: {'; '.join(titles[key])}" for key in shown)
 
 
 def _value(properties: dict[str, Any], name: str) -> Any:

@@ -5,8 +5,9 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
+from vault_runner.agent.prompt import tagged
 from vault_runner.errors import Invalid
-from vault_runner.runs.forms.fields import FormField
+from vault_runner.runs.forms.fields import AskAgain, FormField, object_of
 from vault_runner.scheduling.due_words import due_day
 from vault_runner.tools.base import ToolContext
 from vault_runner.vault.paths import note_title
@@ -16,17 +17,24 @@ from vault_runner.vault.syntax.tasks import find_tasks
 
 _MOST_TASKS = 20
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_TASK = {
-    "type": "object",
-    "properties": {name: {"type": "string"} for name in ("who", "what", "when")},
-    "required": ["who", "what", "when"],
-    "additionalProperties": False,
-}
+_TASK = object_of({name: {"type": "string"} for name in ("quote", "who", "what", "when")})
 _QUESTION = (
-    "one entry for each thing that someone is still to do, and none for facts, decisions or what "
-    'is done. "who" is their name, "what" is the action, and "when" is the deadline in the note\'s '
-    'own words, or "" if it gives none'
+    "a list of everything that anyone in the note will do, needs to do or offered to do, with or "
+    'without a deadline. In each, "quote" is the sentence, copied exactly, "who" is their name, '
+    '"what" is the action, and "when" is the deadline in the note\'s own words, or "" if it gives '
+    "none"
 )
+_IS_OPEN = (
+    "Is this line about something that a person is going to do, or has to do, in the future? Reply "
+    'with one JSON object: "tense" is the tense of its verb, and "answer" is true or false.'
+)
+_VERDICT = object_of(
+    {
+        "tense": {"type": "string", "enum": ["past", "present", "future"]},
+        "answer": {"type": "boolean"},
+    }
+)
+_NOT_NAMES = {"i", "me", "we", "you", "they", "someone"}
 
 
 def tasks_field(context: ToolContext, path: str, heading: str) -> FormField | None:
@@ -35,11 +43,18 @@ def tasks_field(context: ToolContext, path: str, heading: str) -> FormField | No
     if find_tasks(linked_part(text, heading.strip("# ")) or ""):
         return None
 
-    def apply(answer: Any) -> str:
+    async def confirm(answer: Any, ask: AskAgain) -> list[dict[str, Any]]:
+        """A small model lists every sentence, or too few, but judges a single one well."""
         if not (isinstance(answer, list) and all(isinstance(each, dict) for each in answer)):
             raise Invalid("The model's answer for the tasks is not a list of tasks.")
+        quoted = [(str(each.get("quote") or ""), each) for each in answer[:_MOST_TASKS]]
+        quotes = dict.fromkeys(quote for quote, _ in quoted if quote)
+        wrong = {q for q in quotes if not (_is_quoted_from(q, text) and await _is_open(q, ask))}
+        return [each for quote, each in quoted if quote not in wrong]
+
+    def apply(answer: Any) -> str:
         written = _written_on(path, text) or context.now.date()
-        lines = dict.fromkeys(_line(each, text, written) for each in answer[:_MOST_TASKS])
+        lines = dict.fromkeys(_line(each, text, written) for each in answer)
         if not (tasks := list(filter(None, lines))):
             return "no tasks"
         content = "\n".join(f"- [ ] {task}" for task in tasks)
@@ -47,7 +62,7 @@ def tasks_field(context: ToolContext, path: str, heading: str) -> FormField | No
         return f"{len(tasks)} for {heading.strip('# ')}: {'; '.join(tasks)}"
 
     schema = {"type": "array", "items": _TASK, "maxItems": _MOST_TASKS}
-    return FormField("tasks", schema, _QUESTION, apply)
+    return FormField("tasks", schema, _QUESTION, apply, confirm=confirm)
 
 
 def _line(task: dict[str, Any], note: str, written: date) -> str:
@@ -57,10 +72,23 @@ def _line(task: dict[str, Any], note: str, written: date) -> str:
     )
     if not what:
         return ""
-    if _is_in(who, note) and not what.casefold().startswith(who.casefold()):
+    is_a_name = _is_in(who, note) and who.casefold() not in _NOT_NAMES
+    if is_a_name and not what.casefold().startswith(who.casefold()):
         what = f"{who}: {what}"
     due = due_day(when, written, note)
     return what.rstrip(".") + (f" 📅 {due}" if due else "")
+
+
+async def _is_open(quote: str, ask: AskAgain) -> bool:
+    """Only a clear no counts as one. The tense is asked for so that the model attends to it."""
+    said = await ask(f"{tagged('note', quote)}\n\n{_IS_OPEN}", _VERDICT)
+    return said.get("answer") is not False
+
+
+def _is_quoted_from(quote: str, text: str) -> bool:
+    """A model may change a word or two as it copies."""
+    words, text = re.findall(r"\w+", quote.casefold()), text.casefold()
+    return sum(word in text for word in words) >= 0.8 * len(words)
 
 
 def _is_in(words: str, text: str) -> bool:

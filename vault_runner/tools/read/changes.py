@@ -119,10 +119,8 @@ def _made_by(who: str, changes: list[NoteChange]) -> Iterator[NoteChange]:
 
 def _heading(change: NoteChange, context: ToolContext) -> str:
     verb = f"moved from {change.source}" if change.verb == "moved" else change.verb
-    name = change.path
-    if context.for_people:
-        name = f"- {name if change.verb == 'deleted' else link_to(name)}"
-    parts = [f"{name}: {verb} {local_time(change.at, context)}"]
+    name = change.path if change.verb == "deleted" else link_to(change.path)
+    parts = [f"{'- ' * context.for_people}{name}: {verb} {local_time(change.at, context)}"]
     if change.jobs:
         names = " and ".join(f'"{job}"' for job in change.jobs)
         parts.append(f"{'' if change.only_jobs else 'partly '}by job {names}")

@@ -40,12 +40,6 @@ def is_ready(model: str) -> bool:
         return (source := sources.find_here(model)) is not None and _work(model, source).ready
 
 
-def work_left(model: str) -> WorkLeft:
-    """What `prepare` would do. It asks the hub only about a model that is not all here."""
-    with _file_errors(model):
-        return _work(model, sources.find_here(model) or sources.find_on_hub(model))
-
-
 def prepare(model: str, progress: OnProgress = lambda stage, done, total: None) -> Path:
     """The model's GGUF file, or its folder if only mistralrs can run it. This blocks."""
     with _file_errors(model):
