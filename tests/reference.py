@@ -32,8 +32,9 @@ or settings. `--help` says more. {GENERATED}
 |---|---|---|"""
 RECIPES_OPENING = f"""# Recipes
 
-These are the starter jobs of an empty page. To add one by hand, put it in `scheduledJobs`. All but
-the feed digest need a model that calls tools.
+Add one from Recipes on the page, or put it in `scheduledJobs`. In each, code gathers the facts and
+applies the result, so a small model is enough, and seven need none. [Steps and forms](steps.md)
+explains their keys.
 {GENERATED}"""
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from tests import reference
 from vault_runner.cli import main
+from vault_runner.host.jobs.recipes import recipes
 
 PAGES = [reference.ROOT / "README.md", *sorted((reference.ROOT / "docs").glob("*.md"))]
 
@@ -34,13 +35,14 @@ def test_links_commands_and_options_exist(page):
 
 
 async def test_each_recipe_loads_and_previews_with_no_warning(host, vault):
-    vault.write("Meetings/Kick-off.md", "")
-    vault.write("Orders.csv", "")
+    for folder in ("Meetings", "Inbox", "Clippings"):
+        vault.write(f"{folder}/Note.md", "")
+    vault.configure(transcription={"providerId": "work", "modelId": "whisper"})
     page = (reference.ROOT / "docs/recipes.md").read_text(encoding="utf-8")
     for block in re.findall(r"```json\n(.*?)```", page, re.S):
         added = await host.jobs.add(json.loads(block))
         assert (await host.jobs.outlook(added["id"]))["warnings"] == []
-    assert [card["state"] for card in await host.jobs.list()] == ["waiting"] * 8
+    assert [card["state"] for card in await host.jobs.list()] == ["waiting"] * len(recipes())
 
 
 def test_the_schema_takes_the_sample_and_refuses_a_wrong_job():

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.small_models import write_model
-from vault_runner.agent.models.embedded.preparation import is_ready, prepare, work_left
+from vault_runner.agent.models.embedded.preparation import is_ready, prepare
 from vault_runner.errors import Refused
 
 np = pytest.importorskip("numpy")
@@ -97,7 +97,6 @@ async def test_each_family_predicts_as_its_original(embedded, post, tmp_path, fa
 def test_a_folder_is_converted_once_with_progress(folder):
     steps = []
     assert not is_ready(str(folder))
-    assert work_left(str(folder)).convert_bytes == (folder / "model.safetensors").stat().st_size
 
     file = prepare(str(folder), lambda *step: steps.append(step))
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.small_models import write_model
 from vault_runner.agent.models.embedded.abilities import takes_tools
-from vault_runner.agent.models.embedded.preparation import WorkLeft, is_ready, prepare, work_left
+from vault_runner.agent.models.embedded.preparation import is_ready, prepare
 from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, FORMER_DEFAULT, unnamed_model
 from vault_runner.errors import Refused
 
@@ -39,7 +39,6 @@ def test_one_model_of_a_gguf_repository_is_fetched_and_then_needs_no_hub(hub, ch
     hub.repositories["a/b"] = {name: name.encode() for name in GGUF_NAMES}
     model, size, steps = f"a/b{choice}", len("".join(fetched)), []
     assert not is_ready(model)
-    assert work_left(model) == WorkLeft(size, 0)
 
     file = prepare(model, lambda *step: steps.append(step))
 
@@ -52,7 +51,7 @@ def test_one_model_of_a_gguf_repository_is_fetched_and_then_needs_no_hub(hub, ch
 def test_a_model_with_a_part_missing_is_not_ready(hub):
     hub.repositories["a/b"] = {name: name.encode() for name in GGUF_NAMES}
     prepare("a/b:Q8_0").with_name("m-Q8_0-00002-of-00002.gguf").unlink()
-    assert work_left("a/b:Q8_0") == WorkLeft(len(GGUF_NAMES[-1]), 0)
+    assert not is_ready("a/b:Q8_0")
 
 
 def test_a_quantisation_that_is_not_there_is_refused_with_those_that_are(hub):
@@ -145,4 +144,4 @@ def test_without_the_extra_the_ways_out_are_given(monkeypatch):
     for name in ("xllamacpp", "mistralrs"):
         monkeypatch.setitem(sys.modules, name, None)
     with pytest.raises(Refused, match=r"pip install .*\[local\].*Ollama"):
-        work_left(DEFAULT_MODEL)
+        prepare(DEFAULT_MODEL)
