@@ -212,8 +212,7 @@ async def test_a_voice_memo_becomes_a_note_with_its_tasks(vault, host, model, sp
     model.script(json.dumps({"tasks": [task]}))
     await host.run_job(job["id"])
     assert vault.read("Voice memos/Memo; to self.md") == (
-        f"## Transcript\n\n![[Memo; to self.wav]]\n\n{speech.text}\n\n"
-        "## Tasks\n\n- [ ] Order tins\n"
+        f"## Transcript\n![[Memo; to self.wav]]\n\n{speech.text}\n\n## Tasks\n- [ ] Order tins\n"
     )
     vault.configure(transcription=None)
-    assert "No speech model" in str((await host.jobs.get(job["id"]))["warnings"])
+    assert "No speech model" in str((await host.jobs.outlook(job["id"]))["warnings"])

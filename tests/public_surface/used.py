@@ -167,6 +167,10 @@ async def _opened(vault):
                 found += facts.of_members(
                     f"{name}.{member}", group, members if member == "vault" else _methods(group)
                 )
+        if hasattr(host.page, "tools"):  # with the arguments that work but are not offered
+            for tool in await host.page.tools():
+                if tool["name"] != "probe":
+                    found += facts.of_input_schema(f"tool {tool['name']}", tool["parameters"])
         if "this-machine" in (await host.config.status()).values():
             found.append("environment VAULT_RUNNER_MACHINE")
     return found

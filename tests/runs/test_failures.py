@@ -244,7 +244,7 @@ class TestFailover:
         model.script(*[error(503)] * 3)
         assert [(await host.run_job("brief"))["status"] for _ in range(2)] == ["error", "ok"]
         assert (await host.jobs.get("brief"))["enabled"]
-        with pytest.raises(Refused, match="a fallback"):
+        with pytest.raises(Refused, match="`fallbacks`"):
             await host.providers.delete("spare")
 
 

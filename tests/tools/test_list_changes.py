@@ -49,11 +49,11 @@ async def test_each_kind_of_change_comes_with_its_lines(known):
         "Changed since 2026-10-21 12:00: 1 deleted, 1 moved, 1 created, 1 edited",
         "Old.md: deleted 2026-10-22 12:00, +0 -1 lines",
         "  - Out of date.",
-        "Pots/Teapot.md: moved from Inbox/Idea.md 2026-10-22 11:00",
-        "New.md: created 2026-10-22 10:00, +2 -0 lines",
+        "[[Pots/Teapot]]: moved from Inbox/Idea.md 2026-10-22 11:00",
+        "[[New]]: created 2026-10-22 10:00, +2 -0 lines",
         "  + Fresh.",
         "  + Thoughts.",
-        "Plan.md: edited 2026-10-22 09:00, +1 -1 lines",
+        "[[Plan]]: edited 2026-10-22 09:00, +1 -1 lines",
         "  - Mix the glaze.",
         "  + Sieve the glaze.",
     ]
@@ -82,7 +82,7 @@ async def test_with_no_history_a_fresh_clone_has_not_changed_and_the_result_says
     tools.clock.advance(hours=1)
     result = await tools.call("list_changes")
     assert result.split("\n")[1:3] == [
-        "Notes/7.md: saved 2026-10-12 09:00, what changed is not known",
+        "[[Notes/7]]: saved 2026-10-12 09:00, what changed is not known",
         "  It begins: Typed since.",
     ]
     assert "no history before 2026-10-12 10:00" in result
@@ -98,7 +98,7 @@ async def test_a_period_gives_the_net_change_within_it(known):
     later(tools, {"Scratch.md": "Gone soon."})
     later(tools, {"Scratch.md": None})
     assert await tools.lines("list_changes", since="2026-10-23") == [
-        "Old.md: edited 2026-10-25 07:00, +1 -1 lines",
+        "[[Old]]: edited 2026-10-25 07:00, +1 -1 lines",
         "  - Out of date.",
         "  + Sunday",
         "The vault was not looked at for a time after 2026-10-22 08:00, so for 1 of these notes, "
@@ -106,7 +106,7 @@ async def test_a_period_gives_the_net_change_within_it(known):
     ]
     saturday = await tools.lines("list_changes", since="2026-10-24", until="2026-10-24")
     assert saturday[:3] == [
-        "Old.md: edited 2026-10-24 08:00, +1 -1 lines",
+        "[[Old]]: edited 2026-10-24 08:00, +1 -1 lines",
         "  - Friday",
         "  + Saturday",
     ]
@@ -119,8 +119,8 @@ async def test_a_move_is_seen_through_an_edit_and_through_a_slow_sync(known):
     later(tools, {"Plan.md": None, "Work/Schedule.md": PLAN + "Rest.\n", "Old.md": None})
     later(tools, {"Archive/Old.md": NOTES["Old.md"]})
     assert await tools.lines("list_changes") == [
-        "Archive/Old.md: moved from Old.md 2026-10-22 10:00",
-        "Work/Schedule.md: moved from Plan.md 2026-10-22 09:00, +1 -0 lines",
+        "[[Archive/Old]]: moved from Old.md 2026-10-22 10:00",
+        "[[Work/Schedule]]: moved from Plan.md 2026-10-22 09:00, +1 -0 lines",
         "  + Rest.",
     ]
 
@@ -131,14 +131,14 @@ async def test_only_what_the_run_may_see_is_listed(known):
     hidden = ["Plan.md", "Inbox/Old/A.md", "Inbox/B (Conflicted copy phone 202610120900).md"]
     later(tools, dict.fromkeys(hidden, "Secret") | {"Inbox/Run.md": run_note()})
     assert await tools.call("list_changes") == "No notes changed."
-    assert "Inbox/Old/A.md: created" in await tools.call("list_changes", folder="Inbox/Old")
+    assert "[[Inbox/Old/A]]: created" in await tools.call("list_changes", folder="Inbox/Old")
 
 
 async def test_a_note_moved_across_the_scopes_edge_shows_nothing_of_the_outside(known):
     tools = known(scope=("Inbox",))
     later(tools, {"Plan.md": None, "Inbox/Shared.md": PLAN.replace("Mix the glaze.\n", "")})
     result = await tools.call("list_changes")
-    assert "Inbox/Shared.md: created" in result
+    assert "[[Inbox/Shared]]: created" in result
     assert "Plan.md" not in result
     assert "glaze" not in result
     later(tools, {"Inbox/Idea.md": None, "Private/Idea.md": "A blue teapot.\nFor Mum.\n"})
@@ -151,7 +151,7 @@ async def test_a_folders_changes_include_the_notes_that_left_it(known):
     tools = known()
     later(tools, {"Inbox/Idea.md": None, "Pots/Idea.md": "A blue teapot.\n", "Old.md": "New."})
     assert await tools.lines("list_changes", folder="Inbox") == [
-        "Pots/Idea.md: moved from Inbox/Idea.md 2026-10-22 09:00"
+        "[[Pots/Idea]]: moved from Inbox/Idea.md 2026-10-22 09:00"
     ]
 
 
@@ -242,13 +242,13 @@ async def test_a_jobs_edits_are_marked_and_can_be_told_from_the_users(vault, mod
     )
     run = await host.run_job("tidy")
     assert await changes() == [
-        'Log.md: created 2026-10-12 08:40, by job "Tidy", +1 -0 lines',
+        '[[Log]]: created 2026-10-12 08:40, by job "Tidy", +1 -0 lines',
         "  + Tidied.",
-        'Plan.md: edited 2026-10-12 08:40, partly by job "Tidy", +2 -0 lines',
+        '[[Plan]]: edited 2026-10-12 08:40, partly by job "Tidy", +2 -0 lines',
         "  + Typed.",
         "  + Added. (by job)",
     ]
-    users = ["Plan.md: edited 2026-10-12 08:40, +1 -0 lines", "  + Typed."]
+    users = ["[[Plan]]: edited 2026-10-12 08:40, +1 -0 lines", "  + Typed."]
     assert await changes(by="user") == users
     await host.runs.undo(run["id"])
     assert await changes(by="user") == users

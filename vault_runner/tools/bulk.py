@@ -29,7 +29,7 @@ class _OnAll(Arguments):
 
 @tool(_OnAll, "vault", "write")
 def set_property_on_all(given: _OnAll, context: ToolContext) -> str:
-    """Set a property on all notes that match, as in list_notes."""
+    """Set a property on all notes that match."""
     filters = given.model_dump(include=_FILTERS)
     if not any(filters.values()):
         raise Invalid('Say which notes, by folder, tag or where. The folder "/" is all of them.')

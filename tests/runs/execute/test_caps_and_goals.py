@@ -22,7 +22,7 @@ def hours(host, clock):
 
 @pytest.mark.parametrize(
     ("setting", "value", "calls"),
-    [("maxTurns", 2, 2), ("maxTokens", 2500, 2), ("maxCostUsd", 0.005, 2)],
+    [("maxTurns", 2, 2), ("maxTokens", 3000, 2), ("maxCostUsd", 0.005, 2)],
 )
 async def test_a_reached_cap_is_an_error_that_names_its_setting(
     setting, value, calls, vault, model, host

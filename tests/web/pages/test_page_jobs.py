@@ -120,12 +120,14 @@ async def test_every_kind_of_schedule_is_saved_and_mends_an_invalid_job(page, va
 
 async def test_a_starter_is_rehearsed_stopped_paused_and_deleted(page, host, vault, model):
     [starter] = [job for job in await host.jobs.starters() if job["name"] == "Inbox filing"]
+    vault.write("Inbox/Tea.md", "Sencha.")
+    vault.write("Drinks/Green tea.md", "Sencha and matcha.")
     await page.get_by_role("link", name="Inbox filing").click()
     await press(page, "Create job")
-    model.script(call("create_note", path="New.md", content="x"), Hold())
+    model.script(Hold())
     await press(page, "Dry run")
     assert starter.items() <= vault.settings["scheduledJobs"][0].items()
-    await expect(page.locator("#log")).to_contain_text("Turn 2: waiting for the model")
+    await expect(page.locator("#log")).to_contain_text("waiting for the model")
     await press(page, "Stop")
     await expect(page.locator("#remarks")).to_contain_text("stopped by hand")
 

@@ -80,7 +80,7 @@ async def test_channels_hosts_and_projects_are_added(page, vault, tmp_path):
         assert "My vault" in hook.messages[0]
     assert SECRET not in await page.content()
     await fill(page, {"hosts": "https://a.example/feed"})
-    await press(page, "Allow host")
+    await press(page, "Allow host and switch on")
     await expect(page.get_by_role("button", name="Remove a.example")).to_be_visible()
     (folder := tmp_path / "code").mkdir()
     await add(page, "project", {"name": "code", "folder": str(folder)})

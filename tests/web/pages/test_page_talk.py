@@ -113,7 +113,7 @@ async def test_a_renamed_note_is_fixed_and_the_fix_reverted(page, vault, model):
     await expect(page.locator("#errors")).to_contain_text("The note Plan is missing.")
     model.script(MEND)
     await press(page, "Fix")
-    await press(page, "Allow once")
+    await press(page, "Approve")
     await expect(page.locator("#fix .added")).to_have_text("+ Sum up [[Roadmap]].")
     await press(page, "Run now")
     await expect(page.locator(".job .badge")).to_have_text("Healthy")

@@ -28,7 +28,8 @@ def add_job(services: Services, saved: SavedJson) -> Job:
     refuse_the_past(settings, job_from(new), now)
 
     def has_history(id: str) -> bool:
-        return bool(ledger.runs.page({"job_id": id}, None, None, None, 1))
+        # A dry run before saving is this job's own, and no earlier job's.
+        return bool(ledger.runs.page({"job_id": id, "purpose": "job"}, None, None, None, 1))
 
     return edits.add_job(services.store, new, has_history, ledger.forget_job)
 

@@ -32,7 +32,7 @@ def _has_tables(context: ToolContext) -> bool:
 
 @tool(ReadTable, "vault", "read", needs=_has_tables)
 def read_table(given: ReadTable, context: ToolContext) -> str:
-    """Read, filter, group and sum a CSV or xlsx file."""
+    """Filter, group and sum a CSV or xlsx file."""
     path = find_file(context, given.path)
     staged = context.staging.staged().get(path)
     data = context.vault.read_bytes(path) if staged is None else staged.encode()

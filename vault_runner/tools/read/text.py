@@ -16,13 +16,13 @@ _PAGE_IN_LINK = re.compile(r"(?<=\.pdf)#page=([1-9]\d{0,6})[^\]]*", re.I)
 
 class ReadArguments(Paged):
     path: str
-    line: int = Field(1, ge=1, description="Start at this line")
+    line: int = Field(1, ge=1, description="To start at")
     page: int = Field(1, ge=1, description="In a PDF")
 
 
 @tool(ReadArguments, "vault", "read")
 def read_note(given: ReadArguments, context: ToolContext) -> str:
-    """Read a note, PDF, image or text file, by path or name."""
+    """Read a note, PDF, image or text file."""
     if cited := _PAGE_IN_LINK.search(given.path):
         page = given.page if given.page > 1 else int(cited[1])
         given = given.model_copy(update={"path": _PAGE_IN_LINK.sub("", given.path), "page": page})

@@ -47,7 +47,7 @@ function valueOf(field) {
   if (field.type === "checkbox") return field.checked;
   if (!field.value.trim()) return null;
   const read = READERS[field.dataset.as] ?? ((text) => text.trim());
-  return replacing(read(field.defaultValue), read(field.value));
+  return replacing(read(field.defaultValue ?? ""), read(field.value));
 }
 
 export function isChanged(field) {
