@@ -11,7 +11,7 @@ async def press(scope, label):
 
 async def follow(scope, label):
     """Click a link and wait for its page, since Playwright would type into one not yet shown."""
-    link = scope.get_by_role("link", name=label, exact=True)
+    link = scope.get_by_role("link", name=label, exact=True).first
     await link.click()
     await link.page.wait_for_load_state()
 

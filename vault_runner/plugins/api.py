@@ -74,8 +74,7 @@ class PluginApi:
         registered: Registered,
     ) -> None:
         self.host = host
-        self.say = say
-        """Show a line to whoever is watching the host's terminal."""
+        self._say = say
         self._id = id
         self._services = services
         self._registered = registered
@@ -89,6 +88,10 @@ class PluginApi:
     def vault_settings(self) -> Settings:
         """All of data.json as it is now, to read."""
         return self._services.settings
+
+    def say(self, line: str) -> None:
+        """Show a line to whoever is watching the host's terminal."""
+        self._say(line)
 
     def now(self) -> datetime:
         return self._services.clock()
