@@ -9,9 +9,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
-def replace_file(target: Path, data: bytes, mode: int | None = None) -> None:
-    """Write `target`. With no `mode`, it keeps the permissions of the file that it replaces."""
-    with _draft(target, data, mode or 0o666) as draft:
+def replace_file(target: Path, data: bytes, mode: int | None = None, mark: str = "") -> None:
+    """Write `target`. With no `mode`, it keeps the permissions of the file that it replaces.
+
+    Writers that take turns may share a `mark`, and so clear away the draft of one that crashed.
+    """
+    with _draft(target, data, mode or 0o666, mark) as draft:
         if mode is None:
             with suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
@@ -43,10 +46,10 @@ def flush_to_disk(descriptor: int) -> None:
 
 
 @contextmanager
-def _draft(target: Path, data: bytes, mode: int = 0o666) -> Iterator[Path]:
+def _draft(target: Path, data: bytes, mode: int, mark: str = "") -> Iterator[Path]:
     # Obsidian and its sync ignore dot-files. The name follows from the write, so repeating a
     # write that a crash cut short clears away its draft.
-    mark = hashlib.sha256(os.fsencode(target.name) + data).hexdigest()[:16]
+    mark = mark or hashlib.sha256(os.fsencode(target.name) + data).hexdigest()[:16]
     draft = target.with_name(f".vault-runner-{mark}.tmp")
     draft.unlink(missing_ok=True)
     try:

@@ -4,6 +4,7 @@ No slot runs twice, no finished answer is lost, no file is torn, no change set i
 and nothing typed is lost. An answer is finished once its run has been seen committed.
 """
 
+import os
 import re
 import sqlite3
 from collections import Counter
@@ -21,9 +22,13 @@ WRITTEN_ONCE = {
 
 class Audit:
     def __init__(self, workload, report):
-        self.workload, self.root, self.report = workload, workload.vault.root, report
+        self.workload, self.report = workload, report
         self.paths = Host(self.root).paths
         self._committed, self._whole = set(), set()
+
+    @property
+    def root(self):
+        return self.workload.vault.root
 
     def ledger(self, sql):
         """Read-only, so that the next host finds the file as the last one left it."""
@@ -32,16 +37,19 @@ class Audit:
 
     def after_fault(self):
         """Before anything has had a chance to recover."""
-        self._committed |= {id for (id,) in self.ledger("SELECT id FROM runs WHERE status = 'ok'")}
+        ended_well = "SELECT id FROM runs WHERE status = 'ok' AND job_id LIKE 'job-%'"
+        self._committed |= {id for (id,) in self.ledger(ended_well)}
         for file in self.root.glob("Logs/*.md"):
             self.report.expect(WHOLE.fullmatch(file.read_text()), f"Torn: {file.name}")
         for folder, pattern in WRITTEN_ONCE.items():
-            for file in set(self.root.glob(f"{folder}/*.md")) - self._whole:
+            names = os.listdir(self.root / folder) if (self.root / folder).is_dir() else ()
+            for path in {f"{folder}/{name}" for name in names if name[0] != "."} - self._whole:
+                file = self.root / path
                 text = file.read_text()
                 self.report.expect(
                     re.fullmatch(pattern, text), f"Torn: {file.name}: {text[-200:]!r}"
                 )
-                self._whole.add(file)
+                self._whole.add(path)
 
     def at_end(self, endings):
         """After recovery. `endings` are the statuses that runs may have."""

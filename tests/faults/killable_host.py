@@ -31,11 +31,12 @@ WRITES = {"os.rename", "os.link", "os.remove", "os.mkdir", "os.rmdir"}
 async def serve(root, now, minutes, ready=lambda: None):
     clock = SetClock()
     clock.set(now)
-    async with Host(root, clock=clock) as host, host.serving():
+    async with Host(Path(root), clock=clock) as host, host.serving():
         ready()
         for _ in range(minutes):
             await tick.due_check(host.runtime)
             await host.runtime.idle()
+            await tick.update_note(host.runtime)
             clock.advance(minutes=1)
 
 
@@ -74,4 +75,4 @@ if __name__ == "__main__":
     asyncio.run(serve(root, sys.argv[2], 3))  # so that all is imported before the first fork
     print("warm", flush=True)
     for line in sys.stdin:
-        print(fork_and_kill(root, **json.loads(line)), flush=True)
+        print(fork_and_kill(**json.loads(line)), flush=True)

@@ -1,6 +1,8 @@
-"""SIGKILL a serving host 500 times, while jobs edit notes and a second writer types in them.
+"""SIGKILL a serving host 2,000 times, while jobs edit notes and a second writer types in them.
 
-Four jobs run every minute of a fast clock. Half of the kills come after a random delay, and half
+Six jobs run every minute of a fast clock. Between kills, boxes are ticked to approve a part of a
+proposal and to start a run, and after every tenth the vault's folder is renamed. Half of the
+kills come after a random delay, and half
 just before a random write to the vault. The next host starts in the same minute, the next, or the
 one before, so recovery is killed too. Files are audited after each kill, and the rest at the end.
 The seed fixes the orders, but not how the threads interleave.
@@ -16,6 +18,7 @@ from datetime import UTC, datetime, timedelta
 from filelock import FileLock
 
 from tests.faults.audit import Audit
+from tests.faults.chores import Chores
 from tests.faults.killable_host import serve
 from tests.faults.report import Report
 from tests.faults.workload import Typist, Workload
@@ -23,7 +26,7 @@ from tests.support.model import ScriptedModel
 from tests.support.scratch import module_process, scratch
 from tests.support.vaults import VaultOnDisk
 
-FULL_SIZE = 500  # kills
+FULL_SIZE = 2000  # kills
 START = "2026-10-12T08:00:00+00:00"
 PHASES = {
     "before a run's commit": "SELECT 1 FROM runs WHERE ended_at IS NULL",
@@ -39,15 +42,17 @@ def run(size, seed, during_landings=True):
     with scratch() as folder, closing(ScriptedModel()) as model:
         workload = Workload(VaultOnDisk(folder / "vault", model.url), seed)
         audit, model.otherwise = Audit(workload, report), workload.model
+        chores = Chores(workload.vault, report)
         guard = nullcontext() if during_landings else FileLock(audit.paths.locks / "landing")
         with module_process("tests.faults.killable_host", audit.root, START) as hosts:
             hosts.stdout.readline()
             for number in range(1, size + 1):
                 order = {
+                    "root": str(audit.root),
                     "now": from_last_slot(audit, seconds=chance.choice([-50, 10, 60])),
                     "aim": chance.choices(["start", "run", "write"], [1, 4, 5])[0],
                     "seconds": 0.5 * chance.random() ** 2,
-                    "nth": chance.randint(1, 110),
+                    "nth": chance.randint(1, 160),
                 }
                 with Typist(workload, guard):
                     print(json.dumps(order), file=hosts.stdin)
@@ -56,11 +61,16 @@ def run(size, seed, during_landings=True):
                 report.seen.update(["kills", *(f"kills {phase}" for phase in phases(audit))])
                 audit.after_fault()
                 workload.type_at_top()
+                chores.tick_boxes()
                 model.requests.clear()
+                if number % 10 == 0:
+                    workload.vault.move_to(folder / f"vault {number}")
+                    report.seen["moves of the vault"] += 1
                 if number % 20 == 0:
                     workload.turn_page()
         asyncio.run(serve(audit.root, from_last_slot(audit, seconds=0), 2))
         audit.at_end({"ok", "aborted"})
+        chores.at_end(audit)
     return report
 
 

@@ -13,9 +13,9 @@ posix = pytest.mark.skipif(os.name != "posix", reason="It forks, or moves a fold
 @posix
 def test_a_killed_host_keeps_its_promises():
     # A save in the instant of a replacement is a matter of luck, so only the full run tries it.
-    report = kills.run(14, seed=1, during_landings=False)
+    report = kills.run(20, seed=1, during_landings=False)
     assert report.broken == []
-    assert report.seen["kills inside a landing"]
+    assert report.seen["partial approvals"]
     assert report.seen["kills before a run's commit"]
 
 

@@ -45,6 +45,10 @@ class VaultOnDisk:
             }
         )
 
+    def move_to(self, root):
+        self.file = root / self.file.relative_to(self.root)
+        self.root = self.root.rename(root)
+
     @property
     def settings(self):
         return json.loads(self.file.read_text(encoding="utf-8"))

@@ -127,7 +127,8 @@ class Vault:
         create_file(self.make_folder_for(path), data)
 
     def replace(self, path: str, data: bytes) -> None:
-        replace_file(self.make_folder_for(path), data)
+        """Call it under the landing lock."""
+        replace_file(self.make_folder_for(path), data, mark="note")
 
     def file_in_the_way(self, folder: str) -> str | None:
         """The file that has the name of `folder`, or of a folder above it."""

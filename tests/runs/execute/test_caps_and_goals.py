@@ -146,3 +146,15 @@ async def test_an_outage_does_not_use_up_a_goals_runs(vault, model, host):
     model.otherwise = error(503)
     await host.run_job("brief")
     assert (await host.jobs.get("brief"))["enabled"]
+
+
+async def test_doctor_says_that_the_budget_does_not_hold_a_paid_provider(
+    vault, model, open_host, monkeypatch
+):
+    monkeypatch.setenv("WORK_KEY", "secret")
+    vault.configure(providers={"work": {"baseUrl": model.url, "apiKeyEnv": "WORK_KEY"}})
+    vault.add_job()
+    async with open_host() as host:
+        await host.run_job("brief")
+        assert "the budget does not count it" in str(await host.doctor.examine())
+        assert (await host.costs.get())["jobs"][0]["unpriced_calls"] == 1

@@ -132,7 +132,7 @@ class DoctorOperations(Operations):
         for ref in models:
             if ref.endpoint.is_embedded:
                 yield from _embedded(ref.model)
-            if ref.endpoint.needs_key and not has_price(ref, self._services.clock()):
+            if ref.endpoint.key_variable and not has_price(ref, self._services.clock()):
                 yield _finding(
                     "warning", f"No price is known for {ref}, so the budget does not count it."
                 )

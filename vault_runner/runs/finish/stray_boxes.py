@@ -9,7 +9,7 @@ from vault_runner.runs.ledger.approvals import Approval, ApprovalState
 from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.noted_runs import NotedRun
 
-_NOTHING_DONE = "**Nothing was done:**"
+_ANSWERED = re.compile(r"\*\*Nothing (more )?was done:\*\*")
 _TICKED = re.compile(r"^[-*+] \[[xX]\] .*%%vault-runner (?P<token>[0-9a-f]{16})[^\r\n]*", re.M)
 _UNKNOWN = (
     "the ledger on this machine does not hold this approval. If another machine made this run, "
@@ -68,8 +68,10 @@ def _answered(services: Services, noted: NotedRun, text: str) -> str:
 
     def answer(box: re.Match[str]) -> str:
         state = states.get(box["token"])
-        if state == "waiting" or _NOTHING_DONE in box[0]:
+        if state == "waiting" or _ANSWERED.search(box[0]):
             return box[0]
-        return f"{box[0]} {_NOTHING_DONE} {f'this was {state} already.' if state else _UNKNOWN}"
+        if state:  # perhaps by this very tick, just before a crash
+            return f"{box[0]} **Nothing more was done:** this was {state} already."
+        return f"{box[0]} **Nothing was done:** {_UNKNOWN}"
 
     return _TICKED.sub(answer, text)

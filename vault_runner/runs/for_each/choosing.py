@@ -29,11 +29,14 @@ def notes_to_do(run: ActiveRun, job: Job, changed: Sequence[str]) -> list[str]:
     started = list(dict.fromkeys([*notes_for(run), *changed]))
     if job.for_each is True and (started or run.request.trigger != "manual"):
         return [path for path in started if in_scope(path) and (root / path).is_file()]
+    # First, or a note whose proposal is approved meanwhile would be in neither list.
+    with run.services.landing_lock:
+        proposed = _in_waiting_proposals(run, job)
     every = _matching(run, job.for_each) if isinstance(job.for_each, dict) else _watched(run, job)
     if isinstance(job.for_each, dict) and _is_for_news(job) and started:
         still_match = set(_matching(run, job.for_each | {"changed_since": ""}))
         every = list(dict.fromkeys([*(path for path in started if path in still_match), *every]))
-    proposed, done = _in_waiting_proposals(run, job), set(run.recall(DONE_SO_FAR) or ())
+    done = set(run.recall(DONE_SO_FAR) or ())
     if waiting := sum(path in proposed for path in every):
         run.remark(f"Left out: {waiting} whose changes already wait for approval.")
     every = [path for path in every if in_scope(path) and path not in proposed]

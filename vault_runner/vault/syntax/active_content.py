@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _BREAK = "\u200b"  # a zero-width space: the text looks the same, in code too, but is not a tag
+_QUERY = "query with a script or an image"
 
 # Templater's `<%+` runs on the rendered text, so entities and escapes do not stop it.
 _TEMPLATER = re.compile(r"(?:<|&lt;?|&#0*60;?|&#x0*3c;?)(?=\\?%|&#0*37|&#x0*25|&percnt;)", re.I)
@@ -21,9 +22,16 @@ _SCRIPT_BLOCK = re.compile(
 )
 # Dataview runs any code that starts with `$=`, whether it is inline, fenced or indented.
 _INLINE_SCRIPT = re.compile(r"(?<![^\s`>])\$(?==)")
-# Queries and diagrams can build an image, and so count once they hold a web address.
-_QUERY_BLOCK = re.compile(r"(?<![`~])(`{3,}+|~{3,}+)[^\S\n]*+(base|dataview|mermaid)\b", re.I)
-_INLINE_QUERY = re.compile(r"(?<=`) *+=(?=[^`]*?//)")
+_QUERY_BLOCK = re.compile(r"(?<![`~])(`{3,}+|~{3,}+)[^\S\n]*+(base|dataview|mermaid|tasks)\b", re.I)
+_INLINE_QUERY = re.compile(r"(?<=`) *+=(?=([^`]*+))")
+# What lets each kind of query run a script, or build an image whose address carries text away.
+_ACTIVE_IN_QUERY = {
+    "tasks": re.compile(r"\bfunction\b|\{\{[^{}(]*+\(", re.I),
+    "base": re.compile(r"//|\b(?:image|html)\s*+\(|\bimage:\W*+formula", re.I),
+    "dataview": re.compile(r"//|\bembed\s*+\(", re.I),
+    "mermaid": re.compile("//"),
+}
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.S)
 _IMAGE = re.compile(
     r"""(?<!!)!++(?=\[)
         (?! \[\[[^\[\]\n]*+\]\](?![(\[])
@@ -158,15 +166,24 @@ def _scripts(text: str) -> Iterator[_Spot]:
     for match in _INLINE_SCRIPT.finditer(text):
         yield _Spot(*match.span(), "$" + _BREAK, "inline Dataview JS")
     for match in _INLINE_QUERY.finditer(text):
-        yield _Spot(*match.span(), _BREAK + "=", "query with a web address")
-    end = 0
+        if _is_active_query("dataview", match[1]):
+            yield _Spot(*match.span(), _BREAK + "=", _QUERY)
+    # Fences that open inside one block are judged with it, so that no text is read many times.
+    end, verdicts = 0, dict[str, bool]()
     for match in _QUERY_BLOCK.finditer(text):
         if match.start() >= end:
             closing = re.compile(rf"^[> \t]*+{match[1]}[`~ \t]*+$", re.M).search(text, match.end())
             end = closing.start() if closing else len(text)
-            address = text.rfind("//", match.end(), end)
-        if address > match.start():
-            yield _Spot(*match.span(2), "text", "query with a web address")
+            query = text[match.end() : end]
+            verdicts = {kind: _is_active_query(kind, query) for kind in _ACTIVE_IN_QUERY}
+        if verdicts.get(match[2].lower()):
+            yield _Spot(*match.span(2), "text", _QUERY)
+
+
+def _is_active_query(kind: str, query: str) -> bool:
+    """Dataview renders its strings, so one with `!` or `<` may be a piece of an image."""
+    strings = "".join(_QUOTED.findall(query)) if kind == "dataview" else ""
+    return bool(_ACTIVE_IN_QUERY[kind].search(query)) or "!" in strings or "<" in strings
 
 
 def _markup(text: str) -> Iterator[_Spot]:
