@@ -5,17 +5,32 @@ from pathlib import Path
 
 import pytest
 
-FORMAT_1 = Path(__file__).parent / "fixtures/format-1"
+from tests.support.scratch import module_process
+
+FIXTURES = Path(__file__).parent / "fixtures"
+KILLED_AT = [None, "ALTER TABLE landings", "user_version = 2", "consent.json"]
 
 
 @pytest.fixture
-async def stored(vault, model, clock, open_host):
-    shutil.copytree(FORMAT_1 / "vault", vault.root, dirs_exist_ok=True)
-    vault.configure(providers={"work": {"baseUrl": model.url}})
-    clock.set("2026-10-12T10:05:00+02:00")
-    host = open_host()
-    shutil.copy(FORMAT_1 / "ledger.sqlite", host.paths.ledger)
-    async with host:
+def restore(vault, model, clock, open_host):
+    def restore(name):
+        shutil.copytree(FIXTURES / name / "vault", vault.root, dirs_exist_ok=True)
+        vault.configure(providers={"work": {"baseUrl": model.url}})
+        clock.set("2026-10-12T10:05:00+02:00")
+        for file in (FIXTURES / name).glob("*.*"):
+            shutil.copy(file, open_host().paths.ledger.parent)
+
+    return restore
+
+
+@pytest.fixture(params=KILLED_AT)
+async def stored(request, restore, vault, open_host):
+    """Format 1, as it was saved or after an upgrade that was killed."""
+    restore("format-1")
+    if request.param:
+        with module_process("tests.support.doomed_upgrade", vault.root, request.param) as upgrade:
+            assert upgrade.wait() == 9
+    async with open_host() as host:
         yield host
 
 
@@ -49,3 +64,22 @@ async def test_an_approval_can_be_ticked_and_a_run_undone(stored, vault):
     assert (vault.read("Plan.md"), vault.read("Old.md")) == ("one\n", "old\n")
     await stored.jobs.pause("tidy")
     assert vault.settings["unknownKey"] == {"kept": True}
+
+
+async def test_format_2_keeps_items_history_boxes_and_consent(restore, vault, open_host):
+    restore("format-2")
+    vault.write("Plan.md", "## B\ntwo\nstamp\n## A\none\n")
+    async with open_host() as host:
+        assert not (await host.consent.get("code"))["allowed"]
+        [proposal] = await host.approvals.list()
+        await host.approvals.approve(proposal["id"], only=[1, 2])
+        await host.runs.undo((await host.runs.history(job="stamp"))[0]["id"])
+        assert vault.read("Plan.md") == "## B\ntwo\n## A\none\nthree\n"
+        assert vault.read("Log.md") == "[[Drinks/Tea]]\n" + "A long line.\n" * 6000
+
+        vault.write("AI/Jobs.md", vault.read("AI/Jobs.md").replace("[ ] Pause", "[x] Pause", 1))
+        await host.tick()
+        assert (await host.jobs.get("tidy"))["state"] == "paused"
+
+        vault.add_job("Changes", prompt="", steps=[{"tool": "list_changes"}])
+        assert "[[Idea]]: created 2026-10-12 08:10" in (await host.run_job("changes"))["answer"]

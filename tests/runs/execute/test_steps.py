@@ -92,3 +92,20 @@ async def test_a_run_whose_edits_all_failed_is_an_error(vault, model, host):
     failed, recovered = await host.run_job("brief"), await host.run_job("brief")
     assert failed["error"].startswith("Every edit that the model tried failed.")
     assert recovered["status"] == "ok"
+
+
+async def test_no_model_is_called_when_only_shown_steps_found_something(vault, model, host):
+    vault.write("Plan.md", "- [ ] Order tins\n")
+    steps = [{"tool": "list_tasks", "show": True}, {"tool": "read_calendar"}]
+    vault.add_job(steps=steps, tools=[])
+    assert "Order tins" in (await host.run_job("brief"))["answer"]
+    assert model.requests == []
+
+
+async def test_a_link_that_the_model_made_up_is_pointed_out(vault, model, host):
+    vault.write("Plan.md", "")
+    vault.add_job(steps=[{"tool": "list_notes"}], tools=[])
+    model.script("See [[Plan]] and [[Budget]].")
+    [remark] = (await host.run_job("brief"))["remarks"]
+    assert "Budget" in remark
+    assert "Plan" not in remark

@@ -1,5 +1,7 @@
 """The page by keyboard alone, and as axe-core judges it."""
 
+import re
+
 import pytest
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
@@ -23,7 +25,7 @@ async def proposal(vault, model, host):
 
 
 async def tab_to(page, control):
-    await expect(control).to_be_visible()
+    await expect(control).to_be_enabled()
     for _ in range(120):
         await page.keyboard.press("Tab")
         if await control.evaluate("control => control === document.activeElement"):
@@ -57,7 +59,7 @@ async def test_axe_finds_nothing_serious(page, proposal, vault, model, host, sch
 
 
 async def test_a_recipe_is_added_and_run_by_keyboard(page, vault):
-    await use(page, "link", "Daily note")
+    await use(page, "link", re.compile("^Daily note"))
     await page.wait_for_url("/new?*")
     await use(page, "button", "Create job")
     await page.wait_for_url("/")
