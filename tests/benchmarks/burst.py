@@ -18,14 +18,19 @@ TURNS = 3
 
 
 def measure():
-    ours, theirs = [], []
+    ours, plain, flushing = [], [], []
     with scratch() as folder, instant_model() as url:
         for turn in range(TURNS):
             ours.append(asyncio.run(burst(folder / f"vault {turn}", url)))
-            theirs.append(peer.burst(notes := folder / f"peer {turn}", url, JOBS))
-            require(len(list(notes.glob("*.md"))) == JOBS, "the peer left notes out")
-    times = map(statistics.median, (ours, theirs))
-    return [at_most(1, f"{JOBS:,} jobs due at once, against the peer", *times, unit="s")]
+            for flushes, times in ((False, plain), (True, flushing)):
+                notes = folder / f"peer {turn} {flushes}"
+                times.append(peer.burst(notes, url, JOBS, flushes))
+                require(len(list(notes.glob("*.md"))) == JOBS, "the peer left notes out")
+    ours, plain, flushing = map(statistics.median, (ours, plain, flushing))
+    return [
+        at_most(1.5, f"{JOBS:,} jobs due at once, against the peer", ours, plain, unit="s"),
+        at_most(1, "The same, when the peer flushes its note", ours, flushing, unit="s"),
+    ]
 
 
 async def burst(root, url):

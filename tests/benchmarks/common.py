@@ -10,10 +10,12 @@ from tests.support.vaults import DAILY, VaultOnDisk
 
 
 def at_most(limit, measure, ours, theirs, unit="ms", remark=""):
-    """Times are given in seconds, and sizes in bytes."""
+    """Times are given in seconds, and sizes in bytes. With no limit, it is only reported."""
     scale = {"ms": 1000, "s": 1, "MB": 1e-6}[unit]
     detail = " against ".join(f"{float(f'{n * scale:.3g}'):,g} {unit}" for n in (ours, theirs))
     ratio = ours / theirs
+    if limit is None:
+        return Row(measure, ratio, "none", True, detail + remark)
     return Row(measure, ratio, f"at most {limit}", ratio <= limit, detail + remark)
 
 

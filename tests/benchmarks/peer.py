@@ -1,9 +1,11 @@
 """The peer: APScheduler 3 with its SQLite job store, as its guide sets it up.
 
-Each job makes one model call on a pool of threads, and writes the answer as a note with a plain
-`write_text`. As a command it idles, and runs one job for each line that it reads.
+Each job makes one model call on a pool of threads, and writes the answer as a note: with a plain
+write, or flushed to disk with its folder, as ours is. As a command it idles, and runs one job for
+each line that it reads.
 """
 
+import os
 import sys
 import time
 from datetime import UTC, datetime
@@ -26,24 +28,28 @@ def client(url):
     return openai.OpenAI(base_url=url, api_key="none")
 
 
-def chore(url, folder, name):
+def chore(url, folder, name, flushes=False):
     started = datetime.now(UTC)
     messages = [
         {"role": "system", "content": "You look after a vault of notes."},
         {"role": "user", "content": "Do the chore."},
     ]
     reply = client(url).chat.completions.create(model="some-model", messages=messages)
-    Path(folder, f"{name} {started:%Y-%m-%d %H-%M}.md").write_text(
+    note = Path(folder, f"{name} {started:%Y-%m-%d %H-%M}.md")
+    note.write_text(
         f"---\njob: {name}\nstatus: ok\nran_at: {started.isoformat()}\n"
         f"tokens_in: {reply.usage.prompt_tokens}\n---\n{reply.choices[0].message.content}\n",
         encoding="utf-8",
     )
+    for path in (note, folder) if flushes else ():
+        os.fsync(descriptor := os.open(path, os.O_RDONLY))
+        os.close(descriptor)
 
 
 class Peer:
     """It starts paused, with `count` daily jobs."""
 
-    def __init__(self, folder, url, count, **job_options):
+    def __init__(self, folder, url, count, flushes=False, **job_options):
         folder.mkdir()
         self._ended = SimpleQueue()
         self.scheduler = BackgroundScheduler(
@@ -56,7 +62,7 @@ class Peer:
         self.scheduler.start(paused=True)
         hour = (datetime.now(UTC).hour + 12) % 24
         for n in range(count):
-            arguments = (url, str(folder), f"Job {n}")
+            arguments = (url, str(folder), f"Job {n}", flushes)
             self.scheduler.add_job(chore, "cron", arguments, id=str(n), hour=hour, **job_options)
 
     def wait(self, runs):
@@ -65,9 +71,9 @@ class Peer:
                 raise error
 
 
-def burst(folder, url, count):
+def burst(folder, url, count, flushes):
     """Seconds from the moment that all the jobs are due to the last note."""
-    peer = Peer(folder, url, count, next_run_time=datetime.now(UTC))
+    peer = Peer(folder, url, count, flushes, next_run_time=datetime.now(UTC))
     chore(url, folder.parent, "Warm-up")
     start = time.perf_counter()
     peer.scheduler.resume()

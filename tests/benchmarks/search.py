@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +37,6 @@ class Row(NamedTuple):
 
 
 def measure(notes=NOTES):
-    """The three targets, as rows."""
     if not shutil.which("rg"):
         raise SystemExit("This benchmark compares with ripgrep. Install it, so that `rg` runs.")
     with tempfile.TemporaryDirectory() as scratch:
@@ -48,11 +48,20 @@ def measure(notes=NOTES):
         index.keep_current()
         index.refresh()
         timings = [compare(index, vault, terms) for terms in queries(words)]
+        related = statistics.median(time_related(index, vault))
         index_size = file.stat().st_size
     median = sorted(timings, key=lambda pair: pair[1] / pair[0])[len(timings) // 2]
+    usual = statistics.median(ours for ours, _ in timings)
     return [
         faster("Search against ripgrep, median query", *median, times=20),
         faster("Search against ripgrep, commonest word", *timings[0], times=4),
+        Row(
+            "Related notes, against the median search",
+            related / usual,
+            "at most 5",
+            related / usual <= 5,
+            f"{related * 1000:.0f} ms against {usual * 1000:.1f} ms",
+        ),
         Row(
             "Restart with nothing changed, against the first build",
             restart / build,
@@ -92,6 +101,12 @@ def compare(index, vault, terms):
     if not shown or not shown <= theirs:
         raise SystemExit(f"Search and ripgrep disagree on {query}.")
     return median_seconds(lambda: index.search(query)), median_seconds(ripgrep)
+
+
+def time_related(index, vault):
+    """Seconds to find the ten related notes of every 500th note, each asked for once."""
+    for path in index.paths()[::500]:
+        yield seconds(partial(index.related, path, vault.read_text(path), 10))
 
 
 def generate(root, notes):

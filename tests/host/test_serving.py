@@ -74,6 +74,17 @@ async def test_checks_go_on_when_the_clock_is_set_back_an_hour(serve, checks):
     assert checks == ["59:20", "59:30", "59:36", "00:00"]
 
 
+async def test_the_model_is_made_ready_only_shortly_before_a_slot(serve, vault, model):
+    vault.add_job()
+    async with serve("2026-10-12 06:57:35") as host:
+        models, asked = host.runtime.services.models, len(model.requests)
+        await host.seconds(60)
+        assert not models._senders
+        await host.seconds(30)
+        assert [str(ref) for ref, _ in models._senders[True]._opened] == ["work/some-model"]
+        assert len(model.requests) == asked
+
+
 async def test_an_idle_host_writes_nothing(serve, vault):
     vault.add_job()
     vault.add_job("Filer", schedule={"kind": "event", "on": "note_created", "path": "Inbox"})

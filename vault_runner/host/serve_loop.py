@@ -78,6 +78,7 @@ class ServeLoop:
         await self._runtime.start()
         await self._keep_watching()
         await self._reload()
+        self._begin(self._load_ahead)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -141,6 +142,10 @@ class ServeLoop:
         await tick.due_check(self._runtime, self._vault_version if self._watcher else None)
         await update_note(self._runtime)
         await self._reload()
+        self._begin(self._load_ahead)
+
+    async def _load_ahead(self) -> None:
+        await tick.load_ahead(self._runtime)
 
     async def _read_newer_notes(self) -> None:
         changes = [self._changes.popleft() for _ in range(len(self._changes))]

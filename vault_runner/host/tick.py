@@ -3,10 +3,11 @@
 import asyncio
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.gate import persona_of
 from vault_runner.host.jobs.proposed_edits import ProposedEdits
 from vault_runner.host.jobs_note.upkeep import act_on_ticks, update_note
 from vault_runner.host.runtime import Runtime
@@ -21,6 +22,7 @@ from vault_runner.runs.memo_keys import LAST_TICK, LAST_TIDY, OVERDUE_JOBS, PING
 from vault_runner.runs.old_notes import trash_old_notes
 from vault_runner.runs.services import Event
 
+LOAD_AHEAD = timedelta(seconds=75)
 _log = logging.getLogger(__name__)
 
 
@@ -67,6 +69,19 @@ async def due_check(runtime: Runtime, vault_version: int | None = None) -> None:
         runtime.plugins.spawn(decide_from_checkboxes(services, ProposedEdits(runtime)))
     auto_fix(runtime)
     runtime.plugins.emit(Event("tick"))
+
+
+async def load_ahead(runtime: Runtime) -> None:
+    """Load the libraries for slots that are about to come. An idle host does without them."""
+    services = runtime.services
+    if not services.owns_schedule:
+        return
+    settings = services.settings
+    soon = services.ledger.jobs.possibly_due(services.clock() + LOAD_AHEAD)
+    jobs = [job for state in soon if (job := settings.jobs.get(state.id)) and job.enabled]
+    for agent in {job.agent_name for job in jobs if job.calls_model}:
+        with suppress(RunFailed):  # the run will report it
+            await services.models.load(persona_of(settings, agent).models[0])
 
 
 def auto_fix(runtime: Runtime) -> None:

@@ -102,6 +102,13 @@ class Models:
             await self.credentials(endpoint)
             await (await self._sender()).open(ref)
 
+    async def load(self, ref: ModelRef) -> None:
+        """Load what a first call would wait for. Nothing is sent, and no model is started."""
+        sender = await self._sender(uses_proxy=not ref.endpoint.is_embedded)
+        if not ref.endpoint.is_embedded:
+            await sender.open(ref)
+            await asyncio.to_thread(pricing.has_price, ref, self._clock())
+
     async def complete(
         self, ref: ModelRef, request: ModelRequest, progress: CallProgress
     ) -> ModelReply:
