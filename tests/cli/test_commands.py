@@ -1,5 +1,6 @@
 import json
 import re
+from datetime import datetime
 
 import pytest
 import yaml
@@ -7,6 +8,8 @@ from click.testing import CliRunner
 
 from tests.support.model import call, error
 from vault_runner.cli import main
+from vault_runner.host.host import Host
+from vault_runner.host.sample_vault import copy_sample_vault
 
 
 def invoke(*arguments, **options):
@@ -204,6 +207,18 @@ def test_the_demo_briefs_on_today_and_its_proposal_can_be_approved_and_undone(tm
         assert invoke(command, id, "--vault", tmp_path / "demo").exit_code == 0
         assert len(list((tmp_path / "demo/Inbox").glob("*.md"))) == inbox_notes
     assert "is in use" in invoke("demo", tmp_path / "demo").output
+
+
+@pytest.mark.parametrize("hour", [0, 3, 7, 23])
+async def test_the_demo_misses_a_slot_of_today_at_any_hour(tmp_path, model, hour):
+    now = datetime(2026, 12, 29, hour, 10).astimezone()
+    copy_sample_vault(tmp_path / "demo", now)
+    async with Host(tmp_path / "demo", clock=lambda: now) as host:
+        await host.providers.save("custom", {"baseUrl": model.url})
+        await host.providers.use("custom", "some-model")
+        await host.setup.miss_a_slot()
+        [run] = await host.tick()
+        assert "Order green tea" in await host.read_note(run["note"])
 
 
 def test_the_shell_completes_commands_and_job_ids(vault):

@@ -32,7 +32,9 @@ class Connection(asyncio.Protocol):
         self.received += data
         head, whole, body = self.received.partition(b"\r\n\r\n")
         if whole and len(body) >= int(head.lower().split(b"content-length:")[1].split()[0]):
-            self.received, reply = b"", json.dumps(answer(json.loads(body))).encode()
+            said = answer(json.loads(body)) | {"object": "chat.completion", "model": "some-model"}
+            said["usage"]["total_tokens"] = 1100
+            self.received, reply = b"", json.dumps(said).encode()
             self.transport.write(
                 b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\n"
                 b"content-length: %d\r\n\r\n%b" % (len(reply), reply)

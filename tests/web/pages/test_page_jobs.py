@@ -39,12 +39,17 @@ async def test_a_job_is_created_run_reviewed_approved_and_undone(page, url, vaul
     await expect(agent).to_contain_text("Remote invocation on")
 
     await follow(page, "Jobs")
+    await expect(card).to_contain_text("There is no skill /nothing.")
+    await follow(card, "Edit")
+    await fill(page, {"prompt": "Tidy up."})
+    await press(page, "Save")
+    await follow(page, "Jobs")
     await expect(card).to_contain_text("Waiting for first run")
     model.script(call("edit_note", path="Plan.md", old="Old", new="New"), hold := Hold("**Tidy.**"))
     await press(card, "Run now")
     await expect(card).to_contain_text("Running")
     hold.release()
-    await expect(card).to_contain_text("Healthy")
+    await expect(card).to_contain_text("Waits for you")
     await expect(page.locator(".notice")).to_have_text([re.compile("Tidy finished")])
     [note] = vault.run_notes()
     assert note["status"] == "ok"

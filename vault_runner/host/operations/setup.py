@@ -37,11 +37,14 @@ class SetupOperations(Operations):
         return made
 
     async def miss_a_slot(self) -> str:
-        """Make the sample's enabled job a day older, so that it is due. Returns its name."""
+        """Make the sample's daily job a day older, so that today's slot is due. Gives its name."""
         services = self._services
         job = next(job for job in services.settings.jobs.values() if job.enabled)
-        yesterday = iso(services.clock() - timedelta(hours=26), services.settings.zone)
-        await asyncio.to_thread(change_job, services.store, job.id, {"createdAt": yesterday})
+        zone, now = services.settings.zone, services.clock()
+        changes: dict[str, object] = {"createdAt": iso(now - timedelta(hours=26), zone)}
+        if now.astimezone(zone).hour < 8:  # its last slot would be yesterday's, and so its brief
+            changes["schedule"] = {"kind": "daily", "time": "00:00"}
+        await asyncio.to_thread(change_job, services.store, job.id, changes)
         self._ledger.forget_job(job.id)
         return job.name
 
