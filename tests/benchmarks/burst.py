@@ -6,6 +6,7 @@ process. The time runs from the due-check to the last note. The median of three 
 
 import asyncio
 import statistics
+from collections import Counter
 
 from tests.benchmarks import peer
 from tests.benchmarks.common import at_most, require, timed, vault_of_jobs
@@ -41,5 +42,6 @@ async def burst(root, url):
         await host.chat("Warm up.")
         clock.advance(hours=1)
         took = await timed(host.tick)
-    require([note["status"] for note in vault.run_notes()] == ["ok"] * JOBS, "runs are missing")
+    ended = Counter(note["status"] for note in vault.run_notes())
+    require(ended == {"ok": JOBS}, f"the notes are {dict(ended)}")
     return took

@@ -10,7 +10,7 @@ import pytest
 
 from tests.vault.sample_files import run_note, save, vault_with
 from vault_runner.errors import Refused
-from vault_runner.vault.index import Index, database
+from vault_runner.vault.index import Index, database, reconcile
 from vault_runner.vault.index.run_notes import add_run_note, find_run_notes
 from vault_runner.vault.vault import VaultMissing
 
@@ -68,6 +68,12 @@ def test_a_watched_index_reads_only_what_was_touched(tmp_path, file):
     (vault.root / "Sub").rename(tmp_path / "Sub")
     index.touch(["Sub"])
     assert index.paths() == ["B.md", "a.md"]
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(reconcile, "_BATCH", 500)
+    monkeypatch.setattr(reconcile, "_PART", 100)
 
 
 def test_progress_counts_a_first_build_and_a_restart_reads_nothing(tmp_path, file):

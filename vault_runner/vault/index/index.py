@@ -26,7 +26,7 @@ from vault_runner.vault.index.records import Record, View, Where, link_name, rec
 from vault_runner.vault.index.related import rank_related
 from vault_runner.vault.index.run_notes import find_run_notes
 from vault_runner.vault.index.search import Hit, hit, rank
-from vault_runner.vault.index.storing import FileText, searched_text, store
+from vault_runner.vault.index.storing import FileText, prepare, searched_text, store
 from vault_runner.vault.paths import is_note
 from vault_runner.vault.vault import Entry, Unreadable, Vault
 
@@ -225,7 +225,8 @@ class Index:
             return on_disk
         with closing(database.connect(None)) as db:
             staged = ((path, text) for path, text in view.staged.items() if text is not None)
-            store(db, (FileText(Entry(path, 0, STAGED_MTIME_NS, 0), text) for path, text in staged))
+            files = (FileText(Entry(path, 0, STAGED_MTIME_NS, 0), text) for path, text in staged)
+            store(db, map(prepare, files))
             exclusions.mark(db)
             return run_query(db, where) + on_disk
 

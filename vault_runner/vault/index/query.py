@@ -42,6 +42,10 @@ def fold(text: str) -> str:
     text = text.replace("\0", " ")
     if text.isascii():
         return text.lower()
+    return "\n".join([x.lower() if x.isascii() else _fold_line(x) for x in text.split("\n")])
+
+
+def _fold_line(text: str) -> str:
     text = _DROPPED.sub("", unicodedata.normalize("NFKD", text).casefold())
     for letter, plain in _UNACCENTED.items():
         text = text.replace(letter, plain)

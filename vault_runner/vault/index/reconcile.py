@@ -7,20 +7,23 @@ import sqlite3
 import stat
 import time
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.vault.index import database
 from vault_runner.vault.index.pdfs import forget_gone_pdfs
-from vault_runner.vault.index.storing import FileText, remove, store
+from vault_runner.vault.index.storing import FileText, Prepared, prepare, remove, store
 from vault_runner.vault.paths import path_key
 from vault_runner.vault.syntax.file_links import holds_links
 from vault_runner.vault.vault import Entry, Unreadable, Vault
 
 Progress = Callable[[int, int], None]
 
-_BATCH = 500
+_BATCH = 4000
+_PART = 250
 _ENTRIES = "SELECT path, size, mtime_ns, ctime_ns FROM files"
 _COARSEST_TIMESTAMP_NS = 2_000_000_000  # FAT's
 _READ_AGAIN = -1  # a ctime that matches no file, so the next scan reads the file again
@@ -84,9 +87,19 @@ class Reconciler:
                 with self.db:
                     pending = self._pending(entries, touched)
                     remove(self.db, [entry.path for entry in pending])
-                    store(self.db, filter(None, map(self._read, pending)))
+                    self._store(pending)
                     self.vault.check_present()
                 return
+
+    def _store(self, entries: list[Entry]) -> None:
+        """While SQLite takes in one part, a thread reads the next."""
+        first, *others = (entries[at : at + _PART] for at in range(0, len(entries) or 1, _PART))
+        with ThreadPoolExecutor(1, "index") as reader:
+            for files in chain([self._prepare(first)], reader.map(self._prepare, others)):
+                store(self.db, files)
+
+    def _prepare(self, entries: list[Entry]) -> list[Prepared]:
+        return [prepare(file) for file in map(self._read, entries) if file]
 
     def _pending(self, entries: list[Entry], touched: bool) -> list[Entry]:
         """The entries that no other process has indexed meanwhile."""

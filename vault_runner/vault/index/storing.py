@@ -6,6 +6,7 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 from vault_runner.vault.file_kinds import is_pdf_path
@@ -21,13 +22,13 @@ from vault_runner.vault.syntax.markdown import Reading
 from vault_runner.vault.syntax.properties import (
     RUN_MARKER,
     BrokenProperties,
-    is_run_note,
     marker_of,
     read_properties,
 )
 from vault_runner.vault.syntax.tasks import find_tasks
 from vault_runner.vault.vault import Entry
 
+_ROWS_AT_ONCE = 2000
 _TAG_IN_PROPERTY = re.compile(r"[^\s,#]+")
 _to_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
@@ -47,47 +48,78 @@ class _Facts(NamedTuple):
     tasks: list[Any]
 
 
-def store(db: sqlite3.Connection, files: Iterable[FileText]) -> None:
+class Prepared(NamedTuple):
+    """A file's values for the tables, which are worked out with no database."""
+
+    entry: Entry
+    unreadable: str
+    is_set_apart: bool
+    """True of run notes and conflict copies, which get negative ids."""
+    facts: tuple[Any, ...] = ()
+    linked: Iterable[str] = ()
+    title: str | None = None
+    words: str = ""
+    run: dict[str, Any] | None = None
+
+
+def prepare(file: FileText) -> Prepared:
+    (entry, text, unreadable), path = file, file.entry.path
+    marker = marker_of(text) if (note := is_note(path)) else None
+    conflict = is_conflict_copy(path)
+    head = (entry, unreadable, bool(marker or conflict))
+    if not (note or holds_links(path)):
+        return Prepared(*head)
+    facts = _facts(path, text)
+    if marker:
+        facts.properties.update(names_as_written(facts.properties, text))
+    stored = (facts.broken, *[_to_json(f) if f else None for f in facts[1:]])
+    linked = {link_name(link.target) for link in facts.links}
+    if not (note or is_canvas(path)):
+        return Prepared(*head, stored, linked)
+    name = posixpath.basename(path).rpartition(".")[0]
+    title = fold("\n".join([name, *texts_of(facts.properties, "aliases")]))
+    # The tags are added so that `#tag` also finds those in the properties.
+    tags = "".join([f"\n#{tag}" for tag in facts.tags if f"#{tag}" not in text])
+    words = f"{title}\n{fold(searched_text(path, text) + tags)}"
+    run = facts.properties if marker == RUN_MARKER and not conflict else None
+    return Prepared(*head, stored, linked, title, words, run)
+
+
+def store(db: sqlite3.Connection, files: Iterable[Prepared]) -> None:
     """Add files that the index does not have."""
     lowest, highest = db.execute(
         "SELECT min(ifnull((SELECT min(id) FROM files), 0), 0), "
         "max(ifnull((SELECT max(id) FROM files), 0), 0)"
     ).fetchone()
     rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
-    for entry, text, unreadable in files:
-        path = entry.path
-        run_note, conflict = is_note(path) and is_run_note(text), is_conflict_copy(path)
-        if run_note or conflict:
+    for file in files:
+        entry, path, title, words = file.entry, file.entry.path, file.title, file.words
+        if file.is_set_apart:
             id_ = lowest = lowest - 1
         else:
             id_ = highest = highest + 1
-        rows["files"].append((id_, path, path_key(path), *entry[1:], unreadable, None))
-        if is_pdf_path(path):
-            title = pdf_title(path)
-            rows["titles (rowid, text)"].append((id_, fold(title)))
-            rows["words (rowid, text)"].append((id_, fold(f"{title}\n{kept_text(db, entry)}")))
-        if not holds_links(path):
-            continue
-        facts = _facts(path, text)
-        if run_note:
-            facts.properties.update(names_as_written(facts.properties, text))
-            if not conflict and marker_of(text) == RUN_MARKER:
-                add_run_note(db, id_, facts.properties, entry.mtime_ns)
-        rows["facts"].append((id_, facts.broken, *[_to_json(f) if f else None for f in facts[1:]]))
-        rows["linked"] += {(link_name(link.target), id_) for link in facts.links}
-        if is_note(path) or is_canvas(path):
-            name = posixpath.basename(path).rpartition(".")[0]
-            title = "\n".join([name, *texts_of(facts.properties, "aliases")])
-            # The tags are added so that `#tag` also finds those in the properties.
-            body = searched_text(path, text) + "".join(
-                [f"\n#{tag}" for tag in facts.tags if f"#{tag}" not in text]
-            )
-            rows["titles (rowid, text)"].append((id_, fold(title)))
-            rows["words (rowid, text)"].append((id_, fold(f"{title}\n{body}")))
+        rows["files"].append((id_, path, path_key(path), *entry[1:], file.unreadable, None))
+        if title is None and is_pdf_path(path):
+            title = fold(pdf_title(path))
+            words = f"{title}\n{fold(kept_text(db, entry))}"
+        if title is not None:
+            rows["titles (rowid, text)"].append((id_, title))
+            rows["words (rowid, text)"].append((id_, words))
+        if file.facts:
+            rows["facts"].append((id_, *file.facts))
+            rows["linked"] += [(name, id_) for name in file.linked]
+        if file.run:
+            add_run_note(db, id_, file.run, entry.mtime_ns)
     for table, values in rows.items():
-        if values:  # FTS5 writes out all that it has gathered whenever an id is out of order
-            marks = ", ".join("?" * len(values[0]))
-            db.executemany(f"INSERT INTO {table} VALUES ({marks})", sorted(values))
+        _insert(db, table, sorted(values))  # FTS5 writes out all it has when an id is out of order
+
+
+def _insert(db: sqlite3.Connection, table: str, rows: list[tuple[Any, ...]]) -> None:
+    """Many rows to a statement, during which another thread can run Python."""
+    for at in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[at : at + _ROWS_AT_ONCE]
+        marks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+        db.execute(f"INSERT INTO {table} VALUES {marks}", [*chain.from_iterable(some)])
 
 
 def remove(db: sqlite3.Connection, paths: Iterable[str]) -> None:
@@ -113,4 +145,4 @@ def _facts(path: str, text: str) -> _Facts:
     note = Reading(text)
     listed = _TAG_IN_PROPERTY.findall(" ".join(texts_of(properties, "tags")))
     tags = list(dict.fromkeys(listed + note.tags))
-    return _Facts(broken, properties, find_fields(note), tags, find_links(note), find_tasks(text))
+    return _Facts(broken, properties, find_fields(note), tags, find_links(note), find_tasks(note))
