@@ -4,9 +4,16 @@ import hashlib
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+_IN_USE = (5, 32)  # Windows' "access denied" and "sharing violation"
+_WAITS_WHILE_IN_USE = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 
 
 def replace_file(target: Path, data: bytes, mode: int | None = None, mark: str = "") -> None:
@@ -18,7 +25,7 @@ def replace_file(target: Path, data: bytes, mode: int | None = None, mark: str =
         if mode is None:
             with suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
-        os.replace(draft, target)
+        move_file(draft, target, replaces=True)
 
 
 def create_file(target: Path, data: bytes, mode: int = 0o666) -> None:
@@ -31,7 +38,23 @@ def create_file(target: Path, data: bytes, mode: int = 0o666) -> None:
         except OSError:  # exFAT drives and cloud-sync mounts have no hard links
             if os.path.lexists(target):
                 raise FileExistsError(target) from None
-            os.rename(draft, target)
+            move_file(draft, target)
+
+
+def move_file(source: Path, target: Path, replaces: bool = False) -> None:
+    once_free(partial(os.replace if replaces else os.rename, source, target))
+
+
+def once_free(move: Callable[[], T]) -> T:
+    """Try a rename for two seconds. Windows refuses one while any program reads the file."""
+    for wait in _WAITS_WHILE_IN_USE:
+        try:
+            return move()
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+        time.sleep(wait)
+    return move()
 
 
 def flush_to_disk(descriptor: int) -> None:

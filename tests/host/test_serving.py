@@ -12,6 +12,7 @@ import psutil
 import pytest
 from freezegun import freeze_time
 
+from tests.support.platforms import not_on_windows, not_on_wine
 from tests.support.processes import until
 from tests.support.serving import chores_done
 from vault_runner.errors import Refused
@@ -95,6 +96,7 @@ async def test_an_idle_host_writes_nothing(serve, vault):
         assert (vault.snapshot(), host.runtime.services.ledger.version()) == before
 
 
+@not_on_wine("reports no changes in subfolders")
 async def test_saved_settings_are_taken_up_and_a_broken_save_is_said_once(serve, vault, said):
     async with serve("2026-10-12 06:00:00") as host:
         vault.add_job()
@@ -126,6 +128,7 @@ async def test_a_signal_from_another_process_runs_within_a_second(serve, vault, 
     assert len(vault.run_notes()) == 1
 
 
+@not_on_windows("lets nobody delete an open ledger")
 async def test_the_host_starts_afresh_when_its_ledger_is_taken_away(serve):
     async with serve("2026-10-12 06:00:00") as host:
         host.paths.ledger.unlink()

@@ -5,8 +5,10 @@ import subprocess
 import pytest
 
 from tests.support.model import call, calls, tool_call
+from tests.support.platforms import needs_git
 from tests.support.vaults import MANUAL, consent_to_all
 
+pytestmark = needs_git
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links or a shell")
 HIDDEN = (".env", "src/.secrets/key.txt", "build/out.txt", "src/debug.log")
 

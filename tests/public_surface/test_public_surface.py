@@ -8,6 +8,7 @@ import click
 import pytest
 
 from tests.public_surface import declared, facts
+from tests.support.platforms import needs_git
 from vault_runner.cli import main
 
 ROOT = Path(__file__).parents[2]
@@ -18,6 +19,7 @@ def read(snapshot):
     return set(snapshot.read_text(encoding="utf-8").splitlines())
 
 
+@needs_git
 def test_nothing_that_was_released_is_gone_or_asks_for_more():
     described = subprocess.run(
         [sys.executable, "-m", "tests.public_surface"],

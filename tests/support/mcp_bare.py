@@ -33,7 +33,7 @@ def result_of(method, given):
 
 def serve():
     print("A banner, which is not JSON", flush=True)
-    for line in sys.stdin:
+    for line in sys.stdin.buffer:
         message = json.loads(line)
         method, given = message["method"], message.get("params") or {}
         if "id" not in message or given.get("name") == "hang":

@@ -6,6 +6,7 @@ import pytest
 from watchdog.events import EventsLostEvent
 from watchdog.observers.api import BaseObserver
 
+from tests.support.platforms import not_on_wine
 from tests.vault.sample_files import save, vault_with
 from vault_runner.errors import Refused
 from vault_runner.files import replace_file
@@ -42,6 +43,7 @@ def until(heard, wanted):
     return list(iter(lambda: heard.get(timeout=10), wanted))
 
 
+@not_on_wine("reports no changes in subfolders")
 def test_an_atomic_save_names_its_note_and_reads_and_dot_folders_are_silent(vault, watcher, heard):
     (vault.root / "Deep/Er/A.md").read_text()
     save(vault, {".trash/Old.md": "new", ".obsidian/workspace.json": "{}"})
@@ -49,6 +51,7 @@ def test_an_atomic_save_names_its_note_and_reads_and_dot_folders_are_silent(vaul
     assert until(heard, ["Deep/B.md"]) == []
 
 
+@not_on_wine("reports no changes in subfolders")
 def test_settings_are_heard_when_first_made_and_when_replaced(vault, watcher, heard):
     save(vault, {SETTINGS: "{}", "Mark.md": ""})
     until(heard, "settings")
@@ -58,6 +61,7 @@ def test_settings_are_heard_when_first_made_and_when_replaced(vault, watcher, he
     assert None not in until(heard, "settings")
 
 
+@not_on_wine("reports no changes in subfolders")
 def test_a_folder_moved_in_names_its_files_and_one_moved_out_asks_for_a_rescan(
     tmp_path, vault, watcher, heard
 ):

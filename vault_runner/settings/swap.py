@@ -5,9 +5,10 @@ import os
 import shutil
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from vault_runner.files import create_file, flush_to_disk
+from vault_runner.files import create_file, flush_to_disk, once_free
 
 _CURRENT_FOLDER = -100  # AT_FDCWD
 _EXCHANGE = 2  # both RENAME_EXCHANGE and macOS's RENAME_SWAP
@@ -28,18 +29,22 @@ def replace_if_unchanged(file: Path, expected: bytes | None, data: bytes) -> boo
     draft = file.with_name(f".vault-runner-{file.name}.tmp")
     try:
         _write_like(file, draft, data)
-        if file.read_bytes() != expected:
-            return False
-        if not _exchange(draft, file):
-            os.replace(draft, file)
-        elif (theirs := draft.read_bytes()) != expected:
-            _put_back(draft, file, theirs, data)
-            return False
-        return True
+        return once_free(partial(_swap_in, draft, file, expected, data))
     except FileNotFoundError:  # a sync program has removed it, to write it anew
         return False
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _swap_in(draft: Path, file: Path, expected: bytes, data: bytes) -> bool:
+    if file.read_bytes() != expected:
+        return False
+    if not _exchange(draft, file):
+        os.replace(draft, file)
+    elif (theirs := draft.read_bytes()) != expected:
+        _put_back(draft, file, theirs, data)
+        return False
+    return True
 
 
 def _write_like(file: Path, draft: Path, data: bytes) -> None:

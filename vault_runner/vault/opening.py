@@ -21,6 +21,8 @@ _REMOTE_KINDS = ("fuse", "nfs", "cifs", "smb", "9p", "ceph", "afs", "coda", "vir
 @cache
 def is_remote(device: int) -> bool:
     """Whether Linux lists the device as a network drive, or one that a program provides."""
+    if sys.platform != "linux":
+        return False
     try:
         mounts = Path("/proc/self/mountinfo").read_text(encoding="utf-8", errors="replace")
     except OSError:

@@ -28,8 +28,9 @@ async def test_edit_case(case, vault, model, host):
     edits = [result for (name, _), result in results if name != "read_note"]
     all_failed = all(result.startswith("Error") for result in edits)
     assert status == ("error" if all_failed else "ok")
+    spelt = {file.relative_to(vault.root).as_posix() for file in vault.root.rglob("*")}
     for path, text in (case["before"] | case["after"]).items():
-        assert vault.read(path) == text
+        assert (vault.read(path) if path in spelt else None) == text
     assert len(await host.approvals.list()) == case.get("approvals", 0)
 
 

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.landing import land, resume
+from tests.support.platforms import not_on_windows, not_on_wine
 from tests.support.staged_vault import StagedVault
 from vault_runner.errors import VaultRunnerError
 from vault_runner.vault.changes.change_set import ChangeSet
@@ -110,6 +111,7 @@ def test_a_clash_names_the_note_and_changes_nothing(tmp_path, meanwhile, named):
     assert (clash.value.paths, staged_vault.files(), staged_vault.plans) == ([named], saved, [])
 
 
+@not_on_wine("makes no symbolic links")
 def test_a_folder_that_became_a_link_is_not_followed(tmp_path):
     staged_vault = busy_desk(tmp_path / "vault")
     (staged_vault.root / "New").symlink_to(tmp_path, target_is_directory=True)
@@ -248,6 +250,7 @@ def test_any_run_lands_as_staged_and_its_undo_restores_the_bytes(files, calls):
         assert staged_vault.notes() == files
 
 
+@not_on_windows("replaces no file that is open")
 def test_a_save_into_a_note_that_was_open_as_it_was_replaced_is_kept(tmp_path, monkeypatch):
     (tmp_path / ".obsidian").mkdir()
     (note := tmp_path / "a.md").write_bytes(b"one\n\ntwo\n")

@@ -23,7 +23,7 @@ SCRIPT = "<% tp.go() %>\n"
         ("create", (".trash/x", "x"), "dot-folder"),
         ("append", ("t.csv", "x"), "not a Markdown note"),
         ("create", ("What?", "x"), "every device"),
-        ("create", ("con/x", "x"), "every device"),
+        ("create", ("con/x", "x"), "every device|not a usable path"),
         ("create", ("x" * 300, "x"), "every device|usable"),
         ("create", ("a.md/x", "x"), "is a file"),
         ("create", ("x", "\ud83d"), "surrogate"),

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.platforms import not_on_wine
 from tests.vault.sample_files import run_note, save, vault_with
 from vault_runner.errors import Refused
 from vault_runner.vault.index import Index, database, reconcile
@@ -54,6 +55,7 @@ def test_with_no_watcher_each_query_sees_the_disk(tmp_path, file):
     assert index.paths() == ["A.md", "D/E.md", "c.png"]
 
 
+@not_on_wine("ignores a rename that changes only the case")
 def test_a_watched_index_reads_only_what_was_touched(tmp_path, file):
     vault = vault_with(tmp_path, {"A.md": "old", "B.md": "old", "Sub/C.md": "old"})
     index = watching(vault, file)

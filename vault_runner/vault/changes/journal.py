@@ -19,7 +19,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from vault_runner.files import replace_file
+from vault_runner.files import flush_to_disk, move_file, replace_file
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.merge import merge
 from vault_runner.vault.changes.steps import Change
@@ -106,16 +106,16 @@ class Journal:
             return
         if change.source is None:
             if change.trash and current_text(self._vault, change.trash) == change.after:
-                os.replace(root / change.trash, draft)
+                move_file(root / change.trash, draft, replaces=True)
             if not self._is_taken(target):
-                os.rename(draft, self._vault.make_folder_for(target))
+                move_file(draft, self._vault.make_folder_for(target))
                 return
         elif self._ensure_moved(change, change.source, target) and self._merge_in(
             draft, target, change.before, change.after
         ):
             return
         replace_file(draft, change.after.encode())
-        os.rename(draft, self._vault.make_folder_for(self._copy_of(target)))
+        move_file(draft, self._vault.make_folder_for(self._copy_of(target)))
 
     def _merge_in(self, draft: Path, target: str, before: str, after: str) -> bool:
         """Merge an edit into the note at `target`. Returns False on a clash.
@@ -139,7 +139,7 @@ class Journal:
             with suppress(OSError):  # some file systems have no hard links
                 os.link(file, kept)
             if current_text(self._vault, target) == current:
-                os.replace(draft, file)
+                move_file(draft, file, replaces=True)
                 return True
 
     def _put_own_file_back(self, own: Path, target: str) -> None:
@@ -152,12 +152,12 @@ class Journal:
                     opened.write(text.encode())
                     opened.truncate()
                     opened.flush()
-                    os.fsync(opened.fileno())
+                    flush_to_disk(opened.fileno())
                 own.with_suffix(".old").unlink(missing_ok=True)
                 replace_file(own.with_suffix(".read"), text.encode())
                 os.link(file, own.with_suffix(".old"))
                 if current_text(self._vault, target) == text:
-                    os.replace(own, file)
+                    move_file(own, file, replaces=True)
                     _sync([file.parent])
         if not _exists(own):
             self._recover_late_saves(own, target)
@@ -173,9 +173,9 @@ class Journal:
                 replace_file(draft, typed)
                 if not self._merge_in(draft, target, base.decode(), typed.decode(errors="replace")):
                     replace_file(draft, typed)
-                    os.rename(draft, self._vault.make_folder_for(self._copy_of(target, "yours")))
+                    move_file(draft, self._vault.make_folder_for(self._copy_of(target, "yours")))
             if keep_as and _exists(kept):
-                os.replace(kept, keep_as)
+                move_file(kept, keep_as, replaces=True)
             kept.unlink(missing_ok=True)
             keep_as = None
 
@@ -185,7 +185,7 @@ class Journal:
             return True
         if self._is_taken(target):
             return current_text(self._vault, target) == change.before
-        os.rename(self._vault.root / source, self._vault.make_folder_for(target))
+        move_file(self._vault.root / source, self._vault.make_folder_for(target))
         return True
 
     def _discard(self, change: Change) -> None:
@@ -193,7 +193,7 @@ class Journal:
             trash = change.trash
             if not trash or _exists(self._vault.root / trash):
                 trash = free_trash_paths(self._vault, (c.trash for c in self.changes))(change.path)
-            os.rename(self._vault.root / change.path, self._vault.make_folder_for(trash))
+            move_file(self._vault.root / change.path, self._vault.make_folder_for(trash))
 
     def _outcome(self, change: Change) -> Change | None:
         """What became of a change, read from the disk so that every resume gives one answer."""
