@@ -19,6 +19,7 @@ from tests.faults.workload import EVERY_MINUTE
 from tests.support.scratch import instant_model, scratch
 from tests.support.serving import chores_done
 from vault_runner.host.host import Host
+from vault_runner.host.serve_loop import WARM_UP
 
 SLOTS = 100
 MOST_HOSTS = 3
@@ -70,6 +71,10 @@ async def watch_slots(root, clock):
     """For each slot inside the build: seconds until its run began, and until the model heard."""
     async with Host(root, clock=clock) as host, host.serving() as serving:
         serving._timer.run_pending = serving._timer.run_all  # the timer keeps real minutes
+        began = time.monotonic()
+        await asyncio.sleep(0.1)
+        async with serving._reading_notes:  # the warm-up keeps real seconds too
+            require(time.monotonic() - began < WARM_UP.seconds, "the warm-up was too short")
         first = math.ceil(time.time())  # the warm-up ends with this second
         await asyncio.sleep(first + 0.002 - time.time())  # so that the first run has a slot
         ticking = asyncio.create_task(serving.run())

@@ -51,6 +51,7 @@ class ServeLoop:
         self._watcher: Watcher | None = None
         self._vault_version = 0
         self._changes: deque[list[str] | None] = deque()
+        self._reading_notes = asyncio.Lock()
         self._launched = runtime.services.clock()
         self._warm = False
         self._said: dict[str, set[str]] = {}
@@ -148,16 +149,22 @@ class ServeLoop:
         await tick.load_ahead(self._runtime)
 
     async def _read_newer_notes(self) -> None:
-        changes = [self._changes.popleft() for _ in range(len(self._changes))]
-        if None in changes or not self._watcher:
-            await self._runtime.read_newer_notes()
-        elif changes:
-            await self._runtime.read_newer_notes({path for each in changes for path in each or ()})
+        async with self._reading_notes:
+            changes = [self._changes.popleft() for _ in range(len(self._changes))]
+            if None in changes or not self._watcher:
+                await self._runtime.read_newer_notes()
+            elif changes:
+                paths = {path for each in changes for path in each or ()}
+                await self._runtime.read_newer_notes(paths)
+
+    def _is_remote(self) -> bool:
+        """What another machine writes on such a drive raises no event here."""
+        return is_remote(self._runtime.services.vault.root.stat().st_dev)
 
     async def _health(self) -> None:
         self._runtime.services.vault.check_present()
-        if is_remote(self._runtime.services.vault.root.stat().st_dev):
-            self._on_change(None)  # what another machine writes there raises no event here
+        if self._is_remote():
+            self._on_change(None)
         await tick.health_check(self._runtime)
         await tick.tidy(self._runtime)
 
@@ -170,6 +177,8 @@ class ServeLoop:
         await self._runtime.scheduler.check_inbox()
 
     async def _index(self) -> None:
+        if not (self._warm or self._is_remote()):
+            await self._read_newer_notes()  # or the first check would wait for it, beside a build
         await asyncio.to_thread(self._runtime.services.index.refresh)
 
     async def _reload(self) -> None:

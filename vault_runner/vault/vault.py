@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO, NamedTuple
@@ -57,15 +58,21 @@ class Vault:
         if ".." in path.replace("\\", "/").split("/") or PureWindowsPath(path.strip()).anchor:
             raise Invalid(f'"{path}" is outside the vault. Give a path from the vault\'s root.')
         try:
-            found = self.root
+            if b"\0" in os.fsencode(path):
+                raise ValueError("it holds a null character")
+            found, inside = str(self.root), list[str]()
+            may_lead_elsewhere = sys.platform == "win32"  # it has junctions and short names too
             for part in parts:
-                found = found / _spelling(found, part)
-            real = found.resolve()
+                inside.append(_spelling(found, part))
+                found = os.path.join(found, inside[-1])
+                may_lead_elsewhere |= os.path.islink(found)
+            real = Path(found).resolve() if may_lead_elsewhere else None
         except (OSError, ValueError, RuntimeError) as error:
             raise Invalid(f"{path!r} is not a usable path: {error}") from error
-        if not real.is_relative_to(self.root):
-            raise Invalid(f'"{path}" leads outside the vault, through a symbolic link.')
-        inside = real.relative_to(self.root).parts
+        if real:
+            if not real.is_relative_to(self.root):
+                raise Invalid(f'"{path}" leads outside the vault, through a symbolic link.')
+            inside = list(real.relative_to(self.root).parts)
         if any(part.startswith(".") for part in (*parts, *inside)):
             raise Invalid(f'"{path}" is a dot-file or in a dot-folder, which are not notes.')
         return "/".join(inside)
@@ -172,17 +179,17 @@ def note_text(path: str, data: bytes) -> str:
         ) from error
 
 
-def _spelling(folder: Path, name: str) -> str:
+def _spelling(folder: str, name: str) -> str:
     # On macOS and Windows a file answers to any spelling, so only the listing tells the real one.
     exists = os.path.lexists
-    if name.isascii() and exists(folder / name) and not exists(folder / name.swapcase()):
+    if name.isascii() and exists(f"{folder}/{name}") and not exists(f"{folder}/{name.swapcase()}"):
         return name
     key = path_key(name)
     matches = [item.name for item in _listing(folder) if path_key(item.name) == key]
     return name if not matches or name in matches else min(matches)
 
 
-def _listing(folder: Path) -> list[os.DirEntry[str]]:
+def _listing(folder: Path | str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as items:
             return [item for item in items if not item.name.startswith(".")]

@@ -137,7 +137,7 @@ def test_two_notes_cannot_swap_places(tmp_path):
 @pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_proposals_wait_by_themselves_and_land_in_any_order(tmp_path, order):
     files = {"a.md": "A\n", "b.md": "B\n", "index.md": "", "Memory.md": ""}
-    staged_vault = StagedVault(tmp_path, files, steering=("memory.md",))
+    staged_vault = StagedVault(tmp_path, files, steering=lambda: ("memory.md",))
     staging = staged_vault.staging
     staging.delete("a")
     staging.append("index", "safe")
@@ -166,7 +166,7 @@ def test_proposals_wait_by_themselves_and_land_in_any_order(tmp_path, order):
 )
 def test_a_held_write_holds_the_whole_set_and_the_reply_says_so(tmp_path, calls, reason):
     files = {"a.md": "A\n", "b.md": "B\n", "index.md": "", "Memory.md": ""}
-    staging = StagedVault(tmp_path, files, steering=("memory.md",)).staging
+    staging = StagedVault(tmp_path, files, steering=lambda: ("memory.md",)).staging
     for method, *arguments in calls:
         getattr(staging, method)(*arguments)
     staging.append("index", "harmless")

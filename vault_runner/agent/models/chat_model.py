@@ -139,6 +139,14 @@ class TolerantChatModel(OpenAIChatModel):
         mended.usage = response.usage
         return mended
 
+    def _get_tool_choice(self, model_settings: Any, model_request_parameters: Any) -> Any:
+        """Send the tools as a tuple in `extra_body`. The SDK would walk every schema, twice."""
+        tools, choice = super()._get_tool_choice(model_settings, model_request_parameters)
+        if tools:
+            own = model_settings.get("extra_body", {})
+            model_settings["extra_body"] = {"tools": tuple(tools)} | own
+        return tools[:1], choice
+
     def _map_model_response(self, message: ModelResponse) -> Any:
         sent: Any = super()._map_model_response(message)
         if not sent or not sent.get("tool_calls"):

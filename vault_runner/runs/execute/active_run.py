@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Literal, TypeVar, overload
 
 from vault_runner.agent.instructions import steering_paths
@@ -102,7 +102,7 @@ class ActiveRun:
         rules = WriteRules(
             run_folders=(fixed_part(self.request.folder), *self.settings.run_folders),
             jobs_note=options.jobs_note,
-            steering=steering_paths(self.settings, self.services.vault),
+            steering=cache(partial(steering_paths, self.settings, self.services.vault)),
             scope=tuple(name.strip("/") for name in projects if name not in options.projects),
             max_notes=options.max_changed_notes,
             review=bool(self.job and self.job.changes == "review"),

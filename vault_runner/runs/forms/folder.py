@@ -29,7 +29,7 @@ def folder_choices(
         return {folder: held[folder] for folder in map(context.staging.locate, given)}
     daily = daily_note_path(context.vault, context.now.date()).split("/")[:-1]
     dated = "/".join(part for part in daily if not any(map(str.isdigit, part[-2:])))
-    closed = [each for each in (*context.staging.rules.steering, dated) if each]
+    closed = [each for each in (*context.staging.rules.steering(), dated) if each]
     return {
         folder: paths
         for folder, paths in sorted(held.items(), key=lambda item: -len(item[1]))

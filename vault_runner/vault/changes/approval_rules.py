@@ -4,7 +4,7 @@ A held write holds the whole set. Only proposals (deletions, memories, skills) w
 """
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,8 +29,8 @@ _GLANCE = 20_000  # characters each side of a change
 class WriteRules:
     run_folders: tuple[str, ...] = ()
     """Never written."""
-    steering: tuple[str, ...] = ()
-    """Files or folders whose change needs approval."""
+    steering: Callable[[], tuple[str, ...]] = tuple
+    """Gives the files or folders whose change needs approval. A run that only reads never asks."""
     scope: tuple[str, ...] = ()
     """If there are any, the only folders that tools may read or write."""
     max_notes: int = 50
@@ -74,7 +74,7 @@ class Holds:
 
     @cached_property
     def _steering(self) -> list[str]:
-        paths, root = self._with_real_paths(self._rules.steering), self._vault.root
+        paths, root = self._with_real_paths(self._rules.steering()), self._vault.root
         inside = (
             Path(folder, name)
             for path in filter(None, set(paths))

@@ -17,6 +17,7 @@ RUN_MARKER, JOBS_MARKER = "scheduled-run", "jobs"
 _MARKER = re.compile(
     rf"""^["']?curtis["']?[ \t]*:[ \t]*["']?({RUN_MARKER}|{JOBS_MARKER})(?![\w-])""", re.M
 )
+_AS_WRITTEN = re.compile(rf"curtis: {RUN_MARKER}\n\w")
 _COLON = re.compile(r"[ \t]*:")
 
 
@@ -53,6 +54,8 @@ def marker_of(text: str) -> str | None:
     source = text[block.start : block.end] if block else ""
     if "curtis" not in source and "\\" not in source:  # escapes can spell it too
         return None
+    if _AS_WRITTEN.match(source):  # most run notes, which then need no parsing
+        return RUN_MARKER
     try:
         marker = read_properties(text).get("curtis")
     except BrokenProperties:
