@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
@@ -25,12 +26,17 @@ def slots_after(schedule: Schedule, zone: ZoneInfo, anchor: datetime) -> Iterato
                 anchor += schedule.minutes * _MINUTE
                 yield anchor
         case Daily() | Cron():
-            for local in CronSim(schedule.cron, anchor.astimezone(zone)):
-                # Asked from inside the hour that DST repeats, cronsim can name a past instant.
-                if (slot := local.astimezone(UTC)) > anchor:
-                    yield (anchor := slot)
+            while slot := _cron_slot(schedule.cron, zone, anchor):
+                yield (anchor := slot)
         case OneShot() if in_utc(schedule.at, zone) > anchor:
             yield in_utc(schedule.at, zone)
+
+
+@lru_cache(256)  # one card, or one due-check, asks the same several times
+def _cron_slot(cron: str, zone: ZoneInfo, after: datetime) -> datetime | None:
+    # Asked from inside the hour that DST repeats, cronsim can name a past instant.
+    slots = (local.astimezone(UTC) for local in CronSim(cron, after.astimezone(zone)))
+    return next((slot for slot in slots if slot > after), None)
 
 
 def next_slot(schedule: Schedule, zone: ZoneInfo, anchor: datetime) -> datetime | None:

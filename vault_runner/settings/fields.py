@@ -1,8 +1,12 @@
 """The base of every settings model, and the kinds of value that they share."""
 
+import ast
+import inspect
 import re
+import textwrap
 from datetime import UTC, datetime
-from itertools import takewhile
+from functools import cache
+from itertools import pairwise, takewhile
 from pathlib import PureWindowsPath
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -32,7 +36,6 @@ class Model(BaseModel):
         frozen=True,
         allow_inf_nan=False,
         defer_build=True,
-        use_attribute_docstrings=True,
     )
 
     @model_validator(mode="before")
@@ -42,9 +45,34 @@ class Model(BaseModel):
             return {key: value for key, value in data.items() if value is not None}
         return data
 
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: Any) -> dict[str, Any]:
+        """Describe each field by the docstring under it.
+
+        pydantic's `use_attribute_docstrings` reads them on import, a seventh of a quick command.
+        """
+        schema: dict[str, Any] = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for model in cls.__mro__[: cls.__mro__.index(Model)]:
+            for name, text in _field_docstrings(model):
+                if (key := cls.model_fields[name].alias or name) in properties:
+                    properties[key].setdefault("description", text)
+        return schema
+
     def saved(self) -> dict[str, Any]:
         """The keys that were set, as JSON."""
         return self.model_dump(mode="json", exclude_unset=True)
+
+
+@cache
+def _field_docstrings(model: type[Model]) -> list[tuple[str, str]]:
+    [definition] = ast.parse(textwrap.dedent(inspect.getsource(model))).body
+    found = []
+    for pair in pairwise(ast.iter_child_nodes(definition)):
+        match pair:
+            case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                found.append((name, inspect.cleandoc(text)))
+    return [(name, text) for name, text in found if name in model.model_fields]
 
 
 def lowered(value: Any) -> Any:
