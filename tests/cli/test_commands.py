@@ -1,5 +1,6 @@
 import json
 import re
+import shlex
 from datetime import datetime
 
 import pytest
@@ -130,6 +131,18 @@ def test_a_run_prints_one_completion_line_and_its_log_has_the_turns(cli, vault, 
     ):
         assert line in log
     assert "$0.0040" in cli("costs")
+
+
+def test_the_job_that_init_suggests_can_be_added_and_tried(cli, model):
+    suggested = next(line for line in cli("init").splitlines() if "vault-runner add" in line)
+    cli(*shlex.split(suggested)[1:])
+    model.otherwise = lambda request: "Done."
+    assert "No open tasks" in cli("run", "Morning brief", "--dry-run")
+
+
+def test_a_dry_run_that_calls_no_model_costs_nothing(cli):
+    cli("add", "--recipe", "Vault health")
+    assert "Cost: nothing" in cli("run", "Vault health", "--dry-run")
 
 
 def test_dry_run_review_approve_and_undo(cli, vault, model):

@@ -70,7 +70,8 @@ def describe_result(out: Output, result: RunResult) -> None:
             result["tokens_in"]
             and f"{result['tokens_in']:,} tokens in, {result['tokens_out']:,} out"
         )
-        cost = ", ".join(filter(None, (dollars(result["cost_usd"]) or "unknown", tokens or "")))
+        unpriced = "unknown" if result["model"] else "nothing, since no model answered"
+        cost = ", ".join(filter(None, (dollars(result["cost_usd"]) or unpriced, tokens or "")))
         if result["status"] == "ok" and not result["diff"]:
             out.text("A real run would change no note.")
         out.text(f"Dry run: nothing was changed, and no note was written. Cost: {cost}.")

@@ -42,7 +42,7 @@ async def init(
         )
         if not (await host.config.get())["activeProvider"]:
             cli.out.text("  vault-runner providers use PROVIDER MODEL")
-        cli.out.text('  vault-runner add "Morning brief" "List the tasks due today." --daily 07:30')
+        cli.out.text('  vault-runner add --recipe "Morning brief"')
         cli.out.text("  vault-runner serve")
 
 
