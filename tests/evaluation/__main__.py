@@ -13,6 +13,7 @@ import click
 
 from tests.evaluation.cases import cases_in, load
 from tests.evaluation.running import run_case
+from vault_runner.agent.models.embedded.running import MAX_ANSWER_TOKENS
 
 SETS = ("tuning", "held_out")
 
@@ -33,12 +34,13 @@ async def score(name, only, folder, settings):
 async def compare(only, folder, settings):
     """Each recipe's first case, as it is and as one prompt with tools."""
     ratios = []
+    settings |= {"modelOptions": {"maxOutputTokens": MAX_ANSWER_TOKENS}}  # on any server
     for number, recipe in enumerate(load("tool_driven")):
         if only.casefold() in recipe.casefold():
             case = next(each for each in cases_in("tuning") if each.recipe == recipe)
             show(case, ours := await run_case(case, folder / f"a{number}", settings))
             show(case, other := await run_case(case, folder / f"b{number}", settings, True))
-            ratios.append((ours.tokens_in / max(other.tokens_in, 1), ours.seconds / other.seconds))
+            ratios.append((ours.tokens_in / other.tokens_in, ours.seconds / other.seconds))
     tokens, seconds = map(median, zip(*ratios, strict=True))
     click.echo(f"The median recipe took {tokens:.2f} of the tokens and {seconds:.2f} of the time.")
 

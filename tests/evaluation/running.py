@@ -55,10 +55,12 @@ async def run_case(case, root, settings, tool_driven=False):
             started = time.monotonic()
             run = await host.run_job(id)
             seconds = time.monotonic() - started
+            # The ledger also has an estimate for a call that was not answered in time.
+            tokens_in = host.runtime.services.ledger.runs.get(run["id"]).usage.tokens_in
             for approval in await host.approvals.list():
                 await host.approvals.approve(approval["id"])
     faults = list(case.faults(run, earlier, files_of(root)))
-    return Result(faults, run["tokens_in"] or 0, seconds, run["answer"] or "")
+    return Result(faults, tokens_in, seconds, run["answer"] or "")
 
 
 @contextmanager
