@@ -18,16 +18,21 @@ from vault_runner.host.host import Host
 from vault_runner.host.sample_vault import copy_sample_vault
 
 
+def task(job):
+    """A draft that starts from a recipe may have steps and no prompt."""
+    return f"{job.get('prompt', '')} {job.get('steps', '')}".lower()
+
+
 def says(*words):
-    return lambda job: all(word in job["prompt"].lower() for word in words)
+    return lambda job: all(word in task(job) for word in words)
 
 
 def stops(job):
-    return "goal" in job or "stop_condition_met" in job["prompt"]
+    return "goal" in job or "stop_condition_met" in task(job)
 
 
 def triages_once(job):
-    return "/triage-inbox" in job["prompt"] and job.get("context") == "thread"
+    return "/triage-inbox" in task(job) and job.get("context") == "thread"
 
 
 # The words, the first two fire times (or the event, or None for a question), and the task's test.
