@@ -19,8 +19,8 @@ from vault_runner.host.sample_vault import copy_sample_vault
 
 
 def task(job):
-    """A draft that starts from a recipe may have steps and no prompt."""
-    return f"{job.get('prompt', '')} {job.get('steps', '')}".lower()
+    """A draft that starts from a recipe may have the recipe's description, and no prompt."""
+    return f"{job.get('prompt', '')} {job.get('description', '')}".lower()
 
 
 def says(*words):

@@ -156,8 +156,8 @@ async def test_mistakes_in_a_draft_go_back_to_the_agent(host, model):
 async def test_a_model_with_no_tools_drafts_in_json(host, vault, model):
     vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})
     model.script(
-        json.dumps(DRAFTS[REMINDER] | {"when": "soon"}),
-        f"```json\n{json.dumps(DRAFTS[REMINDER])}\n```",
+        json.dumps(DRAFTS[REMINDER] | {"prompt": "Use /renew."}),
+        f"```json\n{json.dumps(DRAFTS[REMINDER] | {'when': 'every 15 minutes'})}\n```",
     )
     draft = await host.talk.draft(REMINDER)
     assert "It was refused" in model.requests[1].text
@@ -461,3 +461,24 @@ async def test_a_model_with_no_tools_chooses_among_the_nearest_recipes(host, vau
     model.script(json.dumps(written))
     job = (await host.talk.draft("find my broken links"))["job"]
     assert (job["name"], len(job["steps"]), "prompt" in job) == ("Links", 2, False)
+
+
+@pytest.mark.parametrize(
+    ("words", "recipe"),
+    [("send me the thing regularly", {}), ("broken links, biweekly", {"recipe": "Vault health"})],
+)
+async def test_a_timing_that_code_cannot_find_is_asked_for(words, recipe, host, vault, model):
+    vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})
+    written = json.dumps({"name": "Thing", "when": "hourly", "prompt": "Send it."} | recipe)
+    model.script(written, written)
+    question = (await host.talk.draft(words))["question"]
+    assert question.startswith("When should it run?")
+    draft = await host.talk.draft(words, [{"question": question, "answer": "daily at 9am"}])
+    assert draft["job"]["schedule"] == {"kind": "daily", "time": "09:00"}
+
+
+async def test_no_recipe_takes_the_place_of_a_skill(host, vault, model):
+    vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})
+    model.script(json.dumps(DRAFTS[TRIAGE]))
+    assert "/triage" in (await host.talk.draft(TRIAGE))["job"]["prompt"]
+    assert "Inbox filing" not in model.requests[0].text

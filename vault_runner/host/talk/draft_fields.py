@@ -56,8 +56,8 @@ def drafted(services: Services, fields: DraftFields, request: str) -> SavedJson:
 
 
 def short_form(recipes: Sequence[SavedJson]) -> dict[str, Any]:
-    """The schema of a draft by a model that calls no tools."""
-    fields: dict[str, Any] = {key: {"type": "string"} for key in ("name", "when", "prompt")}
+    """The schema of a draft by a model that calls no tools. Code finds the timing."""
+    fields: dict[str, Any] = {key: {"type": "string"} for key in ("name", "prompt")}
     if recipes:
         fields["recipe"] = {"type": "string", "enum": [*(r["name"] for r in recipes), NO_RECIPE]}
     return {

@@ -64,7 +64,7 @@ def patch_from(services: Services, fields: JobFields, zone_name: str | None = No
     """`fields` as a patch to a job in data.json. An empty value removes its key."""
     keys: SavedJson = {
         "name": ("name", fields.name),
-        "when": ("schedule", _schedule(fields.when)),
+        "when": ("schedule", schedule_of(fields.when)),
         "agent": ("agentName", fields.agent or None),
         "channels": ("notify", {"channels": fields.channels}),
         "goal": ("goal", {"condition": fields.goal} if fields.goal else None),
@@ -110,7 +110,8 @@ def _known(services: Services) -> dict[str, list[str]]:
     }
 
 
-def _schedule(when: str) -> SavedJson | str:
+def schedule_of(when: str) -> SavedJson | str:
+    """An event or "manual" as its object. A timetable stays in words."""
     kind, colon, subject = when.partition(":")
     if colon and (event := _EVENTS.get(kind.strip().lower())):
         return {"kind": "event", "on": event, EVENT_SUBJECTS[event]: subject.strip()}
