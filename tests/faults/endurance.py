@@ -16,7 +16,6 @@ from tests.faults.workload import AMPLE_BUDGET, EVERY_MINUTE
 from tests.support.instant_model import EDIT, READ_TWICE
 from tests.support.scratch import instant_model, scratch
 from tests.support.vaults import SetClock, VaultOnDisk
-from vault_runner.host import tick
 from vault_runner.host.host import Host
 
 FULL_SIZE = 10_000  # runs
@@ -49,12 +48,13 @@ def run(size, seed):
 
 async def endure(vault, minutes):
     clock, samples, process = SetClock(), [], psutil.Process()
-    async with Host(vault.root, clock=clock) as host, host.serving():
+    async with Host(vault.root, clock=clock) as host, host.serving() as loop:
         for _ in range(minutes):
             clock.advance(minutes=1)
-            await tick.due_check(host.runtime)
+            await loop._tick()  # the loop's own chores, which its timer begins by the real clock
             await host.runtime.idle()
-            await tick.health_check(host.runtime)
+            await loop._health()
+            await loop._history()
             await host.runs.notes(limit=20)  # as an open page does, which keeps the index at work
             gc.collect()
             files = process.num_handles() if sys.platform == "win32" else process.num_fds()
