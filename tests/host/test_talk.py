@@ -465,7 +465,12 @@ async def test_a_model_with_no_tools_chooses_among_the_nearest_recipes(host, vau
 
 @pytest.mark.parametrize(
     ("words", "recipe"),
-    [("send me the thing regularly", {}), ("broken links, biweekly", {"recipe": "Vault health"})],
+    [
+        ("send me the thing regularly", {}),
+        ("send me the thing regularly", {"recipe": ""}),
+        ("send me the thing regularly", {"recipe": "none of these"}),
+        ("broken links, biweekly", {"recipe": "Vault health"}),
+    ],
 )
 async def test_a_timing_that_code_cannot_find_is_asked_for(words, recipe, host, vault, model):
     vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})

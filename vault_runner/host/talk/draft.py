@@ -18,10 +18,10 @@ from vault_runner.host.jobs.previews import preview
 from vault_runner.host.jobs.recipes import nearest_recipes
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.talk.draft_fields import (
-    NO_RECIPE,
     DraftFields,
     drafted,
     from_short_form,
+    names_a_recipe,
     short_form,
 )
 from vault_runner.host.talk.draft_timing import timing_said
@@ -132,7 +132,7 @@ async def draft_job(
         if holder.job is None and (written := json_in(outcome.answer)):
             if overrides.schema:
                 written["when"] = timing
-                if timing is None or not (timing or written.get("recipe", NO_RECIPE) != NO_RECIPE):
+                if timing is None or not (timing or names_a_recipe(written.get("recipe"))):
                     return Draft(
                         job=None, preview=None, question=_ASKING_WHEN, options=[], run_id=run.id
                     )

@@ -38,6 +38,11 @@ class DraftFields(JobFields):
     )
 
 
+def names_a_recipe(choice: object) -> bool:
+    """A model declines the recipes by choosing NO_RECIPE, or by giving nothing."""
+    return bool(choice) and choice != NO_RECIPE
+
+
 def drafted(services: Services, fields: DraftFields, request: str) -> SavedJson:
     """The job that `fields` describe, as it would be saved. Blocks."""
     patch = patch_from(services, fields)
@@ -45,7 +50,7 @@ def drafted(services: Services, fields: DraftFields, request: str) -> SavedJson:
         if key in DraftFields.model_fields.keys() - JobFields.model_fields.keys() - {"recipe"}:
             patch["forEach" if key == "for_each" else key] = None if value is False else value
     base: SavedJson = {"changes": "review" if fields.form or fields.output else "none"}
-    if fields.recipe and fields.recipe != NO_RECIPE:
+    if names_a_recipe(fields.recipe):
         folders = folder_counts(services.index.files())
         base = fitted(recipe_named(fields.recipe), request, folders)
         _give_up_event(base, patch)
@@ -71,7 +76,7 @@ def short_form(recipes: Sequence[SavedJson]) -> dict[str, Any]:
 def from_short_form(written: dict[str, Any]) -> DraftFields:
     """With a recipe, the task is the recipe's, and the user's words only add to its prompt."""
     known = {key: value for key, value in written.items() if key in DraftFields.model_fields}
-    if (name := known.get("recipe")) and name != NO_RECIPE:
+    if names_a_recipe(name := known.get("recipe")):
         own, wish = recipe_named(str(name)).get("prompt"), known.pop("prompt", "")
         known |= {"prompt": f"{own}\n\nThe user asked for: {wish}"} if own and wish else {}
     return DraftFields.model_validate(known)
