@@ -487,3 +487,9 @@ async def test_no_recipe_takes_the_place_of_a_skill(host, vault, model):
     model.script(json.dumps(DRAFTS[TRIAGE]))
     assert "/triage" in (await host.talk.draft(TRIAGE))["job"]["prompt"]
     assert "Inbox filing" not in model.requests[0].text
+
+
+def test_a_draft_with_steps_and_no_prompt_is_shown_and_saved(cli, vault, model):
+    model.script(call("propose_job", recipe="Vault health"))
+    assert "list_links" in cli("new", "find my broken links", "--yes")
+    assert (len(job(vault)["steps"]), "prompt" in job(vault)) == (2, False)

@@ -55,7 +55,8 @@ def _print_draft(out: Output, draft: Draft) -> None:
             out.text(f"  {number}. {option}")
         return
     out.text(f"{job['name']}\n", "cyan")
-    out.text(f"{job['prompt']}\n")
+    if "prompt" in job:
+        out.text(f"{job['prompt']}\n")
     for key in sorted(job.keys() - {"name", "prompt", "schedule", "changes"}):
         out.text(f"  {key}: {json.dumps(job[key], ensure_ascii=False)}")
     print_preview(out, preview)

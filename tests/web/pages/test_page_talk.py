@@ -120,3 +120,13 @@ async def test_a_renamed_note_is_fixed_and_the_fix_reverted(page, vault, model):
     await press(page, "Revert")
     await expect(page.locator("#fix")).to_be_hidden()
     assert saved(vault)["prompt"] == "Sum up [[Plan]]."
+
+
+async def test_a_draft_with_steps_and_no_prompt_is_shown_and_allowed(page, vault, model):
+    model.script(call("propose_job", recipe="Vault health"))
+    await say(page, "find my broken links")
+    draft = page.get_by_role("article", name="Draft")
+    await expect(draft).to_contain_text("list_links")
+    await press(draft, "Allow")
+    await page.wait_for_url("/jobs/*")
+    assert (len(saved(vault)["steps"]), "prompt" in saved(vault)) == (2, False)
