@@ -11,7 +11,7 @@ from vault_runner.tools.read.shared import Paged, find_file, page
 from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.tables import Spelling, open_table, select, summarise
 from vault_runner.vault.tables.cells import show
-from vault_runner.vault.tables.queries import likely_summary
+from vault_runner.vault.tables.guessing import likely_summary
 
 
 class ReadTable(Paged):
@@ -44,8 +44,9 @@ def read_table(given: ReadTable, context: ToolContext) -> str:
     )
     table = open_table(path, data, spelling, sheet=given.sheet, header_row=given.header_row)
     rows = select(table, given.where)
-    group_by, sums = likely_summary(table) if given.summary else ([], [])
-    group_by, sums = given.group_by or group_by, given.sum or sums
+    group_by, sums = given.group_by, given.sum
+    if given.summary:
+        group_by, sums = likely_summary(table, group_by, sums)
     if not (given.summary or group_by or sums):
         lines = [_line([str(row.number), *map(show, row.cells)]) for row in rows]
         result = _rows(["#", *table.columns], page(lines, given.offset, "rows"), context)

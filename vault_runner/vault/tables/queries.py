@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from vault_runner.errors import Invalid
 from vault_runner.vault.query.conditions import Condition, parse_condition
 from vault_runner.vault.tables.cells import (
-    Ambiguous,
     Number,
     Spelling,
     show,
@@ -21,10 +20,6 @@ from vault_runner.vault.tables.cells import (
 from vault_runner.vault.tables.table import Row, Table
 
 _PERIOD = re.compile(r"(day|month|year)\((.+)\)", re.I)
-_CATEGORY = re.compile(r"[ck]ategor|kind|type|group", re.I)
-_NOT_A_QUANTITY = re.compile(
-    r"\b(id|no|nr|number|ref|year|zip|phone|account|balance|saldo)\b|#", re.I
-)
 _ISO_LENGTH = {"year": 4, "month": 7, "day": 10}
 
 
@@ -65,36 +60,6 @@ def summarise(
         ],
         figures(range(len(rows))),
     )
-
-
-def likely_summary(table: Table) -> tuple[list[str], list[str]]:
-    """The column most like a category, if there is one, and the columns worth adding up."""
-    categories, sums = [], []
-    for column, name in enumerate(table.columns):
-        cells = [row.cells[column] for row in table.rows[:500] if row.cells[column] != ""]
-        try:
-            if not cells or 2 * sum(_is_date(show(cell)) for cell in cells) > len(cells):
-                continue
-            is_numeric = 2 * sum(bool(to_number(cell, Spelling())) for cell in cells) > len(cells)
-        except Ambiguous:
-            is_numeric = True
-        distinct = len(set(map(text_key, cells)))
-        if is_numeric and not (_NOT_A_QUANTITY.search(name) or (column == 0 and _counts_up(cells))):
-            sums.append(name)
-        elif not is_numeric and 1 < distinct < len(cells):
-            categories.append((not _CATEGORY.search(name), distinct, name))
-    return [name for *_, name in sorted(categories)[:1]], sums
-
-
-def _counts_up(cells: list[Any]) -> bool:
-    """Whether the cells number the rows, as orders and invoices are numbered."""
-    numbers = [int(text) for text in map(show, cells) if re.fullmatch(r"[0-9]{1,18}", text)]
-    return len(numbers) == len(cells) > 2 and numbers == sorted(set(numbers))
-
-
-def _is_date(text: str) -> bool:
-    # Five digits are a date only to Excel.
-    return not re.fullmatch(r"\d{5}([.,]\d+)?", text) and bool(to_date(text, Spelling(".", "dmy")))
 
 
 def _meets(table: Table, rows: list[Row], condition: Condition) -> list[bool]:
