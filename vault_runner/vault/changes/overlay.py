@@ -13,6 +13,7 @@ from vault_runner.vault.paths import is_inside, path_key
 from vault_runner.vault.syntax.file_links import holds_links, links_in
 from vault_runner.vault.syntax.lines import splice
 from vault_runner.vault.syntax.properties import is_run_note
+from vault_runner.vault.syntax.typography import simplified
 from vault_runner.vault.vault import Unreadable, Vault, note_text
 
 LinkingTo = Callable[[str], Iterable[str]]
@@ -30,6 +31,11 @@ class Relinking(NamedTuple):
 def link_name(target: str) -> str:
     """What a path has in common with every link that may lead to it."""
     return posixpath.basename(path_key(target)).removesuffix(".md")
+
+
+def look_of(path: str) -> str:
+    """Equal for paths that differ only in case, or in the style of quotes, dashes and spaces."""
+    return path_key(simplified(path))
 
 
 class Disk:
@@ -53,9 +59,9 @@ class Disk:
         if self._named is None:
             named: dict[str, list[str]] = {}
             for entry in self.vault.walk():
-                named.setdefault(link_name(entry.path), []).append(entry.path)
+                named.setdefault(look_of(link_name(entry.path)), []).append(entry.path)
             self._named = named
-        return self._named.get(name, [])
+        return self._named.get(look_of(name), [])
 
 
 class Overlay:
@@ -161,10 +167,21 @@ class Overlay:
                 self.record(step, changes)
 
     def named(self, name: str) -> list[str]:
-        """The files, in any folder, that a link to `name` may mean."""
+        """The files, in any folder, whose name is or looks like `name`."""
         with self._lock:
-            paths = {*self._below.named(name), *self._named.get(name, ())}
+            paths = {*self._below.named(name), *self._named.get(look_of(name), ())}
             return sorted(path for path in paths if self._written.get(path, "") is not None)
+
+    def twins(self, path: str) -> list[str]:
+        """The files beside `path` whose names look like its own."""
+        folder, name = posixpath.split(path)
+        listed = os.listdir(place) if os.path.isdir(place := self.vault.root / folder) else []
+        paths = {posixpath.join(folder, n) for n in listed if not (n + name).isascii()}
+        for layer in self.layers():
+            with layer._lock:
+                paths.update(layer._named.get(look_of(link_name(path)), ()))
+        look = look_of(path)
+        return sorted(each for each in paths if look_of(each) == look and self.is_taken(each))
 
     def linking_to(self, path: str) -> set[str]:
         with self._lock:
@@ -202,7 +219,7 @@ class Overlay:
 
     def _put(self, path: str, net: Change) -> None:
         self._net[path] = net
-        self._named.setdefault(link_name(path), set()).add(path)
+        self._named.setdefault(look_of(link_name(path)), set()).add(path)
         self._links_unread.add(path)
         while path:
             self._spellings.setdefault(path_key(path), path)

@@ -3,6 +3,7 @@
 import json
 import os
 import posixpath
+import re
 import secrets
 import threading
 from collections.abc import Iterator, Mapping
@@ -17,7 +18,7 @@ from vault_runner.vault.changes.approval_rules import Held, Holds, Split, WriteR
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.clash import Clash
 from vault_runner.vault.changes.items import numbered
-from vault_runner.vault.changes.overlay import Disk, LinkingTo, Overlay
+from vault_runner.vault.changes.overlay import Disk, LinkingTo, Overlay, link_name, look_of
 from vault_runner.vault.changes.replay import replay
 from vault_runner.vault.changes.steps import CREATE, DELETE, MOVE, Change, Step
 from vault_runner.vault.file_kinds import check_names_a_note, kind_of
@@ -30,6 +31,9 @@ from vault_runner.vault.syntax.properties import is_run_note
 from vault_runner.vault.vault import Vault
 
 __all__ = ["Held", "Split", "Staging", "WriteRules"]
+
+_LINK = re.compile(r"!?\[\[([^#|]*)(?:[#|].*)?\]\]")
+_NAMES_SHOWN = 10
 
 
 class Staging:
@@ -59,6 +63,30 @@ class Staging:
             return self._in_view(self._vault.locate_note(path))
         except OSError as error:
             raise Invalid(f'"{path}" is not a usable path: {error.strerror}.') from error
+
+    def find(self, name: str, may_be_new: bool = False) -> str:
+        """The file that a path, a bare name or a `[[link]]` means, as Obsidian would find it.
+
+        With no such file, it is where the note would be. If it `may_be_new`, a path with a folder
+        is taken as it is. Raises Invalid if there are several.
+        """
+        if link := _LINK.fullmatch(name.strip()):
+            name = link[1]
+        path = self._notes.respelt(self._vault.locate_note(name))
+        if self.rules.in_scope(path) and (
+            self._notes.is_taken(path) or self._notes.has_written(path)
+        ):
+            return self.locate_note(name)
+        wanted = {look_of(path), look_of(self._vault.locate(name))}
+        named = {each for one in wanted for each in self._notes.named(link_name(one))}
+        found = sorted(each for each in named if self.rules.in_scope(each))
+        same = [each for each in found if look_of(each) in wanted]
+        if not same and (link or not (may_be_new and "/" in path)):
+            same = [each for each in found if look_of(each).endswith((*(f"/{w}" for w in wanted),))]
+        if same[1:]:
+            names = " or ".join(f'"{each}"' for each in same[:_NAMES_SHOWN])
+            raise Invalid(f'"{name.strip()}" could be {names}. Give the whole path.')
+        return same[0] if same else self.locate_note(name)
 
     def read_text(self, located: str) -> str:
         """The note as this run has it: no BOM, and LF line ends."""
@@ -103,7 +131,7 @@ class Staging:
         template: str = "",
     ) -> str:
         """Make an edit of EDIT_KINDS. With `if_missing`, a missing note starts as that text."""
-        note = self._note(path)
+        note = self._note(self._found(path) if if_missing is None else path)
         is_new = if_missing is not None and self._notes.text(note) is None
         text = plain(if_missing or "") if is_new else self._editable(note)
         step = self._step(name, json.loads(json.dumps(dict(arguments))), if_missing)
@@ -130,7 +158,7 @@ class Staging:
         return self.apply("remove_property", path, {"name": name})
 
     def delete(self, path: str) -> str:
-        note = self._note(path)
+        note = self._note(self._found(path))
         step = replace(self._step(DELETE), is_proposal=self._notes.origin(note) is not None)
         self._stage(step, [Change(note, None, self._editable(note))])
         return note
@@ -140,7 +168,7 @@ class Staging:
 
         Returns the new path, the notes whose links were repaired, and those that cannot be.
         """
-        source = self._writable(self.locate_note(path))
+        source = self._writable(self.find(path))
         text, target = self._editable(source), self._destination(source, to)
         write_checks.check_no_swap(self._notes, source, target)
         spared = sorted(set(self._holds.run_folders))
@@ -209,6 +237,11 @@ class Staging:
         if self._holds.is_jobs_note(located):
             raise Refused(f'"{located}" is the jobs note, which runs may not write.')
         return located
+
+    def _found(self, name: str) -> str:
+        """As `find`, but a name that means no file stays as it was given, for the error."""
+        path = self.find(name)
+        return path if self._notes.is_taken(path) or _LINK.fullmatch(name.strip()) else name
 
     def _note(self, path: str) -> str:
         note = self.locate_note(path)

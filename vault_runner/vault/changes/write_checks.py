@@ -37,6 +37,11 @@ def check_new_path(notes: Overlay, path: str, old_name: str = "") -> None:
             f'"{path}" already exists (names compare without case). Change that note, or '
             "choose another name."
         )
+    if twin := next((t for t in notes.twins(path) if posixpath.basename(t) != old_name), None):
+        raise Refused(
+            f'"{twin}" already exists, and its name differs only in the style of a quote, dash or '
+            "space. Change that note, or choose another name."
+        )
 
 
 def check_no_swap(notes: Overlay, source: str, target: str) -> None:

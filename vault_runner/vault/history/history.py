@@ -53,6 +53,12 @@ class History:
         query = "SELECT path, changed FROM notes WHERE id IN (SELECT id FROM texts)"
         return self._after_a_look(lambda db: dict(db.execute(query)))
 
+    def renamed(self) -> list[tuple[str, str]]:
+        """Look, and pair each path that a note has left with its path now, the oldest first."""
+        query = """SELECT source, path FROM changes JOIN notes ON notes.id = note
+            WHERE source IS NOT target AND source != path ORDER BY changes.id"""
+        return self._after_a_look(lambda db: db.execute(query).fetchall())
+
     def keep_up(self, is_watched: bool = False) -> None:
         """Look, if the last look was some minutes ago. A failure is only logged.
 

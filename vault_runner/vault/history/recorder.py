@@ -44,7 +44,7 @@ class Recorder:
                 entry, text = self._read(entry)
                 if is_known:
                     self._update(entry, text)
-                elif text is None or self._is_first:
+                elif text is None or (self._is_first and not known):  # else it may have moved
                     self._add(entry, text, self._file_time(entry))
                 else:
                     new[entry] = text
@@ -119,7 +119,10 @@ class Recorder:
             {entry.path: text for entry, text in new.items()},
         )
         for entry, text in new.items():
-            if (source := moves.get(entry.path)) is None:
+            if (source := moves.get(entry.path)) is None and self._is_first:
+                self._add(entry, text, self._file_time(entry))
+                continue
+            if source is None:
                 at = self._when(entry.mtime_ns, entry.ctime_ns)
                 self._record(self._add(entry, None, at), Change(None, entry.path, "", text), at)
                 continue
