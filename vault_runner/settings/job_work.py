@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from vault_runner.settings.fields import BlankIsUnset, Model, Name, Names, Text, VaultPath
 
 MAX_STEPS = 50
+_LINK = re.compile(r"\[\[((?:\{\{.*?\}\}|[^|{])*?)(?:\|.*)?\]\]")
 _NOTE_VARIABLE = re.compile(r"\{\{\s*(note|title)\s*\}\}")
 
 
@@ -70,9 +71,11 @@ class OutputSection(Model):
     """Where the answer goes, besides the run note."""
 
     note: VaultPath
-    """It may hold `{{variables}}`, such as `{{daily_note}}`. It is made if it is missing."""
+    """A path, a name or a `[[link]]`, with any `{{variables}}`. It is made if it is missing."""
     heading: Annotated[Name | None, BlankIsUnset] = None
-    """The section that the answer replaces. With none, it replaces all but the properties."""
+    """The section that the answer goes in. With none, it is the note's body."""
+    mode: Literal["replace", "append"] = "replace"
+    """`replace` takes out the lines that this job wrote there before. `append` only adds."""
 
     @property
     def is_for_each_note(self) -> bool:
@@ -86,4 +89,5 @@ class OutputSection(Model):
     @field_validator("note", mode="before")
     @classmethod
     def _without_link_brackets(cls, note: Any) -> Any:
-        return note.strip().removeprefix("[[").removesuffix("]]") if isinstance(note, str) else note
+        link = isinstance(note, str) and _LINK.fullmatch(note.strip())
+        return link[1] if link else note

@@ -6,16 +6,16 @@ HOME = "---\nkind: home\n---\n# Home\n\n## Brief\n\nOld\n\n## Mine\n\nKeep this\
 BRIEF = {"note": "[[Home]]", "heading": "Brief"}
 
 
-async def test_the_answer_replaces_its_section_and_can_be_undone(vault, model, host):
+async def test_the_answer_replaces_the_one_before_and_can_be_undone(vault, model, host):
     vault.write("Home.md", HOME)
     vault.add_job(output=BRIEF)
     model.script("# Today\n\n- [ ] Order tea\n\n![](https://example.com/a.png)", "Second")
     await host.run_job("brief")
     first = vault.read("Home.md")
-    assert "## Brief\n\n### Today\n\n- ☐ Order tea" in first
+    assert "## Brief\n\nOld\n\n### Today\n\n- ☐ Order tea" in first
     assert "![](https" not in first.replace("\\!", "")
     second = await host.run_job("brief")
-    assert vault.read("Home.md") == HOME.replace("Old", "Second")
+    assert vault.read("Home.md") == HOME.replace("Old", "Old\n\nSecond")
     await host.runs.undo(second["id"])
     assert vault.read("Home.md") == first
 

@@ -110,6 +110,11 @@ class ActiveRun:
         return Staging(self.services.vault, rules, self.services.index.link_lookup())
 
     @cached_property
+    def renames(self) -> Callable[[], list[tuple[str, str]]]:
+        """`History.renamed`, asked at most once."""
+        return cache(self.services.index.history.renamed)
+
+    @cached_property
     def context(self) -> ToolContext:
         vault, index = self.services.vault, self.services.index
         return ToolContext(

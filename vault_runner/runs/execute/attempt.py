@@ -128,6 +128,8 @@ async def _work(
     has_news = any(news) or request.event or unread_answers(run)
     if job and job.quiet and found_nothing and not (is_for_each or has_news):
         run.verdict, model = "nothing_new", None
+        if job.output:
+            await asyncio.to_thread(write_output, run, run.context, job.output, "")
     if model and leave_nothing_to_say(gathered) and not (is_for_each or has_news):
         said = "\n\n".join(each.text for each in for_the_model(gathered))
         return with_shown(gathered, said)

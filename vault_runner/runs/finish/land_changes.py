@@ -3,12 +3,14 @@
 import json
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import cache
 
 from vault_runner.errors import Refused, StorageFault, VaultRunnerError
 from vault_runner.runs.finish.not_landed import reopen, unwritable
 from vault_runner.runs.ledger.landings import Landing, LandingState
 from vault_runner.runs.ledger.memos import MarkerKind, Markers
 from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.outputs import read_earlier_outputs, remember_outputs, with_known_lines
 from vault_runner.runs.services import Services
 from vault_runner.runs.stored_items import numbers, proposal_of, proposed_items
 from vault_runner.vault.changes import landing as files
@@ -58,6 +60,7 @@ def recheck(
     services: Services, changes: ChangeSet, items: Collection[int] | None = None
 ) -> tuple[ChangeSet, dict[int, Clash]]:
     """Under the landing lock: the items as they would land now, and those that clash."""
+    changes = with_known_lines(services, changes, cache(services.index.history.renamed))
     return files.recheck(services.vault, changes, services.index.link_lookup(), items)
 
 
@@ -177,6 +180,8 @@ def _record(services: Services, landing: Landing, applied: ChangeSet) -> None:
     digests = applied.digests()
     with ledger.transaction(durable=True):
         if stored:
+            read_earlier_outputs(ledger)
+            remember_outputs(ledger, run.id, run.job_id or "", applied.steps)
             ledger.landings.finish(landing.seq, *stored)
         else:
             ledger.landings.remove(landing.seq)

@@ -51,6 +51,10 @@ class Landings(LedgerTable):
         sql = "SELECT seq, run_id, state FROM landings WHERE run_id = ? ORDER BY seq"
         return [Landing(*row) for row in self._db.all(sql, run_id)]
 
+    def landed(self) -> list[Landing]:
+        sql = "SELECT seq, run_id, state FROM landings WHERE state = 'landed' ORDER BY seq"
+        return [Landing(*row) for row in self._db.all(sql)]
+
     def under_way(self) -> list[Landing]:
         sql = "SELECT seq, run_id, state FROM landings WHERE plan IS NOT NULL ORDER BY seq"
         return [Landing(*row) for row in self._db.all(sql)]

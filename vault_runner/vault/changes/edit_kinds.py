@@ -6,7 +6,7 @@ Stored change sets hold these names and their arguments, so neither may be renam
 from collections.abc import Callable
 from typing import NamedTuple
 
-from vault_runner.vault.changes import task_edits, text_edits
+from vault_runner.vault.changes import own_lines, task_edits, text_edits
 from vault_runner.vault.syntax import properties
 
 
@@ -21,6 +21,7 @@ EDIT_KINDS: dict[str, EditKind] = {
     "append": EditKind(text_edits.append, "Add to {path}"),
     "replace_once": EditKind(text_edits.replace_once, "Edit {path}"),
     "replace_section": EditKind(text_edits.replace_section, 'Replace "{heading}" in {path}'),
+    "put_block": EditKind(own_lines.put_block, "Write the answer in {path}"),
     "put_section": EditKind(text_edits.put_section, "Write the answer in {path}"),
     "set_property": EditKind(properties.set_property, "Set {name} in {path}"),
     "add_to_property": EditKind(properties.add_to_property, "Add to {name} in {path}"),

@@ -11,6 +11,7 @@ _MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s)?)?")
 _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W_\u2e80-\ud7ff]+")  # Chinese has no spaces
 _HEADING = re.compile(r"#{1,6}\s")
 _PHRASE = 3
+_REMOVE_NO_TEXT = ("set_property", "add_to_property", "put_block")
 
 _Phrase = tuple[str, ...]
 
@@ -35,9 +36,13 @@ def moved_text(steps: Sequence[Step]) -> Iterator[tuple[int, int]]:
                 sizes.append((index, len(gone)))
     lengths = {len(phrase) for phrase in lines_with}
     for index, step in enumerate(steps if sizes else ()):
-        added_words = map(_words, changed_lines_of(step)[1])
+        removed, added = changed_lines_of(step)
+        had = {phrase for line in removed for phrase in _phrases(line)}  # so it did not arrive here
+        added_words = map(_words, added)
         runs = (run for words in added_words for n in lengths for run in _runs(words, n))
-        found = Counter(n for run in set(filter(lines_with.get, runs)) for n in lines_with[run])
+        found = Counter(
+            n for run in set(filter(lines_with.get, runs)) - had for n in lines_with[run]
+        )
         for other in {sizes[n][0] for n, count in found.items() if 2 * count >= sizes[n][1]}:
             if steps[other].paths != step.paths:
                 yield other, index
@@ -50,7 +55,7 @@ def changed_lines_of(step: Step) -> tuple[list[str], list[str]]:
     for source, target, splice, *_ in () if step.kind == MOVE else step.patches:
         # Many notes share the properties of their template, and the values that a job sets.
         start = body_start(splice.old) if source and not target else 0
-        old.update(() if step.kind == "set_property" else splice.old[start:].splitlines())
+        old.update(() if step.kind in _REMOVE_NO_TEXT else splice.old[start:].splitlines())
         new.update(splice.new.splitlines())
     return [line for line in old - new if not _HEADING.match(line)], list(new - old)
 

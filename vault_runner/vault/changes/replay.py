@@ -143,8 +143,10 @@ def _edit(notes: Overlay, step: Step, change: Change) -> None:
             return
         change = replace(change, before=step.if_missing or "")
     path, current = _existing(notes, change.path)
-    after = change.after if current == change.before else _afresh(notes, step, change, current)
-    if after is None:
+    is_block = step.kind == "put_block"  # only the edit itself knows which lines it may remove
+    is_unchanged = current == change.before and not is_block
+    after = change.after if is_unchanged else _afresh(notes, step, change, current)
+    if after is None and not is_block:
         after = merge(change.before, change.after, current)
     _put(notes, step, replace(change, source=path, target=path), current, after)
 
@@ -157,7 +159,9 @@ def _afresh(notes: Overlay, step: Step, first: Change, current: str) -> str | No
         after = notes.edited(step, first.path, plain(current))
     except VaultRunnerError:
         return None
-    if _removed(plain(current), after) - _removed(plain(first.before), plain(first.after)):
+    if step.kind not in ("put_block", "append") and (
+        _removed(plain(current), after) - _removed(plain(first.before), plain(first.after))
+    ):
         return None
     if has_broken_properties(after) and not has_broken_properties(current):
         return None

@@ -57,17 +57,25 @@ def put_section(text: str, heading: str | None, answer: str) -> str:
     A missing heading is added. The answer is kept inside the section, so that putting another
     there leaves nothing of this one.
     """
-    note = Reading(text)
-    if heading and heading.strip("# "):
-        note, found = _with_heading(note, " ".join(heading.split()))
-        section = section_under(note, found)
-    else:
-        section = whole_body(note)
+    note, section = section_for(Reading(text), heading)
+    outside = "".join(note.lines[: section.start] + note.lines[section.end :])
+    return _replace(note, section, fitted(answer, section, outside))
+
+
+def section_for(note: Reading, heading: str | None) -> tuple[Reading, Section]:
+    """The note with `heading`, which is added if need be, and its section. With none, the body."""
+    if not (heading and heading.strip("# ")):
+        return note, whole_body(note)
+    note, found = _with_heading(note, " ".join(heading.split()))
+    return note, section_under(note, found)
+
+
+def fitted(answer: str, section: Section, rest_of_note: str) -> str:
+    """`answer` in a form that stays inside the section, and leaves the rest of the note alone."""
     answer = closed(_without_title(answer, section.heading))
     if section.heading:
         answer = _demoted(answer, section.heading.level)
-    outside = "".join(note.lines[: section.start] + note.lines[section.end :])
-    return _replace(note, section, _ended_in_content(_with_own_footnotes(answer, outside)))
+    return _ended_in_content(_with_own_footnotes(answer, rest_of_note))
 
 
 def replace_once(text: str, old: str, new: str) -> str:

@@ -1,0 +1,162 @@
+"""What each job's `output` has left in each note, as the ledger remembers it. It blocks.
+
+Only a landing changes the record, so an output that is denied or still waits changes nothing.
+"""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from vault_runner.runs.ledger import Ledger
+from vault_runner.runs.ledger.memos import HostMemo, JobMemo, Memo
+from vault_runner.runs.services import Services
+from vault_runner.vault.changes.change_set import ChangeSet
+from vault_runner.vault.changes.own_lines import OwnLines, lines_under, own_lines, write_block
+from vault_runner.vault.changes.steps import Step, walk
+from vault_runner.vault.paths import path_key
+from vault_runner.vault.syntax.lines import plain
+
+Renames = Callable[[], Sequence[tuple[str, str]]]
+"""Gives each path that a note has left, with its path now. It may scan the vault."""
+
+_KEPT = 8
+"""How many of a block's versions are recognised, when sync brings an old copy of a note back."""
+_EARLIER_READ = HostMemo[bool]("outputs_read")
+"""The outputs that version 0.2 landed, of which it kept no record, have one now."""
+_HAS_WRITTEN = JobMemo[bool]("has_output")
+
+
+class Owner(TypedDict):
+    job: str
+    item: str
+    """With `forEach`, what the block is about."""
+
+
+class _Block(Owner, OwnLines):
+    heading: str
+    run: str
+    number: int
+    """The item of that run which wrote it."""
+
+
+def known_lines(
+    services: Services, owner: Owner, path: str, heading: str | None, renames: Renames
+) -> dict[str, Any]:
+    """The arguments `earlier` and `others` for writing the owner's block in a note."""
+    ledger, root = services.ledger, services.vault.root
+    read_earlier_outputs(ledger)
+    blocks, items = _blocks(ledger, path), {owner["item"]}
+    if (
+        not _of(blocks, owner["job"], items)
+        and os.path.exists(root / path)
+        and ledger.memos.get(_HAS_WRITTEN.of(owner["job"]))
+    ):
+        former = [old for old, now in renames() if now == path]
+        blocks = [*(block for old in former for block in _blocks(ledger, old)), *blocks]
+        items |= {old for old, now in renames() if now == owner["item"]}
+    own = _of(blocks, owner["job"], items)
+    # With none under this heading, the job's `heading` may have been changed with the note's.
+    # Its last block then counts as an older one, which has to be whole.
+    versions: list[OwnLines] = [block for block in own if block["heading"] == _key(heading)]
+    if own and not versions:
+        versions = [own[-1], {"lines": [], "shared": {}}]
+    return {
+        "earlier": [{"lines": each["lines"], "shared": each["shared"]} for each in versions[::-1]],
+        "others": _lines_of_others(blocks, own, heading),
+    }
+
+
+def with_known_lines(services: Services, changes: ChangeSet, renames: Renames) -> ChangeSet:
+    """`changes` for landing now: while they waited, other outputs may have landed."""
+
+    def refreshed(step: Step) -> Step:
+        if step.kind != "put_block" or not (owner := step.arguments["owner"]):
+            return step
+        known = known_lines(services, owner, step.paths[0], step.arguments["heading"], renames)
+        return replace(step, arguments={**step.arguments, **known})
+
+    return replace(changes, steps=tuple(map(refreshed, changes.steps)))
+
+
+def remember_outputs(ledger: Ledger, run_id: str, job_id: str, steps: Sequence[Step]) -> None:
+    """Record the blocks among steps that have landed. Call it in a transaction."""
+    if not any(step.kind in ("put_block", "put_section") for step in steps):
+        return
+    notes: dict[str, list[_Block]] = {}
+    for step, (change, *_) in walk(steps):
+        given, after = dict(step.arguments), plain(change.after)
+        if step.kind == "put_block" and (owner := given.pop("owner")):
+            before = plain(change.before if change.source else step.if_missing or "")
+            lines = write_block(before, **given).lines
+        elif step.kind == "put_section":  # version 0.2 wrote the whole section
+            owner, lines = Owner(job=job_id, item=step.about), lines_under(after, given["heading"])
+        else:
+            continue
+        blocks, heading = notes.get(change.path) or _blocks(ledger, change.path), given["heading"]
+        own = _of(blocks, owner["job"], {owner["item"]})
+        record = own_lines(after, heading, lines, _lines_of_others(blocks, own, heading))
+        dropped = [block for block in own if block["heading"] == _key(heading)][: 1 - _KEPT]
+        new: _Block = {
+            **owner,
+            **record,
+            "heading": _key(heading),
+            "run": run_id,
+            "number": step.item,
+        }
+        notes[change.path] = [*(block for block in blocks if block not in dropped), new]
+    for path, blocks in notes.items():
+        ledger.memos.set(_memo(path), blocks)
+        ledger.memos.set(_HAS_WRITTEN.of(job_id), True)
+
+
+def forget_outputs(
+    ledger: Ledger, run_id: str, numbers: Collection[int], paths: Iterable[str]
+) -> None:
+    """These items of a run are undone, so the blocks before them are the latest again."""
+    for path in paths:
+        blocks = _blocks(ledger, path)
+        kept = [b for b in blocks if b["run"] != run_id or b["number"] not in numbers]
+        if kept != blocks:
+            ledger.memos.set(_memo(path), kept or None)
+
+
+def read_earlier_outputs(ledger: Ledger) -> None:
+    """Once: learn from the change sets that version 0.2 landed which lines its jobs wrote."""
+    if ledger.memos.get(_EARLIER_READ):
+        return
+    with ledger.transaction():
+        if not ledger.memos.set_if_new(_EARLIER_READ, True):
+            return
+        for landing in ledger.landings.landed():
+            stored = ledger.landings.changes(landing.seq)
+            if '"put_section"' in stored and (job_id := ledger.runs.get(landing.run_id).job_id):
+                remember_outputs(ledger, landing.run_id, job_id, ChangeSet.loads(stored).steps)
+
+
+def _memo(path: str) -> Memo[list[_Block]]:
+    return Memo("outputs", path_key(path))
+
+
+def _blocks(ledger: Ledger, path: str) -> list[_Block]:
+    """The oldest first."""
+    return ledger.memos.get(_memo(path)) or []
+
+
+def _of(blocks: list[_Block], job_id: str, items: Collection[str]) -> list[_Block]:
+    return [block for block in blocks if block["job"] == job_id and block["item"] in items]
+
+
+def _lines_of_others(blocks: list[_Block], own: list[_Block], heading: str | None) -> list[str]:
+    latest = {
+        (block["job"], block["item"]): block["lines"]
+        for block in blocks
+        if block["heading"] == _key(heading) and block not in own
+    }
+    return [line for lines in latest.values() for line in lines]
+
+
+def _key(heading: str | None) -> str:
+    return path_key(" ".join((heading or "").lstrip("# ").split()))
