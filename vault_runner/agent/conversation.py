@@ -53,6 +53,8 @@ class ModelReply:
     tokens: Tokens | None = None
     dollars: float | None = None
     """What the provider says that the call cost."""
+    answer: dict[str, Any] = field(default_factory=dict)
+    """If a schema was given: the object in the reply, which fits it."""
     reasoning: str = ""
     source: str = ""
     """The model that gave it, which alone is sent `original` back."""

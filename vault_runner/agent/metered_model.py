@@ -1,5 +1,6 @@
 """A run's access to its models: a turn is tried again, waited for, or handed to a fallback."""
 
+import asyncio
 import json
 import time
 from collections.abc import Sequence
@@ -7,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, Protocol
 
-from vault_runner.agent.conversation import Conversation, ModelReply
+from vault_runner.agent.conversation import Conversation, ModelReply, Turn
 from vault_runner.agent.faults import (
     CapReached,
     ContextOverflow,
@@ -15,6 +16,7 @@ from vault_runner.agent.faults import (
     RunFailed,
     UnusableReply,
 )
+from vault_runner.agent.form_answer import Misfit, answer_in
 from vault_runner.agent.limits import Meter
 from vault_runner.agent.models.client import Models
 from vault_runner.agent.models.providers import ModelRef
@@ -29,6 +31,7 @@ _QUICK_SECONDS = 20  # with one more attempt to connect, that is within 30
 _TRIES_OF_A_TURN = 3
 _RATE_LIMIT_WAITS = 5
 _AS_JSON = "\n\nReply with one JSON object and nothing else. It must fit this JSON schema:\n"
+_CORRECT_IT = "Your answer cannot be used: {}. Reply with the whole JSON object, corrected."
 
 
 class CallLog(SpendLog, Protocol):
@@ -68,8 +71,8 @@ class MeteredModel:
     ) -> ModelReply:
         """One turn: tool calls, or a whole answer. Raises CapReached, or another RunFailed.
 
-        With `schema`, the prompt asks for JSON that fits it, and a provider that can holds the
-        answer to it. Others may stray, so read the answer with `json_in` and check it.
+        With `schema`, the reply's `answer` fits all of it, and its text is that answer as JSON.
+        A property that has a `default` gets it where the model leaves it blank.
         `is_explained` if the task itself asks for that JSON in words, which small models follow
         better than a schema.
         """
@@ -77,6 +80,35 @@ class MeteredModel:
             asked = _AS_JSON + json.dumps(schema, ensure_ascii=False)
             conversation = replace(conversation, system=conversation.system + asked)
         request = ModelRequest(conversation, tools, schema, self.options)
+        if schema:
+            return await self._fill_in(request, schema, label)
+        return await self._ask_patiently(request, label)
+
+    async def _fill_in(
+        self, request: ModelRequest, schema: dict[str, Any], label: str
+    ) -> ModelReply:
+        """An answer that does not fit is asked for once more, with its fault named."""
+        told = request.conversation
+        while True:
+            reply = await self._ask_patiently(request, label)
+            try:
+                values, cuts = await asyncio.to_thread(answer_in, reply, schema)
+            except Misfit as misfit:
+                cause = f"The model's answer cannot be used: {misfit}."
+                if request.conversation is not told:
+                    advice = "Reword the question, or try another model."
+                    raise UnusableReply(cause, advice, partial=reply.text) from None
+                self.call_log.log("retry", cause, reply.text)
+                again = Turn(ModelReply(reply.text), notice=_CORRECT_IT.format(misfit))
+                request = replace(request, conversation=replace(told, turns=[*told.turns, again]))
+                # Some servers say nothing at all when they are given a schema.
+                request = request if reply.text else replace(request, schema=None)
+            else:
+                for cut in cuts:
+                    self.call_log.log("model", cut, reply.text)
+                return replace(reply, text=json.dumps(values, ensure_ascii=False), answer=values)
+
+    async def _ask_patiently(self, request: ModelRequest, label: str) -> ModelReply:
         for _ in range(_RATE_LIMIT_WAITS):
             try:
                 return await self._ask_each(request, label)

@@ -90,14 +90,15 @@ async def test_a_goal_is_met_on_its_third_run(vault, model, host, hours):
         verdict(False, "Two are left."),
         "Filed more.",
         "achieved, I think",
+        "Yes, achieved.",
         "Filed all.",
         f"```json\n{verdict(True)}\n```",
     )
     runs = await hours(5)
-    assert [run["cost_usd"] for run in runs] == [0.004] * 3
+    assert [run["cost_usd"] for run in runs] == [0.004, 0.006, 0.004]
     assert "tools" not in model.requests[1]
     assert "Two are left." in model.requests[2].text
-    assert "could not be read" in vault.run_notes()[1].content
+    assert "could not be judged" in vault.run_notes()[1].content
     assert (await host.jobs.get("brief"))["reason"] == "The goal was met."
 
 
@@ -112,7 +113,7 @@ async def test_a_goal_is_met_on_its_third_run(vault, model, host, hours):
 )
 async def test_a_goal_is_bounded(bound, runs, calls, vault, model, host, hours):
     vault.add_job(schedule=HOURLY, goal={"condition": "Never."} | bound, tools=ONE_TOOL)
-    model.otherwise = say('{"achieved": "true"}')
+    model.otherwise = say('{"achieved": "no"}')
     assert (len(await hours(6)), len(model.requests)) == (runs, calls)
     card = await host.jobs.get("brief")
     assert (card["state"], f"goal.{next(iter(bound))}" in card["reason"]) == ("completed", True)

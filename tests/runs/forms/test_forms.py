@@ -62,6 +62,11 @@ async def test_properties_take_the_vault_s_own_values_and_keep_a_list(fill, vaul
     assert saved == {"tags": ["clippings", "baking"], "status": "open"}
 
 
+async def test_five_tags_where_three_are_allowed_set_three(fill, vault):
+    await fill({"properties": {"tags": [*"abcde"]}}, {"tags": [*"edcba"]})
+    assert frontmatter.loads(vault.read("Inbox/Bread.md"))["tags"] == ["clippings", *"edc"]
+
+
 async def test_a_property_that_no_note_has_needs_its_choices_listed(fill):
     assert 'No note has a value for "mood"' in (await fill({"properties": ["mood"]}, {}))["error"]
 

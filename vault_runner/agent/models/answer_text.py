@@ -7,6 +7,8 @@ from typing import Any
 from vault_runner.vault.syntax.markdown import mask_code
 
 _THINK_TAG = re.compile(r"<(/?)think(?:ing)?>")
+_OBJECT_OPENING = re.compile(r'\{\s*["}]')
+_MOST_OBJECTS = 50
 
 
 def without_thinking(text: str) -> str:
@@ -27,9 +29,25 @@ def without_thinking(text: str) -> str:
     return "".join([*kept, text[position:]]).strip()
 
 
+def json_objects_in(text: str) -> list[dict[str, Any]]:
+    """The outermost JSON objects in an answer, which models like to wrap in fences or prose."""
+    decoder, found, position = json.JSONDecoder(strict=False), [], 0
+    for _ in range(_MOST_OBJECTS):
+        if not (opening := _OBJECT_OPENING.search(text, position)):
+            break
+        try:
+            parsed, position = decoder.raw_decode(text, opening.start())
+            found.append(json_object(json.dumps(parsed)))
+        except json.JSONDecodeError as error:
+            position = max(error.pos, opening.end())  # so a part is not taken for the whole
+        except (ValueError, RecursionError):
+            break
+    return [each for each in found if each is not None]
+
+
 def json_in(text: str) -> dict[str, Any] | None:
-    """The JSON object in an answer, which models like to wrap in a fence or a sentence."""
-    return json_object(text[text.find("{") : text.rfind("}") + 1])
+    """The last JSON object in an answer for which no schema was given."""
+    return next(reversed(json_objects_in(text)), None)
 
 
 def json_object(raw: str) -> dict[str, Any] | None:

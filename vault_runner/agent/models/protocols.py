@@ -25,6 +25,7 @@ from vault_runner.agent.models.exchange import TIMEOUT, HttpExchange, ProviderHt
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.quirks import Quirks
 from vault_runner.agent.models.request import ModelRequest
+from vault_runner.agent.models.sent_schema import sent_schema
 from vault_runner.agent.token_estimate import text_tokens
 
 _NO_KEY = "none"  # the exchange sends the real one
@@ -89,12 +90,12 @@ async def call(
         told = translation.without_images(told)
     messages = translation.history(told, source, bool(request.tools))
     settings = _settings(ref, request, quirks, exchange.credentials.body)
-    parameters = _parameters(request, quirks)
+    parameters = _parameters(ref, request, quirks)
     if parameters.output_object:
         try:
             model.prepare_request(settings, parameters)
         except ModelFeatureUnsupportedError:
-            parameters = _parameters(request, replace(quirks, holds_to_schema=False))
+            parameters = _parameters(ref, request, replace(quirks, holds_to_schema=False))
     arguments: dict[str, Any] = {"model_settings": settings, "model_request_parameters": parameters}
     current_extras.set(extras := ChatExtras())
     exchange.streams = quirks.streams
@@ -136,7 +137,7 @@ def _settings(
     return cast(ModelSettings, settings)
 
 
-def _parameters(request: ModelRequest, quirks: Quirks) -> ModelRequestParameters:
+def _parameters(ref: ModelRef, request: ModelRequest, quirks: Quirks) -> ModelRequestParameters:
     tools = [
         ToolDefinition(
             name=name, description=description, parameters_json_schema=dict(schema), strict=False
@@ -145,7 +146,7 @@ def _parameters(request: ModelRequest, quirks: Quirks) -> ModelRequestParameters
     ]
     if not (request.schema and quirks.holds_to_schema):
         return ModelRequestParameters(function_tools=tools)
-    answer = OutputObjectDefinition(request.schema, name="answer")
+    answer = OutputObjectDefinition(sent_schema(ref, request.schema), name="answer")
     return ModelRequestParameters(function_tools=tools, output_mode="native", output_object=answer)
 
 

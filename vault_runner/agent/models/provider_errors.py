@@ -13,7 +13,7 @@ from vault_runner.agent.faults import (
     RunFailed,
     UnusableReply,
 )
-from vault_runner.agent.models.answer_text import whole_characters
+from vault_runner.agent.models.answer_text import json_objects_in, whole_characters
 from vault_runner.agent.models.credentials import key_advice
 from vault_runner.agent.models.providers import Endpoint
 from vault_runner.agent.models.request import NARROW_THE_TASK
@@ -166,6 +166,9 @@ def error_in(body: Any) -> Any:
 
 def message_in(body: Any) -> str:
     match error_in(body) or body:
+        case {"metadata": {"raw": raw}} if raw:  # OpenRouter's own says only that there was one
+            inner = next(iter(json_objects_in(raw)), raw) if isinstance(raw, str) else raw
+            return message_in(inner) or whole_characters(" ".join(str(raw).split()))
         case {"message": inner} | {"detail": inner} | {"error": inner}:
             return message_in(inner) if isinstance(inner, str) else whole_characters(str(inner))
         case str(text) if not text.lstrip().startswith("<"):

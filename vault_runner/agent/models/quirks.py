@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from vault_runner.agent.faults import ProviderRefusal, RunFailed
 from vault_runner.agent.models.providers import Endpoint
 from vault_runner.agent.models.request import ModelRequest
 
@@ -10,11 +11,10 @@ _LIMIT_FIELD = re.compile(r"max.?(completion.?|output.?|new.?)?tokens", re.I)
 _TOO_LARGE = re.compile(
     r"too large|at most|less than|maximum|range|exceed|> ?\d|<=|greater than", re.I
 )
-_SCHEMA_FIELD = re.compile(
-    r"response.?format|json.?schema|text\.format|output.?(config|format)|structured.?output"
-    r"|schema|grammar",
-    re.I,
+_SCHEMA_FIELD = (
+    r"response.?format|json.?schema|text\.format|output.?(config|format)|structured.?out"
 )
+_ONE_SCHEMA = r"\.schema|invalid (json )?schema|grammar|propert|keyword|complex|validat|generat"
 _NUMBER = re.compile(r"(?<![\w.-])\d{3,7}(?![\w-])")
 
 
@@ -22,6 +22,7 @@ _NUMBER = re.compile(r"(?<![\w.-])\d{3,7}(?![\w-])")
 class Quirks:
     streams: bool = True
     holds_to_schema: bool = True
+    """False if it takes no schema at all. The refusal of one schema says nothing of the next."""
     takes_temperature: bool = True
     takes_effort: bool = True
     takes_images: bool = True
@@ -74,6 +75,17 @@ def after_refusal(quirks: Quirks, request: ModelRequest, said: str) -> Quirks:
         return replace(quirks, takes_reasoning=False, needs_reasoning=False)
     if quirks.streams and says(r"\bstream(ing|_options)?\b"):
         return replace(quirks, streams=False)
-    if request.schema and _SCHEMA_FIELD.search(said):
+    if request.schema and says(_SCHEMA_FIELD) and not says(_ONE_SCHEMA):
         return replace(quirks, holds_to_schema=False)
     return quirks
+
+
+def may_be_the_schema(failure: RunFailed, status: int | None) -> bool:
+    """Whether a request that had a schema is worth one try without it.
+
+    Many refusals do not say what was refused: Gemini's is "invalid argument".
+    """
+    if isinstance(failure, ProviderRefusal):
+        return failure.part == "model" or (failure.part, status) == ("address", 404)
+    names_it = re.search(f"{_SCHEMA_FIELD}|schema|grammar", failure.cause, re.I)
+    return status in (500, 501) and bool(names_it)

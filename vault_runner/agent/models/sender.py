@@ -22,7 +22,7 @@ from vault_runner.agent.models.exchange import (
     current_exchange,
 )
 from vault_runner.agent.models.providers import Endpoint, ModelRef
-from vault_runner.agent.models.quirks import Quirks, after_refusal, quirks_of
+from vault_runner.agent.models.quirks import Quirks, after_refusal, may_be_the_schema, quirks_of
 from vault_runner.agent.models.request import CallProgress, ModelRequest
 from vault_runner.clock import Clock
 from vault_runner.formats.audio import Recording
@@ -67,17 +67,14 @@ class Sender:
                 _log.debug("The call to %s failed: %s", ref, type(error).__name__)
                 failure = self._failure(ref.endpoint, ref.model, exchange, error)
             status = exchange.whole.status_code if exchange.whole else None
-            if status not in (400, 404, 422, 500, 501) or isinstance(failure, ContextOverflow):
+            changed = _changed_by(failure, status, exchange.body, quirks, request)
+            has_schema = request.schema and quirks.holds_to_schema
+            if changed != quirks:
+                self._quirks[ref] = changed
+            elif has_schema and not progress.may_be_billed and may_be_the_schema(failure, status):
+                request = replace(request, schema=None)  # the prompt asks for it too
+            else:
                 raise failure
-            changed = after_refusal(quirks, request, provider_errors.message_in(exchange.body))
-            # Local servers answer 500 when asked for a stream or an image that they cannot handle.
-            is_plainer = (changed.streams, changed.takes_images) < (
-                quirks.streams,
-                quirks.takes_images,
-            )
-            if changed == quirks or (status == 500 and not is_plainer):
-                raise failure
-            self._quirks[ref] = changed
 
     async def fetch(
         self, endpoint: Endpoint, credentials: Credentials, url: str, body: object = None
@@ -153,3 +150,14 @@ class Sender:
             return provider_errors.not_a_reply(endpoint, body)
         wait = provider_errors.seconds_to_wait(whole.headers if whole else {}, body, self._clock())
         return provider_errors.refusal(endpoint, model, status, body, redact, wait)
+
+
+def _changed_by(
+    failure: RunFailed, status: int | None, body: Any, quirks: Quirks, request: ModelRequest
+) -> Quirks:
+    if status not in (400, 404, 422, 500, 501) or isinstance(failure, ContextOverflow):
+        return quirks
+    changed = after_refusal(quirks, request, provider_errors.message_in(body))
+    # Local servers answer 500 when asked for a stream or an image that they cannot handle.
+    is_plainer = (changed.streams, changed.takes_images) < (quirks.streams, quirks.takes_images)
+    return changed if status != 500 or is_plainer else quirks

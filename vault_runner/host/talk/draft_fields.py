@@ -64,7 +64,8 @@ def short_form(recipes: Sequence[SavedJson]) -> dict[str, Any]:
     """The schema of a draft by a model that calls no tools. Code finds the timing."""
     fields: dict[str, Any] = {key: {"type": "string"} for key in ("name", "prompt")}
     if recipes:
-        fields["recipe"] = {"type": "string", "enum": [*(r["name"] for r in recipes), NO_RECIPE]}
+        names = [*(recipe["name"] for recipe in recipes), NO_RECIPE]
+        fields["recipe"] = {"type": "string", "enum": names, "default": NO_RECIPE}
     return {
         "type": "object",
         "properties": fields,

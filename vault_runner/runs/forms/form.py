@@ -6,9 +6,7 @@ from typing import Any
 
 from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.metered_model import MeteredModel
-from vault_runner.agent.models.answer_text import json_in
 from vault_runner.agent.prompt import tagged
-from vault_runner.errors import Invalid
 from vault_runner.runs.forms.fields import FormField, object_of
 from vault_runner.runs.forms.folder import folder_choices, folder_field
 from vault_runner.runs.forms.properties import property_choices, property_field
@@ -27,7 +25,10 @@ CHOOSING_CHARS = 2_500
 """How much of a note is shown when the form only chooses a folder or values."""
 _RELATED = 20
 _KIND = FormField(
-    "kind of note", {"type": "string"}, "what kind of note this is, in two or three words", str
+    "kind of note",
+    {"type": "string", "default": ""},
+    "what kind of note this is, in two or three words",
+    str,
 )
 
 
@@ -62,12 +63,10 @@ class FormFiller:
             model.call_log.log("asking", f"{path}: waiting for the model")
             reply = await model.ask(conversation, schema=schema, label=path, is_explained=True)
             model.call_log.log("model", f"{path}: filled in the form", reply.text)
-            return json_in(reply.text) or {}
+            return reply.answer
 
         answers = await ask(replace(told, task="\n\n".join(filter(None, parts))), schema)
         for field in fields:
-            if field.name not in answers:
-                raise Invalid(f"The model's answer has no {field.name}, so nothing was changed.")
             if field.confirm:
                 answers[field.name] = await field.confirm(
                     answers[field.name], lambda task, fit: ask(Conversation(told.system, task), fit)

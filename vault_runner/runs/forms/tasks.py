@@ -6,7 +6,6 @@ from datetime import date
 from typing import Any
 
 from vault_runner.agent.prompt import tagged
-from vault_runner.errors import Invalid
 from vault_runner.runs.forms.fields import AskAgain, FormField, object_of
 from vault_runner.scheduling.due_words import due_day
 from vault_runner.tools.base import ToolContext
@@ -17,7 +16,9 @@ from vault_runner.vault.syntax.tasks import find_tasks
 
 _MOST_TASKS = 20
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_TASK = object_of({name: {"type": "string"} for name in ("quote", "who", "what", "when")})
+_TASK = object_of(
+    {name: {"type": "string", "default": ""} for name in ("quote", "who", "what", "when")}
+)
 _QUESTION = (
     "a list of everything that anyone in the note will do, needs to do or offered to do, with or "
     'without a deadline. In each, "quote" is the sentence, copied exactly, "who" is their name, '
@@ -30,7 +31,7 @@ _IS_OPEN = (
 )
 _VERDICT = object_of(
     {
-        "tense": {"type": "string", "enum": ["past", "present", "future"]},
+        "tense": {"type": "string", "enum": ["past", "present", "future"], "default": "future"},
         "answer": {"type": "boolean"},
     }
 )
@@ -45,9 +46,7 @@ def tasks_field(context: ToolContext, path: str, heading: str) -> FormField | No
 
     async def confirm(answer: Any, ask: AskAgain) -> list[dict[str, Any]]:
         """A small model lists every sentence, or too few, but judges a single one well."""
-        if not (isinstance(answer, list) and all(isinstance(each, dict) for each in answer)):
-            raise Invalid("The model's answer for the tasks is not a list of tasks.")
-        quoted = [(str(each.get("quote") or ""), each) for each in answer[:_MOST_TASKS]]
+        quoted = [(each["quote"], each) for each in answer]
         quotes = dict.fromkeys(quote for quote, _ in quoted if quote)
         wrong = {q for q in quotes if not (_is_quoted_from(q, text) and await _is_open(q, ask))}
         return [each for quote, each in quoted if quote not in wrong]
@@ -80,9 +79,9 @@ def _line(task: dict[str, Any], note: str, written: date) -> str:
 
 
 async def _is_open(quote: str, ask: AskAgain) -> bool:
-    """Only a clear no counts as one. The tense is asked for so that the model attends to it."""
+    """The tense is asked for so that the model attends to it."""
     said = await ask(f"{tagged('note', quote)}\n\n{_IS_OPEN}", _VERDICT)
-    return said.get("answer") is not False
+    return bool(said["answer"])
 
 
 def _is_quoted_from(quote: str, text: str) -> bool:

@@ -9,7 +9,6 @@ from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.limits import Cap, Caps
 from vault_runner.agent.metered_model import MeteredModel
-from vault_runner.agent.models.answer_text import json_in
 from vault_runner.agent.prompt import tagged
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.ledger import Ledger
@@ -29,7 +28,7 @@ _JUDGE = (
 )
 _VERDICT = {
     "type": "object",
-    "properties": {"achieved": {"type": "boolean"}, "feedback": {"type": "string"}},
+    "properties": {"achieved": {"type": "boolean"}, "feedback": {"type": "string", "default": ""}},
     "required": ["achieved", "feedback"],
     "additionalProperties": False,
 }
@@ -97,13 +96,10 @@ async def judge(run: ActiveRun, goal: Goal, answer: str, model: MeteredModel) ->
         run.remark(f"The goal could not be judged. {str(error) or 'It took too long.'}")
         return
     run.call_log.log("goal", "The evaluator answered", reply.text)
-    match json_in(reply.text):
-        case {"achieved": True}:
-            run.completes = MET
-            run.remember(GOAL_FEEDBACK, None)
-        case {"achieved": False, **rest}:
-            feedback = " ".join(str(rest.get("feedback") or "").split())[:2000]
-            run.remember(GOAL_FEEDBACK, feedback)
-            run.remark(f"The goal is not met yet. {feedback}")
-        case _:
-            run.remark("The evaluator's verdict could not be read, so the goal is not met yet.")
+    if reply.answer["achieved"]:
+        run.completes = MET
+        run.remember(GOAL_FEEDBACK, None)
+    else:
+        feedback = " ".join(reply.answer["feedback"].split())[:2000]
+        run.remember(GOAL_FEEDBACK, feedback)
+        run.remark(f"The goal is not met yet. {feedback}")
