@@ -9,8 +9,10 @@ from vault_runner.settings.fields import (
     BlankIsUnset,
     Count,
     Dollars,
+    IsGlob,
     Model,
     NotePath,
+    OneOrMany,
     RunFolder,
     Text,
     VaultPath,
@@ -72,6 +74,8 @@ class Options(Model):
     """Run notes older than this go to the vault's trash. Unset, they are kept."""
     jobs_note: Annotated[NotePath | None, BlankIsUnset] = None
     """The path of the note that shows the job cards in Obsidian. Unset, there is none."""
+    private: Annotated[tuple[Annotated[Text, IsGlob], ...], OneOrMany] = ()
+    """Folders, globs and `#tags` whose notes reach only the embedded model and local providers."""
     memory_enabled: bool = True
     memory_file: VaultPath = "AI/Curtis Memory.md"
     skills_folder: VaultPath = "AI/Skills"

@@ -3,7 +3,7 @@
 import codecs
 import hashlib
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from io import BufferedReader
 from itertools import takewhile
@@ -25,16 +25,24 @@ def matching(vault: Vault, pattern: str) -> Iterator[Entry]:
     """
     from wcmatch import glob
 
-    flags = glob.GLOBSTAR | glob.BRACE | glob.FORCEUNIX
     pattern = pattern.replace("\\", "/").strip("/ ").removeprefix("./")
     *folders, _ = pattern.split("/")
-    fixed = takewhile(lambda part: not glob.is_magic(part, flags=flags), folders)
-    key = path_key(pattern)
-    matcher = glob.compile([key, f"{key}.md", glob.escape(key)], flags=flags, limit=0)
+    fixed = takewhile(lambda part: not glob.is_magic(part, flags=glob.BRACE), folders)
+    matches = matcher_for(pattern)
     with suppress(Invalid):
         for entry in vault.walk(vault.locate("/".join(fixed))):
-            if matcher.match(path_key(entry.path)) or is_inside(entry.path, [pattern]):
+            if matches(entry.path):
                 yield entry
+
+
+def matcher_for(pattern: str, with_contents: bool = False) -> Callable[[str], bool]:
+    """The test that `matching` makes. `with_contents` adds all under a folder that matches."""
+    from wcmatch import glob
+
+    key, flags = path_key(pattern), glob.GLOBSTAR | glob.BRACE | glob.FORCEUNIX
+    forms = [key, f"{key}.md", glob.escape(key), f"{glob.escape(key)}.md"]
+    matcher = glob.compile(forms + [f"{key}/**"] * with_contents, flags=flags, limit=0)
+    return lambda path: matcher.match(path_key(path)) or is_inside(path, [pattern])
 
 
 def names_other_files(pattern: str) -> bool:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_CONFLICT_COPY = re.compile(r" \(conflicted copy[^/]*\)|\.sync-conflict-\d{8}-\d{6}", re.I)
+_CONFLICT_COPY = re.compile(r" \(conflicted copy[^/]*\)|\.sync-conflict-\d{8}-\d{6}(-\w+)?", re.I)
 _UNSAFE = re.compile(r'[#|^:\[\]/\\*?"<>\x00-\x1f\x7f]|%{2,}')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.I)
 _MAX_NAME_BYTES = 180  # of 255, leaving room for a date, a number and the extension
@@ -34,6 +34,11 @@ def note_title(path: str) -> str:
 def is_conflict_copy(path: str) -> bool:
     """Whether Obsidian Sync or Syncthing made this file to keep the losing side of a conflict."""
     return _CONFLICT_COPY.search(path) is not None
+
+
+def original_of(path: str) -> str:
+    """The file that a conflict copy is a copy of. For any other, the path itself."""
+    return _CONFLICT_COPY.sub("", path)
 
 
 def is_portable_name(name: str) -> bool:

@@ -18,12 +18,15 @@ from vault_runner.vault.changes.approval_rules import Held, Holds, Split, WriteR
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.clash import Clash
 from vault_runner.vault.changes.items import numbered
+from vault_runner.vault.changes.labelling import labelling_for
 from vault_runner.vault.changes.overlay import Disk, LinkingTo, Overlay, link_name, look_of
 from vault_runner.vault.changes.replay import replay
 from vault_runner.vault.changes.steps import CREATE, DELETE, MOVE, Change, Step
 from vault_runner.vault.file_kinds import check_names_a_note, kind_of
 from vault_runner.vault.paths import is_inside, is_note
 from vault_runner.vault.plugin_settings import read_settings
+from vault_runner.vault.privacy.rule import Privacy
+from vault_runner.vault.privacy.sight import Sight, Withheld
 from vault_runner.vault.syntax.active_content import active_content
 from vault_runner.vault.syntax.file_links import holds_links
 from vault_runner.vault.syntax.lines import plain, restyle
@@ -43,8 +46,11 @@ class Staging:
     Write methods take paths as a model gives them, and return the located path.
     """
 
-    def __init__(self, vault: Vault, rules: WriteRules, linking_to: LinkingTo) -> None:
+    def __init__(
+        self, vault: Vault, rules: WriteRules, linking_to: LinkingTo, sight: Sight | None = None
+    ) -> None:
         self.rules = rules
+        self.sight = sight or Sight(Privacy(vault), has_model=False)
         self._vault = vault
         self._holds = Holds(vault, rules)
         self._notes = Overlay(Disk(vault, linking_to))
@@ -83,6 +89,8 @@ class Staging:
         same = [each for each in found if look_of(each) in wanted]
         if not same and (link or not (may_be_new and "/" in path)):
             same = [each for each in found if look_of(each).endswith((*(f"/{w}" for w in wanted),))]
+        if same and not (same := [each for each in same if self.sight.may_see(each)]):
+            raise Withheld(f'"{name.strip()}" is private or excluded, so this run may not use it.')
         if same[1:]:
             names = " or ".join(f'"{each}"' for each in same[:_NAMES_SHOWN])
             raise Invalid(f'"{name.strip()}" could be {names}. Give the whole path.')
@@ -91,7 +99,15 @@ class Staging:
     def read_text(self, located: str) -> str:
         """The note as this run has it: no BOM, and LF line ends."""
         text = self._text(located, pin=True)
+        self.count_as_read(located, text)
         return plain(text) if holds_links(located) else self._vault.read_text(self.on_disk(located))
+
+    def count_as_read(self, located: str, text: str | None = None, called: str = "") -> None:
+        """Raises Withheld if the run may not see this file. It may see what it has created."""
+        if origin := self._notes.origin(located):
+            self.sight.read(origin, text, called or located)
+        elif text is not None:
+            self.sight.take(self.sight.privacy.quoted_in(text))
 
     def on_disk(self, located: str) -> str:
         """Where a file still is, if the run has moved it to `located`."""
@@ -130,10 +146,13 @@ class Staging:
         if_missing: str | None = None,
         template: str = "",
     ) -> str:
-        """Make an edit of EDIT_KINDS. With `if_missing`, a missing note starts as that text."""
+        """Make an edit of EDIT_KINDS. With `if_missing`, a missing note starts as that text.
+
+        That is for notes that code chooses, which the run need not be allowed to see.
+        """
         note = self._note(self._found(path) if if_missing is None else path)
         is_new = if_missing is not None and self._notes.text(note) is None
-        text = plain(if_missing or "") if is_new else self._editable(note)
+        text = plain(if_missing or "") if is_new else self._editable(note, if_missing is None)
         step = self._step(name, json.loads(json.dumps(dict(arguments))), if_missing)
         after = restyle(text, self._notes.edited(step, note, plain(text)))
         change = Change(None, self._free(note), "", after) if is_new else None
@@ -180,7 +199,12 @@ class Staging:
             )
         moved = Change(source, target, text, move.repair(source, text))
         self._stage(self._step(MOVE, {"spared": spared, "links": links}), [moved, *repairs])
-        return target, [each.path for each in repairs], list(filter(self.rules.in_scope, left))
+        repaired = [each.path for each in repairs if self.sight.may_see(each.path, each.before)]
+        return (
+            target,
+            repaired,
+            [p for p in left if self.rules.in_scope(p) and self.sight.may_see(p)],
+        )
 
     @contextmanager
     def together(self, words: str, is_proposal: bool = False) -> Iterator[None]:
@@ -203,6 +227,8 @@ class Staging:
         """A view for the work on the note `about`, whose writes count only once it is adopted."""
         branch = copy(self)
         branch._notes, branch._blank = Overlay(self._notes), Step("", about=about)
+        branch.sight = self.sight.branch()
+        branch.sight.take(self.sight.listed.get(about, ()))
         return branch
 
     def adopt(self, branch: "Staging") -> None:
@@ -251,8 +277,11 @@ class Staging:
             check_names_a_note(path)
         return self._writable(note)
 
-    def _editable(self, note: str) -> str:
-        if is_run_note(text := self._text(note)):
+    def _editable(self, note: str, is_seen: bool = True) -> str:
+        text = self._text(note)
+        if is_seen:
+            self.count_as_read(note, text)
+        if is_run_note(text):
             raise Refused(f'"{note}" is a run note, which runs may not change.')
         return text
 
@@ -279,7 +308,11 @@ class Staging:
             write_checks.check_content(change)
         if changes[0].does_nothing:
             return
+        labelling = labelling_for(changes[0], self.sight)
         if own := active_content(plain(template)):
             copied = set(own).intersection(active_content(changes[0].after))
             step = replace(step, trusted=tuple(sorted(copied)))
         self._notes.record(replace(step, hold=self._holds.of(step, changes, self._notes)), changes)
+        if labelling:
+            arguments, change = labelling
+            self._notes.record(self._step("add_to_property", arguments), [change])

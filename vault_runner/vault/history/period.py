@@ -6,6 +6,8 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from vault_runner.vault.history import database
+from vault_runner.vault.privacy.rule import NONE, Labels, Privacy
+from vault_runner.vault.privacy.sight import Sight
 from vault_runner.vault.syntax.lines import hunks
 
 Verb = Literal["created", "edited", "moved", "deleted", "saved"]
@@ -54,7 +56,11 @@ class _Step(NamedTuple):
 
 
 def read_period(
-    db: sqlite3.Connection, since: float, until: float, wanted: Callable[[str], bool]
+    db: sqlite3.Connection,
+    since: float,
+    until: float,
+    wanted: Callable[[str], bool],
+    sight: Sight | None = None,
 ) -> Period:
     [began] = db.execute("SELECT began FROM state").fetchone()
     rows = db.execute(
@@ -62,8 +68,10 @@ def read_period(
         (since,),
     )
     found: dict[int, NoteChange] = {}
-    for note, steps in groupby(map(_Step._make, rows), key=lambda step: step.note):
-        if change := _net(database.text_of(db, note) or "", list(steps), since, until, wanted):
+    for note, group in groupby(map(_Step._make, rows), key=lambda step: step.note):
+        text, steps = database.text_of(db, note) or "", list(group)
+        change = _net(text, [*steps], since, until, wanted)
+        if change and (not sight or sight.lists(change.path, _labels(sight.privacy, text, steps))):
             found[note] = change
     copied = 0
     for note, path, changed, is_copy in db.execute(
@@ -72,12 +80,22 @@ def read_period(
         "AND id NOT IN (SELECT note FROM changes WHERE at = changed)",
         (since, until, began),
     ):
-        if note not in found and wanted(path):
+        if note not in found and wanted(path) and (not sight or sight.may_see(path)):
             if is_copy:
                 copied += 1
             else:
                 found[note] = NoteChange(path, "saved", changed)
     return Period(sorted(found.values(), key=lambda each: (-each.at, each.path)), began, copied)
+
+
+def _labels(privacy: Privacy, text: str, steps: list[_Step]) -> Labels:
+    """Those that a note had before or after any of its steps, which come latest first."""
+    found = NONE
+    for step in steps if privacy.is_in_use else ():
+        found |= privacy.labels(step.target, text) if step.target else NONE
+        text = database.undone(text, step.undo)
+        found |= privacy.labels(step.source, text) if step.source else NONE
+    return found
 
 
 def _net(

@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 from pathlib import Path
 
-VERSION = 5
+VERSION = 6
 """Raise this whenever a table changes, or what is read out of a note does."""
 
 # Marks are word characters, or Hindi and Thai would lose their vowels.
@@ -14,14 +14,15 @@ _TOKENIZER = "unicode61 remove_diacritics 0 categories 'L* N* M*'"
 # Titles are kept apart too, since a column filter would read every note that has the word.
 _SCHEMA = f"""
 CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, key TEXT, size INT, mtime_ns INT,
-                    ctime_ns INT, unreadable TEXT, excluded INT);
+                    ctime_ns INT, unreadable TEXT, excluded INT, labels TEXT);
 CREATE INDEX files_by_key ON files (key);
 CREATE INDEX unreadable_files ON files (id) WHERE unreadable != '';
 CREATE INDEX files_by_exclusion ON files (excluded);
+CREATE INDEX files_by_labels ON files (labels);
 CREATE INDEX pdf_files ON files (path) WHERE key LIKE '%.pdf';
 CREATE TABLE pdf_texts (path TEXT PRIMARY KEY, size INT, mtime_ns INT, problem TEXT, text TEXT);
-CREATE TABLE exclusions (rules TEXT);
-INSERT INTO exclusions VALUES ('');
+CREATE TABLE exclusions (rules TEXT, privacy TEXT);
+INSERT INTO exclusions VALUES ('', '');
 CREATE TABLE facts (id INTEGER PRIMARY KEY, broken INT, properties TEXT, fields TEXT, tags TEXT,
                     links TEXT, tasks TEXT);
 CREATE TABLE linked (name TEXT, id INT, PRIMARY KEY (id, name)) WITHOUT ROWID;

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from vault_runner.vault.history import History
 from vault_runner.vault.index import database, pdfs
 from vault_runner.vault.index.endings import Endings
 from vault_runner.vault.index.excluded import Exclusions
+from vault_runner.vault.index.labels import label_files, within_sight
 from vault_runner.vault.index.query import parse_query
 from vault_runner.vault.index.reconcile import Progress, Reconciler
 from vault_runner.vault.index.records import Record, View, Where, link_name, records
@@ -36,6 +38,7 @@ STAGED_MTIME_NS = 2**63 - 1
 """The mtime given to staged notes, which is later than that of any note on disk."""
 
 _WHOLE_VAULT = View()
+_NO_TEXTS = MappingProxyType(dict[str, str | None]())
 _MAX_TOUCHED = 10_000  # past this, a rescan is quicker
 PDF_SECONDS = 15
 """How long one search goes on starting to read PDFs that are not in the index yet."""
@@ -113,7 +116,9 @@ class Index:
             reconcile=False,
         )
         found.sort(key=lambda item: item[1])
-        return [hit(path, self._text(path, view), terms) for path, _ in found[offset:][:limit]]
+        texts = ((path, self._text(path, view)) for path, _ in found[offset:][:limit])
+        # The text is read anew, and may have become private since it was indexed.
+        return [hit(*each, terms) for each in texts if not view.sight or view.sight.may_see(*each)]
 
     def unsearched_pdfs(self, view: View = _WHOLE_VAULT) -> list[str]:
         """A sentence on each PDF whose text the last search could not take in."""
@@ -151,17 +156,16 @@ class Index:
 
         Notes that are staged in `view` count as they are on disk, unless they are deleted or moved.
         """
-        exclusions = self.exclusions()
 
-        def best(db: sqlite3.Connection) -> list[Record]:
+        def best(db: sqlite3.Connection, where: Where) -> list[Record]:
             count = 2 * limit + 10 + len(view.staged)  # some may be canvases
-            ranked = rank_related(db, path, text, view.sql("id", exclusions), count)
+            ranked = rank_related(db, path, text, where, count)
             paths = [p for p in ranked if is_note(p) and view.staged.get(p, True)]
             listed = json.dumps(paths[:limit], ensure_ascii=False)
             found = records(db, ("path IN (SELECT value FROM json_each(?))", [listed]))
             return sorted(found, key=lambda record: paths.index(record.path))
 
-        return self._query(best, exclusions=exclusions)
+        return self._query_view(replace(view, staged={}), "id", best)
 
     def linking_to(self, path: str) -> list[str]:
         """Files with a link that ends in this file's name, and so may lead to it."""
@@ -216,10 +220,18 @@ class Index:
     ) -> list[Any]:
         """Run a query on both the staged notes and the index. Its rows start with a path."""
         exclusions = self.exclusions()
-        where = view.sql(id_column, exclusions)
-        found = self._query(
-            lambda db: run_query(db, where), exclusions=exclusions, reconcile=reconcile
-        )
+        where = partial(view.sql, exclusions=exclusions)
+        privacy = view.sight.privacy if view.sight and view.sight.privacy.is_in_use else None
+
+        def mark(db: sqlite3.Connection, staged: Mapping[str, str | None] = _NO_TEXTS) -> None:
+            exclusions.mark(db)
+            if privacy:
+                label_files(db, privacy, staged)
+
+        def answer(db: sqlite3.Connection) -> list[Any]:
+            return within_sight(db, view, where, id_column, run_query)
+
+        found = self._query(answer, mark=mark, reconcile=reconcile)
         on_disk = [row for row in found if row[0] not in view.staged]
         if not view.staged:
             return on_disk
@@ -227,15 +239,15 @@ class Index:
             staged = ((path, text) for path, text in view.staged.items() if text is not None)
             files = (FileText(Entry(path, 0, STAGED_MTIME_NS, 0), text) for path, text in staged)
             store(db, map(prepare, files))
-            exclusions.mark(db)
-            return run_query(db, where) + on_disk
+            mark(db, view.staged)
+            return answer(db) + on_disk
 
     def _query(
         self,
         run_query: Callable[[sqlite3.Connection], T],
         progress: Progress | None = None,
         *,
-        exclusions: Exclusions | None = None,
+        mark: Callable[[sqlite3.Connection], None] | None = None,
         reconcile: bool = True,
     ) -> T:
         """Update the index and run a query, waiting if it is busy and rebuilding if damaged."""
@@ -251,8 +263,8 @@ class Index:
                         with closing(database.connect(self._file)) as db:
                             if reconcile or database.generation(db) != self._generation:
                                 self._reconcile(db, progress)
-                            if exclusions:
-                                exclusions.mark(db)
+                            if mark:
+                                mark(db)
                             db.execute("BEGIN")
                             return run_query(db)
                     except sqlite3.Error as error:

@@ -98,7 +98,7 @@ def store(db: sqlite3.Connection, files: Iterable[Prepared]) -> None:
             id_ = lowest = lowest - 1
         else:
             id_ = highest = highest + 1
-        rows["files"].append((id_, path, path_key(path), *entry[1:], file.unreadable, None))
+        rows["files"].append((id_, path, path_key(path), *entry[1:], file.unreadable, None, None))
         if title is None and is_pdf_path(path):
             title = fold(pdf_title(path))
             words = f"{title}\n{fold(kept_text(db, entry))}"
