@@ -1,10 +1,47 @@
 """Errors meant for people. Each message names the thing, the cause and the way out."""
 
+import re
 from collections.abc import Mapping
+
+_ADDRESS = re.compile(r"(?<=[A-Za-z0-9]://)[^\s\"<>`]+")
+# A password may hold any character, so it reaches to the last @. A port and a path are none.
+_PASSWORD = re.compile(r"^([^/:?#]*:)(?!\d+[/?#]).*@")
+_LONE_LOGIN = re.compile(r"^[^/:?#]+@")
+_PARAMETER = re.compile(r"(?<=[?&#;])([^?&#;=]+)=([^&#;]+)")
+_SECRET_NAME = re.compile(
+    r"token|secret|pass|pwd|credential|signature|session|jwt|key$|auth(?!or$)|^(sig|code|appid)$",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"[\w-]{16,}", re.ASCII)
+_UUID = r"[\dA-Fa-f]{8}(-[\dA-Fa-f]{4}){3}"
+_RANDOM = re.compile(rf"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{{16}}|{_UUID}")
+_MASK = "***"
+
+
+def masked(text: str) -> str:
+    """`text` without the passwords and tokens of the addresses in it."""
+    return _ADDRESS.sub(lambda found: _masked_address(found[0]), text)
+
+
+def _masked_address(found: str) -> str:
+    address = found.rstrip(".,:;)'")
+    rest = _LONE_LOGIN.sub(f"{_MASK}@", _PASSWORD.sub(rf"\1{_MASK}@", address))
+    rest = _PARAMETER.sub(
+        lambda pair: f"{pair[1]}={_MASK}" if _SECRET_NAME.search(pair[1]) else pair[0], rest
+    )
+    host, slash, path = re.split(r"([/?]|$)", rest, maxsplit=1)
+    path = _WORD.sub(lambda word: _MASK if _RANDOM.search(word[0][:200]) else word[0], path)
+    return host + slash + path + found[len(address) :]
 
 
 class VaultRunnerError(Exception):
-    """Something that the user can put right. Commands print it with no traceback."""
+    """Something that the user can put right. Commands print it with no traceback.
+
+    Its message reaches notes, logs and models, so the addresses in it are masked.
+    """
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(masked(message))
 
 
 class Refused(VaultRunnerError):
@@ -23,7 +60,7 @@ class Invalid(VaultRunnerError):
 
     def __init__(self, message: str, fields: Mapping[str, str] | None = None) -> None:
         super().__init__(message)
-        self.fields = dict(fields or {})
+        self.fields = {key: masked(fault) for key, fault in (fields or {}).items()}
 
 
 class NotFound(Invalid):

@@ -12,7 +12,7 @@ async def synced(vault, model, host, monkeypatch):
     """A provider that arrives by sync, after this machine has opened the vault."""
     monkeypatch.setenv("BANK_TOKEN", "s3cret-token")
     await host.tick()
-    vault.configure(providers={"work": {"baseUrl": model.url, "apiKeyEnv": "BANK_TOKEN"}})
+    vault.sync(providers={"work": {"baseUrl": model.url, "apiKeyEnv": "BANK_TOKEN"}})
     vault.add_job(schedule=MANUAL)
     return await host.consent.get("work")
 
@@ -31,7 +31,7 @@ async def test_a_variable_is_sent_only_after_consent(synced, host, model):
 async def test_consent_is_to_what_was_shown(synced, host, vault, model):
     await host.consent.give(synced["id"], synced["fingerprint"])
     headers = {"X-More": "${HOME}"}
-    vault.configure(providers={"work": vault.settings["providers"]["work"] | {"headers": headers}})
+    vault.sync(providers={"work": vault.settings["providers"]["work"] | {"headers": headers}})
     assert (await host.run_job("brief"))["status"] == "error"
     with pytest.raises(Refused, match="has changed"):
         await host.consent.give(synced["id"], synced["fingerprint"])
@@ -52,7 +52,7 @@ async def test_an_outside_folder_is_not_read_without_consent(vault, host, model,
     (tmp_path / "private").mkdir()
     (tmp_path / "private/diary.txt").write_text("For my eyes only.")
     await host.tick()
-    vault.configure(projects={"private": str(tmp_path / "private")})
+    vault.sync(projects={"private": str(tmp_path / "private")})
     vault.add_job(schedule=MANUAL, projects=["private"])
     model.script(call("read_project_file", project="private", path="diary.txt"), "Done.")
     assert "consent" in str(await host.run_job("brief"))

@@ -1,11 +1,19 @@
 """A vault on disk, a clock that is set by hand, and a keyring in memory."""
 
 import json
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import frontmatter
 from keyring.backend import KeyringBackend
 from keyring.errors import PasswordDeleteError
+
+from vault_runner.errors import Invalid
+from vault_runner.host.reaches import reaches_in
+from vault_runner.host.whereabouts import Whereabouts
+from vault_runner.settings.consent import Consents
+from vault_runner.settings.settings import read_settings
+from vault_runner.settings.state_home import home
 
 DAILY = {"kind": "daily", "time": "09:00"}
 MANUAL = {"kind": "manual"}
@@ -54,6 +62,22 @@ class VaultOnDisk:
         return json.loads(self.file.read_text(encoding="utf-8"))
 
     def save(self, settings):
+        """As a user who edits the file, and consents on this machine to what they changed."""
+        for file in home().glob("vaults/*/consent.json"):
+            if (place := Whereabouts.read(file.parent)) and place.path == str(self.root.resolve()):
+                with suppress(Invalid, ValueError, OSError, AttributeError):  # broken on purpose
+                    consents, after = Consents(file, reaches_in, dict), read_settings(settings)
+                    before = consents.reaches(read_settings(self.settings)).values()
+                    new = [r.id for r in consents.reaches(after).values() if r not in before]
+                    if new:
+                        consents.allow(after, new)
+        self._replace(settings)
+
+    def sync(self, **keys):
+        """As a change that arrives from another machine, with no consent on this one."""
+        self._replace(self.settings | keys)
+
+    def _replace(self, settings):
         draft = self.file.with_suffix(".tmp")
         draft.write_text(json.dumps(settings), encoding="utf-8")
         draft.replace(self.file)

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from vault_runner.errors import Refused
+from vault_runner.errors import Refused, masked
 
 SetUpPart = Literal["address", "key", "model", "tools", "context"]
 Fault = Literal["own", "quota", "passing", "budget", "stopped"]
@@ -23,8 +23,8 @@ class RunFailed(Refused):
         partial: str = "",
     ) -> None:
         super().__init__(f"{cause} {advice}".strip())
-        self.cause = cause
-        self.advice = advice
+        self.cause = masked(cause)
+        self.advice = masked(advice)
         self.fault: Fault = fault
         self.retry_after = retry_after
         self.partial = partial

@@ -1,10 +1,10 @@
 """Who runs a task: the default assistant, or a named agent that passes the gate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.models.embedded import DEFAULT_MODEL
+from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, is_here
 from vault_runner.agent.models.providers import ModelRef, endpoint_of
 from vault_runner.errors import NotFound
 from vault_runner.settings.agents import Agent, ModelOptions
@@ -22,6 +22,8 @@ class Persona:
     instructions: tuple[str, ...]
     models: tuple[ModelRef, ...]
     """The first choice, then its fallbacks."""
+    withheld_fallbacks: tuple[str, ...]
+    """Why each fallback that lacks consent on this machine is not among `models`."""
     tool_classes: frozenset[ToolClass]
     max_turns: int | None
     uses_memory: bool
@@ -55,9 +57,11 @@ def agent_of(settings: Settings, agent_name: str | None) -> Agent:
 def persona_of(settings: Settings, agent_name: str | None) -> Persona:
     options = settings.options
     agent = agent_of(settings, agent_name)
+    first, *fallbacks = _models(options, agent)
     return Persona(
         instructions=(options.system_prompt, agent.system_prompt),
-        models=_models(options, agent),
+        models=(first, *(ref for ref in fallbacks if not ref.endpoint.withheld)),
+        withheld_fallbacks=tuple(filter(None, (ref.endpoint.withheld for ref in fallbacks))),
         tool_classes=tool_classes(options, agent),
         max_turns=agent.max_turns,
         uses_memory=options.memory_enabled if agent.memory == "inherit" else agent.memory == "on",
@@ -74,13 +78,12 @@ def tool_classes(options: Options, agent: Agent) -> frozenset[ToolClass]:
 
 
 def _models(options: Options, agent: Agent) -> tuple[ModelRef, ...]:
-    provider = agent.provider_id or options.active_provider
+    provider, model = agent.model_over(options.active_provider, options.active_model)
     if provider is None:
         raise RunFailed(
             "No model is chosen.", "Choose one with `vault-runner providers use PROVIDER MODEL`."
         )
-    inherits = provider == options.active_provider
-    choices = [(provider, agent.model_id or (options.active_model if inherits else None))]
+    choices = [(provider, model)]
     # An agent that was given its own provider may have been given it for privacy.
     inherited = () if agent.provider_id else options.fallbacks
     fallbacks = inherited if agent.fallbacks is None else agent.fallbacks
@@ -98,7 +101,11 @@ def _model(options: Options, provider_id: str, model: str | None) -> ModelRef:
             f"No model is chosen for {endpoint}.",
             f"Set one on the agent, or with `vault-runner providers use {provider_id} MODEL`.",
         )
-    return ModelRef(endpoint, model or DEFAULT_MODEL)
+    model = model or DEFAULT_MODEL
+    refusal = options.withheld("model", model) if endpoint.is_embedded else None
+    if refusal and not is_here(model):
+        endpoint = replace(endpoint, withheld=refusal)
+    return ModelRef(endpoint, model)
 
 
 def speech_model_of(options: Options) -> ModelRef:

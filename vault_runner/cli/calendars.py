@@ -43,7 +43,8 @@ async def add(host: Host, out: Output, name: str, url_env: str | None) -> None:
     url = None if url_env else read_secret(out, "Address (https:// or webcal://)")
     saved = await host.calendars.save(name, url, url_env)
     name = saved["name"]
-    out.result(saved, f'Saved calendar "{name}". `vault-runner calendars test "{name}"` tries it.')
+    done = f'Saved calendar "{name}". `vault-runner calendars test "{name}"` tries it.'
+    out.result(saved, done, *saved["replaced"])
     if url:
         out.text(f"Its address {kept_in(saved['secret'], saved['secret_file'])}")
     if saved["problem"]:

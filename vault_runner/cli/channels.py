@@ -49,7 +49,8 @@ async def add(
     """Add a channel, or change one. Its Apprise URL is typed at a prompt or piped in."""
     url = None if url_env or desktop else read_secret(out, "Apprise URL")
     saved = await host.channels.save(name, url, url_env, desktop, default)
-    out.result(saved, f'Saved channel "{saved["name"]}". `vault-runner channels test` tries it.')
+    done = f'Saved channel "{saved["name"]}". `vault-runner channels test` tries it.'
+    out.result(saved, done, *saved["replaced"])
     if url:
         out.text(f"Its URL {kept_in(saved['secret'], saved['secret_file'])}")
     if saved["problem"]:

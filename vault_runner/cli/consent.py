@@ -28,7 +28,7 @@ async def consent(host: Host, out: Output) -> None:
         )
         for each in found
     ]
-    empty = "No setting sends a variable, reads outside the vault or starts a command."
+    empty = "No setting sends to an address, reads outside the vault or starts a command."
     out.table(found, ("Setting", "On this machine", "Definition"), rows, empty)
     if not all(each["allowed"] for each in found):
         out.text("`vault-runner consent give SETTING` allows one.")

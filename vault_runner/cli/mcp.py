@@ -140,7 +140,7 @@ async def consent(host: Host, out: Output, name: str, yes: bool) -> None:
     shown = await host.mcp_servers.get(name)
     if shown["state"] == "invalid":
         raise Invalid(str(shown["problem"]))
-    does = "Run this as you" if shown["transport"] == "stdio" else "Connect with these secrets"
+    does = "Run this as you" if shown["transport"] == "stdio" else "Connect to this"
     ask_consent(out, shown["definition"], f"{does}, whenever a run uses it?", yes)
     server = await host.mcp_servers.consent(name, shown["fingerprint"])
     _report(out, server, f'"{name}" is allowed on this machine, until its definition changes.')

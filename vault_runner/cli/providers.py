@@ -96,7 +96,10 @@ async def add(
     prices = {model: {"input": input, "output": output} for model, input, output in price} or None
     keys = {"baseUrl": url, "apiKeyEnv": key_env, "prices": prices, "tools": tools, "api": api}
     more = {"images": images, "contextSize": context_size, "headers": dict(header) or None}
-    out.result(await host.providers.save(id, patch_of(keys | more)), f'Saved provider "{id}".')
+    saved = await host.providers.save(id, patch_of(keys | more))
+    out.result(saved, f'Saved provider "{id}".', *saved["replaced"])
+    if saved["withheld"]:
+        out.warn(saved["withheld"])
 
 
 @providers.command()
@@ -149,6 +152,8 @@ async def use(
     if fallback:
         await host.config.change({"fallbacks": list(model_choices(fallback))})
     out.result(provider, f"The default assistant uses {id}/{provider['model']}.")
+    if provider["withheld"]:
+        out.warn(provider["withheld"])
     if provider["needs_key"] and not provider["key"]:
         out.warn(
             f"It has no key. Run `vault-runner keys set {id}`, or set {provider['key_variable']}."

@@ -209,3 +209,9 @@ class Operations:
         self._runtime = runtime
         self._services = runtime.services
         self._ledger = runtime.services.ledger
+
+    async def _allow_as_typed(self, *ids: str) -> None:
+        """Call this after a save in which the user gave all that these definitions hold."""
+        store = self._services.store
+        await asyncio.to_thread(store.consents.allow, store.current, ids)
+        await self._runtime.refresh()

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import persona_of
+from vault_runner.errors import masked
 from vault_runner.host.jobs.proposed_edits import ProposedEdits
 from vault_runner.host.jobs_note.upkeep import act_on_ticks, update_note
 from vault_runner.host.runtime import Runtime
@@ -148,14 +149,18 @@ def _views(runtime: Runtime, run_ids: set[str]) -> list[RunView]:
 
 
 async def _ping(runtime: Runtime, url: str) -> None:
+    refusal = runtime.services.settings.options.withheld("ping", "pingUrl")
+    problem = refusal.removesuffix(".") if refusal else await _problem_fetching(url)
+    if await runtime.services.ledger.update(PING_PROBLEM, problem) and problem:
+        _log.warning("The ping to `pingUrl` failed: %s", problem)
+
+
+async def _problem_fetching(url: str) -> str | None:
     import httpx2
 
-    problem = None
     try:
         async with asyncio.timeout(10), httpx2.AsyncClient() as client:
             status = (await client.get(url)).status_code
-        problem = f"it answered {status}" if status >= 400 else None
     except (httpx2.HTTPError, TimeoutError) as error:
-        problem = str(error) or type(error).__name__
-    if await runtime.services.ledger.update(PING_PROBLEM, problem) and problem:
-        _log.warning("The ping to `pingUrl` failed: %s", problem)
+        return masked(str(error)) or type(error).__name__
+    return f"it answered {status}" if status >= 400 else None

@@ -78,6 +78,11 @@ class Agent(Model):
     remote: bool = False
     """Remote invocation: whether schedules, commands and other programs may run this agent."""
 
+    def model_over(self, provider: str | None, model: str | None) -> tuple[str | None, str | None]:
+        """Its provider and model, given the default ones. Another provider inherits no model."""
+        own = self.provider_id or provider
+        return own, self.model_id or (model if own == provider else None)
+
 
 class Price(Model):
     """Dollars per million tokens."""

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from vault_runner.errors import Refused
+from vault_runner.errors import Invalid, Refused
 from vault_runner.files import replace_file
 from vault_runner.settings.settings import Settings
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 
 
 def fingerprint_of(definition: str) -> str:
@@ -21,7 +21,7 @@ def fingerprint_of(definition: str) -> str:
 
 
 class Reach(NamedTuple):
-    """A setting that sends a variable, reads outside the vault or starts a command."""
+    """A setting that sends to an address, reads outside the vault or starts a command."""
 
     kind: str
     name: str
@@ -32,6 +32,12 @@ class Reach(NamedTuple):
     """What the user is shown, and consents to. It is ASCII, so no character can hide another."""
     must_be_shown: bool = False
     """Neither saving it nor finding it at the first opening is consent."""
+    asked_since: int = 1
+    """The format of consent.json in which such a setting first needed consent."""
+    origin: str = ""
+    """The scheme, host and port that its `secrets` are sent to."""
+    secrets: frozenset[str] = frozenset()
+    """The names of the variables or headers that go with each request."""
 
     @property
     def id(self) -> str:
@@ -47,6 +53,18 @@ class Reach(NamedTuple):
             f"{self.title} {self.does}, and as it is now defined it has no consent on this "
             f'machine. Review it with `vault-runner consent give "{self.id}"`.'
         )
+
+    def keeps_part_of(self, earlier: "Reach") -> bool:
+        return not set(self.definition.splitlines()).isdisjoint(earlier.definition.splitlines())
+
+    def secrets_moved_from(self, earlier: "Reach") -> frozenset[str]:
+        """Those that were set for the earlier address, and would now go to another."""
+        return self.secrets & earlier.secrets if self.origin != earlier.origin else frozenset()
+
+
+class _Saved(NamedTuple):
+    version: int
+    allowed: dict[str, str]
 
 
 class Consents:
@@ -65,13 +83,14 @@ class Consents:
         self.file = file
         self._reaches_in = reaches_in
         self._allowed_earlier = allowed_earlier
+        self._unsaved: _Saved | None = None
 
     def reaches(self, settings: Settings) -> dict[str, Reach]:
         return {reach.id: reach for reach in self._reaches_in(settings)}
 
     def applied_to(self, settings: Settings) -> Settings:
         """Return the settings, with whatever lacks consent marked in their options."""
-        given = self._read()
+        given = self._read().allowed
         settings.options.withhold(
             {
                 id: reach.refusal
@@ -82,29 +101,53 @@ class Consents:
         return settings
 
     def begin(self, settings: Settings) -> None:
-        """When this machine first opens the vault, or first upgrades, allow what it holds."""
-        if not self.file.exists():
-            found = {**self._implied(self.reaches(settings).values()), **self._allowed_earlier()}
-            # On a full disk the vault still opens, and the next opening is the first.
-            with suppress(Refused), self._lock():
-                if not self.file.exists():
-                    self._write(found)
+        """When this machine first opens the vault, or first upgrades, allow what it holds.
+
+        What the earlier version asked about, and was not allowed, stays so.
+        """
+        if (version := self._read().version) > _FORMAT_VERSION:
+            raise Invalid(
+                f"{self.file} has format version {version}, and this Vault Runner reads up to "
+                f"{_FORMAT_VERSION}. Upgrade Vault Runner. The file was left as it is."
+            )
+        if version == _FORMAT_VERSION:
+            return
+        reaches, earlier = self.reaches(settings).values(), self._allowed_earlier()
+        with self._lock():
+            version, given = self._read()  # another process may have been first
+            found = self._implied(reach for reach in reaches if reach.asked_since > version)
+            allowed = given | found | dict(earlier if version == 0 else {})
+            try:
+                self._write(allowed)
+            except Refused:  # on a full disk the vault still opens, and the next opening saves
+                self._unsaved = _Saved(_FORMAT_VERSION, allowed)
 
     def follow_edit(self, before: Settings, after: Settings) -> None:
         """What the user saves through a command or the page is allowed.
 
-        But changing one part of a definition that lacks consent does not allow the rest of it.
+        But changing one part of a definition that lacks consent does not allow the rest of it,
+        and changing an address does not allow the old one's secrets to go there.
         """
-        old, new, given = self.reaches(before), self.reaches(after), self._read()
-        saved = (
-            r for id, r in new.items() if id not in old or given.get(id) == old[id].fingerprint
-        )
+        old, new, given = self.reaches(before), self.reaches(after), self._read().allowed
+
+        def is_the_users(reach: Reach) -> bool:
+            if (was := old.get(reach.id)) is None:
+                return True
+            is_known = given.get(was.id) == was.fingerprint or not reach.keeps_part_of(was)
+            return is_known and not reach.secrets_moved_from(was)
+
+        saved = filter(is_the_users, new.values())
         self.set({**dict.fromkeys(old.keys() - new.keys()), **self._implied(saved)})
+
+    def allow(self, settings: Settings, ids: Iterable[str]) -> None:
+        """For definitions that the user has just typed whole, even if the settings held them."""
+        reaches = self.reaches(settings)
+        self.set(self._implied(reaches[id] for id in ids if id in reaches))
 
     def set(self, fingerprints: Mapping[str, str | None]) -> None:
         """None withdraws a consent."""
         with self._lock():
-            given = self._read()
+            given = self._read().allowed
             wanted = {id: mark for id, mark in {**given, **fingerprints}.items() if mark}
             if wanted != given:
                 self._write(wanted)
@@ -115,11 +158,14 @@ class Consents:
     def _lock(self) -> FileLock:
         return FileLock(self.file.with_suffix(".lock"))
 
-    def _read(self) -> dict[str, str]:
-        """A file that is damaged allows nothing."""
+    def _read(self) -> _Saved:
+        """Version 0 stands for no file. One that is damaged allows nothing."""
+        if self._unsaved:
+            return self._unsaved
         with suppress(OSError, ValueError, TypeError, KeyError):
-            return dict(json.loads(self.file.read_bytes())["allowed"])
-        return {}
+            saved = json.loads(self.file.read_bytes())
+            return _Saved(int(saved["version"]), dict(saved["allowed"]))
+        return _Saved(_FORMAT_VERSION if self.file.exists() else 0, {})
 
     def _write(self, given: dict[str, str]) -> None:
         saved = {"version": _FORMAT_VERSION, "allowed": given}
@@ -129,3 +175,4 @@ class Consents:
             raise Refused(
                 f"Consent could not be saved in {self.file}: {error.strerror}."
             ) from error
+        self._unsaved = None

@@ -180,6 +180,8 @@ class Models:
     async def _embedded_server(
         self, ref: ModelRef, options: ModelOptions
     ) -> AsyncIterator[ModelServer]:
+        if ref.endpoint.withheld:
+            raise RunFailed(ref.endpoint.withheld)
         size = options.context_size or ref.endpoint.context_size
         try:
             async with self._embedded.serve(ref.model, size) as server:

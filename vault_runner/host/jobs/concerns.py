@@ -104,10 +104,11 @@ class Judge:
                 yield Concern("blocks", str(failure))
 
     def _models(self, job: Job) -> Iterator[Concern]:
-        first, *_ = models = persona_of(self._settings, job.agent_name).models
-        for ref in models:
-            if ref.endpoint.withheld:
-                yield Concern("blocks" if ref is first else "warns", ref.endpoint.withheld)
+        persona = persona_of(self._settings, job.agent_name)
+        first, *_ = models = persona.models
+        if first.endpoint.withheld:
+            yield Concern("blocks", first.endpoint.withheld)
+        yield from (Concern("warns", refusal) for refusal in persona.withheld_fallbacks)
         # It does not block: the host may have been started with a variable that is not set here.
         if first.endpoint.needs_key and not self._has_key(first.endpoint):
             yield Concern("warns", no_key(first.endpoint))

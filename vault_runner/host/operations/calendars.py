@@ -30,6 +30,11 @@ class CalendarView(TypedDict):
     problem: str | None
 
 
+class SavedCalendar(CalendarView):
+    replaced: list[str]
+    """A sentence for the address that it had before, if it was given another."""
+
+
 class CalendarTrial(TypedDict):
     name: str
     events: int
@@ -45,7 +50,7 @@ class CalendarOperations(Operations):
 
     async def save(
         self, name: str, url: str | None = None, url_env: str | None = None, new: bool = False
-    ) -> CalendarView:
+    ) -> SavedCalendar:
         """Add a calendar, or change one. Give `url`, which is kept as a secret, or `url_env`.
 
         With `new`, a name that is taken is refused.
@@ -62,11 +67,14 @@ class CalendarOperations(Operations):
                 f'Calendar "{name}" needs either an address or a variable that holds it.',
                 {"url": "is needed, or else a variable"},
             )
+        replaced = []
         if url or url_env:
-            saved = await self._change(
-                name, await asyncio.to_thread(_keep, saved, name, url, url_env)
-            )
-        return await asyncio.to_thread(_view, saved, name)
+            if name in saved.calendars:
+                replaced = _replaced(await asyncio.to_thread(_view, saved, name))
+            await self._change(name, await asyncio.to_thread(_keep, saved, name, url, url_env))
+            await self._allow_as_typed(f"calendar:{name}")
+        view = await asyncio.to_thread(_view, await self._saved(), name)
+        return SavedCalendar(**view, replaced=replaced)
 
     async def delete(self, name: str) -> None:
         """With its address."""
@@ -120,6 +128,12 @@ def _view(saved: NamedCalendars, name: str) -> CalendarView:
     return CalendarView(
         name=name, secret=url.source, secret_file=url.file, url_variable=variable, problem=problem
     )
+
+
+def _replaced(old: CalendarView) -> list[str]:
+    if old["url_variable"]:
+        return [f"This replaces its address from {old['url_variable']}."]
+    return ["This replaces its saved address."] if old["secret"] else []
 
 
 def _as_saved(saved: NamedCalendars, name: str) -> NamedCalendar:

@@ -36,6 +36,11 @@ class ChannelView(TypedDict):
     problem: str | None
 
 
+class SavedChannel(ChannelView):
+    replaced: list[str]
+    """A sentence for what the channel led to before, if it now leads elsewhere."""
+
+
 class FailedDelivery(TypedDict):
     channel: str
     title: str
@@ -62,7 +67,7 @@ class ChannelOperations(Operations):
         desktop: bool = False,
         default: bool | None = None,
         new: bool = False,
-    ) -> ChannelView:
+    ) -> SavedChannel:
         """Add a channel, or change one. Give one of `url`, `url_env` and `desktop`, or none to
         keep where it leads. `url` goes to the keyring, or else to an owner-only file.
         With `new`, a name that is taken is refused."""
@@ -79,12 +84,19 @@ class ChannelOperations(Operations):
                 {"url": "is needed, or else a variable or the desktop"},
             )
         patch: SavedJson = {}
+        replaced = []
+        if given and name in channels.channels:
+            replaced = _replaced(await asyncio.to_thread(self._view, channels, name))
         if given:
             saved = await asyncio.to_thread(_lead_to, channels, name, url, url_env)
             patch["channels"] = {name: saved}
         if default is not None:
             patch["default"] = _defaults(channels, name, default)
-        return await asyncio.to_thread(self._view, await self._change(patch), name)
+        await self._change(patch)
+        if given:
+            await self._allow_as_typed(f"channel:{name}")
+        view = await asyncio.to_thread(self._view, await self._channels(), name)
+        return SavedChannel(**view, replaced=replaced)
 
     async def delete(self, name: str) -> None:
         """With its URL, and whatever was waiting to be sent to it."""
@@ -178,6 +190,14 @@ class ChannelOperations(Operations):
             jobs=self._jobs_naming(name),
             problem=problem,
         )
+
+
+def _replaced(old: ChannelView) -> list[str]:
+    if old["desktop"]:
+        return ["This replaces its notices on the desktop."]
+    if old["url_variable"]:
+        return [f"This replaces its URL from {old['url_variable']}."]
+    return [f"This replaces its saved {old['service'] or 'Apprise'} URL."] if old["secret"] else []
 
 
 def _as_saved(channels: Channels, name: str) -> Channel:

@@ -67,7 +67,7 @@ class McpServerOperations(Operations):
         return await asyncio.to_thread(self._view, await self._entry(name))
 
     async def add(self, server: SavedJson) -> McpServerView:
-        """Add a server. It is not started until `consent` is given on this machine."""
+        """Add a server. One that runs a command or is sent a secret waits for `consent`."""
 
         def add() -> str:
             with self._editing() as servers:
@@ -121,8 +121,7 @@ class McpServerOperations(Operations):
         entry = await self._entry(name)
         if entry.server is None:
             raise Invalid(entry.error)
-        if entry.server.needs_consent:
-            await ConsentOperations(self._runtime).give(f"mcp:{key_of(entry.name)}", fingerprint)
+        await ConsentOperations(self._runtime).give(f"mcp:{key_of(entry.name)}", fingerprint)
         return await self.get(name)
 
     async def secret(self, variable: str) -> SecretView:

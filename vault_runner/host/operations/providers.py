@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing_extensions import TypedDict
 
 from vault_runner.agent.models.embedded import DEFAULT_MODEL
-from vault_runner.agent.models.providers import PRESETS, Endpoint, endpoint_from, endpoint_of
+from vault_runner.agent.models.providers import PRESETS, Endpoint, endpoint_of
 from vault_runner.errors import Invalid, NotFound
+from vault_runner.host.operations.provider_change import ProviderChange
 from vault_runner.host.operations.provider_trial import (
     ConnectionReport,
     model_names,
@@ -18,10 +19,7 @@ from vault_runner.host.operations.provider_trial import (
 from vault_runner.host.references import refuse_if_taken, refuse_if_used
 from vault_runner.host.runtime import Operations
 from vault_runner.settings import edits, secrets
-from vault_runner.settings.agents import Provider
 from vault_runner.settings.edits import SavedJson
-from vault_runner.settings.problems import validated
-from vault_runner.settings.store import merge_patch
 
 
 class ProviderView(TypedDict):
@@ -43,28 +41,31 @@ class ProviderView(TypedDict):
     saved: SavedJson
 
 
+class SavedProvider(ProviderView):
+    replaced: list[str]
+    """A sentence for each thing that the save took the place of."""
+
+
 class ProviderOperations(Operations):
     async def list(self) -> builtins.list[ProviderView]:
         options = (await self._runtime.refresh()).options
         ids = dict.fromkeys([*options.providers, *PRESETS])
         return await asyncio.to_thread(lambda: [self._view(id) for id in ids])
 
-    async def save(self, id: str, provider: SavedJson, new: bool = False) -> ProviderView:
+    async def save(self, id: str, provider: SavedJson, new: bool = False) -> SavedProvider:
         """Add a provider, or, unless `new`, merge `provider` into the one that is there."""
         settings = await self._runtime.refresh()
         refuse_if_taken(id, [*settings.options.providers, *PRESETS] if new else (), "id")
-        merged = merge_patch((settings.saved.get("providers") or {}).get(id), provider)
         if not id.strip() or "/" in id:
             raise Invalid(
                 "A provider's id is a word with no slash.", {"id": "is needed, with no slash"}
             )
-        if not validated(Provider, merged, f'Provider "{id}"').base_url and id not in PRESETS:
-            raise Invalid(
-                f'Provider "{id}" is not a preset, so it needs an address.',
-                {"baseUrl": "is needed"},
-            )
-        await self._change({"providers": {id: provider}})
-        return await asyncio.to_thread(self._view, id)
+        change = ProviderChange(settings, id, provider)
+        replaced = await asyncio.to_thread(change.replaced)
+        await self._change({"providers": {id: change.patch}})
+        if not change.withheld:
+            await self._allow_as_typed(f"provider:{id}")
+        return SavedProvider(**await asyncio.to_thread(self._view, id), replaced=replaced)
 
     async def delete(self, id: str) -> None:
         """With its saved key."""
@@ -81,12 +82,17 @@ class ProviderOperations(Operations):
 
     async def use(self, id: str, model: str | None = None) -> ProviderView:
         """Make it the default assistant's provider."""
-        if not (await self._endpoint(id)).is_embedded and not model:
+        endpoint = await self._endpoint(id)
+        if not endpoint.is_embedded and not model:
             raise Invalid(
                 f"Name a model too. `vault-runner providers models {id}` lists them.",
                 {"model": "is needed"},
             )
         await self._change({"activeProvider": id, "activeModel": model or DEFAULT_MODEL})
+        if endpoint.is_embedded:
+            await self._allow_as_typed(f"model:{model or DEFAULT_MODEL}")
+        elif id in PRESETS and endpoint.url == PRESETS[id].url and not endpoint.unusual_variables():
+            await self._allow_as_typed(f"provider:{id}")
         return await asyncio.to_thread(self._view, id)
 
     async def set_key(self, id: str, key: str) -> ProviderView:
@@ -118,15 +124,14 @@ class ProviderOperations(Operations):
         `provider` is merged into its settings and `key` replaces its key, for this test alone.
         """
         settings = await self._runtime.refresh()
-        merged = merge_patch((settings.saved.get("providers") or {}).get(id), provider or {})
-        endpoint = endpoint_from(id, validated(Provider, merged, f'Provider "{id}"'))
+        if not provider:
+            endpoint_of(settings.options, id)  # it says how to add one that is not there
+        change = ProviderChange(settings, id, provider or {})
         if not model and id == settings.options.active_provider:
             model = settings.options.active_model
+        unsaved_key = (key or "").strip() or None
+        endpoint = replace(change.endpoint, unsaved_key=unsaved_key, withheld=change.withheld)
         self._services.models.forget_key(endpoint)
-        withheld = (
-            settings.options.withheld("provider", id) if endpoint.unusual_variables() else None
-        )
-        endpoint = replace(endpoint, unsaved_key=(key or "").strip() or None, withheld=withheld)
         try:
             return await try_connection(self._services, endpoint, model)
         finally:

@@ -10,7 +10,7 @@ from vault_runner.host.plugin_manager import is_enabled
 from vault_runner.host.references import refuse_if_taken
 from vault_runner.host.runtime import Operations
 from vault_runner.plugins.projects.folder import project_root
-from vault_runner.plugins.web.hosts import host_rule, hosts_in, web_settings
+from vault_runner.plugins.web.hosts import WebSettings, host_rule, hosts_in
 from vault_runner.settings import edits
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.store import merge_patch
@@ -38,15 +38,14 @@ class SourceOperations(Operations):
 
     async def web(self) -> WebView:
         options = (await self._runtime.refresh()).options
-        own = options.plugins.get("web", {})
-        settings = web_settings(own)
-        rules, problems = settings.rules_and_problems()
+        settings = WebSettings.of(options)
+        rules, _ = settings.rules_and_problems()
         return WebView(
             enabled=options.tools.web and is_enabled(options, "web"),
             hosts=list(map(str, rules)),
             max_bytes=settings.max_bytes,
             timeout_seconds=settings.timeout_seconds,
-            problems=problems,
+            problems=settings.problems(),
         )
 
     async def switch_web(self, enabled: bool) -> WebView:
@@ -59,8 +58,9 @@ class SourceOperations(Operations):
     async def allow_hosts(self, hosts: Sequence[str], switch_on: bool = False) -> WebView:
         """The web stays off, if it is, unless `switch_on` is given."""
         new = [str(host_rule(host)) for host in hosts_in(" ".join(hosts)) or [""]]
-        web = await self._change_hosts(lambda old: [*old, *new])
-        return await self.switch_web(True) if switch_on else web
+        await self._change_hosts(lambda old: [*old, *new])
+        await self._allow_as_typed(*(f"web:{host}" for host in new))
+        return await (self.switch_web(True) if switch_on else self.web())
 
     async def remove_hosts(self, hosts: Sequence[str]) -> WebView:
         unwanted = [_tidy(host) for host in hosts_in(" ".join(hosts))]
@@ -94,6 +94,7 @@ class SourceOperations(Operations):
             )
         patch = {"projects": {name: folder}}
         await asyncio.to_thread(edits.change_options, self._services.store, patch)
+        await self._allow_as_typed(f"project:{name}")
         return await asyncio.to_thread(self._project, name)
 
     async def delete_project(self, name: str) -> None:
@@ -112,7 +113,7 @@ class SourceOperations(Operations):
         def save() -> None:
             store = self._services.store
             with store.edit() as saved:
-                typed = web_settings(store.current.options.plugins.get("web", {})).allowed_hosts
+                typed = WebSettings.of(store.current.options).allowed_hosts
                 hosts = change([_tidy(host) for host in hosts_in(" ".join(typed))])
                 patch = {"web": {"allowedHosts": list(dict.fromkeys(hosts))}}
                 saved["plugins"] = merge_patch(saved.get("plugins"), patch)

@@ -73,9 +73,9 @@ class NamedCalendars(Model):
     def address_of(self, name: str) -> URL:
         """Read it from the environment or the keyring. This can block."""
         calendar = self.named(name)
-        if refusal := self._options.withheld("calendar", name):
-            raise Invalid(refusal)
         if address := read_secret(calendar.account(name), calendar.url_env):
+            if refusal := self._options.withheld("calendar", name):
+                raise Invalid(refusal)
             return web_address(address, name)
         way_out = (
             f"Set {calendar.url_env} in the host's environment"

@@ -68,9 +68,9 @@ class ServerRegistry:
                 f"{server} is switched off.", f'Run `vault-runner mcp-servers on "{server.name}"`.'
             )
         if self.lacks_consent(server):
-            does = "runs a command" if server.command else "is sent a secret"
             raise RunFailed(
-                f"{server} {does}, and as it is now defined it has no consent on this machine.",
+                f"{server} {server.does}, and as it is now defined it has no consent on this "
+                "machine.",
                 f'Review it with `vault-runner mcp-servers consent "{server.name}"`.',
             )
         return server

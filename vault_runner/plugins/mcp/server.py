@@ -88,12 +88,11 @@ class Server(Model):
         return sorted({name for text in texts for name in VARIABLE.findall(text)})
 
     @property
-    def needs_consent(self) -> bool:
-        """Whether the user must allow this server on each machine.
-
-        Whoever can write the synced settings must not get to run code, or be sent a secret.
-        """
-        return bool(self.command or self.variables)
+    def does(self) -> str:
+        """Why it needs consent on each machine, as the end of a sentence."""
+        if self.command:
+            return "runs a command"
+        return "is sent a secret" if self.variables else "is sent what runs pass to its tools"
 
     @property
     def definition(self) -> str:

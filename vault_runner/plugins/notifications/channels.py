@@ -78,9 +78,10 @@ class Channels(Model):
 
     def url_of(self, name: str) -> str:
         """This can block."""
+        url = self.named(name).read_url(name)
         if refusal := self._options.withheld("channel", name):
             raise Invalid(refusal)
-        return self.named(name).read_url(name)
+        return url
 
     def names_for(self, job: Job | None) -> list[str]:
         return list(dict.fromkeys((job and job.notify.channels) or self.default))

@@ -18,7 +18,7 @@ from vault_runner.plugins import (
 from vault_runner.plugins.kit import PAGE_CHARACTERS, Paged, text_page
 from vault_runner.plugins.web.extract import items_of, pdf_text_of, text_of
 from vault_runner.plugins.web.fetch import fetch
-from vault_runner.plugins.web.hosts import WebSettings, web_settings
+from vault_runner.plugins.web.hosts import WebSettings
 from vault_runner.plugins.web.seen import has_changed, new_items
 
 
@@ -38,7 +38,7 @@ class Web(Plugin):
         api.add_feed_reader(self._news)
 
     async def check(self) -> list[str]:
-        rules, problems = self._settings.rules_and_problems()
+        rules, problems = self._settings.rules_and_problems()[0], self._settings.problems()
         if self._api.vault_settings.options.tools.web and not rules:
             problems.append("The web is on, but no host is allowed. See `vault-runner web allow`.")
         return problems
@@ -62,7 +62,7 @@ class Web(Plugin):
 
     @property
     def _settings(self) -> WebSettings:
-        return web_settings(self._api.settings)
+        return WebSettings.of(self._api.vault_settings.options)
 
     async def _news(self, address: str, run: RunHandle) -> str | None:
         if not run.allows("web"):

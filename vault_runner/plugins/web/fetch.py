@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from vault_runner.plugins import RunFailed
 from vault_runner.plugins.download import DownloadLimits, Fetched, download, is_web_address
-from vault_runner.plugins.web.hosts import HostRule, WebSettings
+from vault_runner.plugins.web.hosts import WebSettings
 
 if TYPE_CHECKING:
     from httpx2 import URL
@@ -19,10 +19,9 @@ async def fetch(address: str, settings: WebSettings) -> Fetched:
     """
     import httpx2
 
-    rules, _ = settings.rules_and_problems()
     try:
         url = httpx2.URL(address.strip())
-        _check(url, rules, address)
+        _check(url, settings, address)
     except (httpx2.InvalidURL, UnicodeError) as error:
         raise RunFailed(f'"{address}" is not a web address: {error}') from error
     limits = DownloadLimits(
@@ -32,14 +31,18 @@ async def fetch(address: str, settings: WebSettings) -> Fetched:
         if_too_slow="If it is always slow, raise `plugins.web.timeoutSeconds`.",
     )
     return await download(
-        url, address, limits, lambda to: _check(to, rules, f"{address} redirects to {to}, which")
+        url, address, limits, lambda to: _check(to, settings, f"{address} redirects to {to}, which")
     )
 
 
-def _check(url: URL, rules: list[HostRule], subject: str) -> None:
+def _check(url: URL, settings: WebSettings, subject: str) -> None:
     if not is_web_address(url):
         raise RunFailed(f"{subject} is not a web address.", "It starts with http:// or https://.")
-    if not any(rule.allows(url) for rule in rules):
+    rules, _ = settings.rules_and_problems()
+    refusals = [settings.withheld(rule) for rule in rules if rule.allows(url)]
+    if refusals and all(refusals):
+        raise RunFailed(f"{subject} was not read.", str(refusals[0]))
+    if not refusals:
         allowed = ", ".join(map(str, rules)) or "none"
         raise RunFailed(
             f"{subject} is not on an allowed host. Allowed: {allowed}.",

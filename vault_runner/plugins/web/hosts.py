@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from vault_runner.plugins import Invalid
-from vault_runner.plugins.kit import Model, OneOrMany, validated
+from vault_runner.plugins.kit import Model, OneOrMany, Options, validated
 
 if TYPE_CHECKING:
     from httpx2 import URL
@@ -68,6 +67,22 @@ class WebSettings(Model):
     timeout_seconds: Annotated[float, Field(gt=0, le=100)] = 30
     """For one address, redirects included."""
 
+    _options: Options = PrivateAttr()
+
+    @classmethod
+    def of(cls, options: Options) -> Self:
+        found = validated(cls, options.plugins.get("web", {}), "`plugins.web`")
+        found._options = options
+        return found
+
+    def withheld(self, rule: HostRule) -> str | None:
+        """Why the host may not be read, while it lacks consent on this machine."""
+        return self._options.withheld("web", str(rule))
+
+    def problems(self) -> list[str]:
+        rules, problems = self.rules_and_problems()
+        return [*problems, *filter(None, map(self.withheld, rules))]
+
     def rules_and_problems(self) -> tuple[list[HostRule], list[str]]:
         """Parse `allowed_hosts`. Returns the rules, and a problem for each invalid entry."""
         rules, problems = [], []
@@ -77,7 +92,3 @@ class WebSettings(Model):
             except Invalid as error:
                 problems.append(f"`plugins.web.allowedHosts`: {error}")
         return list(dict.fromkeys(rules)), problems
-
-
-def web_settings(saved: Mapping[str, Any]) -> WebSettings:
-    return validated(WebSettings, dict(saved), "`plugins.web`")

@@ -66,6 +66,18 @@ def check_installed() -> None:
         )
 
 
+def is_hub_name(model: str) -> bool:
+    """Whether it reads as a Hugging Face name, which is downloaded unless it is here."""
+    name, _ = _split(model)
+    return bool(_HUB_NAME.fullmatch(name)) and not name.lower().endswith(".gguf")
+
+
+def is_here(model: str) -> bool:
+    with suppress(Refused, OSError, ValueError, LookupError, TypeError):
+        return find_here(model) is not None
+    return False
+
+
 def find_here(model: str) -> ModelSource | None:
     """The model, if it needs no download. Never touches the network."""
     check_installed()
@@ -73,7 +85,7 @@ def find_here(model: str) -> ModelSource | None:
     path = Path(name).expanduser()
     if name and os.path.exists(path):
         return _at_path(model, path.absolute(), choice)
-    if not _HUB_NAME.fullmatch(name) or name.lower().endswith(".gguf"):
+    if not is_hub_name(model):
         raise Refused(
             f'Model "{model}" was not found: it is not a file, a folder or a Hugging Face name. '
             'Give the full path of a .gguf file or a folder, or a name like "owner/model".'
