@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from vault_runner.clock import Clock
+from vault_runner.errors import masked
 from vault_runner.runs.ledger.database import Database, instant
 
 Role = Literal["user", "agent", "report"]
@@ -34,6 +35,7 @@ class Events:
         self._add(job_id, run_id, True, kind, message, "")
 
     def step(self, run_id: str, kind: str, message: str, detail: str = "") -> None:
+        message = masked(message)  # it may quote a tool's arguments
         short = message if len(message) <= _MAX_MESSAGE else message[:_MAX_MESSAGE] + "…"
         self._add(None, run_id, False, kind, short, detail[:_MAX_DETAIL])
 
