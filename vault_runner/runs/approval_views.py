@@ -11,6 +11,7 @@ from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.stored_items import having, proposed_items
 from vault_runner.tools.base import is_failure
 from vault_runner.vault.changes.item import Item
+from vault_runner.vault.changes.item_list import tally
 
 
 def job_diff(sides: Mapping[str, Any]) -> str:
@@ -43,6 +44,7 @@ def approval_view(ledger: Ledger, approval: Approval, zone: ZoneInfo) -> Approva
         reason=approval.reason,
         detail=approval_detail(approval, items),
         items=items,
+        tally=tally(items),
         state=approval.state,
         result=approval.result,
         failed=is_failure(approval.result),

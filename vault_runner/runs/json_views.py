@@ -66,6 +66,8 @@ class ApprovalView(TypedDict):
     """A diff for changes to notes or to a job, and otherwise the exact call or job as JSON."""
     items: list[Item]
     """For changes to notes: the parts that can each be approved or denied."""
+    tally: str
+    """What has become of them, such as "Approved 115 of 120, 5 denied"."""
     state: ApprovalState
     result: str
     failed: bool

@@ -1,7 +1,8 @@
 """The items of a run's approvals and landings, as the ledger holds them. It blocks."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
 from typing import cast
 
 from vault_runner.runs.approval_requests import ApprovalRequest
@@ -11,7 +12,7 @@ from vault_runner.runs.ledger.landings import Landing
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.clash import Clash
 from vault_runner.vault.changes.item import Item, ItemState
-from vault_runner.vault.changes.item_list import list_items
+from vault_runner.vault.changes.item_list import is_move, list_items
 
 
 def proposal_of(
@@ -29,19 +30,45 @@ def proposal_of(
 def proposed_items(ledger: Ledger, approval: Approval) -> list[Item]:
     if approval.kind != "changes":
         return []
-    if stored := ledger.approvals.items(approval.id):
-        items = cast(list[Item], json.loads(stored))
-    else:  # version 0.1 stored none
-        items = list_items(ChangeSet.loads(ledger.approvals.changes(approval.id)).steps, "waiting")
+    items = _read(
+        ledger.approvals.items(approval.id), partial(ledger.approvals.changes, approval.id)
+    )
     state = "approved" if approval.state == "reverted" else approval.state
     return marked(items, numbers(having(items, "waiting")), state)
 
 
 def landed_items(ledger: Ledger, landing: Landing) -> list[Item]:
-    if stored := ledger.landings.items(landing.seq):
-        return cast(list[Item], json.loads(stored))
-    steps = ChangeSet.loads(ledger.landings.changes(landing.seq)).steps
-    return list_items(steps, "undone" if landing.state == "undone" else "landed")
+    changes = partial(ledger.landings.changes, landing.seq)
+    state: ItemState = "undone" if landing.state == "undone" else "landed"
+    return _read(ledger.landings.items(landing.seq), changes, state)
+
+
+def _read(stored: str, changes: Callable[[], str], state: ItemState = "waiting") -> list[Item]:
+    """Version 0.1 stored no items, and 0.2 none of their choices. The steps have all of that."""
+    items = cast(list[Item], json.loads(stored or "[]"))
+    if items and "choices" in items[0]:
+        return items
+    old = {item["number"]: item for item in items}
+    items = list_items(ChangeSet.loads(changes()).steps, state)
+    for item in items:
+        if kept := old.get(item["number"]):
+            item["state"], item["clash"] = kept["state"], kept["clash"]
+    return items
+
+
+def whereabouts(ledger: Ledger, run_id: str, without: Collection[int] = ()) -> dict[str, str]:
+    """Where the notes now are that the run's other items have moved, or moved and put back."""
+    now: dict[str, str] = {}
+    for landing in (each for each in ledger.landings.of_run(run_id) if each.is_finished):
+        items = landed_items(ledger, landing)
+        moving = [item for item in items if item["number"] not in without and is_move(item)]
+        states = {item["number"]: item["state"] for item in moving}
+        if states:
+            changes = ChangeSet.loads(ledger.landings.changes(landing.seq))
+            for state in ("landed", "undone"):
+                moves = changes.only({n for n in states if states[n] == state}).moves()
+                now |= moves if state == "landed" else {to: at for at, to in moves.items()}
+    return now
 
 
 def items_of_run(ledger: Ledger, run_id: str) -> list[Item]:

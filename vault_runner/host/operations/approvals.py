@@ -2,6 +2,7 @@
 
 import asyncio
 import builtins
+from collections.abc import Sequence
 
 from vault_runner.host.jobs.proposed_edits import ProposedEdits
 from vault_runner.host.runtime import Operations
@@ -10,7 +11,7 @@ from vault_runner.runs.approval_views import approval_view
 from vault_runner.runs.finish.decide_approval import approve, deny
 from vault_runner.runs.finish.stray_boxes import defer_to_note
 from vault_runner.runs.json_views import ApprovalView
-from vault_runner.vault.changes.item import Choice
+from vault_runner.vault.changes.item import Correction, Selection
 
 
 class ApprovalOperations(Operations):
@@ -36,18 +37,27 @@ class ApprovalOperations(Operations):
         self,
         id: str,
         always: bool = False,
-        only: Choice | None = None,
-        except_: Choice | None = None,
+        only: Selection | None = None,
+        except_: Selection | None = None,
+        corrections: Sequence[Correction] | None = None,
     ) -> ApprovalView:
         """The files are checked again first. `always` also allows the like of it, for this job.
 
-        `only` and `except` name items, by number or path. Those that are not chosen are denied.
+        `only` and `except` name items, by number or path. Those that are left out are denied.
+        `corrections` put another folder or value in an item, and take it.
+        An unsure item goes on waiting, unless it is corrected or `only` names it.
         An item that clashes goes on waiting, and is reported as an error once the others landed.
         """
         await self._runtime.start()
         await asyncio.to_thread(defer_to_note, self._services, id)
         decided = await approve(
-            self._services, id, always, ProposedEdits(self._runtime), only, except_
+            self._services,
+            id,
+            always,
+            ProposedEdits(self._runtime),
+            only,
+            except_,
+            corrections or (),
         )
         return approval_view(self._ledger, decided, (await self._runtime.refresh()).zone)
 

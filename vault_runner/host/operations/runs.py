@@ -17,7 +17,7 @@ from vault_runner.runs.json_views import EventView, RunResult, RunView, event_vi
 from vault_runner.runs.stored_items import having, items_of_run
 from vault_runner.scheduling.describe import moment
 from vault_runner.scheduling.spans import past_instant
-from vault_runner.vault.changes.item import Choice
+from vault_runner.vault.changes.item import Selection
 
 
 class RunOperations(Operations):
@@ -121,7 +121,7 @@ class RunOperations(Operations):
         return await self.get(id)
 
     async def undo(
-        self, id: str, only: Choice | None = None, except_: Choice | None = None
+        self, id: str, only: Selection | None = None, except_: Selection | None = None
     ) -> RunResult:
         """Reverse the run's changes, and keep what was typed since. On an overlap, do nothing.
 

@@ -2,13 +2,14 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
 
 from vault_runner.agent.gate import persona_of
 from vault_runner.errors import Invalid, Refused, StorageFault, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.finish import run_note
+from vault_runner.runs.finish import approval_boxes, run_note
 from vault_runner.runs.finish.decide_changes import approve_items, deny_items
 from vault_runner.runs.finish.run_note_text import callout, change_list, item_lines, notice
 from vault_runner.runs.ledger import Ledger
@@ -19,8 +20,8 @@ from vault_runner.runs.stored_items import having, proposed_items
 from vault_runner.scheduling.describe import moment
 from vault_runner.tools.base import is_failure
 from vault_runner.tools.toolbox import call_tool
-from vault_runner.vault.changes.item import Choice
-from vault_runner.vault.changes.item_list import in_words
+from vault_runner.vault.changes.item import Correction, Selection
+from vault_runner.vault.changes.item_list import in_words, tally
 from vault_runner.vault.syntax.active_content import fenced, make_inert
 
 
@@ -42,15 +43,16 @@ async def approve(
     id: str,
     always: bool,
     jobs: JobEditor,
-    only: Choice | None = None,
-    but: Choice | None = None,
+    only: Selection | None = None,
+    but: Selection | None = None,
+    corrections: Sequence[Correction] = (),
 ) -> Approval:
     approval = services.ledger.approvals.get_waiting(id)
     if always and approval.kind not in ("tool", "job_change"):
         raise Invalid("Only a tool, or changes to a job, can be allowed always.")
     if approval.kind == "changes":
-        return await _approve_changes(services, approval, only, but)
-    if only is not None or but:
+        return await _approve_changes(services, approval, only, but, corrections)
+    if only is not None or but or corrections:
         raise Invalid("Only changes to notes have items. Approve or deny this one whole.")
     if approval.kind == "tool":
         result = await _call_once(services, approval, always)
@@ -92,11 +94,11 @@ async def decide_from_checkboxes(services: Services, jobs: JobEditor) -> None:
     for approval in services.ledger.approvals.waiting():
         run = services.ledger.runs.get(approval.run_id)
         found = await asyncio.to_thread(run_note.find_note, services, run)
-        boxes = run_note.ticked(found[1], approval) if found else set()
+        boxes = approval_boxes.decisions(found[1], approval) if found else set()
         try:
             if found and boxes == {"Approve"}:
-                only = await asyncio.to_thread(_ticked_items, services, approval, found[1])
-                await approve(services, approval.id, False, jobs, only)
+                only, corrections = await asyncio.to_thread(_ticked, services, approval, found[1])
+                await approve(services, approval.id, False, jobs, only, None, corrections)
             elif boxes == {"Deny"}:
                 await deny(services, approval.id)
             elif boxes:
@@ -110,18 +112,25 @@ async def decide_from_checkboxes(services: Services, jobs: JobEditor) -> None:
 
 
 async def _approve_changes(
-    services: Services, approval: Approval, only: Choice | None, but: Choice | None
+    services: Services,
+    approval: Approval,
+    only: Selection | None,
+    but: Selection | None,
+    corrections: Sequence[Correction],
 ) -> Approval:
     ledger = services.ledger
-    done = await asyncio.to_thread(approve_items, services, approval.id, only, but)
+    done = await asyncio.to_thread(approve_items, services, approval.id, only, but, corrections)
     result = ", ".join(filter(None, (approval.result, done.applied.summary())))
     await ledger.write(ledger.approvals.set_result, approval.id, result)
     parts = [change_list(done.applied.describe()), item_lines(done.denied, "Denied: ")]
     if done.clash:
         parts += ["\nThe rest still waits, since it clashes:", fenced(done.clash.lines)]
-    title = "Approved in part" if done.denied or done.clash else "Approved"
     shown = "\n".join(filter(None, parts)) or "The notes were like that already."
-    decided = await _show(services, approval, "success", title, shown)
+    if is_partial := bool(done.denied or done.clash or done.unsure):
+        items = await asyncio.to_thread(proposed_items, ledger, ledger.approvals.get(approval.id))
+        shown = f"{tally(items)}.\n{shown}"
+    title = "Approved in part" if is_partial else "Approved"
+    decided = await _show(services, approval, "success", title if done.taken else "Denied", shown)
     if done.clash:
         raise PartlyApproved(
             f"Approved: {in_words(done.taken)}. The rest still waits, since it clashes with what "
@@ -131,12 +140,9 @@ async def _approve_changes(
     return decided
 
 
-def _ticked_items(services: Services, approval: Approval, note: str) -> Choice | None:
-    """None if the items have no boxes."""
-    if not (ticks := run_note.item_ticks(note, approval)):
-        return None
+def _ticked(services: Services, approval: Approval, note: str) -> approval_boxes.Ticked:
     waiting = having(proposed_items(services.ledger, approval), "waiting")
-    return [item["number"] for item in waiting if ticks.get(item["number"])]
+    return approval_boxes.ticked(waiting, approval_boxes.ticks_in(note, approval))
 
 
 def _not_decided(error: VaultRunnerError) -> str:

@@ -1,6 +1,6 @@
 """Approving, denying and undoing the items of a change set, all or some. It blocks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -10,17 +10,23 @@ from vault_runner.runs.finish.land_changes import finish_interrupted, land, rech
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.denied import offer_again
+from vault_runner.runs.verdicts import of_denied, of_taken, remember, take_back
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.clash import Clash
-from vault_runner.vault.changes.item import Choice, Item
-from vault_runner.vault.changes.item_list import chosen, in_words
+from vault_runner.vault.changes.corrections import Place, corrected, followed
+from vault_runner.vault.changes.item import Correction, Item, Selection
+from vault_runner.vault.changes.item_list import in_words, list_items
 from vault_runner.vault.changes.landing import why_not_written
+from vault_runner.vault.changes.overlay import Disk, Overlay
+from vault_runner.vault.changes.selection import placed, selected, sorted_out
 
 
 class Approved(NamedTuple):
     applied: ChangeSet
     taken: list[Item]
     denied: list[Item]
+    unsure: list[Item]
+    """Those that were not picked, and go on waiting."""
     clash: Clash | None
     """What keeps some of the chosen items waiting."""
 
@@ -32,8 +38,17 @@ class Undone(NamedTuple):
     withdrawn: list[Approval]
 
 
-def approve_items(services: Services, id: str, only: Choice | None, but: Choice | None) -> Approved:
-    """Land the chosen items and deny the others. If every chosen one clashes, raise Clash."""
+def approve_items(
+    services: Services,
+    id: str,
+    only: Selection | None,
+    but: Selection | None,
+    corrections: Sequence[Correction] = (),
+) -> Approved:
+    """Land the selected items, as corrected, and deny the other sure ones.
+
+    If every selected one clashes, raise Clash.
+    """
     ledger = services.ledger
     with _writing(services):
         ledger.approvals.get_waiting(id)
@@ -42,27 +57,41 @@ def approve_items(services: Services, id: str, only: Choice | None, but: Choice 
         approval = ledger.approvals.get_waiting(id)
         items = stored.proposed_items(ledger, approval)
         waiting = stored.having(items, "waiting")
-        wanted = stored.numbers(chosen(waiting, only, but))
-        checked, clashes = recheck(services, changes, wanted)
+        values = placed(waiting, corrections)
+        wanted, refused = sorted_out(waiting, only, but, {place.item for place in values})
+        if values:
+            notes = Overlay(Disk(services.vault, services.index.link_lookup()))
+            changes = ChangeSet.of(corrected(notes, changes.steps, values))
+            refused |= wanted.difference(changes.items)  # nothing is left of these
+            wanted -= refused
+        moves = stored.whereabouts(ledger, approval.run_id, wanted)
+        checked, clashes = _rechecked(services, changes, moves, wanted)
         items = _with_clashes(items, wanted, clashes)
-        if clashes.keys() == wanted:
+        if wanted and clashes.keys() == wanted:
             stored.save_proposed(ledger, approval, items)
             raise Clash.joining(clashes.values())
         taken = [item for item in waiting if item["number"] in wanted - clashes.keys()]
-        denied = [item for item in waiting if item["number"] not in wanted]
+        denied = [item for item in waiting if item["number"] in refused]
+        said = [*of_taken(taken, values, checked.moves()), *of_denied(denied)]
+        items = _as_corrected(items, checked, values)
+        taken = [item for item in items if item["number"] in wanted - clashes.keys()]
 
         def decide() -> None:
             decided = stored.marked(items, stored.numbers(taken), "approved")
-            decided = stored.marked(decided, stored.numbers(denied), "denied")
-            stored.save_proposed(ledger, approval, decided)
-            words = approval.summary if len(taken) == len(items) else in_words(taken)
-            ledger.events.step(approval.run_id, "approved", f"Approved: {words}")
+            stored.save_proposed(ledger, approval, stored.marked(decided, refused, "denied"))
+            remember(ledger, said, moves | checked.moves())
+            if taken:
+                is_all = len(taken) == len(items) and not values
+                words = approval.summary if is_all else in_words(taken)
+                ledger.events.step(approval.run_id, "approved", f"Approved: {words}")
             if denied:
                 ledger.events.step(approval.run_id, "denied", f"Denied: {in_words(denied)}")
                 offer_again(ledger, approval, denied, is_all=False)
 
         applied = land(services, approval.run_id, "landing", checked, decide)
-    return Approved(applied, taken, denied, Clash.joining(clashes.values()) if clashes else None)
+    unsure = [item for item in waiting if item["number"] not in wanted | refused]
+    clash = Clash.joining(clashes.values()) if clashes else None
+    return Approved(applied, taken, denied, unsure, clash)
 
 
 def deny_items(services: Services, id: str) -> list[Item]:
@@ -78,12 +107,15 @@ def deny_items(services: Services, id: str) -> list[Item]:
         )
         words = approval.summary if len(denied) == len(items) else in_words(denied)
         ledger.events.step(approval.run_id, "denied", f"Denied: {words}")
+        remember(ledger, of_denied(denied), stored.whereabouts(ledger, approval.run_id))
         has_landed = bool(ledger.landings.of_run(approval.run_id))
         offer_again(ledger, approval, denied, is_all=not has_landed)
     return denied
 
 
-def undo_items(services: Services, run_id: str, only: Choice | None, but: Choice | None) -> Undone:
+def undo_items(
+    services: Services, run_id: str, only: Selection | None, but: Selection | None
+) -> Undone:
     """Take back the chosen items: all of them, or raise Clash.
 
     What the run still has waiting is withdrawn; with `only`, just what belongs to those items.
@@ -99,7 +131,7 @@ def undo_items(services: Services, run_id: str, only: Choice | None, but: Choice
             why = "no changes of its have landed, or they are older than `retentionDays`"
             why = "it was undone already" if every else why
             raise Refused(f"There is nothing to undo in run {run_id}: {why}.")
-        taken = chosen(landed, only, but)
+        taken = selected(landed, only, but)
         wanted = stored.numbers(taken)
         back = ChangeSet.of(
             step
@@ -108,7 +140,8 @@ def undo_items(services: Services, run_id: str, only: Choice | None, but: Choice
             for step in _inverse(services, landing.seq).only(mine).steps
         )
         finish_interrupted(services, back.paths)
-        checked, clashes = recheck(services, back)
+        moves = stored.whereabouts(ledger, run_id, wanted)
+        checked, clashes = _rechecked(services, back, moves, wanted)
         if clashes:
             for landing, own in items.items():
                 stored.save_landed(ledger, landing, _with_clashes(own, wanted, clashes))
@@ -118,11 +151,36 @@ def undo_items(services: Services, run_id: str, only: Choice | None, but: Choice
         def mark_undone() -> None:
             for landing, own in items.items():
                 stored.save_landed(ledger, landing, stored.marked(own, wanted, "undone"))
+            remember(ledger, (), checked.moves())
+            notes = ((each["note"], each["property"]) for item in taken for each in item["choices"])
+            now = moves | checked.moves()
+            take_back(ledger, ((now.get(note, note), name) for note, name in notes))
             ledger.events.step(run_id, "undone", f"Undone: {checked.summary()}")
             withdrawn.extend(stored.withdraw(ledger, run_id, None if only is None else wanted))
 
         land(services, run_id, "undoing", checked, mark_undone)
     return Undone(taken, len(taken) == len(every), withdrawn)
+
+
+def _rechecked(
+    services: Services, changes: ChangeSet, moves: Mapping[str, str], items: set[int]
+) -> tuple[ChangeSet, dict[int, Clash]]:
+    """One item may edit a note that another, decided apart from it, has moved."""
+    if moves.keys() & set(changes.paths):
+        changes = ChangeSet.of(followed(changes.only(items).steps, moves))
+    return recheck(services, changes, items)
+
+
+def _as_corrected(items: list[Item], landing: ChangeSet, places: Iterable[Place]) -> list[Item]:
+    """The items, of which the corrected ones say what lands."""
+    steps = landing.only({place.item for place in places}).steps
+    new = {item["number"]: item for item in list_items(steps, "waiting")}
+    return [
+        {**other, "corrected_from": item["words"]}
+        if (other := new.get(item["number"])) and other["choices"] != item["choices"]
+        else item
+        for item in items
+    ]
 
 
 def _inverse(services: Services, seq: int) -> ChangeSet:

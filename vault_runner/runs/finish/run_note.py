@@ -7,14 +7,8 @@ from itertools import count
 
 from vault_runner.agent.prompt import fill
 from vault_runner.errors import Refused
-from vault_runner.runs.finish.run_note_text import (
-    checkbox,
-    checkboxes,
-    decided_mark,
-    item_mark,
-    note_text,
-)
-from vault_runner.runs.ledger.approvals import Approval
+from vault_runner.runs.finish.approval_boxes import boxes_of, checkboxes, decided_mark, ticks_in
+from vault_runner.runs.finish.run_note_text import note_text
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.services import Services
 from vault_runner.runs.stored_items import items_of_run, proposed_items
@@ -58,18 +52,6 @@ def find_note(services: Services, run: Run) -> tuple[str, str] | None:
     return None
 
 
-def ticked(text: str, approval: Approval) -> set[str]:
-    """Which of "Approve" and "Deny" are ticked."""
-    boxes = _boxes(approval).finditer(text)
-    return {box["label"] for box in boxes if box["label"] and box["mark"] in "xX"}
-
-
-def item_ticks(text: str, approval: Approval) -> dict[int, bool]:
-    """For each item that has a box, whether that is ticked."""
-    boxes = _boxes(approval).finditer(text)
-    return {int(box["item"]): box["mark"] in "xX" for box in boxes if box["item"]}
-
-
 def replace_checkboxes(services: Services, approval_id: str, text: str) -> None:
     """Say in the note what became of an approval. What still waits gets its boxes again."""
 
@@ -77,11 +59,10 @@ def replace_checkboxes(services: Services, approval_id: str, text: str) -> None:
         approval = services.ledger.approvals.get(approval_id)
         below = decided_mark(approval)
         if approval.state == "waiting":
-            items, ticks = proposed_items(services.ledger, approval), item_ticks(note, approval)
-            unticked = [item["number"] for item in items if ticks and not ticks.get(item["number"])]
-            below = checkboxes(approval, items, unticked)
+            items = proposed_items(services.ledger, approval)
+            below = checkboxes(approval, items, ticks_in(note, approval))
         replacements = iter([f"{text}\n\n{below}\n".replace("\n", line_end)])
-        return _boxes(approval).sub(lambda _: next(replacements, ""), note)
+        return boxes_of(approval).sub(lambda _: next(replacements, ""), note)
 
     run_id = services.ledger.approvals.get(approval_id).run_id
     _amend(services, services.ledger.runs.get(run_id), change)
@@ -98,13 +79,6 @@ def _amend(services: Services, run: Run, change: Callable[[str, str], str]) -> N
             path, note = found
             services.vault.replace(path, change(note, "\r\n" if "\r\n" in note else "\n").encode())
             services.index.touch([path])
-
-
-def _boxes(approval: Approval) -> re.Pattern[str]:
-    # Only at the start of a line: whatever is added to a note later goes inside a callout.
-    box = checkbox(approval, "(?P<label>Approve|Deny)")
-    item = item_mark(approval, "(?P<item>[0-9]{1,9})")
-    return re.compile(rf"^[-*+] \[(?P<mark>.)\] (?:{box}|.*{item}).*\n?", re.M)
 
 
 def _read_if_of(services: Services, path: str, run: Run) -> str | None:

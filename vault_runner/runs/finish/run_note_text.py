@@ -1,13 +1,14 @@
 """The text of a run note. Nothing in it that came from a model loads or runs in Obsidian."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import frontmatter
 import yaml
 
 from vault_runner.runs.approval_views import approval_detail
+from vault_runner.runs.finish.approval_boxes import checkboxes, decided_mark, item_words
 from vault_runner.runs.json_views import iso
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.runs import Run
@@ -68,37 +69,8 @@ def as_report(text: str) -> str:
     return make_inert(without_live_tasks(text))
 
 
-def checkbox(approval: Approval, label: str) -> str:
-    """A box's label, with a token that is made after the run, so no model can forge it."""
-    return f"{label} %%vault-runner {approval.token}%%"
-
-
-def item_mark(approval: Approval, number: int | str) -> str:
-    return f"%%vault-runner-item {approval.token} {number}%%"
-
-
-def decided_mark(approval: Approval) -> str:
-    """What a ledger that is out of date learns the decision from."""
-    state = "approved" if approval.state == "approved" else "denied"
-    return f"%%vault-runner-decided {approval.token} {state}%%"
-
-
-def checkboxes(approval: Approval, items: Sequence[Item], unticked: Collection[int] = ()) -> str:
-    """Approve and Deny. Of several waiting items, each has a box above them, ticked at first."""
-    waiting = [item for item in items if item["state"] == "waiting"]
-    approve, deny = (f"- [ ] {checkbox(approval, label)}" for label in ("Approve", "Deny"))
-    if len(waiting) < 2:
-        return f"{approve}\n{deny}"
-    boxes = (
-        f"- [{' ' if item['number'] in unticked else 'x'}] {_words(item)} "
-        + item_mark(approval, item["number"])
-        for item in waiting
-    )
-    return "\n".join((*boxes, f"{approve} the ticked items", f"{deny} all"))
-
-
 def item_lines(items: Iterable[Item], before: str = "") -> str:
-    return "\n".join(f"- {before}{_words(item)}" for item in items)
+    return "\n".join(f"- {before}{item_words(item)}" for item in items)
 
 
 def change_list(notes: Iterable[tuple[str, str]]) -> str:
@@ -170,16 +142,10 @@ def _approval(approval: Approval, items: Sequence[Item]) -> str:
         if room <= 0:
             parts.append("The other diffs are in the run's history.")
             break
-        title = f"Diff of {_words(item)}" if items[1:] else "Diff"
+        title = f"Diff of {item_words(item)}" if items[1:] else "Diff"
         parts.append(_folded(title, item["diff"], "diff"))
         room -= len(item["diff"])
     return "\n\n".join(parts)
-
-
-def _words(item: Item) -> str:
-    """Its number and words. A model chose the names in them, so no mark there may act."""
-    escaped = re.sub(r"[\\`*_\[\]#%$~=<]", r"\\\g<0>", item["words"])
-    return _line(f"Item {item['number']}: {escaped}")
 
 
 def _folded(title: str, text: str, language: str) -> str:

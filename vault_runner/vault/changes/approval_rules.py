@@ -1,6 +1,7 @@
 """Which of a run's steps may land at once, and which wait for approval.
 
-A held write holds the whole set. Only proposals (deletions, memories, skills) wait by themselves.
+A held write holds the whole set. Only proposals (deletions, memories, skills) and unsure choices
+wait by themselves.
 """
 
 import os
@@ -22,6 +23,7 @@ from vault_runner.vault.syntax.lines import around_difference
 from vault_runner.vault.vault import Vault
 
 _REVIEW = "The job's changes are set to review."
+_UNSURE = "The job is not sure, so it leaves the choice to you."
 _GLANCE = 20_000  # characters each side of a change
 
 
@@ -112,6 +114,18 @@ class Holds:
 
     def split(self, whole: ChangeSet) -> Split:
         """Divide a run's changes into those that land now and those that need approval."""
+        doubted = {step.item for step in whole.steps if step.is_unsure}
+        sure, unsure = whole.parted(lambda step: step.item in doubted)
+        if not unsure:
+            return self._split(whole)
+        safe, held = self._split(sure)
+        if len(held) == 1 and held[0].changes is sure:
+            return Split(safe, [Held(whole, held[0].reason)])
+        found = ((change.path, _added(change)) for change in unsure[0])
+        also = _sentence([*(s.hold for s in unsure[0].steps), *_active(found, whole.steps)])
+        return Split(safe, [*held, Held(unsure[0], f"{_UNSURE} {also}".strip())])
+
+    def _split(self, whole: ChangeSet) -> Split:
         steps = whole.steps
         if not whole:
             return Split(ChangeSet(), [])

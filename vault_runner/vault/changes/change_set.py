@@ -102,6 +102,10 @@ class ChangeSet:
         """For each note, what happens to it and where it then is (or was, if deleted)."""
         return [(change.verb, change.path) for change in self]
 
+    def moves(self) -> dict[str, str]:
+        """Where each note that moves goes."""
+        return {change.paths[0]: change.path for change in self if change.verb == "moved"}
+
     def summary(self) -> str:
         if len(self) > _NAMED_IN_SUMMARY:
             verbs = Counter(change.verb for change in self)

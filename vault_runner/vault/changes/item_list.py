@@ -1,18 +1,18 @@
 """A change set as people see it: items in words, each with its diff, from which they choose."""
 
 import posixpath
-import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from vault_runner.errors import Invalid
+from vault_runner.vault.changes.corrections import choice_of
 from vault_runner.vault.changes.diffs import unified
 from vault_runner.vault.changes.edit_kinds import EDIT_KINDS
-from vault_runner.vault.changes.item import Choice, Item, ItemState
+from vault_runner.vault.changes.item import Item, ItemChoice, ItemState
 from vault_runner.vault.changes.steps import MOVE, Change, Step, walk
-from vault_runner.vault.paths import is_inside, path_key
 
 _MOST_PHRASES = 4
-_MOST_LISTED = 20
+_MOST_VALUE_CHARS = 80
+_DECISIONS: tuple[ItemState, ...] = ("approved", "denied", "withdrawn", "undone")
 _VERBS = {"created": "Create", "edited": "Edit", "deleted": "Delete"}
 
 
@@ -50,18 +50,39 @@ def list_items(steps: Sequence[Step], state: ItemState) -> list[Item]:
     return [item for item in items if item["diff"]]
 
 
-def chosen(items: Sequence[Item], only: Choice | None, but: Choice | None) -> list[Item]:
-    """The items that `only` names (with None, all), without those that `but` names."""
-    wanted = {item["number"] for item in items} if only is None else _named(items, only)
-    wanted -= _named(items, but or ())
-    if items and not wanted:
-        raise Invalid(f"That leaves no item, so nothing was done. {_listing(items)}")
-    return [item for item in items if item["number"] in wanted]
-
-
 def in_words(items: Sequence[Item]) -> str:
     more = [f"and {len(items) - _MOST_PHRASES} more"] if items[_MOST_PHRASES:] else []
     return "; ".join([*(item["words"] for item in items[:_MOST_PHRASES]), *more])
+
+
+def counted(items: Sequence[Item]) -> str:
+    """Such as "5 moves" or "1 change"."""
+    noun = "move" if all(map(is_move, items)) else "change"
+    return f"{len(items):,} {noun}{'s' * (len(items) != 1)}"
+
+
+def tally(items: Sequence[Item]) -> str:
+    """Such as "Approved 115 of 120, 5 denied". Empty until something is decided or undone."""
+    counts = Counter(item["state"] for item in items)
+    if not (first := next((state for state in _DECISIONS if counts[state]), None)):
+        return ""
+    others = [f"{counts[state]:,} {state}" for state in _DECISIONS if counts[state]][1:]
+    if waiting := counts["waiting"]:
+        others.append(f"{waiting:,} still wait{'s' * (waiting == 1)}")
+    return ", ".join([f"{first.capitalize()} {counts[first]:,} of {len(items):,}", *others])
+
+
+def is_move(item: Item) -> bool:
+    return any(verb == "moved" for verb, _ in item["notes"])
+
+
+def action_of(choice: ItemChoice) -> str:
+    """What a choice does, whichever note it is for."""
+    name, values = choice["property"], ", ".join(choice["values"])
+    if not name:
+        return f"Move to {values or 'the top of the vault'}"
+    values = values[:_MOST_VALUE_CHARS] + "…" * (len(values) > _MOST_VALUE_CHARS)
+    return f"Add {values} to {name}" if choice["adds"] else f"Set {name} to {values}"
 
 
 def _item(
@@ -73,6 +94,7 @@ def _item(
     more = [f"and {len(phrases) - _MOST_PHRASES} more"] if phrases[_MOST_PHRASES:] else []
     first, *rest = [*phrases[:_MOST_PHRASES], *more]
     words = "; ".join([first, *(each[:1].lower() + each[1:] for each in rest)])
+    choices = {(each["note"], each["property"]): each for each in map(choice_of, steps) if each}
     return Item(
         number=steps[0].item,
         words=" ".join((words[:1].upper() + words[1:]).split()),
@@ -80,6 +102,9 @@ def _item(
         repaired=list(dict.fromkeys(c.path for c in changed if c.path not in paths)),
         notes=list(dict.fromkeys((change.verb, change.path) for change in changed)),
         about=list(dict.fromkeys(step.about for step in steps if step.about)),
+        is_sure=not any(step.is_unsure for step in steps),
+        choices=list(choices.values()),
+        corrected_from="",
         diff="".join(diff for _, diff in shown),
         state=state,
         clash="",
@@ -93,6 +118,8 @@ def _phrases(step: Step, changes: list[Change]) -> Iterable[str]:
         count = step.arguments["links"]
         repairs = f", and repair {count:,} link{'s' * (count > 1)}" if count else ""
         return [_phrase(changes[0]) + repairs]
+    if changes[0].source and (choice := choice_of(step)):
+        return [f"{action_of(choice)} in {changes[0].path}"]
     if step.kind in EDIT_KINDS and changes[0].source:
         return [EDIT_KINDS[step.kind].words.format_map({**step.arguments, "path": changes[0].path})]
     return map(_phrase, changes)
@@ -107,43 +134,3 @@ def _phrase(change: Change) -> str:
     if folder == old_folder:
         return f"Rename {change.source} to {name}"
     return f"Move {change.source} to {change.target}"
-
-
-def _named(items: Sequence[Item], choice: Choice) -> set[int]:
-    numbers, by_note = {item["number"] for item in items}, dict[str, set[int]]()
-    for item in items:
-        for path in (*item["paths"], *item["about"]):
-            by_note.setdefault(_key(path), set()).add(item["number"])
-    found: set[int] = set()
-    for each in choice:
-        named = {each} & numbers if isinstance(each, int) else _at(items, by_note, each)
-        if not named and re.fullmatch("[0-9]{1,9}", str(each)):
-            named = {int(each)} & numbers
-        if not named:
-            raise Invalid(f'No item is "{each}" or changes it. {_listing(items)}')
-        found |= named
-    return found
-
-
-def _at(items: Sequence[Item], by_note: dict[str, set[int]], given: str) -> set[int]:
-    """The items for a path, else a folder, else a name that one note has, else a repaired note."""
-    if not (key := _key(given)):
-        return set()
-    if key in by_note and not given.endswith("/"):
-        return by_note[key]
-    if inside := [numbers for path, numbers in by_note.items() if is_inside(path, [key])]:
-        return set().union(*inside)
-    alike = [numbers for path, numbers in by_note.items() if posixpath.basename(path) == key]
-    if alike and all(numbers == alike[0] for numbers in alike):
-        return alike[0]
-    return {item["number"] for item in items if key in map(_key, item["repaired"])}
-
-
-def _key(path: str) -> str:
-    path = path.strip().replace("\\", "/").removeprefix("./").strip("/")
-    return path_key(path).removesuffix(".md")
-
-
-def _listing(items: Sequence[Item]) -> str:
-    lines = [f"{item['number']}. {item['words']}" for item in items[:_MOST_LISTED]]
-    return "\n".join(["The items are:", *lines, *(["…"] if items[_MOST_LISTED:] else [])])

@@ -35,15 +35,16 @@ def numbered(steps: Sequence[Step]) -> list[Step]:
 
     Steps are one item if they change one note, were staged together, move text between notes, or
     link to a note that the other puts there. The exception is a note that is only added to, such
-    as an index: a line that is added there goes with the item that it is about.
+    as an index: a line that is added there goes with the item that it is about. An unsure
+    step is an item of its own, with only the later steps that need the note where it puts it.
     """
     ties = _Ties(len(steps))
     by_path: dict[str, list[int]] = {}
     by_group: dict[str, list[int]] = {}
     for index, step in enumerate(steps):
-        for path in step.paths:
+        for path in step.paths[1:] if step.is_unsure else step.paths:
             by_path.setdefault(path_key(path), []).append(index)
-        for group in filter(None, (step.group, step.about)):
+        for group in filter(None, () if step.is_unsure else (step.group, step.about)):
             by_group.setdefault(group, []).append(index)
     added_to = [each for each in by_path.values() if all(_only_adds(steps[n]) for n in each)]
     additions = {index for each in added_to for index in each}
@@ -75,6 +76,8 @@ def _only_adds(step: Step) -> bool:
 def _linked(steps: Sequence[Step]) -> Iterator[tuple[int, set[int], set[int]]]:
     """Each step that adds links, the steps that they need, and all whose notes they lead to."""
     changed = {path: index for index, step in enumerate(steps) for path in step.paths}
+    sure = ((index, step) for index, step in enumerate(steps) if not step.is_unsure)
+    changed |= {path: index for index, step in sure for path in step.paths}
     arrivals = {
         patch.target: (index, patch.source)
         for index, step in enumerate(steps)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from vault_runner.vault.changes.suggestions import Grounds
 from vault_runner.vault.syntax.lines import Splice, difference
 
 CREATE, MOVE, DELETE = "create", "move", "delete"
@@ -90,6 +91,12 @@ class Step:
     about: str = ""
     """The note that the run was working on."""
     item: int = 1
+    grounds: Grounds | None = None
+    """For a suggested folder or value: why, and what else it could be."""
+
+    @property
+    def is_unsure(self) -> bool:
+        return bool(self.grounds and not self.grounds["is_sure"])
 
     @property
     def own(self) -> tuple[Patch, ...]:
