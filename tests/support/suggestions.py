@@ -25,17 +25,18 @@ def tags(path, *candidates, proposed=1, is_sure=True):
 
 
 def suggesting(*suggestions):
-    """While this is entered, a run stages them as it ends."""
-    split = Staging.split
+    """While this is entered, a run stages them when it first looks at what it has staged."""
+    staged, left = Staging.staged, list(suggestions)
 
     def with_suggestions(staging):
-        for path, suggestion in suggestions:
+        while left:
+            path, suggestion = left.pop(0)
             branch = staging.branch(path)
             branch.suggest(path, suggestion)
             staging.adopt(branch)
-        return split(staging)
+        return staged(staging)
 
-    return patch.object(Staging, "split", with_suggestions)
+    return patch.object(Staging, "staged", with_suggestions)
 
 
 async def run_suggesting(host, model, *suggestions):

@@ -22,6 +22,7 @@ from vault_runner.vault.changes.labelling import labelling_for
 from vault_runner.vault.changes.overlay import Disk, LinkingTo, Overlay, link_name, look_of
 from vault_runner.vault.changes.replay import replay
 from vault_runner.vault.changes.steps import CREATE, DELETE, MOVE, Change, Step
+from vault_runner.vault.changes.suggestions import Suggestion
 from vault_runner.vault.file_kinds import check_names_a_note, kind_of
 from vault_runner.vault.paths import is_inside, is_note
 from vault_runner.vault.plugin_settings import read_settings
@@ -31,6 +32,7 @@ from vault_runner.vault.syntax.active_content import active_content
 from vault_runner.vault.syntax.file_links import holds_links
 from vault_runner.vault.syntax.lines import plain, restyle
 from vault_runner.vault.syntax.properties import is_run_note
+from vault_runner.vault.syntax.property_types import typed
 from vault_runner.vault.vault import Vault
 
 __all__ = ["Held", "Split", "Staging", "WriteRules"]
@@ -169,9 +171,21 @@ class Staging:
         return self.apply("replace_section", path, {"heading": heading, "content": plain(content)})
 
     def set_property(self, path: str, name: str, value: Any) -> str:
-        declared = read_settings(self._vault, "types.json").part("types").values
-        types = {key: kind for key, kind in declared.items() if key.lower() == name.strip().lower()}
-        return self.apply("set_property", path, {"name": name, "value": value, "types": types})
+        return self._put_value("set_property", path, name, value)
+
+    def suggest(self, path: str, suggestion: Suggestion) -> None:
+        """Move the note or give it a value, in a step that keeps the reason and the candidates."""
+        name, values, blank = suggestion.property, suggestion.values, self._blank
+        self._blank = replace(blank, grounds=suggestion.grounds())
+        try:
+            if not name:
+                self.move(path, f"{values[0]}/")
+            elif suggestion.is_list:
+                self._put_value("add_to_property", path, name, list(values))
+            else:
+                self.set_property(path, name, typed(name, values[0], suggestion.example, {}))
+        finally:
+            self._blank = blank
 
     def remove_property(self, path: str, name: str) -> str:
         return self.apply("remove_property", path, {"name": name})
@@ -243,6 +257,11 @@ class Staging:
         self, kind: str, arguments: Mapping[str, Any] | None = None, if_missing: str | None = None
     ) -> Step:
         return replace(self._blank, kind=kind, arguments=arguments or {}, if_missing=if_missing)
+
+    def _put_value(self, edit: str, path: str, name: str, value: Any) -> str:
+        declared = read_settings(self._vault, "types.json").part("types").values
+        types = {key: kind for key, kind in declared.items() if key.lower() == name.strip().lower()}
+        return self.apply(edit, path, {"name": name, "value": value, "types": types})
 
     def _in_view(self, located: str) -> str:
         """Check that `located` is in scope, and spell it as the run spelt what it created."""
