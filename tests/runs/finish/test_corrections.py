@@ -45,7 +45,7 @@ def states(approval):
 
 
 def remembered(host):
-    found = verdicts(host._runtime.services.ledger)
+    found = verdicts(host.runtime.services.ledger)
     return {(each["note"], each["property"]): (each["chosen"], each["rejected"]) for each in found}
 
 
@@ -143,7 +143,7 @@ async def test_a_correction_lands_in_place_of_the_proposal_and_is_remembered(vau
 
 async def test_a_denial_is_remembered_for_that_note_and_property(host, proposal):
     await host.approvals.deny(proposal["id"])
-    known = verdicts(host._runtime.services.ledger)
+    known = verdicts(host.runtime.services.ledger)
     assert rejected(known, "inbox/tea.md", "") == {"Drinks"}
     assert rejected(known, TEA, "Tags") == {"drink"}
     assert rejected(known, IDEA, "") == {"Thoughts", "Books", "Films"}
@@ -257,7 +257,7 @@ async def test_a_proposal_of_version_0_2_can_be_corrected(vault, model, host):
     added = ("is_sure", "choices", "corrected_from")
     old = [{key: item[key] for key in item if key not in added} for item in new["items"]]
     old[1]["state"] = "denied"
-    ledger = host._runtime.services.ledger
+    ledger = host.runtime.services.ledger
     await ledger.write(ledger.approvals.set_items, new["id"], json.dumps(old))
     decided = await host.approvals.approve(new["id"], corrections=[{"item": 1, "folder": "Films"}])
     assert (places(vault), states(decided)) == (["Films", "Inbox", "Inbox"], ["approved", "denied"])
