@@ -34,8 +34,11 @@ class Child:
     def __exit__(self, *_: object) -> None:
         self._end()
 
-    def call(self, function: Callable[..., Any], *arguments: Any, seconds: float) -> Any:
-        """What a module's function returns in the child, by way of JSON. This blocks."""
+    def call(self, function: Callable[..., Any] | str, *arguments: Any, seconds: float) -> Any:
+        """What a module's function returns in the child, by way of JSON. This blocks.
+
+        A function given as `module:name` is imported in the child alone.
+        """
         process = self._process = self._process or _start()
         assert process.stdin
         assert process.stdout
@@ -49,8 +52,8 @@ class Child:
         timer.daemon = True
         timer.start()
         line = b""
+        name = function if isinstance(function, str) else _name_of(function)
         with suppress(OSError):  # a pipe breaks when the child ends
-            name = f"{function.__module__}:{function.__name__}"
             pickle.dump((name, arguments, seconds), process.stdin)
             process.stdin.flush()
             line = process.stdout.readline()
@@ -79,6 +82,10 @@ class Child:
                 process.kill()
 
 
+def _name_of(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}:{function.__name__}"
+
+
 def _start() -> subprocess.Popen[bytes]:
     try:
         return subprocess.Popen(
@@ -87,6 +94,8 @@ def _start() -> subprocess.Popen[bytes]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            # Each further thread of NumPy's would take its share of the memory limit.
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,  # Ctrl-C is for the parent
         )
     except OSError as error:

@@ -15,10 +15,12 @@ _DROPPED = re.compile(
 )
 _UNACCENTED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul do not set their words apart.
-_UNSPACED = re.compile(
+UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
     "\uac00-\ud7af\U00020000-\U0003ffff]+"
 )
+_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0dff](?<![\u0964\u0965]))+")  # with Indic vowel signs
+_ASCII_SPACED = {code: " " for code in range(128) if not chr(code).isalnum()}
 _TERM = re.compile(r'["“”„]([^"“”„]*)["“”]|(\S+)')
 _SENTENCE_MARKS = ".,;:!?'\"“”„‘«»()[]{}*`、。「」¿¡ "
 
@@ -49,7 +51,11 @@ def _fold_line(text: str) -> str:
     text = _DROPPED.sub("", unicodedata.normalize("NFKD", text).casefold())
     for letter, plain in _UNACCENTED.items():
         text = text.replace(letter, plain)
-    return _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFC", text))
+    return UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFC", text))
+
+
+def words_of(folded: str) -> list[str]:
+    return folded.translate(_ASCII_SPACED).split() if folded.isascii() else _WORD.findall(folded)
 
 
 def parse_query(query: str) -> list[Term]:

@@ -2,17 +2,14 @@
 
 import json
 import math
-import re
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-from vault_runner.vault.index.query import fold
+from vault_runner.vault.index.query import fold, words_of
 from vault_runner.vault.index.records import Where, link_name
 
-_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0dff](?<![\u0964\u0965]))+")  # with Indic vowel signs
-_ASCII_SPACED = {code: " " for code in range(128) if not chr(code).isalnum()}
 _READ_CHARACTERS = 50_000
 _WORDS_WEIGHED = 600
 _WORDS_SEARCHED = 60
@@ -28,8 +25,8 @@ class _Wording:
     """A note's words, from folded text."""
 
     def __init__(self, title: str, text: str) -> None:
-        self.title = _words(title)
-        self.counts = Counter(_words(text) + self.title * _TITLE_COUNTS)
+        self.title = words_of(title)
+        self.counts = Counter(words_of(text) + self.title * _TITLE_COUNTS)
         # "Books" is where "Book" belongs. In another language, the second form matches nothing.
         self.counts.update(w[:-1] if w[-1] == "s" else f"{w}s" for w in self.title if len(w) > 3)
 
@@ -107,10 +104,6 @@ def _names(one: _Wording, other: _Wording, rarity: Mapping[str, float], usual: f
     """From 0 to 1: how much of the other's title `one` has, how often, and how rare that is."""
     title = [(rarity.get(word, usual), one.counts[word]) for word in other.title]
     return sum((rare - 1) * n / (n + 1) for rare, n in title) / (sum(r for r, _ in title) or 1)
-
-
-def _words(folded: str) -> list[str]:
-    return folded.translate(_ASCII_SPACED).split() if folded.isascii() else _WORD.findall(folded)
 
 
 def _notes_with(db: sqlite3.Connection, words: Collection[str], total: int) -> dict[str, int]:
