@@ -7,6 +7,7 @@ from tests.support.vaults import SetClock
 from tests.vault.sample_files import save, vault_with
 from vault_runner.tools.base import ToolContext
 from vault_runner.tools.catalog import VAULT_TOOLS
+from vault_runner.tools.toolbox import model_text
 from vault_runner.vault.changes.staging import Staging, WriteRules
 from vault_runner.vault.index import Index
 
@@ -41,7 +42,7 @@ class ToolCalls:
 
     async def call(self, name, /, **arguments):
         [tool] = [tool for tool in VAULT_TOOLS if tool.name == name]
-        return await tool.call(arguments, self.context)
+        return model_text(await tool.call(arguments, self.context))
 
     async def lines(self, name, /, **arguments):
         """The result without its first line, which counts the others."""

@@ -11,7 +11,6 @@ from tests.support.site import Site
 from tests.support.tool_calls import ToolCalls
 from vault_runner.errors import Invalid, Refused
 from vault_runner.formats import pdf as pdf_format
-from vault_runner.tools.base import Nothing
 from vault_runner.vault.index import index, pdfs
 
 LEASE = pdf("Lease of the café", "", "The deposit is\n2400 euros.")
@@ -88,10 +87,10 @@ async def test_search_cites_the_page_and_follows_the_file(files):
     }
     assert "#page=3" in await files.call("search_notes", query='"is 2400"')
     files.save({"Inbox/Lease.pdf": pdf("The rent is 800 euros.")})
-    assert isinstance(await files.call("search_notes", query="2400"), Nothing)
+    assert await files.call("search_notes", query="2400") == "No note has all of these words."
     assert "#page=1]]: The rent" in await files.call("search_notes", query="euros")
     files.save({"Inbox/Lease.pdf": None})
-    assert isinstance(await files.call("search_notes", query="euros"), Nothing)
+    assert await files.call("search_notes", query="euros") == "No note has all of these words."
 
 
 async def test_a_pdf_is_extracted_once_and_only_for_a_search_that_may_see_it(files, monkeypatch):

@@ -11,7 +11,6 @@ from tests.support.tool_calls import ToolCalls
 from tests.support.vaults import MANUAL
 from tests.vault.sample_files import run_note
 from vault_runner.errors import Invalid, Refused
-from vault_runner.tools.base import Nothing
 from vault_runner.vault.history import database
 
 PLAN = "# Plan\n\nFire the kiln.\nMix the glaze.\nSweep the floor.\nOrder more clay.\n"
@@ -70,7 +69,7 @@ async def test_notes_that_a_sync_only_saved_again_have_not_changed(known, resave
     tools = known(MANY)
     later(tools, {path: resave(text) for path, text in MANY.items()})
     result = await tools.call("list_changes")
-    assert (result, type(result)) == ("No notes changed.", Nothing)
+    assert result == "No notes changed."
     assert await tools.call("list_notes", changed_since="7d") == "No notes."
     assert (await tools.call("list_notes", changed_before="7d")).startswith("Notes: 170\n")
 
@@ -88,7 +87,8 @@ async def test_with_no_history_a_fresh_clone_has_not_changed_and_the_result_says
     assert "no history before 2026-10-12 10:00" in result
     assert "Left out: 169 notes" in result
     listed = await tools.call("list_notes", changed_since="7d")
-    assert listed.startswith("Notes: 1 (There is no history before")
+    assert listed.startswith("Notes: 1\n")
+    assert "There is no history before" in listed
 
 
 async def test_a_period_gives_the_net_change_within_it(known):
@@ -159,7 +159,7 @@ async def test_a_note_that_cannot_be_read_is_named_and_not_taken_for_deleted(kno
     tools = known()
     later(tools, {"Plan.md": b"caf\xe9"})
     assert '"Plan.md" is not UTF-8' in (result := await tools.call("list_changes"))
-    assert isinstance(result, Nothing)
+    assert result.startswith("No notes changed.")
     later(tools, {"Plan.md": PLAN})
     assert await tools.call("list_changes") == "No notes changed."
 

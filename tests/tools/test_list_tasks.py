@@ -47,9 +47,9 @@ async def test_filters(vault, use, arguments, found):
 @pytest.mark.parametrize(
     ("condition", "error"),
     [
-        ("colour = red", 'A task has no "colour"'),
+        ("colour = red", 'None of the tasks has "colour"'),
         ("priority > urgent", "one of: lowest"),
-        ("due < soon", '"soon" is not a date'),
+        ("due < soon", '"soon" is not a number like 1234.5, or a date'),
     ],
 )
 async def test_a_wrong_condition_is_explained(vault, use, condition, error):

@@ -10,6 +10,7 @@ from tests.vault.sample_files import run_note, vault_with
 from vault_runner.errors import VaultRunnerError
 from vault_runner.tools.base import ToolContext
 from vault_runner.tools.read.catalog import READ_TOOLS
+from vault_runner.tools.toolbox import model_text
 from vault_runner.vault.changes.staging import Staging, WriteRules
 from vault_runner.vault.index import Index
 
@@ -42,7 +43,7 @@ def run(tmp_path):
 
 async def call(context, name, **arguments):
     [tool] = [tool for tool in READ_TOOLS if tool.name == name]
-    return await tool.call(arguments, context)
+    return model_text(await tool.call(arguments, context))
 
 
 async def listed(context, name, **arguments):
@@ -115,9 +116,9 @@ async def test_change_times_count_from_the_runs_own_time_and_zone(run):
     for name, age in (("New.md", 600), ("Old.md", 7200)):
         os.utime(context.vault.root / name, (NOW.timestamp() - age,) * 2)
     for since in ("today", "1h", "2026-10-12"):
-        assert await listed(context, "list_notes", changed_since=since) == [
-            "New.md | changed 2026-10-12 00:20"
-        ]
+        found, remark = await listed(context, "list_notes", changed_since=since)
+        assert found == "New.md | changed 2026-10-12 00:20"
+        assert remark.startswith("There is no history before")
     assert await listed(context, "list_notes", changed_before="1h") == [
         "Old.md | changed 2026-10-11 22:30"
     ]
@@ -157,8 +158,7 @@ async def test_tasks_come_soonest_first_and_a_bad_date_is_reported(run):
     assert await listed(context, "list_tasks", due_by="+8d") == [
         "- [[Work/Plan]] line 11: Late (overdue, due 2026-10-11)",
         "- [[Work/Plan]] line 10: Later (open, due 2026-10-20)",
-        "",
-        "Left out: 1 whose date is not a date: [[Workshop/Secret]] line 2",
+        'Left out: 1 with no date in due ([[Workshop/Secret]] line 2 "not a date").',
     ]
     assert len(await listed(context, "list_tasks")) == 4
     assert len(await listed(context, "list_tasks", tag="private")) == 1
@@ -176,11 +176,10 @@ async def test_the_daily_note_is_that_of_the_runs_day(run):
 async def test_a_table_is_listed_or_summed(run):
     context = run()
     assert await call(context, "read_table", path="costs.csv", where=["amount < 2"]) == (
-        "Columns: # | kind | amount\nRows: 1\n2 | Clay | 1,5"
+        "Columns: kind | amount\nRows: 1\nClay | 1,5"
     )
     summed = await call(context, "read_table", path="costs.csv", group_by=["kind"], sum=["amount"])
-    assert summed.startswith("In all: rows = 3 | sum of amount = 6.5\n")
-    assert summed.endswith("Clay | 2 | 4.5\nGlaze | 1 | 2")
+    assert summed.endswith("Clay | 2 | 4.5\nGlaze | 1 | 2\nIn all: count = 3, amount = 6.5")
 
 
 async def test_every_tool_sees_the_runs_staged_writes(run):

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.staged_vault import StagedVault
 from vault_runner.errors import Invalid, VaultRunnerError
+from vault_runner.tools.toolbox import model_text
 from vault_runner.tools.write import WRITE_TOOLS
 from vault_runner.vault.changes.clash import Clash
 
@@ -15,7 +16,9 @@ TOOLS = {tool.name: tool for tool in WRITE_TOOLS}
 
 
 async def call(staged_vault, tool, /, **arguments):
-    return await TOOLS[tool].call(arguments, SimpleNamespace(staging=staged_vault.staging))
+    return model_text(
+        await TOOLS[tool].call(arguments, SimpleNamespace(staging=staged_vault.staging))
+    )
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])

@@ -6,11 +6,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.vaults import SetClock
 from tests.vault.sample_files import workbook
 from vault_runner.errors import VaultRunnerError
-from vault_runner.vault.tables import Spelling, open_table, select, summarise
+from vault_runner.rows.conditions import where
+from vault_runner.rows.dates import Dates
+from vault_runner.rows.rows import text_of
+from vault_runner.rows.shaping import grouped
+from vault_runner.tools.read.tables import table_rows
+from vault_runner.vault.tables import Spelling, open_table
 from vault_runner.vault.tables.cells import to_date, to_number
 
+DATES = Dates(SetClock()())
 CLEAN = (
     "date,kind,amount\n2026-01-15,Travel,1234.50\n2026-01-03,Food,12.25\n2026-02-20,Travel,-80\n"
 )
@@ -27,8 +34,17 @@ def table(content, decimal="", dates="", **options):
     return open_table(name, data, Spelling(decimal, dates), **options)
 
 
-def total(found, *where):
-    return summarise(found, select(found, where), [], ["amount"]).total
+def select(found, conditions):
+    return where(table_rows(found), conditions, DATES)
+
+
+def summarise(rows, by, sums):
+    groups = grouped(rows, by, sums, DATES)
+    return [[text_of(group[name]) for name in (*by, "count", *sums)] for group in groups]
+
+
+def total(found, *conditions):
+    return summarise(select(found, conditions), [], ["amount"])[0]
 
 
 @pytest.mark.parametrize(
@@ -50,9 +66,9 @@ def total(found, *where):
 )
 def test_a_table_gives_the_same_sums_however_it_was_saved(content):
     found = table(content)
-    summary = summarise(found, select(found, ["date >= 2026-01-10"]), ["kind"], ["amount"])
-    assert [(*group[:2], float(group[2])) for group in summary.groups] == [("Travel", "2", 1154.5)]
-    months = summarise(found, found.rows, ["month(date)"], ["amount"]).groups
+    groups = summarise(select(found, ["date >= 2026-01-10"]), ["kind"], ["amount"])
+    assert [(*group[:2], float(group[2])) for group in groups] == [("Travel", "2", 1154.5)]
+    months = summarise(table_rows(found), ["month(date)"], ["amount"])
     assert [(month, float(amount)) for month, _, amount in months] == [
         ("2026-01", 1246.75),
         ("2026-02", -80),
@@ -106,7 +122,8 @@ def test_an_ambiguous_date_is_named_until_an_option_settles_it():
 def test_sums_are_exact_keep_currencies_apart_and_name_what_they_leave_out():
     found = table("kind,amount\na,$0.1\nb,$0.2\nc,5 €\nd,n/a\n")
     assert total(found) == ["4", "0.3 $ + 5 €"]
-    assert found.remarks == ['Not counted: 1 with no number in amount (row 5 "n/a").']
+    remarks = grouped(table_rows(found), [], ["amount"], DATES).remarks
+    assert remarks == ('Left out: 1 with no number in amount (row 5 "n/a").',)
 
 
 def test_a_shop_called_total_is_data():
@@ -132,10 +149,10 @@ def test_sheets_are_listed_and_a_merged_label_covers_its_rows():
     ("content", "message"),
     [
         ("", "is empty"),
-        ("a,1.5\nb,2.5\n", "Its columns: column 1, column 2"),
+        ("a,1.5\nb,2.5\n", "They have: column 1, column 2"),
         ("kind,amount\na,1,5\nb,1,5\nc,2\n", "no column|more cells"),
         ('kind,amount\n"a,1\nb,2\n', "unclosed quote in row 2"),
-        ("kind,cost\na,1\n", "Its columns: kind, cost"),
+        ("kind,cost\na,1\n", "They have: kind, cost"),
         ("a,b\n" * 1_100_000, "limit of 2,000,000 cells"),
         (b"not a workbook", "not an Excel file"),
         (workbook({"S": {"A1": "amount", "Z100000": 1}}), "limit of 2,000,000 cells"),
@@ -213,5 +230,5 @@ PIECES = [*'",;\n\n,,.-/e( )$²٣', "1", "234", "2026", "Total", "Jan", "a"]
 def test_any_text_is_counted_in_full_or_refused(text):
     with suppress(VaultRunnerError):
         found = table("a;b\n" + text)
-        summary = summarise(found, found.rows, ["day(a)"], ["a"])
-        assert sum(int(group[1]) for group in summary.groups) == len(found.rows)
+        groups = summarise(table_rows(found), ["day(a)"], ["a"])
+        assert sum(int(group[1]) for group in groups) == len(found.rows)

@@ -16,7 +16,8 @@ from vault_runner.agent.conversation import (
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.limits import Cap
 from vault_runner.agent.metered_model import MeteredModel
-from vault_runner.tools.toolbox import MAX_RESULT_CHARS, Toolbox
+from vault_runner.rows.text import MAX_RESULT_CHARS
+from vault_runner.tools.toolbox import Toolbox
 
 MAX_TURN_CHARS = 2 * MAX_RESULT_CHARS
 """For all of one turn's results together."""

@@ -15,8 +15,9 @@ from vault_runner.errors import Refused, VaultRunnerError
 from vault_runner.host.plugin_threads import daemon_threads, install_executor
 from vault_runner.plugins import Event, Plugin, PluginApi, RunFailed, RunHandle, Tool, ToolContext
 from vault_runner.plugins.api import Listener, Registered, ToolSource, checked
+from vault_runner.rows.rows import Rows
 from vault_runner.settings.options import Options
-from vault_runner.tools.base import as_text
+from vault_runner.tools.base import as_rows
 
 BUILT_IN = {
     "calendars": "vault_runner.plugins.calendars:Calendars",
@@ -137,13 +138,13 @@ class Plugins:
 
     async def _call(
         self, id: str, tool: Tool, arguments: dict[str, Any], context: ToolContext
-    ) -> str:
+    ) -> Rows:
         if id not in self._loaded:
             raise Refused(f'Plugin "{id}" has been switched off, and {tool.name} with it.')
         seconds = self._loaded[id].plugin.call_seconds
         try:
             with self._serving(context.run):
-                return as_text(await _contained(partial(tool.call, arguments, context), seconds))
+                return as_rows(await _contained(partial(tool.call, arguments, context), seconds))
         except _Overdue:
             raise Refused(f"{tool.name} did not answer within {seconds:g} seconds.") from None
 

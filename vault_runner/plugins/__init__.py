@@ -3,6 +3,7 @@
 from vault_runner.agent.faults import RunFailed
 from vault_runner.errors import Invalid, NotFound, Refused, VaultRunnerError
 from vault_runner.plugins.api import HostApi, Plugin, PluginApi, SearchHit
+from vault_runner.rows.rows import Row, Rows
 from vault_runner.runs.json_views import RunResult, RunView
 from vault_runner.runs.services import Event
 from vault_runner.settings.jobs import Job
@@ -19,6 +20,8 @@ __all__ = [
     "Plugin",
     "PluginApi",
     "Refused",
+    "Row",
+    "Rows",
     "RunFailed",
     "RunHandle",
     "RunResult",

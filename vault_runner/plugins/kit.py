@@ -1,5 +1,7 @@
 """More of the plugin API: describing a plugin's settings, reading secrets and files, and paging."""
 
+from vault_runner.rows.rows import Rows
+from vault_runner.rows.text import PAGE_CHARACTERS, for_model
 from vault_runner.settings.fields import (
     BlankIsUnset,
     Model,
@@ -14,13 +16,10 @@ from vault_runner.settings.problems import validated
 from vault_runner.settings.secrets import read_secret
 from vault_runner.tools.read.pdf_pages import pdf_pages
 from vault_runner.tools.read.shared import (
-    PAGE_CHARACTERS,
     Paged,
     day_of,
     file_bytes,
     find_file,
-    page,
-    text_page,
     view_of,
 )
 
@@ -45,3 +44,14 @@ __all__ = [
     "validated",
     "view_of",
 ]
+
+
+def page(lines: list[str], offset: int, noun: str) -> str:
+    """One page of `lines`, for a tool that returns text and not `Rows`."""
+    rows = [{"text": line} for line in lines]
+    return for_model(Rows(rows, noun, line=lambda row, _: str(row["text"]), offset=offset))
+
+
+def text_page(text: str, offset: int) -> str:
+    """One page of `text`, likewise."""
+    return for_model(Rows.of_text(text, offset=offset))

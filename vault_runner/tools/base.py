@@ -6,14 +6,17 @@ import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
-from functools import partial
+from datetime import date, datetime
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from vault_runner.errors import Invalid
+from vault_runner.rows.dates import Dates
+from vault_runner.rows.rows import Rows
 from vault_runner.tools.schemas import brief_schema, whole_schema
+from vault_runner.vault.periodic.notes import PeriodicNotes, vault_locale
 
 if TYPE_CHECKING:
     from vault_runner.settings.jobs import Job
@@ -72,18 +75,29 @@ class ToolContext:
     """By note and by the line that a task was last listed at: its line now, and its text."""
     for_people: bool = False
     """The result goes into a note as it is, so it should be Markdown that reads well."""
+    is_step: bool = False
+    """The result goes to code, which takes all of it and never asks for a next page."""
     takes_images: bool = False
     """The result goes to a model that can be shown an image."""
+
+    @cached_property
+    def dates(self) -> Dates:
+        return Dates(self.now, partial(vault_locale, self.vault))
+
+    @cached_property
+    def daily_notes(self) -> dict[str, date]:
+        """The day of each daily note, by its path."""
+        return PeriodicNotes(self.vault, "day").days()
 
 
 @dataclass(frozen=True)
 class Tool:
-    """A call returns text for the model. A VaultRunnerError is told to it, to try again."""
+    """A call returns rows, or text, which is one row. It raises a VaultRunnerError if it fails."""
 
     name: str
     description: str
     parameters: Mapping[str, Any]
-    call: Callable[[dict[str, Any], ToolContext], Awaitable[str]]
+    call: Callable[[dict[str, Any], ToolContext], Awaitable[Rows | str]]
     tool_class: ToolClass
     risk: Risk
     check: Callable[[dict[str, Any]], object] | None = None
@@ -131,15 +145,15 @@ def tool(
     risk: Risk,
     *,
     needs: Callable[[ToolContext], bool] | None = None,
-) -> Callable[[Callable[[A, ToolContext], str | Awaitable[str]]], Tool]:
+) -> Callable[[Callable[[A, ToolContext], Rows | str | Awaitable[Rows | str]]], Tool]:
     """Make a tool of a function, by its name and docstring. A plain one runs in a thread."""
 
     def build(function: Callable[[A, ToolContext], Any]) -> Tool:
-        async def call(given: dict[str, Any], context: ToolContext) -> str:
+        async def call(given: dict[str, Any], context: ToolContext) -> Rows:
             parsed = parse_arguments(arguments, given)
             if inspect.iscoroutinefunction(function):
-                return as_text(await function(parsed, context))
-            return as_text(await asyncio.to_thread(function, parsed, context))
+                return as_rows(await function(parsed, context))
+            return as_rows(await asyncio.to_thread(function, parsed, context))
 
         description = " ".join((function.__doc__ or "").split())
         schema, check = whole_schema(arguments), partial(parse_arguments, arguments)
@@ -149,9 +163,13 @@ def tool(
     return build
 
 
-def as_text(result: object) -> str:
-    """Unlike `str`, it keeps a `Nothing` what it is."""
-    return result if isinstance(result, str) else str(result)
+def as_rows(result: object) -> Rows:
+    """Text is one row, and `Nothing` is none."""
+    if isinstance(result, Rows):
+        return result
+    if isinstance(result, Nothing):
+        return Rows([], empty=str(result))
+    return Rows.of_text(str(result))
 
 
 def parse_arguments(arguments: type[A], given: dict[str, Any]) -> A:

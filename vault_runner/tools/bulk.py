@@ -3,9 +3,11 @@
 from pydantic import Field
 
 from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.rows.rows import Rows
 from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.read.lists import ListArguments, select_notes
-from vault_runner.tools.read.shared import with_remarks
+from vault_runner.tools.read.note_rows import path_of
+from vault_runner.tools.read.shared import Conditions, with_remarks
 from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.paths import is_inside
 from vault_runner.vault.plugin_settings import read_settings
@@ -22,19 +24,19 @@ class _OnAll(Arguments):
     add: bool = Field(False, description="To its list")
     folder: str = ""
     tag: str = ""
-    where: list[str] = Field([])
+    where: Conditions = Field([])
     changed_since: Unlisted[str] = ""
     changed_before: Unlisted[str] = ""
 
 
 @tool(_OnAll, "vault", "write")
-def set_property_on_all(given: _OnAll, context: ToolContext) -> str:
+def set_property_on_all(given: _OnAll, context: ToolContext) -> Rows:
     """Set a property on all notes that match."""
     filters = given.model_dump(include=_FILTERS)
     if not any(filters.values()):
         raise Invalid('Say which notes, by folder, tag or where. The folder "/" is all of them.')
     found, staging = select_notes(ListArguments(**filters), context), context.staging
-    paths = [n.path for n in found.notes if not is_inside(n.path, staging.rules.run_folders)]
+    paths = [path for path in map(path_of, found) if not is_inside(path, staging.rules.run_folders)]
     if len(paths) > _MOST_NOTES:
         raise Invalid(f"{len(paths):,} notes match, and the limit is {_MOST_NOTES:,}. Narrow it.")
     declared = read_settings(context.vault, "types.json").part("types").values

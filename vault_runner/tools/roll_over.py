@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from vault_runner.rows.rows import Rows
 from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.new_notes import todays_note
 from vault_runner.tools.read.shared import every_path, with_remarks
@@ -22,7 +23,7 @@ class _RollOver(Arguments):
 
 
 @tool(_RollOver, "vault", "write")
-def roll_over_tasks(given: _RollOver, context: ToolContext) -> str:
+def roll_over_tasks(given: _RollOver, context: ToolContext) -> Rows | str:
     """Move the last daily note's open tasks to today's."""
     staging, today = context.staging, context.now.date()
     notes = PeriodicNotes(context.vault, "day", staging.staged())
@@ -43,7 +44,7 @@ def roll_over_tasks(given: _RollOver, context: ToolContext) -> str:
         staging.apply("remove_tasks", source, {"tasks": removed})
     what = f'{count} from "{source}" to "{target}"'
     reply = staging.reply(f"move {what}", f"Moved {what}.")
-    return with_remarks(reply, *(f"- {task.item.text}" for task in moving), *left)
+    return with_remarks("\n".join([reply, *(f"- {task.item.text}" for task in moving)]), *left)
 
 
 def _add(

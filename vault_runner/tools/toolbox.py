@@ -7,9 +7,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 from vault_runner.errors import NotFound, StorageFault, VaultRunnerError
-from vault_runner.tools.base import Tool, ToolClass, ToolContext, image_of, with_image
+from vault_runner.rows.rows import Rows
+from vault_runner.rows.text import MAX_RESULT_CHARS, for_model
+from vault_runner.tools.base import Tool, ToolClass, ToolContext, as_rows, image_of, with_image
 
-MAX_RESULT_CHARS = 60_000
 _log = logging.getLogger(__name__)
 
 
@@ -65,7 +66,7 @@ class Toolbox:
         """The result for a model, which is told of a failure so that it can try again."""
         return await _told(name, self.run(name, arguments))
 
-    async def run(self, name: str, arguments: dict[str, Any]) -> str:
+    async def run(self, name: str, arguments: dict[str, Any]) -> Rows:
         """The tool's own result. A failure is raised."""
         tool = self._tools.get(name)
         if tool is None:
@@ -74,11 +75,11 @@ class Toolbox:
         if tool.risk in ("outside", "approval") and (
             instead := self._outside.intercept(tool, arguments)
         ):
-            return instead
+            return Rows.of_text(instead)
         # With the vault gone every note looks missing, and the model would carry on regardless.
         self._context.vault.check_present()
         try:
-            result = await tool.call(arguments, self._context)
+            result = as_rows(await tool.call(arguments, self._context))
         except Exception as error:
             if tool.risk == "write":
                 self.edit_errors.append(str(error))
@@ -102,10 +103,11 @@ async def call_tool(tool: Tool, arguments: dict[str, Any], context: ToolContext)
     return await _told(tool.name, tool.call(arguments, context))
 
 
-async def _told(name: str, call: Awaitable[str]) -> str:
+async def _told(name: str, call: Awaitable[Rows | str]) -> str:
     """A call's result, or its failure as text. Only a StorageFault is raised."""
     try:
-        result = await call
+        rows = as_rows(await call)
+        result = model_text(rows)
     except StorageFault:
         raise  # no model can mend it, and one that carried on would land part of its chore
     except VaultRunnerError as error:
@@ -114,6 +116,11 @@ async def _told(name: str, call: Awaitable[str]) -> str:
         _log.exception("Tool %s failed", name)
         result = f"Error: {name} failed: {type(error).__name__}: {error}"
     return bounded(result)
+
+
+def model_text(rows: Rows) -> str:
+    """One page of a result, with its image."""
+    return with_image(for_model(rows), rows.image)
 
 
 def bounded(result: str) -> str:

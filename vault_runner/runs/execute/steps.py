@@ -9,13 +9,12 @@ from typing import NamedTuple
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.prompt import tagged
 from vault_runner.errors import StorageFault, VaultRunnerError
+from vault_runner.rows.text import for_note, for_prompt
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.variables import filled
 from vault_runner.settings.job_work import JobStep
 from vault_runner.settings.jobs import Job
-from vault_runner.tools.base import Nothing, Tool, ToolContext
-from vault_runner.tools.read.shared import without_offsets
-from vault_runner.tools.toolbox import bounded
+from vault_runner.tools.base import Tool, ToolContext, with_image
 
 
 class StepResult(NamedTuple):
@@ -34,7 +33,7 @@ async def run_steps(
         if step.is_for_each_note != bool(note):
             continue
         for_people = step.show or not job.calls_model
-        toolbox = run.toolbox(tools, replace(context, for_people=for_people))
+        toolbox = run.toolbox(tools, replace(context, for_people=for_people, is_step=True))
         arguments = await asyncio.to_thread(filled, run, step.arguments, note)
         shown = f"Step {number}: {step.tool} {json.dumps(arguments, ensure_ascii=False)}"
         try:
@@ -44,8 +43,14 @@ async def run_steps(
         except VaultRunnerError as error:
             run.call_log.log("step", shown, f"Error: {error}")
             raise _failure(f"Step {number} ({step.tool}) failed", error) from error
-        text = without_offsets(bounded(result)) if for_people else bounded(result)
-        results.append(StepResult(step, text, isinstance(result, Nothing)))
+        text = (
+            for_note(result)
+            if for_people
+            else with_image(for_prompt(result, 60_000).text, result.image)
+        )
+        for remark in result.remarks:
+            run.remark(remark)
+        results.append(StepResult(step, text, not result))
         run.call_log.log("step", shown, results[-1].text)
     return results
 

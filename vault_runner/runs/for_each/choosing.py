@@ -16,6 +16,7 @@ from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import OnEvent
 from vault_runner.tools.base import parse_arguments
 from vault_runner.tools.read.lists import ListArguments, select_notes
+from vault_runner.tools.read.note_rows import path_of
 
 
 def notes_to_do(run: ActiveRun, job: Job, changed: Sequence[str]) -> list[str]:
@@ -75,9 +76,9 @@ def _matching(run: ActiveRun, given: dict[str, Any]) -> list[str]:
         raise RunFailed(
             f"The notes for `forEach` were not found: {error}", "Correct it."
         ) from error
-    for remark in filter(None, [*found.remarks, found.missing_history]):
+    for remark in found.remarks:
         run.remark(remark.strip())
-    return [note.path for note in found.notes]
+    return list(map(path_of, found))
 
 
 def _in_waiting_proposals(run: ActiveRun, job: Job) -> set[str]:

@@ -15,9 +15,9 @@ from vault_runner.runs.execute.steps import as_material, run_steps, with_shown
 from vault_runner.runs.execute.variables import filled
 from vault_runner.runs.forms.form import CHOOSING_CHARS, ROLE, FormFiller
 from vault_runner.settings.jobs import Job
-from vault_runner.tools.base import Nothing, Tool, ToolContext
+from vault_runner.tools.base import Nothing, Tool, ToolContext, as_rows
 from vault_runner.tools.read.text import read_note
-from vault_runner.tools.toolbox import Toolbox
+from vault_runner.tools.toolbox import Toolbox, model_text
 from vault_runner.vault.changes.staging import Staging
 from vault_runner.vault.paths import is_note
 
@@ -76,7 +76,7 @@ class NoteWork:
             text = await asyncio.to_thread(context.staging.read_text, path)
         else:
             try:
-                text = await read_note.call({"path": path}, context)
+                text = model_text(as_rows(await read_note.call({"path": path}, context)))
             except (Invalid, Refused) as error:
                 if not only_chooses:
                     raise

@@ -5,7 +5,8 @@ from vault_runner.tools.read.changes import list_changes
 from vault_runner.tools.read.conventions import related_notes, vault_overview
 from vault_runner.tools.read.daily_note import daily_note
 from vault_runner.tools.read.links import list_links
-from vault_runner.tools.read.lists import list_notes, search_notes
+from vault_runner.tools.read.lists import list_notes
+from vault_runner.tools.read.search import search_notes
 from vault_runner.tools.read.tables import read_table
 from vault_runner.tools.read.tasks import list_tasks
 from vault_runner.tools.read.text import read_note

@@ -1,6 +1,7 @@
 """The tool that says what changed in the vault's notes."""
 
 import math
+import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,19 +10,16 @@ from typing import Literal
 from pydantic import Field
 
 from vault_runner.errors import Invalid, VaultRunnerError
-from vault_runner.tools.base import Nothing, ToolContext, tool
+from vault_runner.rows.rows import KnownPath, Row, Rows
+from vault_runner.tools.base import ToolContext, tool
 from vault_runner.tools.read.shared import (
-    PAGE_CHARACTERS,
-    PAGE_ITEMS,
     Paged,
     in_view,
     instant_of,
     link_to,
     local_time,
-    more_from,
     unread,
     view_of,
-    with_remarks,
 )
 from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.history import NoteChange, Period
@@ -32,6 +30,7 @@ _LINE_CHARACTERS = 300
 _FEWEST_LINES = 4
 _LINES_IN_ALL = 120
 _UNSURE_SECONDS = 3600
+_FIELDS = ("path", "link", "folder", "change", "time", "from", "jobs", "added", "removed")
 
 
 class ListChanges(Paged):
@@ -72,7 +71,7 @@ def missing_history(period: Period, since: float, context: ToolContext) -> str:
 
 
 @tool(ListChanges, "vault", "read")
-def list_changes(given: ListChanges, context: ToolContext) -> str:
+def list_changes(given: ListChanges, context: ToolContext) -> Rows:
     """List the notes and lines that changed in a period."""
     since = instant_of(given.since, context)
     until = instant_of(given.until, context, end_of_day=True) if given.until else math.inf
@@ -86,25 +85,48 @@ def list_changes(given: ListChanges, context: ToolContext) -> str:
         _unwatched(changes, since, context),
         unread(context.index.files(view, only_unreadable=True)),
     ]
-    if not changes:
-        is_known = period.began <= since
-        return with_remarks(
-            Nothing("No notes changed." if is_known else "No notes are known to have changed."),
-            *remarks,
-        )
+    most = _LINES_IN_ALL // (len(changes) or 1)
+    most = max(_FEWEST_LINES, most) if given.lines is None else given.lines
+    by_path = {(change.path, change.verb): change for change in changes}
+
+    def line(row: Row, for_people: bool) -> str:
+        change = by_path[row["path"], row["change"]]
+        if for_people:
+            return f"- {_heading(change, context)}"
+        return "\n".join([_heading(change, context), *_lines(change, most, context)])
+
     verbs = ", ".join(f"{n} {verb}" for verb, n in Counter(c.verb for c in changes).items())
     span = f" until {local_time(until, context)}" if given.until else ""
-    shown = [f"Changed since {local_time(since, context)}{span}: {verbs}"]
-    most = max(_FEWEST_LINES, _LINES_IN_ALL // len(changes)) if given.lines is None else given.lines
-    most, room = 0 if context.for_people else most, PAGE_CHARACTERS
-    for change in changes[given.offset : given.offset + PAGE_ITEMS]:
-        entry = "\n".join([_heading(change, context), *_lines(change, most, context)])
-        if (room := room - len(entry)) < 0 and len(shown) > 1:
-            break
-        shown.append(entry)
-    if (end := given.offset + len(shown) - 1) < len(changes):
-        shown.append(more_from(end, f"{len(changes) - end} more"))
-    return with_remarks("\n".join(shown), *remarks)
+    return Rows(
+        [_row(change, context) for change in changes],
+        "changes",
+        key=lambda row: f"{row['path']}\n{row['time']}",
+        label=lambda row: row["link"],
+        line=line,
+        fields=_FIELDS,
+        remarks=list(filter(None, remarks)),
+        heading=f"Changed since {local_time(since, context)}{span}: {verbs}",
+        empty="No notes changed."
+        if period.began <= since
+        else "No notes are known to have changed.",
+        offset=given.offset,
+    )
+
+
+def _row(change: NoteChange, context: ToolContext) -> Row:
+    added, removed = ([line.text for line in change.lines if line.sign == sign] for sign in "+-")
+    values = (
+        KnownPath(change.path),
+        change.path if change.verb == "deleted" else link_to(change.path),
+        KnownPath(posixpath.dirname(change.path)),
+        change.verb,
+        local_time(change.at, context),
+        change.source,
+        list(change.jobs),
+        added,
+        removed,
+    )
+    return dict(zip(_FIELDS, values, strict=True))
 
 
 def _made_by(who: str, changes: list[NoteChange]) -> Iterator[NoteChange]:
@@ -120,7 +142,7 @@ def _made_by(who: str, changes: list[NoteChange]) -> Iterator[NoteChange]:
 def _heading(change: NoteChange, context: ToolContext) -> str:
     verb = f"moved from {change.source}" if change.verb == "moved" else change.verb
     name = change.path if change.verb == "deleted" else link_to(change.path)
-    parts = [f"{'- ' * context.for_people}{name}: {verb} {local_time(change.at, context)}"]
+    parts = [f"{name}: {verb} {local_time(change.at, context)}"]
     if change.jobs:
         names = " and ".join(f'"{job}"' for job in change.jobs)
         parts.append(f"{'' if change.only_jobs else 'partly '}by job {names}")

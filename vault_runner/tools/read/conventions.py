@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from pydantic import Field
 
 from vault_runner.errors import Invalid, VaultRunnerError
+from vault_runner.rows.rows import Rows
 from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
-from vault_runner.tools.read.shared import find_file, page, unread, view_of, with_remarks
+from vault_runner.tools.read.note_rows import note_rows
+from vault_runner.tools.read.shared import find_file, unread, view_of, with_remarks
 from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.storing import searched_text
@@ -59,14 +61,22 @@ def related_to(
 
 
 @tool(Overview, "vault", "read")
-def vault_overview(given: Overview, context: ToolContext) -> str:
+def vault_overview(given: Overview, context: ToolContext) -> Rows:
     """Count the folders, tags and properties in use."""
     files = context.index.files(view_of(context, given.folder, given.include_hidden))
     notes = [file for file in files if is_note(file.path)]
     remarks = [unread(notes, properties_matter=True), context.index.exclusions().problem]
     if given.property:
-        values = [f"{_short(v, 200)} ({n})" for v, n in common_values(notes, given.property)]
-        return with_remarks(page(values, given.offset, f"values of {given.property}"), *remarks)
+        return Rows(
+            [{"value": value, "count": n} for value, n in common_values(notes, given.property)],
+            f"values of {given.property}",
+            key=lambda row: row["value"],
+            line=lambda row, for_people: (
+                f"{'- ' * for_people}{_short(row['value'], 200)} ({row['count']})"
+            ),
+            remarks=list(filter(None, remarks)),
+            offset=given.offset,
+        )
     if not notes:
         return with_remarks(Nothing("No notes."), *remarks)
     try:
@@ -92,21 +102,23 @@ def vault_overview(given: Overview, context: ToolContext) -> str:
 
 
 @tool(Related, "vault", "read")
-def related_notes(given: Related, context: ToolContext) -> str:
+def related_notes(given: Related, context: ToolContext) -> Rows:
     """Find similar notes, and their folders and tags."""
     path, limit = find_file(context, given.path), min(given.limit, 100)
     if not path.lower().endswith((".md", ".canvas", ".txt")):
         raise Invalid(f'"{path}" is not a note.')
     found = related_to(context, path, max(limit, _NOTES_ASKED), given.folder, given.include_hidden)
-    if not found.notes:
-        return Nothing(f'No note shares a telling word with "{path}".')
-    lines = [
-        f'Notes like "{path}", the closest first:',
-        *(note.path for note in found.notes[:limit]),
+    filing = [
         _listed(f"Folders of the closest {len(found.notes)}", _rooted(found.folders[:5])),
         _listed("Their tags", found.tags[:10]),
     ]
-    return "\n".join(filter(None, lines))
+    return note_rows(
+        found.notes[:limit],
+        context,
+        heading=f'Notes like "{path}", the closest first:',
+        totals="\n".join(filter(None, filing)),
+        empty=f'No note shares a telling word with "{path}".',
+    )
 
 
 def _rooted(folders: Counts) -> Counts:

@@ -2,8 +2,9 @@
 
 from pydantic import Field
 
-from vault_runner.tools.base import Nothing, ToolContext, tool
-from vault_runner.tools.read.shared import Paged, day_of, text_page
+from vault_runner.rows.rows import Rows
+from vault_runner.tools.base import ToolContext, tool
+from vault_runner.tools.read.shared import Paged, day_of
 from vault_runner.vault.periodic.notes import PeriodicNotes
 
 
@@ -12,7 +13,7 @@ class DailyNote(Paged):
 
 
 @tool(DailyNote, "vault", "read")
-def daily_note(given: DailyNote, context: ToolContext) -> str:
+def daily_note(given: DailyNote, context: ToolContext) -> Rows:
     """Read a daily note."""
     day = day_of(given.date, context)
     notes = PeriodicNotes(context.vault, "day", context.staging.staged())
@@ -20,6 +21,8 @@ def daily_note(given: DailyNote, context: ToolContext) -> str:
     if not notes.exists(path):
         template = notes.settings.template
         hint = f' New ones start from the template "{template}".' if template else ""
-        return Nothing(f'There is no daily note for {day} yet. Its path would be "{path}".{hint}')
-    text = text_page(context.staging.read_text(path), given.offset)
-    return f'The daily note for {day} is "{path}":\n\n{text}'
+        return Rows(
+            [], empty=f'There is no daily note for {day} yet. Its path would be "{path}".{hint}'
+        )
+    heading = f'The daily note for {day} is "{path}":'
+    return Rows.of_text(context.staging.read_text(path), heading=heading, offset=given.offset)

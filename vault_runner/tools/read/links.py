@@ -1,20 +1,21 @@
 """The tool that reports on links between notes."""
 
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
 
 from vault_runner.errors import Invalid, NotFound
+from vault_runner.rows.rows import KnownPath, LazyRow, Row, Rows
 from vault_runner.tools.base import ToolContext, tool
+from vault_runner.tools.read.note_rows import note_rows
 from vault_runner.tools.read.shared import (
-    PAGE_ITEMS,
     Listing,
     every_path,
     find_file,
     in_view,
     link_to,
-    page,
     unread,
     view_of,
-    with_remarks,
 )
 from vault_runner.vault.index import View
 from vault_runner.vault.paths import is_note
@@ -30,7 +31,7 @@ class ListLinks(Listing):
 
 
 @tool(ListLinks, "vault", "read")
-def list_links(given: ListLinks, context: ToolContext) -> str:
+def list_links(given: ListLinks, context: ToolContext) -> Rows:
     """List a note's links, broken links, or orphans."""
     if not given.path and given.kind in ("backlinks", "outgoing"):
         raise Invalid(f"Give the path of the note whose {given.kind} you want.")
@@ -52,41 +53,66 @@ def list_links(given: ListLinks, context: ToolContext) -> str:
     everywhere = View((), given.include_hidden, view.staged, excluded=True)
     sources = context.index.files(everywhere) if given.kind == "orphans" else notes
     graph = Graph(every_path(context), sources, read, lambda: context.index.files(scope))
-    line = _line_for_people if context.for_people else _line_for_model
-    shown = range(given.offset, given.offset + PAGE_ITEMS)
-    if given.kind == "backlinks":
-        lines = [line(source, link) for source, link in graph.backlinks(path)]
-    elif given.kind == "broken":
-        lines = [
-            f"{line(source, link)} ({fault}{_hint(graph, source, link) if at in shown else ''})"
-            for at, (source, link, fault) in enumerate(graph.broken())
-        ]
-    elif given.kind == "orphans":
+    if given.kind == "orphans":
         reached = graph.reached()
-        lines = [note.path for note in notes if is_note(note.path) and note.path not in reached]
-        lines = [f"- {link_to(each)}" for each in lines] if context.for_people else lines
+        orphans = (note for note in notes if is_note(note.path) and note.path not in reached)
+        rows = note_rows(orphans, context)
+    elif given.kind == "backlinks":
+        rows = _rows([_Link(graph, *found) for found in graph.backlinks(path)])
+    elif given.kind == "broken":
+        rows = _rows([_Link(graph, *found, is_broken=True) for found in graph.broken()])
     else:
-        links = [link for note in notes for link in note.links()]
-        lines = [f"{line(path, link)} ({_end(graph, path, link, scope)})" for link in links]
+        links = (link for note in notes for link in note.links())
+        rows = _rows([_Link(graph, path, link, _end(graph, path, link, scope)) for link in links])
     noun = given.kind + (" links" if given.kind in ("broken", "outgoing") else "")
     unchecked = unread(note for note in sources if in_view(note.path, scope))
-    return with_remarks(page(lines, given.offset, noun), unchecked)
+    return replace(rows.keeping(rows.rows, unchecked), noun=noun, offset=given.offset)
 
 
-def _line_for_model(source: str, link: Link) -> str:
-    subpath = f"#{link.subpath}" if link.subpath else ""
-    return f"{source}:{link.line}: {'!' * link.embed}[[{link.target}{subpath}]]"
+class _Link(NamedTuple):
+    graph: Graph
+    source: str
+    link: Link
+    end: str = ""
+    """Where it leads, or why it leads nowhere."""
+    is_broken: bool = False
+
+    def target(self) -> str:
+        return self.link.target + (f"#{self.link.subpath}" if self.link.subpath else "")
+
+    def likely(self) -> list[str]:
+        targets = self.graph.likely_targets(self.source, self.link) if self.is_broken else []
+        return [f"[[{target}]]" for target in targets]
 
 
-def _line_for_people(source: str, link: Link) -> str:
-    """The link is shown as code, or the report would hold a broken link of its own."""
-    target = link.target + (f"#{link.subpath}" if link.subpath else "")
-    return f"- `{target.replace('`', '')}` in {link_to(source)}"
+_FIELDS: dict[str, Callable[[_Link], Any]] = {
+    "path": lambda each: KnownPath(each.source),
+    "link": lambda each: link_to(each.source),
+    "line": lambda each: each.link.line,
+    "target": _Link.target,
+    "embed": lambda each: each.link.embed,
+    "end": lambda each: each.end,
+    "likely": _Link.likely,
+}
 
 
-def _hint(graph: Graph, source: str, link: Link) -> str:
-    likely = " or ".join(f"[[{target}]]" for target in graph.likely_targets(source, link))
-    return f"; perhaps {likely}" if likely else ""
+def _rows(links: list[_Link]) -> Rows:
+    return Rows(
+        [LazyRow(each, _FIELDS) for each in links],
+        key=lambda row: f"{row['path']}\n{row['target']}",
+        label=lambda row: f"{row['link']} line {row['line']}",
+        line=_line,
+        fields=list(_FIELDS),
+    )
+
+
+def _line(row: Row, for_people: bool) -> str:
+    """For people the link is shown as code, or the report would hold a broken link of its own."""
+    perhaps = f"; perhaps {' or '.join(likely)}" if (likely := row["likely"]) else ""
+    end = f" ({row['end']}{perhaps})" if row["end"] else ""
+    if for_people:
+        return f"- `{row['target'].replace('`', '')}` in {row['link']}{end}"
+    return f"{row['path']}:{row['line']}: {'!' * row['embed']}[[{row['target']}]]{end}"
 
 
 def _end(graph: Graph, source: str, link: Link, scope: View) -> str:

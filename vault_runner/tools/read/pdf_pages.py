@@ -6,8 +6,9 @@ from functools import partial
 from vault_runner.errors import Invalid
 from vault_runner.formats.child import Child
 from vault_runner.formats.pdf import MAX_CHARACTERS, MAX_PDF_BYTES, pdf_text
+from vault_runner.rows.text import PAGE_CHARACTERS
 from vault_runner.tools.base import ToolContext
-from vault_runner.tools.read.shared import PAGE_CHARACTERS, file_bytes
+from vault_runner.tools.read.shared import file_bytes
 
 _MOST_PAGES = 100
 
@@ -17,12 +18,13 @@ def pdf_in_vault(context: ToolContext, path: str, page: int = 1, offset: int = 0
     return pdf_pages(path, data, page, offset, partial(_link, path))
 
 
-def whole_pdf(path: str, data: bytes) -> str:
+def whole_pdf(path: str, data: bytes, first: int = 1) -> str:
     """For a caller that cannot ask for more."""
     with Child() as child:
-        pages, count = pdf_text(child, path, data, 1, MAX_CHARACTERS)
-    parts = [f"{_link(path, number)}\n{_shown(text)}" for number, text in enumerate(pages, 1)]
-    rest = [f"(The pages after {len(pages)} are left out.)"] if len(pages) < count else []
+        pages, count = pdf_text(child, path, data, first, MAX_CHARACTERS)
+    parts = [f"{_link(path, number)}\n{_shown(text)}" for number, text in enumerate(pages, first)]
+    last = first + len(pages) - 1
+    rest = [f"(The pages after {last} are left out.)"] if last < count else []
     return "\n\n".join(parts + rest)
 
 

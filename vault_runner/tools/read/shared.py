@@ -3,22 +3,25 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from vault_runner.errors import Invalid, NotFound
-from vault_runner.tools.base import Arguments, Nothing, ToolContext
+from vault_runner.rows.dates import EXAMPLES
+from vault_runner.rows.rows import Rows
+from vault_runner.tools.base import Arguments, ToolContext, as_rows
 from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.index import Record, View
 from vault_runner.vault.paths import is_inside
 from vault_runner.vault.syntax.links import LinkResolver
 
-PAGE_ITEMS = 100
-PAGE_CHARACTERS = 16_000
-_LINE_CHARACTERS = 2_000
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_NAMED_DAYS = {"yesterday": "-1d", "today": "+0d", "tomorrow": "+1d"}
+Conditions = Annotated[
+    list[str | dict[str, list[str]]], WithJsonSchema({"type": "array", "items": {"type": "string"}})
+]
+"""A model is told only of the plain kind, and not of `{"any": [...]}`."""
 
 
 class Paged(Arguments):
@@ -80,42 +83,10 @@ def file_bytes(context: ToolContext, path: str, max_bytes: int) -> bytes:
     return data
 
 
-def page(lines: Sequence[str], offset: int, noun: str) -> str:
-    """One page of `lines`, headed by their number."""
-    if not lines:
-        return Nothing(f"No {noun}.")
-    shown = fitting(lines[offset : offset + PAGE_ITEMS])
-    if not shown:
-        return f"Nothing at offset {offset}. {noun.capitalize()}: {len(lines)}."
-    end = offset + len(shown)
-    more = [more_from(end, f"{len(lines) - end} more")] if end < len(lines) else []
-    return "\n".join([f"{noun.capitalize()}: {len(lines)}", *shown, *more])
-
-
-def with_remarks(result: str, *remarks: str) -> str:
-    """`result` with a line for each remark. A `Nothing` stays one."""
-    text = "\n".join([result, *(remark.strip() for remark in remarks if remark)])
-    return Nothing(text) if isinstance(result, Nothing) else text
-
-
-def fitting(lines: Iterable[str]) -> list[str]:
-    """The leading lines that fit on one page, with very long ones cut short."""
-    shown, room = [], PAGE_CHARACTERS
-    for line in lines:
-        shown.append(line[:_LINE_CHARACTERS] + "…" * (len(line) > _LINE_CHARACTERS))
-        room -= len(shown[-1])
-        if room < _LINE_CHARACTERS:
-            break
-    return shown
-
-
-def more_from(offset: int, what: str = "There is more") -> str:
-    return f"({what}: call again with offset={offset}.)"
-
-
-def without_offsets(result: str) -> str:
-    """`result` for people, who cannot call again."""
-    return re.sub(r"(?m)^\((.*): call again with offset=\d+\.\)$", r"\n(\1.)", result)
+def with_remarks(result: str, *remarks: str) -> Rows:
+    """A tool's words, and what it left out."""
+    rows = as_rows(result)
+    return rows.keeping(rows.rows, *remarks)
 
 
 def link_to(path: str) -> str:
@@ -125,7 +96,7 @@ def link_to(path: str) -> str:
 def unread(
     notes: Iterable[Record], *, properties_matter: bool = False, others: Sequence[str] = ()
 ) -> str:
-    """Lines to end a result with, which name the notes that it could not take into account."""
+    """A remark that names the notes that it could not take into account."""
     reasons = [
         note.unreadable or f'"{note.path}" has properties that are not valid YAML.'
         for note in notes
@@ -134,20 +105,14 @@ def unread(
     if not reasons:
         return ""
     rest = f" And {len(reasons) - 5} more." if len(reasons) > 5 else ""
-    return f"\nNot fully checked: {' '.join(reasons[:5])}{rest}"
+    return f"Not fully checked: {' '.join(reasons[:5])}{rest}"
 
 
-def day_of(text: str, context: ToolContext) -> date:
-    """A date given as YYYY-MM-DD, today, yesterday, tomorrow, or days from today (+7d)."""
-    given = _NAMED_DAYS.get(text.strip().lower(), text.strip())
-    if re.fullmatch(r"[-+]\d{1,5}d", given):
-        return context.now.date() + timedelta(days=int(given[:-1]))
-    try:
-        return date.fromisoformat(given)
-    except ValueError as error:
-        raise Invalid(
-            f'"{text}" is not a date. Give YYYY-MM-DD, today, or days from today (-1d, +7d).'
-        ) from error
+def day_of(text: str, context: ToolContext, *, last: bool = False) -> date:
+    """A date as conditions read it. Of a period, it is the first day, or the `last`."""
+    if not (span := context.dates.span(text)):
+        raise Invalid(f'"{text}" is not a date. Give one like {EXAMPLES}.')
+    return date.fromisoformat((span.last if last else span.first)[:10])
 
 
 def instant_of(text: str, context: ToolContext, *, end_of_day: bool = False) -> float:
@@ -156,31 +121,13 @@ def instant_of(text: str, context: ToolContext, *, end_of_day: bool = False) -> 
         return (
             context.now.astimezone(UTC) - timedelta(**{_UNITS[age[2]]: int(age[1])})
         ).timestamp()
-    with suppress(Invalid, ValueError, OverflowError):
-        day = day_of(text, context) + timedelta(days=end_of_day)
-        return datetime.combine(day, time(), context.now.tzinfo).timestamp()
-    try:
-        instant = datetime.fromisoformat(text.strip())
-        return instant.replace(tzinfo=instant.tzinfo or context.now.tzinfo).timestamp()
-    except ValueError as error:
-        raise Invalid(
-            f'"{text}" is not a time. Give YYYY-MM-DD, YYYY-MM-DD HH:MM, or an age like 7d.'
-        ) from error
+    if span := context.dates.span(text):
+        with suppress(ValueError, OverflowError):
+            edge = datetime.fromisoformat(span.last if end_of_day else span.first)
+            edge += timedelta(days=end_of_day and " " not in span.last)
+            return edge.replace(tzinfo=context.now.tzinfo).timestamp()
+    raise Invalid(f'"{text}" is not a time. Give YYYY-MM-DD, YYYY-MM-DD HH:MM, or an age like 7d.')
 
 
 def local_time(instant: float, context: ToolContext) -> str:
     return f"{datetime.fromtimestamp(max(instant, 0), context.now.tzinfo):%Y-%m-%d %H:%M}"
-
-
-def text_page(text: str, offset: int) -> str:
-    """One page of `text` from `offset`, followed by the next offset if there is more.
-
-    The page ends at a line break if one is near.
-    """
-    if offset and offset >= len(text):
-        return f"(Nothing at offset {offset}. There are {len(text)} characters.)"
-    end = offset + PAGE_CHARACTERS
-    if end >= len(text):
-        return text[offset:]
-    end = text.rfind("\n", offset + PAGE_CHARACTERS // 2, end) + 1 or end
-    return f"{text[offset:end]}\n{more_from(end, f'{len(text) - end} more characters')}"

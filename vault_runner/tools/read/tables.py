@@ -1,22 +1,24 @@
 """The tool that reads a spreadsheet and does its arithmetic."""
 
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from dataclasses import replace
+from typing import Any, Literal, cast
 
 from pydantic import Field
 
 from vault_runner.errors import NotFound
+from vault_runner.rows.conditions import where
+from vault_runner.rows.rows import Rows, text_of
+from vault_runner.rows.shaping import grouped
 from vault_runner.tools.base import ToolContext, tool
-from vault_runner.tools.read.shared import Paged, find_file, page
+from vault_runner.tools.read.shared import Conditions, Paged, find_file
 from vault_runner.tools.schemas import Unlisted
-from vault_runner.vault.tables import Spelling, open_table, select, summarise
-from vault_runner.vault.tables.cells import show
+from vault_runner.vault.tables import Spelling, Table, open_table
 from vault_runner.vault.tables.guessing import likely_summary
 
 
 class ReadTable(Paged):
     path: str
-    where: list[str] = Field([], description='Like "date >= 2026-01-31"')
+    where: Conditions = Field([], description='Like "date >= 2026-01-31"')
     group_by: list[str] = Field([], description="Columns, or month(column)")
     sum: list[str] = Field([])
     summary: bool = Field(False, description="Guess group_by and sum")
@@ -31,7 +33,7 @@ def _has_tables(context: ToolContext) -> bool:
 
 
 @tool(ReadTable, "vault", "read", needs=_has_tables)
-def read_table(given: ReadTable, context: ToolContext) -> str:
+def read_table(given: ReadTable, context: ToolContext) -> Rows:
     """Filter, group and sum a CSV or xlsx file."""
     path = find_file(context, given.path)
     staged = context.staging.staged().get(path)
@@ -43,30 +45,40 @@ def read_table(given: ReadTable, context: ToolContext) -> str:
         "" if given.dates == "auto" else given.dates,
     )
     table = open_table(path, data, spelling, sheet=given.sheet, header_row=given.header_row)
-    rows = select(table, given.where)
     group_by, sums = given.group_by, given.sum
     if given.summary:
         group_by, sums = likely_summary(table, group_by, sums)
-    if not (given.summary or group_by or sums):
-        lines = [_line([str(row.number), *map(show, row.cells)]) for row in rows]
-        result = _rows(["#", *table.columns], page(lines, given.offset, "rows"), context)
-    else:
-        summary = summarise(table, rows, group_by, sums)
-        totals = zip(summary.columns[len(group_by) :], summary.total, strict=True)
-        result = ["In all: " + _line(f"{name} = {figure}" for name, figure in totals)]
-        if group_by:
-            groups = page([_line(group) for group in summary.groups], given.offset, "groups")
-            result += _rows(summary.columns, groups, context)
-    return "\n".join([*result, *dict.fromkeys(table.remarks)])
+    rows = where(table_rows(table), given.where, context.dates)
+    if given.summary or group_by or sums:
+        rows = _summary(rows, group_by, sums, context)
+    return replace(rows, offset=given.offset)
 
 
-def _rows(columns: Sequence[str], listed: str, context: ToolContext) -> list[str]:
-    """A page of rows under its columns. For people it is a Markdown table."""
-    _, _, rows = listed.partition("\n")
-    if context.for_people and rows:
-        return ["", f"| {_line(columns)} |", "| --- " * len(columns) + "|", rows, ""]
-    return [f"Columns: {_line(columns)}", listed]
+class _TableRow(dict[str, Any]):
+    __slots__ = ("number",)
+    number: int
 
 
-def _line(cells: Iterable[str]) -> str:
-    return " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells)
+def table_rows(table: Table) -> Rows:
+    rows = [_TableRow(zip(table.columns, each.cells, strict=True)) for each in table.rows]
+    for row, each in zip(rows, table.rows, strict=True):
+        row.number = each.number
+    return Rows(
+        rows,
+        label=lambda row: f"row {cast(_TableRow, row).number}",
+        columns=table.columns,
+        fields=table.columns,
+        spelling=table.spelling,
+        remarks=tuple(dict.fromkeys(table.remarks)),
+    )
+
+
+def _summary(rows: Rows, group_by: list[str], sums: list[str], context: ToolContext) -> Rows:
+    groups = replace(
+        grouped(rows, group_by, sums, context.dates), columns=[*group_by, "count", *sums]
+    )
+    if not (group_by and rows):
+        return groups
+    [whole] = grouped(rows, [], sums, context.dates)
+    figures = ", ".join(f"{name} = {text_of(whole[name])}" for name in ("count", *sums))
+    return replace(groups, totals=f"In all: {figures}")

@@ -72,6 +72,10 @@ class PeriodicNotes:
             return self._staged[path] is not None
         return (self._vault.root / path).is_file()
 
+    def days(self) -> dict[str, date]:
+        """The first day of each note's period, by its path."""
+        return {path: start for start, path in self._by_start.items()}
+
     def before(self, day: date) -> list[str]:
         """The notes of the periods before that of `day`, latest first."""
         starts = sorted(start for start in self._by_start if start < self.start(day))
@@ -131,6 +135,11 @@ class PeriodicNotes:
 def daily_note_path(vault: Vault, day: date) -> str:
     """The note's path from the vault's root, whether or not it exists."""
     return PeriodicNotes(vault, "day").path(day)
+
+
+def vault_locale(vault: Vault) -> DateLocale:
+    """Where the vault's weeks start, and what its months are called."""
+    return PeriodicNotes(vault, "week" if period_settings(vault, "week") else "day").locale
 
 
 def _spells(name: str, pattern: str, locale: DateLocale) -> bool:
