@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, Protocol
@@ -53,6 +53,8 @@ class MeteredModel:
     call_log: CallLog
     clock: Clock
     options: ModelOptions = field(default_factory=ModelOptions)
+    may_ask: Callable[[ModelRef], bool] = lambda _: True
+    """Whether a model may be sent what the run holds by now."""
     answered: list[ModelRef] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -123,7 +125,12 @@ class MeteredModel:
 
     async def _ask_each(self, request: ModelRequest, label: str) -> ModelReply:
         cooling_down = self.call_log.cooling_down() if len(self.choices) > 1 else ()
-        order = sorted(self.choices, key=lambda ref: str(ref) in cooling_down)
+        order = sorted(filter(self.may_ask, self.choices), key=lambda ref: str(ref) in cooling_down)
+        if self.choices[0] not in order:
+            raise RunFailed(
+                f"{self.choices[0]} is not local, and the run has read private notes.",
+                "Run it again.",
+            )
         failures: dict[ModelRef, RunFailed] = {}
         for ref in order:
             try:
@@ -144,6 +151,9 @@ class MeteredModel:
         # While one of the models may yet come back, the run is worth trying again.
         passing = [failure for failure in failures.values() if failure.fault == "passing"]
         limited = [failure for failure in passing if isinstance(failure, RateLimited)]
+        for ref in self.choices:
+            if ref not in order:
+                self.call_log.log("failover", f"Not asking {ref}: the run has read private notes.")
         raise (limited or passing or [failures[self.choices[0]]])[0]
 
     async def _ask_with_retries(

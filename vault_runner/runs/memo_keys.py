@@ -74,6 +74,8 @@ class Denial(TypedDict):
 # What a job's runs pass on to later ones.
 LAST_SUCCESS = JobMemo[str]("last_success")
 THREAD = JobMemo[list[str]]("thread")
+CARRIED_QUOTES = JobMemo[list[str]]("carried_quotes")
+"""The privacy labels of the thread, what is kept in mind, the questions and the goal's feedback."""
 KEPT_IN_MIND = JobMemo[str]("kept_in_mind")
 QUESTIONS = JobMemo[list[OpenQuestion]]("questions")
 QUESTION = JobMemo[AskedQuestion]("question")

@@ -17,6 +17,7 @@ from vault_runner.tools.base import ToolClass
 
 ABORTED = "Aborted (Vault Runner reloaded)"
 GAVE_UP = "The agent could not do the task"
+LEFT_OUT = "Left out: it quotes private or excluded notes. The run's note has it."
 _MARKUP = re.compile(r"^[ \t>]*(?:#+|[-*+]) |^[-|: ]+$|\[\[|\]\]|\*\*|`+", re.M)
 
 
@@ -50,6 +51,10 @@ class RunRequest(Stored):
     caller_id: str | None = None
     ceiling: tuple[ToolClass, ...] | None = None
     """The caller's tool classes, when the task was delegated."""
+    quotes: tuple[str, ...] = ()
+    """The privacy labels of the notes that its task may quote."""
+    asked_by_model: bool = False
+    """Its task came from an MCP client, and its answer goes back there."""
 
     @classmethod
     def of(cls, settings: Settings, job: Job | None, **rest: Any) -> "RunRequest":
@@ -113,6 +118,12 @@ class Outcome(Stored):
     """No notice is sent for the error: one was sent before, or auto-fix will send one."""
     diff: str = ""
     """What a dry run would have changed."""
+    quotes: tuple[str, ...] = ()
+    """The privacy labels of the notes that its texts and its log may quote."""
+    diffs_quote: tuple[str, ...] = ()
+    """Those of the notes that it changed, whose lines show in its diffs."""
+    stays_here: bool = False
+    """Its texts may not go to the job's channels."""
 
     @classmethod
     def failed(cls, failure: RunFailed, **rest: Any) -> "Outcome":
@@ -130,6 +141,15 @@ class Outcome(Stored):
         if self.status != "ok":
             raise RunFailed(self.error, self.advice, self.fault or "own")
         return self
+
+    @property
+    def shareable_error(self) -> str:
+        """For where any model may come to read it."""
+        return LEFT_OUT if self.quotes else self.error
+
+    @property
+    def all_quotes(self) -> list[str]:
+        return sorted({*self.quotes, *self.diffs_quote})
 
     def alerting(self, *alerts: str) -> "Outcome":
         return self.model_copy(update={"alerts": (*self.alerts, *alerts), "quiet": False})

@@ -14,6 +14,7 @@ from vault_runner.agent.limits import caps_of
 from vault_runner.errors import Refused, StorageFault, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
 from vault_runner.runs.execute.attempt import NothingChanged, attempt
+from vault_runner.runs.execute.privacy import labelled
 from vault_runner.runs.finish.commit import commit
 from vault_runner.runs.finish.finalize import finalize
 from vault_runner.runs.finish.land_changes import finish_interrupted
@@ -201,6 +202,8 @@ class Runner:
                     await entries.write(schedule_retry, ledger, run, failure, now)
                     return
             outcome = Outcome.failed(failure, task=work.task, remarks=tuple(work.remarks))
+        if work.sight.privacy.may_have_labelled:
+            outcome = await asyncio.to_thread(labelled, work, outcome)
         if await self._commit_when_able(run, outcome, work):
             await self._finalize(run.id)
 

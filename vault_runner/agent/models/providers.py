@@ -80,6 +80,12 @@ class Endpoint:
     """One that is being tested, in place of the saved one."""
     withheld: str | None = None
     """Why nothing may be sent to it, while it lacks consent on this machine."""
+    is_marked_local: bool = False
+    """The user has said, on this machine, that what is sent to this address stays here."""
+
+    @property
+    def is_local(self) -> bool:
+        return self.is_embedded or self.is_marked_local
 
     @property
     def vendor(self) -> str | None:
@@ -114,7 +120,9 @@ class Endpoint:
 
 def endpoint_of(options: Options, provider_id: str) -> Endpoint:
     endpoint = endpoint_from(provider_id, options.providers.get(provider_id) or Provider())
-    return replace(endpoint, withheld=options.withheld("provider", provider_id))
+    is_marked = options.local_address(provider_id) == endpoint.url and not endpoint.vendor
+    withheld = options.withheld("provider", provider_id)
+    return replace(endpoint, withheld=withheld, is_marked_local=is_marked)
 
 
 def endpoint_from(provider_id: str, own: Provider) -> Endpoint:
@@ -156,6 +164,11 @@ class ModelRef:
         if self.endpoint.is_embedded and not abilities.takes_tools(self.model):
             return False
         return self.endpoint.takes_tools
+
+    @property
+    def is_local(self) -> bool:
+        """Ollama passes a model whose name ends in `cloud` on to its own servers."""
+        return self.endpoint.is_local and not self.model.lower().endswith((":cloud", "-cloud"))
 
     def __str__(self) -> str:
         return f"{self.endpoint.id}/{self.model}"

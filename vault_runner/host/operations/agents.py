@@ -67,8 +67,11 @@ class AgentOperations(Operations):
         refuse_if_used(await self._runtime.refresh(), "agent", name)
         await asyncio.to_thread(edits.delete_agent, self._services.store, name)
 
-    async def run(self, name: str, task: str) -> RunView:
-        """Start a run, which passes the gate or fails. `runs.wait` gives its result."""
+    async def run(self, name: str, task: str, by_model: bool = False) -> RunView:
+        """Start a run, which passes the gate or fails. `runs.wait` gives its result.
+
+        A task that is set `by_model` opens no excluded or private note.
+        """
         settings = await self._runtime.start()
         if not (name.strip() and task.strip()):
             raise Invalid("Name an agent, and say what it should do.")
@@ -79,6 +82,7 @@ class AgentOperations(Operations):
             purpose="agent",
             agent_name=agent.name if agent else name,
             task=task,
+            asked_by_model=by_model,
             depth=self._runtime.plugins.depth.get(),
         )
         return self._runtime.view(await self._runtime.runner.submit(request))

@@ -21,13 +21,15 @@ from vault_runner.runs.execute.run_tools import active_run
 from vault_runner.runs.job_state.questions import open_questions, record_answer
 from vault_runner.runs.job_state.thread import append_to_thread
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import THREAD
+from vault_runner.runs.memo_keys import CARRIED_QUOTES, THREAD
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.services import Services
+from vault_runner.runs.sight import said_by, sight_of
 from vault_runner.scheduling.describe import moment
 from vault_runner.settings.edits import job_from, patched_job, saved_job
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Arguments, Tool, ToolContext, tool
+from vault_runner.vault.privacy.sight import Sight
 
 _ROLE = (
     "You are talking with the user about one of the scheduled jobs in their Obsidian vault. Answer "
@@ -71,10 +73,12 @@ async def put_to_user(runtime: Runtime, job: Job, words: str, ask: ApprovalReque
 
 async def ask_the_agent(runtime: Runtime, job: Job, words: str) -> Run:
     services = runtime.services
-    material = await asyncio.to_thread(_material, runtime, job)
-    run = await runtime.runner.run_to_end(
-        _request(services, job, words), RunOverrides(_ROLE, material, _tools(runtime, job, words))
-    )
+    request = _request(services, job, words)
+    sight = sight_of(services, request)
+    material = await asyncio.to_thread(_material, runtime, job, sight)
+    tools = await asyncio.to_thread(_tools, runtime, job, words, sight)
+    request = request.model_copy(update={"quotes": tuple(sorted(sight.quoted))})
+    run = await runtime.runner.run_to_end(request, RunOverrides(_ROLE, material, tools))
     if job.context == "thread" and run.status == "ok":
         now = services.clock().astimezone(run.request.zone)
         said, memos = f"{words}\nYou replied: {run.outcome.answer}", services.ledger.memos
@@ -82,6 +86,8 @@ async def ask_the_agent(runtime: Runtime, job: Job, words: str) -> Run:
         def add_to_thread() -> None:
             thread = append_to_thread(memos.get(THREAD.of(job.id)), now, "the user", said)
             memos.set(THREAD.of(job.id), thread)
+            labels = {*run.outcome.quotes, *(memos.get(CARRIED_QUOTES.of(job.id)) or ())}
+            memos.set(CARRIED_QUOTES.of(job.id), sorted(labels) or None)
 
         await services.ledger.write(add_to_thread)
     return run
@@ -91,7 +97,7 @@ def _request(services: Services, job: Job, words: str) -> RunRequest:
     return RunRequest.of(services.settings, job, purpose="chat", task=words)
 
 
-def _material(runtime: Runtime, job: Job) -> list[str]:
+def _material(runtime: Runtime, job: Job, sight: Sight) -> list[str]:
     services = runtime.services
     ledger, zone = services.ledger, services.settings.zone_of(job)
     results = [
@@ -99,23 +105,26 @@ def _material(runtime: Runtime, job: Job) -> list[str]:
             "at": moment(run.started_at, zone),
             "status": run.status,
             "note": run.note,
-            "result": (run.outcome.error or run.outcome.answer)[:6000],
+            "result": said_by(ledger, sight, run.id, run.outcome.error or run.outcome.answer)[
+                :6000
+            ],
         }
         for run in ledger.runs.ended(job.id, 3)
     ]
     *talk, _ = (
         message for message in ledger.messages.latest(job.id, 30) if message.role != "report"
     )
+    said = [{m.role: said_by(ledger, sight, m.run_id, m.text)[:2000]} for m in talk[-10:]]
     return [
         surroundings(services),
         as_data(saved_job(services.settings, job.id), "the job"),
         as_data([each.text for each in Judge(runtime).concerns(job)], "what is wrong with it"),
         as_data(results, "its latest runs, newest first"),
-        as_data([{message.role: message.text[:2000]} for message in talk[-10:]], "the chat so far"),
+        as_data(said, "the chat so far"),
     ]
 
 
-def _tools(runtime: Runtime, job: Job, words: str) -> list[Tool]:
+def _tools(runtime: Runtime, job: Job, words: str, sight: Sight) -> list[Tool]:
     services = runtime.services
 
     @tool(ChangedFields, "job", "read")
@@ -151,7 +160,10 @@ def _tools(runtime: Runtime, job: Job, words: str) -> list[Tool]:
         await services.ledger.write(record_answer, memos, job.id, answered.id or None, words)
         return "The next run gets it."
 
-    listed = " ".join(f"(id {each['id']}) {each['text']}" for each in questions)
+    listed = " ".join(
+        f"(id {each['id']}) {said_by(services.ledger, sight, each['id'], each['text'])}"
+        for each in questions
+    )
     answer_question.__doc__ = f"Call this only if the user's message answers one of these: {listed}"
     answering = [tool(Answered, "job", "read")(answer_question)] if questions else []
     return [change_job, delete_job, *answering]

@@ -8,8 +8,11 @@ from pydantic import Field
 from vault_runner.host.jobs.recipes import fitted, recipe_named
 from vault_runner.host.talk.job_fields import JobFields, patch_from
 from vault_runner.runs.services import Services
+from vault_runner.runs.sight import privacy_of
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.store import merge_patch
+from vault_runner.vault.index import View
+from vault_runner.vault.privacy.sight import Sight
 from vault_runner.vault.query.conventions import folder_counts
 
 NO_RECIPE = "none of these"
@@ -51,7 +54,7 @@ def drafted(services: Services, fields: DraftFields, request: str) -> SavedJson:
             patch["forEach" if key == "for_each" else key] = None if value is False else value
     base: SavedJson = {"changes": "review" if fields.form or fields.output else "none"}
     if names_a_recipe(fields.recipe):
-        folders = folder_counts(services.index.files())
+        folders = folder_counts(services.index.files(View(sight=Sight(privacy_of(services)))))
         base = fitted(recipe_named(fields.recipe), request, folders)
         _give_up_event(base, patch)
     job = merge_patch(base, patch) | (

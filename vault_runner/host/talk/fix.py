@@ -18,10 +18,12 @@ from vault_runner.runs.job_state.auto_fix import claim_repair, close_repair
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.request import RunRequest
+from vault_runner.runs.request import LEFT_OUT, RunRequest
+from vault_runner.runs.sight import names_more, sight_of
 from vault_runner.settings.edits import SavedJson, job_from, patched_job, saved_job
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Arguments, ToolContext, tool
+from vault_runner.vault.privacy.sight import Sight
 
 _ROLE = (
     "A scheduled job in the user's Obsidian vault has failed, or has warnings. Find the cause "
@@ -72,7 +74,11 @@ async def propose_repair(runtime: Runtime, job: Job, last: Run | None) -> FixAtt
     if attempt.patch:
         mended = job_from(patched_job(services.settings, job.id, attempt.patch))
         dry_run = RunRequest.of(
-            services.settings, mended, purpose="dry_run", event=last.request.event if last else {}
+            services.settings,
+            mended,
+            purpose="dry_run",
+            event=last.request.event if last else {},
+            quotes=ledger.runs.get(attempt.run_id).outcome.quotes,
         )
         proof = await runtime.runner.run_to_end(dry_run)
         attempt.proof_id = proof.id
@@ -92,7 +98,8 @@ async def propose_repair(runtime: Runtime, job: Job, last: Run | None) -> FixAtt
 
             attempt.approval = await ledger.write(add_once)
         else:
-            attempt.message = f"A repair was tried, and its dry run failed too: {proof.summary}"
+            why = LEFT_OUT if proof.outcome.quotes else proof.summary
+            attempt.message = f"A repair was tried, and its dry run failed too: {why}"
     await ledger.write(
         lambda: ledger.messages.add(job.id, "agent", attempt.message, attempt.run_id, unread=True)
     )
@@ -108,21 +115,25 @@ async def fix_unattended(runtime: Runtime) -> None:
             result = (
                 await _try(runtime, job, failed) if is_first_try else "Auto-fix was interrupted."
             )
-            runtime.alert(f'Job "{job.name}" failed: {failed.summary} {result}', job.id)
+            why = LEFT_OUT if failed.outcome.stays_here else failed.summary
+            runtime.alert(f'Job "{job.name}" failed: {why} {result}', job.id)
         await services.ledger.write(close_repair, services.ledger, failed.id)
 
 
 async def _try(runtime: Runtime, job: Job, failed: Run) -> str:
     try:
         attempt = await propose_repair(runtime, job, failed)
+        # A repair that may quote such notes would put them in the job's own text.
+        has_quotes = bool(runtime.services.ledger.runs.get(attempt.run_id).outcome.quotes)
+        attempt.message = "The job's chat says why." if has_quotes else attempt.message
         if attempt.approval is None:
             return f"It could not be mended. {attempt.message}"
         is_new = attempt.proof_id is not None  # one that the user asked for is theirs to decide
-        if not is_new or attempt.approval.job_change["after"].keys() != {"prompt"}:
+        if has_quotes or not is_new or attempt.approval.job_change["after"].keys() != {"prompt"}:
             return f"A repair waits for approval {attempt.approval.id}. {attempt.message}"
         await approve(runtime.services, attempt.approval.id, False, ProposedEdits(runtime))
     except VaultRunnerError as error:
-        return f"It could not be mended. {error}"
+        return "It could not be mended." + ("" if failed.outcome.stays_here else f" {error}")
     await runtime.refresh()
     way_back = f"`vault-runner fix {job.id} --revert` takes that back."
     return f"Auto-fix changed its prompt. {attempt.message} {way_back}"
@@ -143,6 +154,13 @@ async def _explain(runtime: Runtime, job: Job, text: str) -> FixAttempt:
     return FixAttempt(text, run.id)
 
 
+def _may_read_log(sight: Sight, failed: Run) -> bool:
+    """A run that was ended from outside has not said what it had read."""
+    if failed.status == "aborted" or failed.outcome.fault == "stopped":
+        return not sight.privacy.is_in_use
+    return sight.allows(failed.outcome.quotes)
+
+
 async def _find_repair(
     runtime: Runtime, job: Job, failed: Run | None, concerns: list[Concern]
 ) -> FixAttempt:
@@ -155,6 +173,8 @@ async def _find_repair(
         given = {key: value for key, value in wanted.items() if value}
         if (mended := job_from(patched_job(services.settings, job.id, given))) == job:
             raise Invalid("That changes nothing.")
+        if await asyncio.to_thread(names_more, services, job, mended):
+            raise Invalid("That names an excluded note or folder, which only the user may do.")
         await check_proposal(runtime, mended, job)
         left = await asyncio.to_thread(lambda: Judge(runtime).concerns(mended))
         # With no failed run, a dry run passes whether or not the warnings are dealt with.
@@ -168,7 +188,12 @@ async def _find_repair(
         as_data(saved_job(services.settings, job.id), "the job"),
         as_data([each.text for each in concerns], "its warnings"),
     ]
-    if failed:
+    request = _request(runtime, job)
+    sight = sight_of(services, request)
+    if failed and not await asyncio.to_thread(_may_read_log, sight, failed):
+        material.append(as_data(LEFT_OUT, "its error"))
+    elif failed:
+        request = request.model_copy(update={"quotes": failed.outcome.quotes})
         steps = await asyncio.to_thread(services.ledger.events.of_run, failed.id)
         log = [f"{s.message} {s.detail[:600]}" for s in steps if s.kind != "asking"]
         outcome = failed.outcome
@@ -176,7 +201,6 @@ async def _find_repair(
             as_data([outcome.error, outcome.advice, *outcome.remarks], "its error"),
             as_data(log[-30:], "the run's log"),
         ]
-    request = _request(runtime, job)
     run = await runtime.runner.run_to_end(request, RunOverrides(_ROLE, material, [propose_fix]))
     ended = run.outcome
     return FixAttempt(

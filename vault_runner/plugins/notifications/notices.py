@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from vault_runner.plugins import Event
 
 MAX_TEXT = 1500
+STAYS_HERE = "What it says quotes private or excluded notes. Open its run note to read it."
 _BREAK = "\u200b"
 _HIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _TAG = re.compile(r"<(?=[^\s\d=])")
@@ -37,6 +38,8 @@ def notice(title: str, text: str, tone: Tone = "info", link: str | None = None) 
 def notice_of(event: Event) -> Notice | None:
     run, outcome = event.run, event.outcome
     alerts = [cut(alert, 400) for alert in event.alerts]
+    if outcome and outcome.stays_here and alerts:
+        alerts = [STAYS_HERE]
     if run is None or outcome is None or not run["leaves_note"]:
         # Alerts are sent for any run: a spent budget is announced only once, perhaps by a chat.
         title = event.job.name if event.job else "Vault Runner"
@@ -47,6 +50,8 @@ def notice_of(event: Event) -> Notice | None:
     if not alerts and (not wanted or outcome.quiet or outcome.repeated):
         return None
     lines = [cut(outcome.summary, 400), cut(outcome.advice, 300), *alerts]
+    if outcome.stays_here:
+        lines = [STAYS_HERE, "It needs your attention." if alerts else ""]
     return notice(
         run["title"] + (" failed" if failed else ""),
         "\n".join(filter(None, lines)) or "Done.",

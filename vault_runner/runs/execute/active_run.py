@@ -15,12 +15,14 @@ from vault_runner.runs.ledger.memos import JobMemo
 from vault_runner.runs.memo_keys import ALLOWED_TOOLS, Denial
 from vault_runner.runs.request import Question, RunRequest
 from vault_runner.runs.services import Services
+from vault_runner.runs.sight import sight_of
 from vault_runner.settings.fields import fixed_part
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Tool, ToolClass, ToolContext
 from vault_runner.tools.toolbox import Toolbox
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.staging import Staging, WriteRules
+from vault_runner.vault.privacy.sight import Sight
 
 Verdict = Literal["done", "nothing_new", "failed", "stop_condition_met"]
 MAX_WAITING = 20
@@ -107,7 +109,11 @@ class ActiveRun:
             max_notes=options.max_changed_notes,
             review=bool(self.job and self.job.changes == "review"),
         )
-        return Staging(self.services.vault, rules, self.services.index.link_lookup())
+        return Staging(self.services.vault, rules, self.services.index.link_lookup(), self.sight)
+
+    @cached_property
+    def sight(self) -> Sight:
+        return sight_of(self.services, self.request)
 
     @cached_property
     def renames(self) -> Callable[[], list[tuple[str, str]]]:

@@ -15,6 +15,7 @@ from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
 from vault_runner.runs.execute.asking import Asking, refuse_failed_edits, remark_on_made_up_links
 from vault_runner.runs.execute.divide_changes import divide_changes
 from vault_runner.runs.execute.output import write_output
+from vault_runner.runs.execute.privacy import check_request, is_given, may_be_asked
 from vault_runner.runs.execute.prompt_inputs import brief
 from vault_runner.runs.execute.run_tools import run_tools
 from vault_runner.runs.execute.steps import (
@@ -30,7 +31,7 @@ from vault_runner.runs.job_state import goals
 from vault_runner.runs.job_state.thread import save_for_next_run, unread_answers
 from vault_runner.runs.json_views import run_view
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.request import GAVE_UP, Outcome, RunRequest
+from vault_runner.runs.request import GAVE_UP, LEFT_OUT, Outcome, RunRequest
 from vault_runner.runs.services import Event
 from vault_runner.runs.triggers import heartbeat
 from vault_runner.runs.triggers.watch import News, news_for
@@ -57,6 +58,8 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
         return await asyncio.to_thread(_WORK_WITHOUT_MODEL[job.schedule.kind], run, job)
     if overrides.work:
         return await _succeed(run, await asyncio.to_thread(overrides.work, run))
+    if request.quotes or "quotes" in request.event:
+        await asyncio.to_thread(check_request, run)
     agent = agent_of(run.settings, request.agent_name)
     allowed = tool_classes(options, agent)
     run.classes = allowed.intersection(request.ceiling or allowed)
@@ -92,8 +95,9 @@ def _model_for(run: ActiveRun, meter: Meter) -> MeteredModel:
     options = (
         run.job.model_options.over(persona.model_options) if run.job else persona.model_options
     )
+    may_ask = partial(may_be_asked, run)
     return MeteredModel(
-        services.models, persona.models, meter, run.call_log, services.clock, options
+        services.models, persona.models, meter, run.call_log, services.clock, options, may_ask
     )
 
 
@@ -198,12 +202,15 @@ async def _delegate(
         depth=request.depth + 1,
         caller_id=run.id,
         ceiling=tuple(sorted(run.classes)),
+        quotes=tuple(sorted(run.sight.quoted)),
     )
     run.had_outside_effect = True  # it lands its own changes, and leaves its own note
     ended = await run_to_end(delegated, RunOverrides(parent_meter=meter))
     note = f" ([[{ended.note.removesuffix('.md')}]])" if ended.note else ""
     run.remark(f"Handed work to {name}: {ended.status}{note}.")
     outcome = ended.outcome
+    if not await asyncio.to_thread(is_given, run, outcome.quotes, f"the answer of {name}"):
+        return f"Its status: {ended.status}. {LEFT_OUT}"
     return outcome.answer if ended.status == "ok" else f"Error: {outcome.error} {outcome.advice}"
 
 

@@ -16,6 +16,7 @@ from vault_runner.runs.memo_keys import transcript_of
 from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.read.shared import file_bytes, find_file
 from vault_runner.vault.file_kinds import kind_of
+from vault_runner.vault.privacy.sight import Withheld
 
 _HOSTED_DOLLARS_PER_MINUTE = 0.006
 """OpenAI's price for whisper-1, which the other presets' speech models are below."""
@@ -34,17 +35,22 @@ async def transcribe_audio(given: RecordingArguments, context: ToolContext) -> s
     """Get the words spoken in a recording."""
     run = active_run(context)
     ref, ledger = speech_model_of(run.settings.options), run.services.ledger
-    recording, digest = await asyncio.to_thread(_read, given.path, context)
+    recording, digest = await asyncio.to_thread(_read, given.path, ref, context)
     if (text := await asyncio.to_thread(ledger.memos.get, transcript_of(digest))) is None:
         text = await _paid_for(run, ref, recording)
         await run.call_log.entries.write(ledger.memos.set, transcript_of(digest), text)
     return text or Nothing("No speech was found in the recording.")
 
 
-def _read(name: str, context: ToolContext) -> tuple[Recording, str]:
+def _read(name: str, ref: ModelRef, context: ToolContext) -> tuple[Recording, str]:
     path = find_file(context, name)
     if not (kind := kind_of(path)) or kind.name not in ("audio", "video"):
         raise Invalid(f'"{path}" is not a recording, so it was not sent to be transcribed.')
+    sight = context.staging.sight
+    if not sight.may_send(
+        labels := sight.privacy.labels(context.staging.on_disk(path)), ref.is_local
+    ):
+        raise Withheld(f'"{path}" was not transcribed. It {sight.why_not(labels, ref.is_local)}')
     if not (data := file_bytes(context, path, MAX_AUDIO_BYTES)):
         raise Invalid(f'"{path}" is empty. It may still be syncing.')
     return Recording(data, posixpath.splitext(path)[1].lower()), hashlib.sha256(data).hexdigest()

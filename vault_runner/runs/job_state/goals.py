@@ -11,6 +11,7 @@ from vault_runner.agent.limits import Cap, Caps
 from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.prompt import tagged
 from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.execute.privacy import readable_diff
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.memos import Memos
 from vault_runner.runs.ledger.runs import Run
@@ -86,8 +87,8 @@ def within_goal(memos: Memos, job: Job | None, caps: Caps) -> Caps:
 async def judge(run: ActiveRun, goal: Goal, answer: str, model: MeteredModel) -> None:
     """Ask the model whether the goal is met. If it cannot say, the run still succeeds."""
     evidence = [tagged("data", answer, about="the report")]
-    if changes := run.staging.changes():
-        evidence.append(tagged("data", changes.diff()[:12_000], about="the edits that it made"))
+    if diff := await asyncio.to_thread(readable_diff, run):
+        evidence.append(tagged("data", diff[:12_000], about="the edits that it made"))
     question = Conversation(_JUDGE, "\n\n".join([*evidence, f"Condition: {goal.condition}"]))
     try:
         async with asyncio.timeout(_SECONDS):

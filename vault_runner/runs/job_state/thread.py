@@ -4,15 +4,19 @@ from datetime import datetime, timedelta
 
 from vault_runner.agent.prompt import tagged
 from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.execute.privacy import is_given
 from vault_runner.runs.memo_keys import (
     ANSWERS,
     ANSWERS_READ,
+    CARRIED_QUOTES,
     GOAL_FEEDBACK,
     KEPT_IN_MIND,
     LAST_SUCCESS,
+    QUESTIONS,
     THREAD,
     Answer,
 )
+from vault_runner.runs.request import LEFT_OUT
 from vault_runner.scheduling.slots import latest_slot
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import Cron, Interval
@@ -48,13 +52,22 @@ def thread_material(run: ActiveRun, job: Job) -> list[str]:
         and "\n\n".join(run.recall(THREAD) or ()),
         "why the goal was not met by the last run": job.goal and run.recall(GOAL_FEEDBACK),
     }
+    answers, labels = unread_answers(run), run.recall(CARRIED_QUOTES) or ()
+    is_withheld = (any(carried.values()) or answers) and not is_given(
+        run, labels, "what earlier runs passed on"
+    )
+    if is_withheld:  # the thread starts anew, or this model would never have one
+        carried = {}
+        for key in (KEPT_IN_MIND, THREAD, GOAL_FEEDBACK):
+            run.remember(key, None)
+        if not run.recall(QUESTIONS):
+            run.remember(CARRIED_QUOTES, None)
     found = [tagged("data", text, about=about) for about, text in carried.items() if text]
     if job.goal:
         found.append(f"This job is repeated until its goal is met: {job.goal.condition}")
-    for answer in unread_answers(run):
-        found.append(
-            f"An earlier run asked: {answer['question']}\nThe user answered: {answer['text']}"
-        )
+    for answer in answers:
+        question = LEFT_OUT if is_withheld else answer["question"]
+        found.append(f"An earlier run asked: {question}\nThe user answered: {answer['text']}")
         run.remember(ANSWERS_READ, answer["number"])
     return found
 
@@ -62,6 +75,11 @@ def thread_material(run: ActiveRun, job: Job) -> list[str]:
 def save_for_next_run(run: ActiveRun, job: Job, answer: str) -> None:
     """Remember what a successful run leaves for the next."""
     run.remember(LAST_SUCCESS, run.now.isoformat())
+    if job.context == "thread" or job.goal or run.question:
+        run.sight.take_mentioned(answer, run.sight.listed)
+        if run.sight.quoted:
+            labels = run.sight.quoted.union(run.recall(CARRIED_QUOTES) or ())
+            run.remember(CARRIED_QUOTES, sorted(labels))
     if job.context == "thread" and run.verdict != "nothing_new":
         run.remember(THREAD, append_to_thread(run.recall(THREAD), run.now, "you", answer))
 

@@ -37,12 +37,13 @@ def send_signal(
 def pass_on_outcome(
     ledger: Ledger, settings: Settings, request: RunRequest, job: Job, outcome: Outcome
 ) -> None:
-    event = {
+    event: dict[str, Any] = {
         "finished_job": job.name,
         "run_id": request.id,
         "status": outcome.status,
         "answer" if outcome.status == "ok" else "error": outcome.error or outcome.answer[:20_000],
     }
+    event |= {"quotes": list(outcome.quotes)} if outcome.quotes else {}
     for listener in _listeners(settings, "run_finished", {job.id.casefold(), job.name.casefold()}):
         _deliver(ledger, listener, event, request.depth + 1)
 

@@ -8,8 +8,12 @@ from typing import TypeVar
 
 from vault_runner.vault.index.records import View, Where
 from vault_runner.vault.privacy.rule import QUOTES, Labels, Privacy
+from vault_runner.vault.syntax.properties import JOBS_MARKER
 
 R = TypeVar("R", bound=Sequence[object])
+_TELLING = (QUOTES, f'"curtis":"{JOBS_MARKER}"', '"tag":')
+_NEEDS_TEXT = " OR ".join(["broken", *(f"instr(lower(properties), '{t}')" for t in _TELLING)])
+"""Whether a note's place and indexed tags may not tell all of its labels."""
 
 
 def label_files(db: sqlite3.Connection, privacy: Privacy, staged: Mapping[str, str | None]) -> None:
@@ -26,9 +30,8 @@ def label_files(db: sqlite3.Connection, privacy: Privacy, staged: Mapping[str, s
         with db:
             db.execute("BEGIN IMMEDIATE")
             db.execute(
-                "UPDATE files SET labels = ifnull((SELECT labels(files.path, tags, broken OR "
-                f"instr(properties, '{QUOTES}') OR instr(lower(properties), '\"tag\"')) FROM facts "
-                "WHERE facts.id = files.id), labels(path, NULL, 0))"
+                f"UPDATE files SET labels = ifnull((SELECT labels(files.path, tags, {_NEEDS_TEXT}) "
+                "FROM facts WHERE facts.id = files.id), labels(path, NULL, 0))"
                 + ("" if is_stale else " WHERE labels IS NULL")
             )
             db.execute("UPDATE exclusions SET privacy = ?", (privacy.identity,))

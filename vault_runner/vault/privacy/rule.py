@@ -11,14 +11,22 @@ from vault_runner.vault.globs import matcher_for
 from vault_runner.vault.paths import is_note, original_of, path_key
 from vault_runner.vault.privacy.filters import ExcludedFiles
 from vault_runner.vault.syntax.markdown import Reading
-from vault_runner.vault.syntax.properties import BrokenProperties, body_of, read_properties
+from vault_runner.vault.syntax.properties import (
+    JOBS_MARKER,
+    BrokenProperties,
+    body_of,
+    marker_of,
+    read_properties,
+)
 from vault_runner.vault.vault import Vault
 
 Labels = frozenset[str]
-"""Each is PRIVATE, or EXCLUDED followed by the path of a file or folder."""
+"""Each is PRIVATE, RESULTS, or EXCLUDED followed by the path of a file or folder."""
 NONE: Labels = frozenset()
 PRIVATE = "private"
 EXCLUDED = "excluded "
+RESULTS = "results"
+"""The label of the jobs note, which no model is shown while any note is private or excluded."""
 QUOTES = "vault_runner_quotes"
 """The property that gives a note the labels of the text that a run has put in it."""
 
@@ -47,6 +55,11 @@ class Privacy:
         return bool(self.excluded.filters or self._private)
 
     @property
+    def may_have_labelled(self) -> bool:
+        """Whether it has been asked about any file, and is in use. It does not block."""
+        return "excluded" in vars(self) and self.is_in_use
+
+    @property
     def identity(self) -> str:
         """It changes whenever a file's labels may."""
         return json.dumps([self.excluded.filters, self._private])
@@ -62,7 +75,8 @@ class Privacy:
             with suppress(VaultRunnerError):  # what cannot be read cannot be sent either
                 text = self.vault.read_text(path)
         text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-        return self.labels_from(path, self._tags_in(text)) | self.quoted_in(text)
+        found = self.labels_from(path, self._tags_in(text)) | self.quoted_in(text)
+        return found | {RESULTS} if marker_of(text) == JOBS_MARKER else found
 
     def quoted_in(self, text: str) -> Labels:
         """Those that a run has given the note."""
@@ -85,6 +99,7 @@ class Privacy:
             label
             for label in labels
             if (label == PRIVATE and self._private)
+            or (label == RESULTS and self.is_in_use)
             or (label.startswith(EXCLUDED) and self.excluded.covering(label[len(EXCLUDED) :]))
         )
 
@@ -123,5 +138,5 @@ def _quoted_in(text: str) -> list[str]:
         value = read_properties(text).get(QUOTES, [])
     except BrokenProperties:
         head = text.removesuffix(body_of(text)).partition(QUOTES)[2]
-        return re.findall(rf"{PRIVATE}|{EXCLUDED}[^\n,\]\"']+", head)
+        return re.findall(rf"{PRIVATE}|{RESULTS}|{EXCLUDED}[^\n,\]\"']+", head)
     return [str(each) for each in (value if isinstance(value, list) else [value])]

@@ -9,7 +9,7 @@ from typing import Self
 
 from vault_runner.errors import Refused
 from vault_runner.vault.privacy.naming import Names
-from vault_runner.vault.privacy.rule import EXCLUDED, NONE, PRIVATE, Labels, Privacy
+from vault_runner.vault.privacy.rule import EXCLUDED, NONE, PRIVATE, RESULTS, Labels, Privacy
 
 
 class Withheld(Refused):
@@ -76,6 +76,8 @@ class Sight:
 
     def why_not(self, labels: Labels, is_local: bool | None = None) -> str:
         """Completes a sentence that begins with the thing that is withheld."""
+        if RESULTS in labels:
+            return "shows every job's results, and so may quote private or excluded notes."
         if PRIVATE in labels and not (self._is_local if is_local is None else is_local):
             return "is private, so only the embedded model or a local provider may be given it."
         return (
@@ -85,9 +87,13 @@ class Sight:
 
     def take(self, labels: Iterable[str]) -> None:
         """Record that the run holds text with these labels."""
-        if short := frozenset(map(self._shortened, labels)):
+        if short := self.shortened(labels):
             self._own |= short
             self.quoted |= short
+
+    def shortened(self, labels: Iterable[str]) -> Labels:
+        """One label for a whole excluded folder, where that is what the run was let in by."""
+        return frozenset(map(self._shortened, labels))
 
     @property
     def holds(self) -> Labels:
@@ -121,7 +127,7 @@ class Sight:
 
     def _allows(self, labels: Iterable[str], is_local: bool) -> bool:
         return all(
-            is_local if label == PRIVATE else self._named(label)
+            self._named(label) if label.startswith(EXCLUDED) else is_local and label == PRIVATE
             for label in self.privacy.in_force(labels)
         )
 
@@ -130,8 +136,7 @@ class Sight:
         return next((each for each in covering if each in self._names()), "")
 
     def _shortened(self, label: str) -> str:
-        """One label for a whole folder, where that is what the run was let in by."""
-        if label == PRIVATE:
+        if not label.startswith(EXCLUDED):
             return label
         path = label.removeprefix(EXCLUDED)
         return EXCLUDED + (self._named(label) or [*self.privacy.excluded.covering(path), path][0])

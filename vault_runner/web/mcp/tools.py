@@ -9,6 +9,7 @@ from pydantic.alias_generators import to_snake
 
 from vault_runner.errors import NotFound, Refused
 from vault_runner.host.host import Host
+from vault_runner.host.operations.for_models import ForModels
 from vault_runner.plugins import Arguments, RunResult
 from vault_runner.settings.problems import validated
 
@@ -31,7 +32,7 @@ class ListNotes(Call):
     limit: int = Field(1000, ge=1, le=10_000)
 
     async def answer(self, tools: "VaultTools") -> object:
-        paths = await tools.host.list_notes(self.folder)
+        paths = await tools.shown.list(self.folder)
         return {"total": len(paths), "paths": paths[self.offset : self.offset + self.limit]}
 
 
@@ -41,7 +42,7 @@ class ReadNote(Call):
     path: str
 
     async def answer(self, tools: "VaultTools") -> object:
-        return await tools.host.read_note(self.path)
+        return await tools.shown.read(self.path)
 
 
 class SearchNotes(Call):
@@ -51,14 +52,14 @@ class SearchNotes(Call):
     limit: int = Field(20, ge=1, le=200)
 
     async def answer(self, tools: "VaultTools") -> object:
-        return await tools.host.search_notes(self.query, self.limit)
+        return await tools.shown.search(self.query, self.limit)
 
 
 class GetMemory(Call):
     """The lasting facts about the user that agents are told."""
 
     async def answer(self, tools: "VaultTools") -> object:
-        return await tools.host.get_memory()
+        return await tools.shown.memory()
 
 
 class ListAgents(Call):
@@ -86,7 +87,7 @@ class ListJobs(Call):
     """The saved jobs, each with its state, next run and last outcome."""
 
     async def answer(self, tools: "VaultTools") -> object:
-        return await tools.host.jobs.list()
+        return await tools.shown.cards(await tools.host.jobs.list())
 
 
 class ListRuns(Call):
@@ -98,7 +99,7 @@ class ListRuns(Call):
     limit: int = Field(20, ge=1, le=200)
 
     async def answer(self, tools: "VaultTools") -> object:
-        return await tools.host.runs.history(**self.model_dump())
+        return await tools.shown.runs(await tools.host.runs.history(**self.model_dump()))
 
 
 class GetRun(Call):
@@ -107,7 +108,8 @@ class GetRun(Call):
     id: str
 
     async def answer(self, tools: "VaultTools") -> object:
-        return await tools.host.runs.get(self.id)
+        [run] = await tools.shown.runs([await tools.host.runs.get(self.id)])
+        return run
 
 
 class WriteNote(Call):
@@ -119,7 +121,7 @@ class WriteNote(Call):
     append: bool = Field(False, description="Add to a note that exists.")
 
     async def answer(self, tools: "VaultTools") -> object:
-        return _outcome(await tools.host.notes.write(self.path, self.content, self.append))
+        return _outcome(await tools.shown.write(self.path, self.content, self.append))
 
 
 class VaultTools:
@@ -127,6 +129,10 @@ class VaultTools:
         self.host = host
         self._agent_runs: list[str] = []
         self._starting = asyncio.Lock()
+
+    @property
+    def shown(self) -> ForModels:
+        return ForModels(self.host.runtime)
 
     async def offered(self) -> dict[str, type[Call]]:
         writes = (await self.host.config.get())["serveMcp"]["writes"]
@@ -149,7 +155,7 @@ class VaultTools:
             self._agent_runs = [run["id"] for run in runs if run["status"] in ("queued", "running")]
             if len(self._agent_runs) >= MAX_AGENT_RUNS:
                 raise Refused(f"{MAX_AGENT_RUNS} agents are running already. Wait for one to end.")
-            self._agent_runs.append((await self.host.agents.run(name, task))["id"])
+            self._agent_runs.append((await self.host.agents.run(name, task, by_model=True))["id"])
             return self._agent_runs[-1]
 
 

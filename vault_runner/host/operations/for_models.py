@@ -1,0 +1,53 @@
+"""Notes, jobs and runs as an MCP client gets them. It is a model that no job has let in anywhere."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any
+
+from vault_runner.host.operations.notes import NoteOperations
+from vault_runner.runs.request import LEFT_OUT
+from vault_runner.runs.sight import privacy_of
+from vault_runner.vault.privacy.sight import Sight
+
+_SAYS_NOTHING = {
+    *("id", "seq", "purpose", "leaves_note", "job_id", "caller_id", "title", "agent", "trigger"),
+    *("slot", "status", "aftermath", "started_at", "duration_ms", "retry_at", "model"),
+    *("tokens_in", "tokens_out", "cost_usd", "note", "note_url", "can_undo", "undone"),
+}
+"""The keys of a run that hold no text from a note."""
+
+
+class ForModels(NoteOperations):
+    async def _sight(self) -> Sight:
+        await self._runtime.refresh()
+        return Sight(privacy_of(self._services))
+
+    async def runs(self, runs: list[Any]) -> list[Any]:
+        """The runs, without the texts of those that quote private or excluded notes."""
+        sight = await self._sight()
+        return await asyncio.to_thread(lambda: [self._run(sight, run) for run in runs])
+
+    async def cards(self, cards: list[Any]) -> list[Any]:
+        sight = await self._sight()
+        return await asyncio.to_thread(lambda: [self._card(sight, card) for card in cards])
+
+    def _is_shown(self, sight: Sight, run_id: str) -> bool:
+        if not self._ledger.runs.exists(run_id):
+            return not sight.privacy.is_in_use
+        return sight.allows(self._ledger.runs.get(run_id).outcome.all_quotes)
+
+    def _run(self, sight: Sight, run: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
+        if run is None or self._is_shown(sight, run["id"]):
+            return run
+        return {key: value if key in _SAYS_NOTHING else _blank(value) for key, value in run.items()}
+
+    def _card(self, sight: Sight, card: dict[str, Any]) -> dict[str, Any]:
+        shown = card | {key: self._run(sight, card[key]) for key in ("last_run", "active_run")}
+        shown["questions"] = [q for q in card["questions"] if self._is_shown(sight, q["id"])]
+        if shown["last_run"] != card["last_run"]:
+            shown["last_error"] = _blank(card["last_error"])
+        return shown
+
+
+def _blank(value: Any) -> Any:
+    return [] if isinstance(value, list) else value and LEFT_OUT

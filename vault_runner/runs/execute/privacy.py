@@ -1,0 +1,79 @@
+"""Text that passes from one run to another keeps its privacy labels. It blocks."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.models.providers import ModelRef
+from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.request import LEFT_OUT, Outcome
+from vault_runner.scheduling.describe import counted
+from vault_runner.vault.changes.diffs import unified
+from vault_runner.vault.privacy.rule import NONE, PRIVATE
+from vault_runner.vault.privacy.sight import Withheld
+
+
+def is_given(run: ActiveRun, labels: Iterable[str], what: str) -> bool:
+    """Whether the run may have text with these labels. If not, its note says so."""
+    if run.sight.allows(labels := run.sight.privacy.in_force(labels)):
+        run.sight.take(labels)
+        return True
+    run.remark(f"The model was not shown {what}, which {run.sight.why_not(labels)}")
+    return False
+
+
+def may_be_asked(run: ActiveRun, ref: ModelRef) -> bool:
+    """Once a run has been handed a private note, only local models are. It does not block."""
+    return ref.is_local or PRIVATE not in run.sight.may_hold
+
+
+def check_request(run: ActiveRun) -> None:
+    """Take in the labels of the run's task, and of the event that started it."""
+    request, labels = run.request, run.sight.privacy.in_force(run.request.quotes)
+    if not run.sight.allows(labels):
+        raise RunFailed(
+            f"The task was written from a note that {run.sight.why_not(labels)}",
+            "Give this agent a local provider, or hand it nothing from such notes.",
+        )
+    run.sight.take(labels)
+    if "quotes" in request.event:
+        event = {key: value for key, value in request.event.items() if key != "quotes"}
+        if not is_given(run, request.event["quotes"], "the result of the run before it"):
+            event |= dict.fromkeys(event.keys() & {"answer", "error"}, LEFT_OUT)
+        run.request = request.model_copy(update={"event": event})
+
+
+def readable(run: ActiveRun, paths: Iterable[str]) -> list[str]:
+    """Those that the run may be told of."""
+    return [path for path in paths if run.sight.may_see(path)]
+
+
+def readable_diff(run: ActiveRun) -> str:
+    """The run's changes, but for those that code made in notes that the run may not see."""
+    shown = []
+    for change in run.staging.changes():
+        with suppress(Withheld):
+            if change.source:
+                run.sight.read(change.source, change.before)
+            shown.append(unified(change))
+    return "".join(shown)
+
+
+def labelled(run: ActiveRun, outcome: Outcome) -> Outcome:
+    """The outcome with the labels of all that it may quote, and a remark on what was withheld."""
+    sight, remarks = run.sight, outcome.remarks
+    sight.take_mentioned("\n".join([outcome.answer, *remarks]), sight.listed)
+    if outcome.status != "ok":
+        sight.take(sight.may_hold)
+    if sight.withheld:  # a name would be a quote too
+        files = counted(len(sight.withheld), "private or excluded file")
+        remarks = (*remarks, f"Kept from the model: {files}.")
+    changed = (sight.privacy.labels(c.source, c.before) for c in run.staging.changes() if c.source)
+    return outcome.model_copy(
+        update={
+            "quotes": tuple(sorted(sight.quoted)),
+            "diffs_quote": tuple(sorted(sight.shortened(NONE.union(*changed)))),
+            "stays_here": not sight.may_send(sight.quoted),
+            "remarks": remarks,
+        }
+    )
