@@ -1,4 +1,4 @@
-"""Notes, jobs and runs as an MCP client gets them. It is a model that no job has let in anywhere."""
+"""Notes, jobs and runs for an MCP client, which is a model that no job has let in anywhere."""
 
 import asyncio
 from collections.abc import Mapping
