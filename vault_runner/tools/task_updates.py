@@ -9,7 +9,7 @@ from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.read.shared import day_of, find_file
 from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.syntax.markdown import Reading
-from vault_runner.vault.syntax.tasks import ListItem, list_items
+from vault_runner.vault.syntax.tasks import ListItem, last_line, list_items
 from vault_runner.vault.tasks.meaning import PLANNED
 from vault_runner.vault.tasks.settings import task_settings
 from vault_runner.vault.tasks.updates import Checkbox, update_checkbox
@@ -53,7 +53,9 @@ def update_task(given: _Update, context: ToolContext) -> str:
         settings,
     )
     old = text.split("\n")[item.line - 1]
-    own = [] if update.deletes else [_line(old, item, update.task)]
+    # Without their parent, nested lines would turn into code, or into another task's.
+    deletes = update.deletes and last_line(text.split("\n"), item) == item.line
+    own = [] if deletes else [_line(old, item, update.task)]
     following = [_line(old, item, update.following)] if update.following else []
     new = own + following if settings.next_goes_below else following + own
     if new == [old]:

@@ -14,7 +14,7 @@ from vault_runner.vault.paths import note_title
 from vault_runner.vault.query.conventions import common_values
 from vault_runner.vault.query.filters import value_key, values_of
 from vault_runner.vault.syntax.properties import read_properties
-from vault_runner.vault.syntax.property_types import typed
+from vault_runner.vault.syntax.property_types import items_of, typed
 
 _MOST_CHOICES = 30
 _MOST_IN_A_LIST = 3
@@ -51,7 +51,7 @@ def property_field(
     name = known.name
     current = _value(read_properties(staging.read_text(path)), name)
     is_list = isinstance(known.example, list) or isinstance(current, list)
-    had = typed(name, current, [], {name: "multitext"}) if is_list and current else []
+    had = items_of(name, current) if is_list else []
     keys = {value_key(str(each)) for each in had}
     offered = [value for value in known.values if value_key(value) not in keys]
     if not offered:

@@ -150,6 +150,11 @@ def tags(note: str | Reading) -> list[str]:
     return read(note).tags
 
 
+def is_tag(name: str) -> bool:
+    """Whether Obsidian takes `name`, given without its `#`, for a tag."""
+    return bool(_TAG.fullmatch(f"#{name}")) and not name.isdigit()
+
+
 def mask_code(text: str) -> str:
     """`text` with only its code blanked, for text that must be checked inside comments too."""
     reader = BlockReader(text, body_start(text), only_code=True)

@@ -10,7 +10,7 @@ import yaml
 from vault_runner.errors import Invalid, Refused
 from vault_runner.vault.syntax.lines import plain, restyle
 from vault_runner.vault.syntax.markdown import body_start, properties_block
-from vault_runner.vault.syntax.property_types import typed
+from vault_runner.vault.syntax.property_types import items_of, typed
 from vault_runner.vault.syntax.yaml_values import Node, parse, spell
 
 RUN_MARKER, JOBS_MARKER = "scheduled-run", "jobs"
@@ -90,10 +90,10 @@ def add_to_property(text: str, name: str, value: Any, types: Mapping[str, Any]) 
     """`text` with a value, or each of a list, added to a property's list if it is not there."""
     old = read_properties(text)
     current = old.get(_spelling(old, name.strip()))
-    had = typed(name.strip(), current if isinstance(current, list) else [current], [], {})
-    items = {str(item).casefold(): item for item in had if item not in (None, "")}
+    had = items_of(name.strip(), current)
+    items = {str(item).casefold(): item for item in had}
     known = len(items)
-    for item in typed(name.strip(), value, [], {}) or ():
+    for item in typed(name.strip(), value, had, {}) or ():
         items.setdefault(str(item).casefold(), item)
     return text if len(items) == known else set_property(text, name, [*items.values()], types)
 

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from vault_runner.errors import Invalid
+from vault_runner.vault.syntax.markdown import is_tag
 from vault_runner.vault.syntax.yaml_values import parse
 
 _ALWAYS_LISTS = ("tags", "aliases", "cssclasses")
@@ -26,6 +27,8 @@ def typed(name: str, value: Any, current: Any, types: Mapping[str, Any]) -> Any:
     key = name.casefold()
     if value is None:
         return None
+    if key == "tags":
+        return _tags(value, current)
     if key in _ALWAYS_LISTS:
         return _names(key, value)
     declared = next((str(kind) for known, kind in types.items() if known.casefold() == key), "")
@@ -43,6 +46,36 @@ def typed(name: str, value: Any, current: Any, types: Mapping[str, Any]) -> Any:
             return value
         shown = json.dumps(value, ensure_ascii=False)[:80]
         raise Invalid(f'In this vault "{name}" is {wanted}, which {shown} is not.') from None
+
+
+def items_of(name: str, current: Any) -> list[Any]:
+    """The items of a property that a note has, for adding to. `tags: clay wheel` has two."""
+    key = name.casefold()
+    if isinstance(current, list):
+        return [item for item in current if item not in ("", None)]
+    if key == "tags" and isinstance(current, str) and not re.search(r"\{\{|<%", current):
+        return re.findall(r"[^\s,#]+", current)
+    return _names(key, current if key in _ALWAYS_LISTS else [current])
+
+
+def _tags(value: Any, current: Any) -> list[Any]:
+    """A new tag is made valid, or refused. One that the note has stays as the user wrote it."""
+    had, tags = items_of("tags", current), []
+    for item in [value] if value == current and isinstance(value, str) else _list(value):
+        if item == current or item in had:
+            tags += had if item == current else [item]
+        else:
+            tags += (name if name in had else _valid_tag(name) for name in _names("tags", [item]))
+    return tags
+
+
+def _valid_tag(name: Any) -> str:
+    if not isinstance(name, str) or not is_tag(tag := "-".join(name.split())):
+        raise Invalid(
+            f"{json.dumps(name, ensure_ascii=False)[:80]} cannot be a tag. A tag has letters, "
+            "digits, emoji, _, - and /, and is not a number."
+        )
+    return tag
 
 
 def _type_of(current: Any) -> str:

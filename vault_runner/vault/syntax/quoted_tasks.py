@@ -4,7 +4,7 @@ import re
 
 from vault_runner.vault.syntax.markdown import mask_code
 
-_BOX = re.compile(r"^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)+(\[(.)\])(?=\s|$)", re.M)
+_BOX = re.compile(r"^(?:>|[^\S\n])*+(?:(?:[-*+]|\d{1,9}[.)])[^\S\n]+)+(\[(.)\])(?=\s|$)", re.M)
 _SHOWN_AS = {"x": "☑", "X": "☑", "-": "☒"}
 
 

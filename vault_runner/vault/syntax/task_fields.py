@@ -29,16 +29,22 @@ DATES = ("created", "start", "scheduled", "due", "cancelled", "completion")
 PRIORITIES = ("highest", "high", "medium", "low", "lowest")
 ISO_DAY = "YYYY-MM-DD"
 
+NO_BREAK_SPACES = "\xa0\u2007\u202f"
+
+_SPACES = f" \t{NO_BREAK_SPACES}"
+_NO_BREAK_SPACE = re.compile(f"[{NO_BREAK_SPACES}]")
+_READ_BY_DATAVIEW = ("due", "scheduled", "start", "priority")
+"""In brackets, these count anywhere on the line."""
 _DAY = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)"
 _TIME = r"(?:[T ]\d\d?:\d\d(?::\d\d)?)?"
 _ID = r"[A-Za-z0-9_-]+"
 _VALUES = {
     "id": rf"(?P<value>{_ID})",
     "dependsOn": rf"(?P<value>{_ID}(?: *, *{_ID})*)",
-    "repeat": r"(?P<value>[A-Za-z0-9](?:[A-Za-z0-9, \xa0!]*[A-Za-z0-9!])?)",
+    "repeat": r"(?P<value>[A-Za-z0-9](?:[A-Za-z0-9, !]*[A-Za-z0-9!])?)",
     "onCompletion": r"(?P<value>(?i:keep|delete))\b",
 } | dict.fromkeys(DATES, rf"(?:\[\[)?(?P<value>{_DAY})(?:\]\])?{_TIME}")
-_AFTER_MARK = {name: re.compile(rf"[ \t\xa0]*+{value}") for name, value in _VALUES.items()}
+_AFTER_MARK = {name: re.compile(rf"[ \t]*+{value}") for name, value in _VALUES.items()}
 _BY_EMOJI = {emoji: name for name, each in EMOJI.items() for emoji in each}
 _BY_KEY = {name.lower(): name for name in EMOJI}
 _EMOJI = re.compile(rf"([{''.join(_BY_EMOJI)}])\ufe0f?")
@@ -49,6 +55,14 @@ _INLINE = re.compile(
 _REMINDER = re.compile(r"\(@(?:\[\[)?(?P<value>[^()\[\]]{1,60}+)(?:\]\][^()]{0,12})?\)")
 _ALARM = re.compile(rf"⏰\ufe0f? *(?P<value>{_DAY}){_TIME}")
 _WIKILINK = re.compile(r"\[\[(?!\d{4}-\d\d-\d\d\]\])[^\[\]]*\]\]")
+
+# Tags and a block id
+_ALLOWED_AFTER = re.compile(r"""(?<!\S)(?:\#[^\s!@#$%^&*(),.?":{}|<>]+|\^[A-Za-z0-9-]+\s*$)""")
+# Any Dataview field, Kanban's time, and comments
+_ADDED_AFTER = re.compile(
+    r"[\[(][^\[\]():]{1,100}::(?:\[\[[^\[\]]*+\]\]|[^\[\]()])*+[\])],?|@@\{[^{}]{1,20}\}"
+    r"|%%.{0,500}?%%|<!--.{0,500}?-->"
+)
 
 
 class DateStyles(NamedTuple):
@@ -69,19 +83,26 @@ class TaskField(NamedTuple):
     value_span: tuple[int, int] | None
     """None if it is not clear where the value ends."""
     date_format: str = ISO_DAY
+    is_at_end: bool = True
 
 
 _USUAL_STYLES = DateStyles()
 
 
 def find_fields(text: str, styles: DateStyles = _USUAL_STYLES) -> list[TaskField]:
-    """The fields in a task's text. Those of Tasks come first, so that their dates count."""
+    """The fields in a task's text. Those of Tasks come first, so that their dates count.
+
+    As in Tasks, its own count only at the end of the line. A due date in mid-sentence is given
+    with no value and no place for one, so that it can be reported.
+    """
     if text.isascii() and "::" not in text and not {"@", styles.kanban_trigger[0]} & set(text):
         return []
     masked = Reading(f"x{text}").masked[1:] if re.search("[`%$<]", text) else text
     plain = _WIKILINK.sub(lambda link: "\0" * len(link[0]), masked)
-    fields = sorted([*_emoji_fields(plain), *_inline_fields(plain)], key=lambda field: field.span)
-    return [*fields, *_kanban_dates(masked, styles), *_reminders(masked, styles)]
+    plain = _NO_BREAK_SPACE.sub(" ", plain)
+    own = sorted([*_emoji_fields(plain), *_inline_fields(plain)], key=lambda field: field.span)
+    others = [*_kanban_dates(masked, styles), *_reminders(masked, styles)]
+    return [*_that_count(text, own, others), *others] if own else others
 
 
 def value_in(fields: Iterable[TaskField], name: str) -> str:
@@ -96,8 +117,35 @@ def date_in(fields: list[TaskField], name: str) -> str | None:
 def without(text: str, fields: Iterable[TaskField]) -> str:
     """`text` with these fields, and the space before each, taken out."""
     for start, end in sorted((field.span for field in fields), reverse=True):
-        text = text[:start].rstrip(" \t\xa0") + text[end:]
+        text = text[:start].rstrip(_SPACES) + text[end:]
     return text.strip()
+
+
+def _that_count(text: str, own: list[TaskField], others: list[TaskField]) -> Iterator[TaskField]:
+    spans = [field.span for field in own if field.value_span]
+    spans += (found.span() for found in _ALLOWED_AFTER.finditer(text))
+    strict_end = _start_of_ending(text, spans)
+    # What other plugins add is no sentence either. But a line is deleted only if Tasks would.
+    spans += [*(field.span for field in others), *(m.span() for m in _ADDED_AFTER.finditer(text))]
+    end = _start_of_ending(text, spans)
+    for field in own:
+        start = field.span[0]
+        if start >= (strict_end if field.name == "onCompletion" else end):
+            yield field
+        elif text[start] in "[(" and field.name in _READ_BY_DATAVIEW:
+            yield field._replace(is_at_end=False)
+        elif field.name == "due":
+            yield field._replace(value="", value_span=None, is_at_end=False)
+
+
+def _start_of_ending(text: str, spans: list[tuple[int, int]]) -> int:
+    """The place from which `text` holds only these spans, and spaces."""
+    place = len(text)
+    for start, end in sorted(spans, key=lambda span: -span[1]):
+        if text[end:place].strip(_SPACES):
+            break
+        place = min(place, start)
+    return place
 
 
 def _emoji_fields(text: str) -> Iterator[TaskField]:
@@ -131,10 +179,8 @@ def _after_mark(text: str, mark: re.Match[str], name: str, spelling: Spelling) -
     if not found:  # People also use the emoji as pictures, but `📅 soon` is worth reporting.
         return TaskField(name, "", spelling, mark.span(), None) if name == "due" else None
     value = _iso(found["value"]) if name in DATES else found["value"]
-    if name not in DATES and not value.lower().startswith("every"):
-        ends_there = not text[found.end() :].lstrip()[:1].isalnum()
-        if not mark.start() or not ends_there:
-            return None
+    if name not in DATES and not value.lower().startswith("every") and not mark.start():
+        return None
     return TaskField(name, value, spelling, (mark.start(), found.end()), found.span("value"))
 
 

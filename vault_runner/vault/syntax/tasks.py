@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from vault_runner.vault.syntax.markdown import Reading, read
-from vault_runner.vault.syntax.task_fields import date_in, find_fields
+from vault_runner.vault.syntax.task_fields import NO_BREAK_SPACES, date_in, find_fields
 
 Status = Literal["open", "done", "cancelled"]
 
 _ANY_BOX = re.compile(r"\[.\]\s")
 _LONE_CR = re.compile(r"\r(?!\n)")
-_MARGIN = re.compile(r"\ufeff?((?:[ \t\xa0]*+>[ ]?)*+)([ \t\xa0]*+)")
-_ITEM = re.compile(r"(?:(?:[-+*]|\d{1,9}[.)])[ \t\xa0]++)++(?:\[(.)\](?=[ \t\xa0]))?")
+_SPACE = rf"[ \t{NO_BREAK_SPACES}]"  # pasted text has them, and they look alike
+_MARGIN = re.compile(rf"\ufeff?((?:{_SPACE}*+>[ ]?)*+)({_SPACE}*+)")
+_ITEM = re.compile(rf"(?:(?:[-+*]|\d{{1,9}}[.)]){_SPACE}++)++(?:\[(.)\](?={_SPACE}))?")
 _STATUSES: dict[str, Status] = {"x": "done", "X": "done", "-": "cancelled"}
 _PARENT_CHARACTERS = 300
 
@@ -69,7 +70,7 @@ def list_items(note: Reading) -> Iterator[ListItem]:
     pairs = (text[note.body :].split("\n") for text in (note.text, note.masked))
     above: list[ListItem] = []
     for number, (line, masked) in enumerate(zip(*pairs, strict=True), first):
-        if not masked.strip(" \t\r\xa0>"):
+        if not masked.strip(f" \t\r>{NO_BREAK_SPACES}"):
             continue
         quotes, indent, start = margin(masked)
         while above and (above[-1].quotes != quotes or above[-1].indent >= indent):
@@ -78,7 +79,8 @@ def list_items(note: Reading) -> Iterator[ListItem]:
             # What is masked looks like spaces, so the text may start before the match ends.
             at = found.end() if found[1] else len(masked[: found.end()].rstrip())
             parent = above[-1] if above else None
-            item = ListItem(number, quotes, indent, found[1] or "", line[at:].strip(), at, parent)
+            mark = " " if found[1] and found[1] in NO_BREAK_SPACES else found[1] or ""
+            item = ListItem(number, quotes, indent, mark, line[at:].strip(), at, parent)
             above.append(item)
             yield item
 

@@ -13,6 +13,7 @@ from vault_runner.vault.syntax.properties import BrokenProperties, read_properti
 from vault_runner.vault.syntax.task_fields import DateStyles
 from vault_runner.vault.vault import Vault
 
+STATUS_TYPES = ("TODO", "IN_PROGRESS", "ON_HOLD", "DONE", "CANCELLED", "NON_TASK")
 _TASKS = "obsidian-tasks-plugin"
 _BOARD_SETTINGS = re.compile(r"^%% kanban:settings\s*```\w*\s*(\{.*\})\s*```", re.M)
 _BOARD_ARCHIVE = re.compile(r"^\*\*\*\s*\n## ", re.M)
@@ -20,7 +21,7 @@ _BOARD_ARCHIVE = re.compile(r"^\*\*\*\s*\n## ", re.M)
 
 class TaskStatus(NamedTuple):
     type: str
-    """As Tasks spells it: TODO, IN_PROGRESS, ON_HOLD, DONE, CANCELLED or NON_TASK."""
+    """One of STATUS_TYPES."""
     name: str
     next_mark: str = "x"
 
@@ -63,6 +64,14 @@ class TaskSettings:
     def status(self, mark: str) -> TaskStatus:
         """As in Tasks, a mark that is not known leaves a task to do."""
         return self.statuses.get(mark) or TaskStatus("TODO", f"open, marked {mark}")
+
+    def clicked_to(self, mark: str, type: str) -> str | None:
+        """The first mark of this type that clicking on `mark` leads to, if any does."""
+        for _ in self.statuses:
+            mark = self.status(mark).next_mark
+            if self.status(mark).type == type:
+                return mark
+        return None
 
     def mark_of(self, type: str) -> str | None:
         return next((mark for mark, each in self.statuses.items() if each.type == type), None)
@@ -112,7 +121,8 @@ def _statuses(saved: Saved) -> dict[str, TaskStatus]:
         if isinstance(mark, str) and len(mark) == 1:
             name = each.text("name").lower()
             name = "open" if name in ("todo", "") else name
-            status = TaskStatus(each.text("type") or "TODO", name, str(after or "x"))
+            kind = each.text("type") if each.text("type") in STATUS_TYPES else "TODO"
+            status = TaskStatus(kind, name, after[0] if isinstance(after, str) and after else "x")
             own.setdefault(mark, status)  # Tasks ignores a mark's second definition
     return own | {mark: each for mark, each in _USUAL_STATUSES.items() if mark not in own}
 

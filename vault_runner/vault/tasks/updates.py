@@ -45,9 +45,9 @@ def update_checkbox(
     for name, day in days.items():
         text = writer.set_day(text, name, day)
     task = TaskMeaning(path, box.mark, text, settings)
-    if status_type in (None, task.status.type):
+    if status_type is None or status_type == task.status.type:
         return TaskUpdate(Checkbox(box.mark, text))
-    mark = settings.mark_of(status_type or "")
+    mark = settings.clicked_to(box.mark, status_type) or settings.mark_of(status_type)
     if mark is None:
         raise Refused(f"The Tasks plugin's settings have no status of the type {status_type}.")
     if not task.passes_filter:  # Tasks leaves such a checkbox to Obsidian, which only ticks it
@@ -110,6 +110,7 @@ class _Writer:
             for field in self.fields(text)
             if field.spelling in ("emoji", "dataview")
             and field.value
+            and field.is_at_end
             and _ORDER.index(field.name) > _ORDER.index(name)
         ]
         block_id = BLOCK_ID.search(text)
@@ -154,10 +155,4 @@ def _is_no_date(field: TaskField) -> bool:
 
 def _next_mark(done: str, settings: TaskSettings) -> str:
     """The first status to do that follows `done`, else the first in progress, else a space."""
-    marks = [done]
-    for _ in settings.statuses:
-        marks.append(settings.status(marks[-1]).next_mark)
-    wanted = (
-        m for type in ("TODO", "IN_PROGRESS") for m in marks if settings.status(m).type == type
-    )
-    return next(wanted, " ")
+    return settings.clicked_to(done, "TODO") or settings.clicked_to(done, "IN_PROGRESS") or " "
