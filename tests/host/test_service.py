@@ -215,6 +215,7 @@ async def test_launchd_loads_the_agent_and_warns_of_a_protected_folder(host, pro
     view = await host.service.install()
     assert ["launchctl", "bootstrap", f"gui/{os.getuid()}", view["file"]] in programs.calls
     assert plistlib.loads(Path(view["file"]).read_bytes())["Label"] == view["name"]
+    assert plistlib.loads(Path(view["file"]).read_bytes())["ProcessType"] == "Interactive"
     assert "Full Disk Access" in view["advice"][-1]
     assert not (await host.service.uninstall())["installed"]
     assert programs.calls[-2][1] == "bootout"
@@ -233,6 +234,7 @@ async def test_task_scheduler_is_given_the_task_in_utf_16(host, programs):
         "/F",
     ] in programs.calls
     assert AWKWARD in ElementTree.parse(view["file"]).findtext(".//{*}Description")
+    assert ElementTree.parse(view["file"]).findtext("{*}Settings/{*}Priority") == "4"
     assert view["state"] == "Running"
     await host.service.uninstall()
     assert programs.calls[-1] == ["schtasks", "/Delete", "/TN", view["name"], "/F"]

@@ -150,7 +150,7 @@ def test_sheets_are_listed_and_a_merged_label_covers_its_rows():
     [
         ("", "is empty"),
         ("a,1.5\nb,2.5\n", "They have: column 1, column 2"),
-        ("kind,amount\na,1,5\nb,1,5\nc,2\n", "no column|more cells"),
+        ("kind,amount\na,1,x\nb,1,y\nc,2\n", "row 2, has more cells"),
         ('kind,amount\n"a,1\nb,2\n', "unclosed quote in row 2"),
         ("kind,cost\na,1\n", "They have: kind, cost"),
         ("a,b\n" * 1_100_000, "limit of 2,000,000 cells"),
@@ -213,6 +213,30 @@ def test_amounts(text, value, unit):
 )
 def test_dates(text):
     assert to_date(text, Spelling()) == date(2026, 3, 15)
+
+
+@pytest.mark.parametrize(
+    "day",
+    ["15OCT2026", "15oct26", "Oct152026", "2026Oct15", "2026-Oct-15", "Oct 15th, 2026", "15.10.26"],
+)
+@pytest.mark.parametrize(
+    "time", ["", " at 3:04 PM", ", at 3 pm", " um 15.04 Uhr", " à 15h04", " - 15:04", ":15:04:00"]
+)
+def test_dates_as_banks_write_them(day, time):
+    assert to_date(day + time, Spelling()) == date(2026, 10, 15)
+
+
+@pytest.mark.parametrize("text", ["Oct2026", "Oct 2026", "15ABC2026", "15 Oct 2026 at home"])
+def test_what_is_not_a_date(text):
+    assert to_date(text, Spelling()) is None
+
+
+@pytest.mark.parametrize("at", [1, 3, 4])
+def test_a_row_with_a_cell_too_many_is_named_and_the_others_count(at):
+    lines = CLEAN.splitlines()
+    found = table("\n".join([*lines[:at], "2026-01-09,Food, drink,7", *lines[at:]]))
+    assert total(found) == ["3", "1166.75"]
+    assert f"1 with more cells than the header (row {at + 1})" in found.remarks[0]
 
 
 def test_a_short_year_that_may_come_first_is_named():

@@ -135,7 +135,7 @@ class _Reader:
         try:
             # The library is asked for more days, as it compares all-day events in other zones.
             near = recurring_ical_events.of(calendar).between(*map(self._local, self._near))
-            live = (each for each in near if _text(each, "STATUS").upper() != "CANCELLED")
+            live = filter(self._is_on, near)
             self._found.events.extend([e for e in map(self._event, live) if self._is_wanted(e)])
         except Exception as error:
             self._name(texts[0], f"is left out: {error}")
@@ -178,6 +178,16 @@ class _Reader:
             attendees=list(dict.fromkeys(_attendees(event))),
         )
 
+    def _is_on(self, event: Any) -> bool:
+        """Not cancelled, nor declined by the one whose address the calendar is named after."""
+        declined = (
+            f"x-wr-calname:{_email(each)}"
+            for each in _all(event, "ATTENDEE")
+            if _has_declined(each) and _email(each)
+        )
+        is_declined = not {line.lower() for line in self._calendar.header}.isdisjoint(declined)
+        return not is_declined and _text(event, "STATUS").upper() != "CANCELLED"
+
     def _is_wanted(self, event: CalendarEvent) -> bool:
         return event.start < self._end and (event.end > self._start or event.start >= self._start)
 
@@ -208,14 +218,22 @@ def _attendees(event: Any) -> Iterator[Attendee]:
     """The organiser and the people invited, but for rooms and those who declined."""
     for each in (*_all(event, "ORGANIZER"), *_all(event, "ATTENDEE")):
         about = {name: str(value) for name, value in each.params.items()}
-        scheme, _, address = str(each).partition(":")
-        email = about.get("EMAIL") or (address if scheme.lower() == "mailto" else "")
+        email = _email(each)
         is_person = about.get("CUTYPE", "").upper() not in ("ROOM", "RESOURCE")
         # Google names a shared calendar as the organiser of its events.
         is_person &= not email.endswith("calendar.google.com")
         name = " ".join(about.get("CN", "").split()) or email
-        if name and is_person and about.get("PARTSTAT", "").upper() != "DECLINED":
-            yield Attendee(name, email.lower())
+        if name and is_person and not _has_declined(each):
+            yield Attendee(name, email)
+
+
+def _email(attendee: Any) -> str:
+    scheme, _, address = str(attendee).lower().partition(":")
+    return str(attendee.params.get("EMAIL") or (address if scheme == "mailto" else "")).lower()
+
+
+def _has_declined(attendee: Any) -> bool:
+    return str(attendee.params.get("PARTSTAT", "")).upper() == "DECLINED"
 
 
 def _all(event: Any, name: str) -> list[Any]:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
-_BOUNDARY = re.compile(r"^(BEGIN|END):(VEVENT|VTIMEZONE|VCALENDAR)[ \t]*$", re.I | re.M)
+_BOUNDARY = re.compile(r"^(BEGIN|END):(VEVENT|VTIMEZONE|VCALENDAR)$", re.I | re.M)
 _ALARM = re.compile(r"^BEGIN:VALARM\b.*?(?:^END:VALARM\b|\Z)", re.I | re.M | re.S)
 _PARAMETERS = r'(?:;(?:"[^"\n]*"|[^":\n])*)?'
 _PROPERTY = re.compile(
@@ -17,7 +17,12 @@ _PROPERTY = re.compile(
     rf"{_PARAMETERS}:(.*)",
     re.I | re.M,
 )
-_HEADER = re.compile(rf"^(?:METHOD|X-WR-TIMEZONE){_PARAMETERS}:.*", re.I | re.M)
+_HEADER = re.compile(rf"^(?:METHOD|X-WR-TIMEZONE|X-WR-CALNAME){_PARAMETERS}:.*", re.I | re.M)
+
+_TIMING = re.compile(
+    rf"^((?:DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID){_PARAMETERS}:)(.*)\n",
+    re.I | re.M,
+)
 
 
 class EventText(NamedTuple):
@@ -60,6 +65,7 @@ def cut(data: bytes) -> list[CalendarText]:
     # Lines are folded by bytes, even in the middle of a character, so they are joined first.
     joined = re.sub(rb"\n[ \t]", b"", re.sub(rb"\r+\n?", b"\n", data))
     text = joined.decode("utf-8-sig").replace("\n\ufeff", "\n").lstrip()
+    text = _TIMING.sub(_tidied, "\n".join(line.rstrip() for line in text.split("\n")))
     calendars: list[CalendarText] = []
     marks = list(_BOUNDARY.finditer(text))
     for mark, end in zip(marks, [*(m.start() for m in marks[1:]), len(text)], strict=False):
@@ -80,3 +86,9 @@ def cut(data: bytes) -> list[CalendarText]:
         else:
             calendars[-1].header.extend(_HEADER.findall(body))
     return calendars
+
+
+def _tidied(line: re.Match[str]) -> str:
+    """A time or a rule holds no space, and one that is empty is none at all."""
+    value = "".join(line[2].split()).strip(";,")
+    return value and f"{line[1]}{value}\n"

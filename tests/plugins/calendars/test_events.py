@@ -172,3 +172,22 @@ def test_however_the_file_was_saved(read, saved):
 )
 def test_a_file_that_is_no_whole_calendar_says_so(read, data, fault):
     assert fault in read(data)[1]
+
+
+@pytest.mark.parametrize("end", ["", "  ", "\t", "\xa0"])
+@pytest.mark.parametrize(
+    "line",
+    ["RRULE:", "EXDATE;VALUE=DATE:", "DTEND:", "RECURRENCE-ID:", "RRULE:FREQ=WEEKLY;BYDAY=MO, TU;"],
+)
+def test_empty_lines_and_stray_spaces_drop_no_holiday(read, line, end):
+    data = calendar(event("a", "Fiesta", "DTSTART;VALUE=DATE:20261012", line))
+    result = read(data.replace(b"\r\n", f"{end}\r\n".encode()))
+    assert (lines(result), result[1]) == (["- All day: Fiesta"], [])
+
+
+@pytest.mark.parametrize(("who", "count"), [("Me@example.org", 1), ("other@example.org", 2)])
+def test_an_event_that_the_calendars_owner_declined_is_left_out(read, who, count):
+    declined = f"ATTENDEE;PARTSTAT=DECLINED:mailto:{who}"
+    data = calendar(TEA, event("a", "Review", "DTSTART:20261012T170000", declined))
+    named = data.replace(b"VCALENDAR\r\n", b"VCALENDAR\r\nX-WR-CALNAME:me@example.org\r\n", 1)
+    assert len(lines(read(named))) == count

@@ -28,6 +28,7 @@ from vault_runner.runs.job_state.health import overdue_jobs
 from vault_runner.runs.memo_keys import JOBS_NOTE_PROBLEM, LAST_TICK, PING_PROBLEM
 from vault_runner.scheduling.describe import counted, moment
 from vault_runner.settings.jobs import Job
+from vault_runner.vault.plugin_shapes import settings_not_understood
 
 Level = Literal["ok", "warning", "problem"]
 
@@ -84,6 +85,8 @@ class DoctorOperations(Operations):
             yield _finding("warning", f"Waiting for you: {waiting}. See `vault-runner approvals`.")
 
     def _obsidian(self) -> Iterator[Finding]:
+        for message in settings_not_understood(self._services.vault):
+            yield _finding("warning", message)
         if problem := self._ledger.memos.get(JOBS_NOTE_PROBLEM):
             yield _finding("warning", problem)
         if advice := sync_advice(self._services.vault, self._services.store.file.exists()):

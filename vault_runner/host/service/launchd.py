@@ -30,6 +30,8 @@ class Launchd(Manager):
             "RunAtLoad": True,
             "KeepAlive": {"SuccessfulExit": False},
             "ThrottleInterval": 30,
+            # Any other type has its processor and disk throttled, which a local model feels.
+            "ProcessType": "Interactive",
             # Without it, reading a note that iCloud keeps only online fails.
             "MaterializeDatalessFiles": True,
             # Not standard output, where the host prints a link that holds its token.

@@ -11,7 +11,8 @@ from xml.sax.saxutils import escape
 from vault_runner.host.service.launch import Manager, run_command
 
 # RestartOnFailure covers only a task that cannot be started. The repeating trigger brings back
-# a host that has died, and is ignored while one lives.
+# a host that has died, and is ignored while one lives. Priority 4 is that of a program that the
+# user starts; the default, 7, is below normal.
 _TASK = """\
 <?xml version="1.0"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
@@ -35,6 +36,7 @@ _TASK = """\
     <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
     <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>4</Priority>
     <RestartOnFailure><Interval>PT1M</Interval><Count>255</Count></RestartOnFailure>
   </Settings>
   <Actions Context="Author">

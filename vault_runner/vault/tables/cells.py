@@ -22,13 +22,23 @@ _NUMBER = re.compile(
 )
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:[.,' ]\d{2})*(?:[.,' ]\d{3})+")
 _AMBIGUOUS_NUMBER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_TIME = r"(?:,?[ T]\d{1,2}:\d\d.*)?"
+_AT = r"(?:at|um|à|às|a las|alle|ore|om|kl\.?|в|[-@|]) "
+_TIME = rf"(?i:,?(?:[T:]| (?:{_AT})?)\d{{1,2}}(?:[:h]\d\d| ?[ap]\.?m\b|\.\d\d(?:$| |\.\d\d)).*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)[.日]?{_TIME}")
 _COMPACT = re.compile(rf"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{{6}}Z?|{_TIME})")
 _SHORT_YEAR = re.compile(rf"(\d\d)([-/.])(\d\d)\2(\d\d){_TIME}")
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_TIME}")
-_NAMED = re.compile(
-    rf"(?:[^\W\d]+\.?,? )??(\w+)[-./ ]+(?:de |of )?(\w+)[-./, ]+(?:de )?(\d{{4}}|\d\d){_TIME}"
+_NAME = r"(?P<name>[^\W\d_]{3,})"
+_DAY = r"(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er|o|e)??"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_NAMED = tuple(
+    re.compile(rf"(?:[^\W\d]+\.?,? )??{order}{_TIME}")
+    for order in (
+        rf"{_DAY}[-./ ]*(?:de |of )?{_NAME}[-./,' ]*(?:de )?{_YEAR}",
+        rf"{_NAME}[-./ ]*{_DAY}[-./, ]+{_YEAR}",
+        rf"{_NAME}(?P<day>\d\d)(?P<year>\d{{4}})",
+        rf"(?P<year>\d{{4}})[-./ ]*{_NAME}[-./ ]*{_DAY}",
+    )
 )
 _LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "pl", "ru", "tr")
 _MAX_LENGTH = 48
@@ -124,10 +134,9 @@ def to_date(cell: Cell, spelling: Spelling) -> date | None:
             if month > 12 or (spelling.dates == "mdy" and day <= 12):
                 day, month = month, day
             return _date(parts[4], month, day)
-        if parts := _NAMED.fullmatch(text.lower()):
-            number, name = sorted(parts.group(1, 2))
-            if (digits := re.match(r"\d\d?(?!\d)", number)) and name in _months():
-                return _date(parts[3], _months()[name], int(digits[0]))
+        for named in _NAMED if len(text) <= 2 * _MAX_LENGTH else ():
+            if (parts := named.fullmatch(text.lower())) and parts["name"] in _months():
+                return _date(parts["year"], _months()[parts["name"]], int(parts["day"]))
         if re.fullmatch(r"[2-7]\d{4}([.,]\d+)?", text):  # Excel's count of days
             return date(1899, 12, 30) + timedelta(days=int(text[:5]))
     return None

@@ -105,13 +105,7 @@ def open_table(
             f"Left out as units: row {units.number} ({', '.join(_filled(units.cells))})."
         )
     body, totals = [], []
-    for row in below:
-        if _filled(row.cells[len(header.cells) :]):
-            raise Invalid(
-                f'"{path}", row {row.number}, has more cells than the header in row '
-                f"{header.number}. Put quotes around cells that hold the separator, or set "
-                "header_row."
-            )
+    for row in _that_fit(path, header, below, remarks):
         if _is_total(row):
             totals.append(str(row.number))
         elif row.cells != header.cells:  # repeated on each page of a printed report
@@ -126,6 +120,23 @@ def open_table(
     names = _distinct([" ".join(show(header.cells[i]).split()) or f"column {i + 1}" for i in used])
     body = [Row(row.number, [row.cells[i] for i in used]) for row in body]
     return Table(path, names, body, spelling, remarks)
+
+
+def _that_fit(path: str, header: Row, rows: list[Row], remarks: list[str]) -> list[Row]:
+    """A row with a cell too many has its figures in the wrong columns, so it cannot count."""
+    long = {row.number: None for row in rows if _filled(row.cells[len(header.cells) :])}
+    mend = "Put quotes around cells that hold the separator"
+    if 2 * len(long) > len(rows):
+        raise Invalid(
+            f'"{path}", row {min(long)}, has more cells than the header in row {header.number}, '
+            f"as most rows do. {mend}, or set header_row."
+        )
+    if long:
+        numbers = ", ".join(map(str, [*long][:20]))
+        remarks.append(
+            f"Not counted: {len(long)} with more cells than the header (row {numbers}). {mend}."
+        )
+    return [row for row in rows if row.number not in long]
 
 
 def _header(path: str, rows: list[Row]) -> Row:

@@ -10,9 +10,10 @@ from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.vault.paths import is_inside, is_note
 from vault_runner.vault.periodic.periods import Period
 from vault_runner.vault.periodic.settings import ADJECTIVES, period_settings
-from vault_runner.vault.plugin_settings import plugin_settings, read_settings, vault_path
+from vault_runner.vault.plugin_settings import Saved, plugin_settings, read_settings, vault_path
 from vault_runner.vault.vault import Vault
 
+TEMPLATER_MODES = ("none", "folder", "regex")
 _TEMPLATER = "templater-obsidian"
 
 
@@ -44,9 +45,10 @@ def templates_in(vault: Vault) -> list[str]:
 def templater_default(vault: Vault, note: str) -> str:
     """The template that Templater gives a new, empty note at this path, or ""."""
     saved = plugin_settings(vault, _TEMPLATER)
-    if not saved.flag("trigger_on_file_creation") or is_inside(note, template_paths(vault)):
+    ignored = (rule.path("folder") for rule in saved.parts("ignore_folders_on_creation"))
+    if note.startswith(tuple(filter(None, ignored))) or is_inside(note, template_paths(vault)):
         return ""
-    if saved.flag("enable_folder_templates", True):
+    if (mode := _templater_mode(saved)) == "folder":
         rules = [rule for rule in saved.parts("folder_templates") if rule.path("template")]
         above = [
             rule
@@ -54,11 +56,30 @@ def templater_default(vault: Vault, note: str) -> str:
             if rule.text("folder") and is_inside(posixpath.dirname(note), [rule.path("folder")])
         ]
         return max(above, key=lambda r: len(r.path("folder"))).path("template") if above else ""
-    for rule in saved.parts("file_templates") if saved.flag("enable_file_templates") else ():
+    for rule in saved.parts("file_templates") if mode == "regex" else ():
         with suppress(re.error):
-            if re.search(rule.text("regex"), note):
+            # JavaScript names a group without the P.
+            if re.search(re.sub(r"\(\?<(?=\w)", "(?P<", rule.text("regex")), note):
                 return rule.path("template")
     return ""
+
+
+def _templater_mode(saved: Saved) -> str:
+    """Since 2.21 its main switch is kept on each device, so a mode that is chosen counts as on."""
+    mode = saved.text("trigger_on_file_creation_mode")
+    if "data_version" not in saved.values:
+        if not saved.flag("trigger_on_file_creation", bool(mode)):
+            return "none"
+        if saved.flag("enable_folder_templates", not mode):
+            return "folder"
+        if saved.flag("enable_file_templates"):
+            return "regex"
+    if mode and mode not in TEMPLATER_MODES:
+        raise Invalid(
+            f'Templater chooses a new note\'s template by "{mode[:40]}", which is not understood. '
+            "Name the template in Daily notes or Periodic Notes, or upgrade Vault Runner."
+        )
+    return mode or "none"
 
 
 def _core_folder(vault: Vault) -> list[str]:
@@ -80,8 +101,9 @@ def _periodic(period: Period, vault: Vault) -> list[str]:
 
 def _templater(vault: Vault) -> list[str]:
     saved = plugin_settings(vault, _TEMPLATER)
-    rules = saved.parts("folder_templates") + saved.parts("file_templates")
-    named = [rule.path("template") for rule in rules] + saved.texts("startup_templates")
+    lists = ("folder_templates", "file_templates", "startup_templates", "enabled_templates_hotkeys")
+    named = [rule.path("template") for key in lists for rule in saved.parts(key)]
+    named += [name for key in lists for name in saved.texts(key)]
     return [saved.path("templates_folder"), *_notes(*map(vault_path, named))]
 
 
