@@ -15,12 +15,14 @@ from vault_runner.host.runtime import Runtime
 from vault_runner.host.talk.fix import fix_unattended
 from vault_runner.process import return_freed_memory
 from vault_runner.runs.finish.decide_approval import decide_from_checkboxes
+from vault_runner.runs.finish.lost_text import offer_lost_text
 from vault_runner.runs.job_state.auto_fix import has_repairs_waiting
 from vault_runner.runs.job_state.health import is_held_up, overdue_jobs, stuck_runs
 from vault_runner.runs.json_views import RunView
 from vault_runner.runs.ledger import LedgerLost
 from vault_runner.runs.memo_keys import LAST_TICK, LAST_TIDY, OVERDUE_JOBS, PING_PROBLEM
 from vault_runner.runs.old_notes import trash_old_notes
+from vault_runner.runs.outputs import read_earlier_outputs
 from vault_runner.runs.services import Event
 
 LOAD_AHEAD = timedelta(seconds=75)
@@ -64,6 +66,7 @@ async def due_check(runtime: Runtime, vault_version: int | None = None) -> None:
     await runtime.start()
     await runtime.runner.recover()
     if services.owns_schedule:
+        await offer_lost_text(services)
         await act_on_ticks(runtime)
         await runtime.scheduler.check(vault_version)
     if services.ledger.approvals.waiting():
@@ -118,6 +121,7 @@ async def tidy(runtime: Runtime) -> None:
     services, ledger = runtime.services, runtime.services.ledger
     if await ledger.update(LAST_TIDY, f"{services.clock():%F}"):
         kept = timedelta(days=min(services.settings.options.retention_days, 15_000))
+        await asyncio.to_thread(read_earlier_outputs, ledger)
         await asyncio.to_thread(ledger.prune, services.clock() - kept)
         await asyncio.to_thread(ledger.check)
         await asyncio.to_thread(trash_old_notes, services)

@@ -130,7 +130,7 @@ def read_earlier_outputs(ledger: Ledger) -> None:
     with ledger.transaction():
         if not ledger.memos.set_if_new(_EARLIER_READ, True):
             return
-        for landing in ledger.landings.landed():
+        for landing in (each for each in ledger.landings.finished() if each.state == "landed"):
             stored = ledger.landings.changes(landing.seq)
             if '"put_section"' in stored and (job_id := ledger.runs.get(landing.run_id).job_id):
                 remember_outputs(ledger, landing.run_id, job_id, ChangeSet.loads(stored).steps)

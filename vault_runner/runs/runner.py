@@ -18,6 +18,7 @@ from vault_runner.runs.execute.privacy import labelled
 from vault_runner.runs.finish.commit import commit
 from vault_runner.runs.finish.finalize import finalize
 from vault_runner.runs.finish.land_changes import finish_interrupted
+from vault_runner.runs.finish.lost_text import offer_lost_text
 from vault_runner.runs.json_views import run_view
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.recovery import abort, is_abandoned, take_over
@@ -206,6 +207,7 @@ class Runner:
             outcome = await asyncio.to_thread(labelled, work, outcome)
         if await self._commit_when_able(run, outcome, work):
             await self._finalize(run.id)
+            await offer_lost_text(self._services)
 
     async def _wait_for_worker(self, request: RunRequest) -> Run:
         while (run := self._runs.get(request.id)).status == "queued":

@@ -84,7 +84,8 @@ def interrupted(staged_vault):
         ("a\n", "b\n", "c\n", None),
         ("a\nb\n", "", "a\ntyped\nb\n", None),
         ("---\n---\n", "---\nk: 1\n---\n", "---\nk: 2\n---\n", None),
-        ("B\n", "---\nk: 1\n---\nB\n", "---\nj: 2\n---\nB\n", None),
+        ("B\n", "---\nk: 1\n---\nB\n", "---\nj: 2\n---\nB\n", "---\nj: 2\nk: 1\n---\nB\n"),
+        ("B\n", "---\nk: 1\n---\nB\n", "---\nk: 2\n---\nB\n", None),
         ("B\n", "---\nk: 1\n---\nB\n", "typed\nB\n", None),
     ],
 )

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 
 from vault_runner.errors import Refused, StorageFault, VaultRunnerError
+from vault_runner.runs.finish.lost_text import watch_moved_text
 from vault_runner.runs.finish.not_landed import reopen, unwritable
 from vault_runner.runs.ledger.landings import Landing, LandingState
 from vault_runner.runs.ledger.memos import MarkerKind, Markers
@@ -185,6 +186,7 @@ def _record(services: Services, landing: Landing, applied: ChangeSet) -> None:
             ledger.landings.finish(landing.seq, *stored)
         else:
             ledger.landings.remove(landing.seq)
+        watch_moved_text(services, run.id, applied, is_new=is_kept)
         for job, event in services.settings.event_jobs:
             if event.path:
                 _mark_own_writes_seen(ledger.markers, job.id, "event", digests)

@@ -83,10 +83,14 @@ class Ledger:
                 self._db.change(f"DELETE FROM {table} WHERE job_id = ?", job_id)
 
     def prune(self, before: datetime) -> None:
-        """Drop old logs, chat, long answers and undo data. Claims, summaries and spend are kept."""
+        """Drop old logs, chat, long answers and undo data. Claims, summaries and spend are kept.
+
+        A run's undo data is kept for as long as the log has an approval of it.
+        """
         finished = """
             SELECT id FROM runs WHERE ended_at < ? AND NOT (to_land OR to_note)
-            AND id NOT IN (SELECT run_id FROM approvals WHERE state = 'waiting')"""
+            AND id NOT IN (SELECT run_id FROM approvals WHERE state = 'waiting')
+            AND id NOT IN (SELECT run_id FROM events WHERE kind = 'approved' AND run_id NOTNULL)"""
         with self.transaction():
             self._db.change("DELETE FROM events WHERE at < ?", before)
             self._db.change("DELETE FROM messages WHERE at < ?", before)

@@ -51,8 +51,9 @@ class Landings(LedgerTable):
         sql = "SELECT seq, run_id, state FROM landings WHERE run_id = ? ORDER BY seq"
         return [Landing(*row) for row in self._db.all(sql, run_id)]
 
-    def landed(self) -> list[Landing]:
-        sql = "SELECT seq, run_id, state FROM landings WHERE state = 'landed' ORDER BY seq"
+    def finished(self) -> list[Landing]:
+        sql = """SELECT seq, run_id, state FROM landings WHERE state IN ('landed', 'undone')
+            ORDER BY seq"""
         return [Landing(*row) for row in self._db.all(sql)]
 
     def under_way(self) -> list[Landing]:

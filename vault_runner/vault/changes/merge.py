@@ -4,8 +4,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from vault_runner.vault.syntax.lines import Hunk, difference, hunks, plain, restyle, split_lines
-from vault_runner.vault.syntax.markdown import Reading, body_start
+from vault_runner.vault.syntax.markdown import Reading, body_start, properties_block
 from vault_runner.vault.syntax.properties import BrokenProperties, read_properties
+
+_NO_PROPERTIES = "---\n---\n"
 
 
 def merge(base: str, ours: str, theirs: str) -> str | None:
@@ -16,6 +18,16 @@ def merge(base: str, ours: str, theirs: str) -> str | None:
     """
     if theirs in (base, ours):
         return ours
+    merged = _merged(base, ours, theirs)
+    blocks = [properties_block(text) for text in (base, ours, theirs)]
+    if merged is None and blocks[2] and not all(blocks):
+        # The lines `---` belong to no one property, so neither side has changed them.
+        texts = zip((base, ours, theirs), blocks, strict=True)
+        return _merged(*(text if has else _NO_PROPERTIES + plain(text) for text, has in texts))
+    return merged
+
+
+def _merged(base: str, ours: str, theirs: str) -> str | None:
     old, our_lines, their_lines = (split_lines(plain(text)) for text in (base, ours, theirs))
     # Whoever last touched the end of the note decides whether it ends in a newline.
     last_line = "".join((our_lines if their_lines[-1:] == old[-1:] else their_lines)[-1:])

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from vault_runner.vault.changes.steps import MOVE, Step
+from vault_runner.vault.syntax.lines import plain
 from vault_runner.vault.syntax.markdown import body_start
 
 _MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s)?)?")
@@ -46,6 +47,63 @@ def moved_text(steps: Sequence[Step]) -> Iterator[tuple[int, int]]:
         for other in {sizes[n][0] for n, count in found.items() if 2 * count >= sizes[n][1]}:
             if steps[other].paths != step.paths:
                 yield other, index
+
+
+def arrivals(steps: Sequence[Step]) -> Iterator[tuple[str, str, str, list[str]]]:
+    """For each step that adds moved text: its old and new note, the heading, and the lines."""
+    sources: dict[int, list[int]] = {}
+    for removing, adding in moved_text(steps):
+        sources.setdefault(adding, []).append(removing)
+    for adding, removing in sources.items():
+        step = steps[adding]
+        removed = [line for n in removing for line in changed_lines_of(steps[n])[0]]
+        known = {phrase for line in removed for phrase in _phrases(line)}
+        added, exact = set(changed_lines_of(step)[1]), set(removed)
+        lines = [
+            line
+            for line in plain(step.patches[0].splice.new).splitlines()
+            if line in exact or (line in added and _shares_half(_phrases(line), known))
+        ]
+        path = step.paths[-1]
+        for later in steps[adding:]:
+            path = later.paths[-1] if later.kind == MOVE and later.paths[0] == path else path
+        yield steps[removing[0]].paths[0], path, step.arguments.get("heading") or "", lines
+
+
+def found_in(text: str, lines: Sequence[str]) -> dict[str, str]:
+    """Those of `lines` that `text` holds, each as it stands there: it may be ticked or reworded.
+
+    Lines without a word count only beside others, and a mention of a task is not the task.
+    """
+    there = text.split("\n")
+    exact, found = set(there), {}
+    rest = [each for each in there if each.strip()] if not exact.issuperset(lines) else []
+    rest = [each for each in rest if each not in lines]
+    phrased = [(each, _phrases(each), _is_task(each)) for each in rest]
+    for line in filter(_words, lines):
+        own, is_task = _phrases(line), _is_task(line)
+        alike = (
+            each
+            for each, phrases, kind in phrased
+            if kind == is_task and (_shares_half(own, phrases) or _begins(each, line))
+        )
+        if now := line if line in exact else next(alike, None):
+            found[line] = now
+    return found and found | {line: line for line in lines if line in exact and line.strip()}
+
+
+def _shares_half(own: set[_Phrase], other: set[_Phrase]) -> bool:
+    return bool(own) and 2 * len(own & other) >= len(own)
+
+
+def _begins(line: str, start: str) -> bool:
+    words = _words(start)
+    return _words(line)[: len(words)] == words
+
+
+def _is_task(line: str) -> bool:
+    marker = _MARKER.match(line)
+    return bool(marker and "[" in marker[0])
 
 
 def changed_lines_of(step: Step) -> tuple[list[str], list[str]]:

@@ -76,8 +76,8 @@ def _make_from_texts(notes: Overlay, step: Step, changes: list[Change]) -> None:
         try:
             path, current = _existing(notes, change.path)
             after = merge(base, change.after, current)
-            if after is None:
-                after = merge_moved(base, change.after, current)
+            if after in (None, current):  # the lines may still be there, in another place
+                after = merge_moved(base, change.after, current) or after
             _put(notes, step, Change(path, path, base, change.after), current, after)
         except Clash:
             if "spared" not in step.arguments:  # after a move, only the links' old spelling is lost

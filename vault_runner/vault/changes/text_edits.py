@@ -1,10 +1,12 @@
 """Edits to a note's text. All of it is plain: LF line ends and no BOM."""
 
 import re
+from functools import partial
 from itertools import count, islice
 
 from vault_runner.errors import Invalid
 from vault_runner.vault.changes.placing import closed, fragment, is_continued, place
+from vault_runner.vault.syntax.abridged import added_in_short
 from vault_runner.vault.syntax.blocks import Block
 from vault_runner.vault.syntax.lines import splice
 from vault_runner.vault.syntax.markdown import Heading, Reading
@@ -28,6 +30,14 @@ def append(text: str, content: str, heading: str | None = None) -> str:
     """`content` at the end of the note or of a heading's section, above what only trails it."""
     if not content.strip():
         raise Invalid("There is nothing to append: the content is empty.")
+    edit = partial(_appended, content=content, heading=heading)
+    try:
+        return added_in_short(text, edit, with_headings=bool(heading))
+    except Invalid:
+        return edit(text)  # so that the error has the note's own line numbers
+
+
+def _appended(text: str, content: str, heading: str | None) -> str:
     note = Reading(text)
     section = find_section(note, heading) if heading else whole_body(note)
     blocks = section.content

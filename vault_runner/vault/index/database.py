@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 from pathlib import Path
 
-VERSION = 6
+VERSION = 7
 """Raise this whenever a table changes, or what is read out of a note does."""
 
 # Marks are word characters, or Hindi and Thai would lose their vowels.

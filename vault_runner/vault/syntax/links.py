@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -17,6 +17,12 @@ _LINK = re.compile(
         (?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)
     )""",
     re.X,
+)
+_DEFINITION = re.compile(
+    r"""^[ \t>]*+\[(?!\^)[^\[\]\n]++\]:[ \t]*+
+        (?: <(?P<angled>[^<>\n]++)> | (?P<bare>[^\s<\[]\S*+) )
+        (?:[ \t]++["'(].*["')])?[ \t\r]*+$""",
+    re.X | re.M,
 )
 _EXTERNAL = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.I)
 
@@ -45,18 +51,14 @@ def wikilinks(text: str) -> list[Link]:
 
 
 def find_links(note: str | Reading) -> list[Link]:
-    """Wikilinks, embeds and Markdown links into the vault, in the body and the properties."""
+    """Wikilinks, embeds, Markdown links and link definitions that lead into the vault."""
     note = read(note)
     text = note.text
-    if "[[" not in text and "](" not in text:
+    if "[[" not in text and "](" not in text and "]:" not in text:
         return []
-    masked = note.with_hidden
     links, line, counted = [], 1, 0
-    position = 0
-    while match := _LINK.search(masked, position):
+    for match in sorted(_matches(note), key=lambda match: match.start()):
         form = str(match.lastgroup)
-        # The text of a Markdown link may hold an image, which is a link too.
-        position = match.end() if form == "wiki" else match.start() + 1
         written = text[match.start(form) : match.end(form)]
         if form == "wiki" and "|" in written:
             written = written.partition("|")[0].removesuffix("\\")  # `\|` inside a table
@@ -72,9 +74,23 @@ def find_links(note: str | Reading) -> list[Link]:
         counted = match.start()
         if name or subpath:
             embed = text[counted - 1 : counted] == "!"
-            hidden = note.masked[counted] != "["
+            hidden = note.masked[text.index("[", counted)] != "["
             links.append(Link(name, subpath, embed, line, start, end, form, hidden))
     return links
+
+
+def _matches(note: Reading) -> Iterator[re.Match[str]]:
+    masked, position = note.with_hidden, 0
+    while match := _LINK.search(masked, position):
+        yield match
+        # The text of a Markdown link may hold an image, which is a link too.
+        position = match.end() if match.lastgroup == "wiki" else match.start() + 1
+    for match in _DEFINITION.finditer(masked, note.body) if "]:" in masked else ():
+        label = masked[masked.index("[", match.start()) : masked.index("]", match.start()) + 1]
+        # `[Ana]: thanks` is seldom meant as a link, unless the note refers to it.
+        is_file = re.search(r"\.[A-Za-z]\w{1,5}(#|$)", match[str(match.lastgroup)])
+        if is_file or f"]{label}" in masked or f"{label}[]" in masked:
+            yield match
 
 
 class LinkResolver:
