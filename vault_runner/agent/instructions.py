@@ -31,7 +31,7 @@ def task_of(vault: Vault, job: Job) -> str:
     """The text of the job's prompt file, if it has one, followed by its prompt."""
     if not job.prompt_file:
         return job.prompt
-    names = _LOOP_FILES if job.prompt_file is True else (job.prompt_file,)
+    names = _prompt_names(job)
     for name in names:
         with suppress(NotFound):
             if text := body_of(vault.read_text(vault.locate_note(name))).strip():
@@ -41,6 +41,18 @@ def task_of(vault: Vault, job: Job) -> str:
         f"The prompt file {' or '.join(map(repr, names))} is missing.",
         "Create it, or correct the job's `promptFile`.",
     )
+
+
+def prompt_file_of(vault: Vault, job: Job) -> list[str]:
+    """The note that `task_of` reads, if there is one."""
+    paths = map(vault.locate_note, _prompt_names(job))
+    return [path for path in paths if (vault.root / path).is_file()][:1]
+
+
+def _prompt_names(job: Job) -> tuple[str, ...]:
+    if isinstance(job.prompt_file, str):
+        return (job.prompt_file,)
+    return _LOOP_FILES if job.prompt_file else ()
 
 
 def read_conventions(vault: Vault) -> str:

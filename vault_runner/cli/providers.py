@@ -48,8 +48,25 @@ def _key(provider: ProviderView) -> Cell:
 async def providers(host: Host, out: Output) -> None:
     """List and manage model providers."""
     found = await host.providers.list()
-    rows = [(each["id"], (each["model"] or "", "green"), _key(each), each["url"]) for each in found]
-    out.table(found, ("Provider", "Default model", "Key", "Address"), rows, "")
+    rows = [
+        (each["id"], (each["model"] or "", "green"), _key(each), each["url"], "yes" * each["local"])
+        for each in found
+    ]
+    out.table(found, ("Provider", "Default model", "Key", "Address", "Local"), rows, "")
+
+
+@providers.command()
+@click.argument("id")
+@click.option("--off", is_flag=True, help="Take the mark away.")
+@host_command
+async def local(host: Host, out: Output, id: str, off: bool) -> None:
+    """Mark a provider as local, so that it may be sent private notes.
+
+    The mark holds on this machine, until the provider's address changes.
+    """
+    found = await host.providers.mark_local(id, not off)
+    said = "is sent no private notes" if off else "may be sent private notes from this machine"
+    out.result(found, f'Provider "{id}" ({found["url"]}) {said}.')
 
 
 @providers.command()

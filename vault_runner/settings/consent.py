@@ -14,10 +14,16 @@ from vault_runner.files import replace_file
 from vault_runner.settings.settings import Settings
 
 _FORMAT_VERSION = 2
+_LOCAL = "local:"
 
 
 def fingerprint_of(definition: str) -> str:
     return hashlib.sha256(definition.encode()).hexdigest()
+
+
+def _address_mark(settings: Settings, provider_id: str) -> str:
+    own = settings.options.providers.get(provider_id)
+    return fingerprint_of((own and own.base_url) or "the preset's own")
 
 
 class Reach(NamedTuple):
@@ -98,7 +104,17 @@ class Consents:
                 if given.get(id) != reach.fingerprint
             }
         )
+        marked = {id.removeprefix(_LOCAL): given[id] for id in given if id.startswith(_LOCAL)}
+        local = frozenset(id for id, mark in marked.items() if mark == _address_mark(settings, id))
+        settings.options.mark_local(local)
+        if moved := marked.keys() - local:
+            with suppress(Refused):  # the mark does not count meanwhile
+                self.set({_LOCAL + id: None for id in moved})
         return settings
+
+    def mark_local(self, settings: Settings, provider_id: str, is_local: bool) -> None:
+        """Say that what goes to a provider's present address stays on this machine, or not."""
+        self.set({_LOCAL + provider_id: _address_mark(settings, provider_id) if is_local else None})
 
     def begin(self, settings: Settings) -> None:
         """When this machine first opens the vault, or first upgrades, allow what it holds.

@@ -98,14 +98,14 @@ class Options(Model):
     """Each plugin's own settings by its id, with `enabled` to switch it."""
 
     _refusals: dict[str, str] = PrivateAttr(default_factory=dict)
-    _local: dict[str, str] = PrivateAttr(default_factory=dict)
+    _local: frozenset[str] = PrivateAttr(frozenset())
 
-    def mark_local(self, addresses: dict[str, str]) -> None:
-        """Set, by provider, the address that the user has marked as local on this machine."""
-        self._local = addresses
+    def mark_local(self, provider_ids: frozenset[str]) -> None:
+        """Set the providers that the user has marked as local on this machine."""
+        self._local = provider_ids
 
-    def local_address(self, provider_id: str) -> str | None:
-        return self._local.get(provider_id)
+    def is_marked_local(self, provider_id: str) -> bool:
+        return provider_id in self._local
 
     def withhold(self, refusals: dict[str, str]) -> None:
         """Mark what lacks consent on this machine, by `kind:name`, before the options are used."""

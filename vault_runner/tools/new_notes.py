@@ -11,6 +11,7 @@ from vault_runner.vault.periodic.notes import PeriodicNotes
 from vault_runner.vault.periodic.periods import Period
 from vault_runner.vault.periodic.settings import ADJECTIVES
 from vault_runner.vault.plugin_settings import read_settings
+from vault_runner.vault.privacy.rule import PRIVATE
 from vault_runner.vault.syntax.links import LinkResolver
 from vault_runner.vault.templates.filling import fill_template, with_content, without_the_name
 from vault_runner.vault.templates.locations import templater_default, templates_in
@@ -88,7 +89,11 @@ def _read_template(name: str, context: ToolContext) -> tuple[str, bool]:
     templates = templates_in(context.vault)
     resolver = LinkResolver(templates)
     if path := resolver.resolve(name, "") or resolver.resolve(f"{name} Template", ""):
-        return context.vault.read_text(path), True
+        # Many exclude their templates to keep them out of searches, and still mean to use them.
+        text, sight = context.vault.read_text(path), context.staging.sight
+        if PRIVATE in sight.privacy.labels_from(path):
+            sight.read(path, text)
+        return text, True
     try:
         return context.staging.read_text(find_file(context, name)), False
     except NotFound as error:

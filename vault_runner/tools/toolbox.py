@@ -10,6 +10,7 @@ from vault_runner.errors import NotFound, StorageFault, VaultRunnerError
 from vault_runner.rows.rows import Rows
 from vault_runner.rows.text import MAX_RESULT_CHARS, for_model
 from vault_runner.tools.base import Tool, ToolClass, ToolContext, as_rows, image_of, with_image
+from vault_runner.tools.privacy import check_arguments_may_leave, count_as_quoted
 
 _log = logging.getLogger(__name__)
 
@@ -72,6 +73,9 @@ class Toolbox:
         if tool is None:
             known = ", ".join(self._tools) or "none"
             raise NotFound(f'this run has no tool "{name}". Its tools: {known}.')
+        sight = self._context.staging.sight
+        if sight.holds:
+            await asyncio.to_thread(check_arguments_may_leave, tool, arguments, self._context)
         if tool.risk in ("outside", "approval") and (
             instead := self._outside.intercept(tool, arguments)
         ):
@@ -79,13 +83,17 @@ class Toolbox:
         # With the vault gone every note looks missing, and the model would carry on regardless.
         self._context.vault.check_present()
         try:
-            result = as_rows(await tool.call(arguments, self._context))
+            with sight.listing() as listed:
+                result = as_rows(await tool.call(arguments, self._context))
         except Exception as error:
+            sight.take(label for labels in listed.values() for label in labels)
             if tool.risk == "write":
                 self.edit_errors.append(str(error))
             raise
         finally:
             self._context.vault.check_present()
+        if listed:
+            await asyncio.to_thread(count_as_quoted, result, listed, sight)
         self.has_edited |= tool.risk == "write"
         return result
 

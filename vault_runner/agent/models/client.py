@@ -75,7 +75,7 @@ class Models:
         asks = self.cuts_silently(endpoint)
         if asks:
             credentials = await self.credentials(endpoint)
-            fetch = partial((await self._sender()).fetch, endpoint, credentials)
+            fetch = partial((await self._sender(endpoint)).fetch, endpoint, credentials)
             if served := await ollama.context_window(ref, wanted, fetch):
                 return replace(served, is_asked_for=True)
         if wanted:
@@ -100,11 +100,11 @@ class Models:
             )
         if not endpoint.is_embedded:
             await self.credentials(endpoint)
-            await (await self._sender()).open(ref)
+            await (await self._sender(ref.endpoint)).open(ref)
 
     async def load(self, ref: ModelRef) -> None:
         """Load what a first call would wait for. Nothing is sent, and no model is started."""
-        sender = await self._sender(uses_proxy=not ref.endpoint.is_embedded)
+        sender = await self._sender(ref.endpoint)
         if not ref.endpoint.is_embedded:
             await sender.open(ref)
             await asyncio.to_thread(pricing.has_price, ref, self._clock())
@@ -118,7 +118,9 @@ class Models:
         credentials = await self.credentials(ref.endpoint)
         served = replace(ref, model=request.served_as or ref.model)
         try:
-            return await (await self._sender()).complete(served, request, credentials, progress)
+            return await (await self._sender(ref.endpoint)).complete(
+                served, request, credentials, progress
+            )
         except RunFailed:
             self.forget_key(ref.endpoint)  # so that a key saved meanwhile is taken up
             raise
@@ -127,7 +129,9 @@ class Models:
         """One call, with no retry and no cap."""
         credentials = await self.credentials(ref.endpoint)
         try:
-            return await (await self._sender()).transcribe(ref, recording, credentials, progress)
+            return await (await self._sender(ref.endpoint)).transcribe(
+                ref, recording, credentials, progress
+            )
         except RunFailed:
             self.forget_key(ref.endpoint)
             raise
@@ -140,7 +144,7 @@ class Models:
         url = f"{endpoint.url}/models"
         if endpoint.api == "anthropic":
             url = f"{endpoint.url.removesuffix('/v1')}/v1/models?limit=1000"
-        match body := await (await self._sender()).fetch(endpoint, credentials, url):
+        match body := await (await self._sender(endpoint)).fetch(endpoint, credentials, url):
             case {"data": list(models)}:
                 return sorted(str(m["id"]) for m in models if isinstance(m, dict) and "id" in m)
         raise provider_errors.not_a_reply(endpoint, body)
@@ -168,7 +172,8 @@ class Models:
         for sender in self._senders.values():
             await sender.close()
 
-    async def _sender(self, uses_proxy: bool = True) -> Sender:
+    async def _sender(self, endpoint: Endpoint) -> Sender:
+        uses_proxy = not endpoint.is_local  # a proxy would take private notes off the machine
         async with self._opening:
             if uses_proxy not in self._senders:
                 self._senders[uses_proxy] = await asyncio.to_thread(
@@ -194,7 +199,7 @@ class Models:
     async def _ask_embedded(
         self, ref: ModelRef, request: ModelRequest, progress: CallProgress
     ) -> ModelReply:
-        sender = await self._sender(uses_proxy=False)
+        sender = await self._sender(ref.endpoint)
         async with self._embedded_server(ref, request.options) as server:
             if request.tools and not server.takes_tools:
                 raise RunFailed(

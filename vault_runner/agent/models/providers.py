@@ -120,7 +120,7 @@ class Endpoint:
 
 def endpoint_of(options: Options, provider_id: str) -> Endpoint:
     endpoint = endpoint_from(provider_id, options.providers.get(provider_id) or Provider())
-    is_marked = options.local_address(provider_id) == endpoint.url and not endpoint.vendor
+    is_marked = options.is_marked_local(provider_id) and not endpoint.vendor
     withheld = options.withheld("provider", provider_id)
     return replace(endpoint, withheld=withheld, is_marked_local=is_marked)
 

@@ -38,6 +38,9 @@ class ProviderView(TypedDict):
     key_variable: str | None
     withheld: str | None
     """Why it may not be used, while it lacks consent on this machine."""
+    local: bool
+    """Whether it may be sent private notes: it is embedded, or marked so on this machine."""
+    can_be_local: bool
     saved: SavedJson
 
 
@@ -93,6 +96,17 @@ class ProviderOperations(Operations):
             await self._allow_as_typed(f"model:{model or DEFAULT_MODEL}")
         elif id in PRESETS and endpoint.url == PRESETS[id].url and not endpoint.unusual_variables():
             await self._allow_as_typed(f"provider:{id}")
+        return await asyncio.to_thread(self._view, id)
+
+    async def mark_local(self, id: str, local: bool = True) -> ProviderView:
+        """Let it be sent private notes, or no longer. The mark is for this machine and address."""
+        endpoint, store = await self._endpoint(id), self._services.store
+        if endpoint.is_embedded:
+            raise Invalid("The embedded model always runs on this machine.")
+        if local and endpoint.vendor:
+            raise Invalid(f"The {endpoint} is a hosted service, so it cannot be marked as local.")
+        await asyncio.to_thread(store.consents.mark_local, store.current, id, local)
+        await self._runtime.refresh()
         return await asyncio.to_thread(self._view, id)
 
     async def set_key(self, id: str, key: str) -> ProviderView:
@@ -165,5 +179,7 @@ class ProviderOperations(Operations):
             key_file=key.file,
             key_variable=endpoint.key_variable,
             withheld=endpoint.withheld,
+            local=endpoint.is_local,
+            can_be_local=not (endpoint.is_embedded or endpoint.vendor),
             saved=options.providers[id].saved() if id in options.providers else {},
         )

@@ -10,6 +10,7 @@ from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.linked_notes import is_sent_with_prompts, linked_notes
+from vault_runner.runs.execute.privacy import is_given, readable
 from vault_runner.runs.execute.variables import filled
 from vault_runner.runs.job_state.thread import thread_material
 from vault_runner.runs.triggers.denied import denied_material
@@ -17,6 +18,7 @@ from vault_runner.runs.triggers.left_over import leave_for_next_run, notes_for
 from vault_runner.settings.problems import misspelt_keys
 from vault_runner.tools.read.text import start_of
 from vault_runner.vault.paths import path_key
+from vault_runner.vault.privacy.rule import EXCLUDED
 from vault_runner.vault.syntax.properties import body_of
 from vault_runner.vault.vault import Unreadable
 
@@ -43,6 +45,8 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
                 f'The project "{folder}" is neither in the vault nor registered under `projects`.',
                 "Correct the job's `projects`.",
             )
+    for path in instructions.prompt_file_of(vault, job) if job else ():
+        _check_instructions(run, path)
     run.task = filled(run, instructions.task_of(vault, job)) if job else run.request.task or ""
     for warning in misspelt_keys(job, "In the job"):  # an unattended host's terminal is not read
         run.remark(warning)
@@ -58,8 +62,25 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
     if not job or job.for_each is None:
         material += _file_material(run, notes_for(run), "the files that started this run")
         material += _file_material(run, changed, "files changed since the last successful run")
-    facts = instructions.read_memory(vault, run.settings.options) if uses_memory else []
+    options = run.settings.options
+    facts = instructions.read_memory(vault, options) if uses_memory else []
+    facts = facts if facts and _is_shown(run, options.memory_file, "the memory note") else []
     return Briefing(Memory(_conventions(run), facts), material)
+
+
+def _check_instructions(run: ActiveRun, path: str) -> None:
+    """A prompt file or a skill is the job's own text, so it may be excluded. It may be private."""
+    labels = run.sight.privacy.labels(path)
+    labels -= {EXCLUDED + path}
+    if not run.sight.allows(labels):
+        raise RunFailed(
+            f'"{path}" {run.sight.why_not(labels)}', "Move it, or give the job a local provider."
+        )
+    run.sight.take(labels)
+
+
+def _is_shown(run: ActiveRun, name: str, what: str) -> bool:
+    return is_given(run, run.sight.privacy.labels(run.services.vault.locate_note(name)), what)
 
 
 def _conventions(run: ActiveRun) -> str:
@@ -71,6 +92,8 @@ def _conventions(run: ActiveRun) -> str:
         text = instructions.read_conventions(run.services.vault)
     except (Invalid, Unreadable) as error:
         run.remark(f"{instructions.AGENTS_FILE} was not used: {error}")
+        return ""
+    if text and not _is_shown(run, instructions.AGENTS_FILE, instructions.AGENTS_FILE):
         return ""
     if len(text) > _CONVENTIONS_CHARS:
         limit = f"{_CONVENTIONS_CHARS:,} characters"
@@ -84,6 +107,7 @@ def _skills(run: ActiveRun) -> list[str]:
     found = []
     for name in names:
         if path := known.get(path_key(name)):
+            _check_instructions(run, path)
             found.append(tagged("skill", body_of(run.services.vault.read_text(path)), name=name))
         else:
             run.remark(f"There is no skill /{name} in {run.settings.options.skills_folder}.")
@@ -92,13 +116,14 @@ def _skills(run: ActiveRun) -> list[str]:
 
 def _file_material(run: ActiveRun, paths: list[str], about: str) -> list[str]:
     """A list of the files, and the text of as many as fit."""
-    if not paths:
+    if not (paths := readable(run, paths)):
         return []
     if not run.allows("vault"):
         return [tagged("data", f"{len(paths)} files, which you may not read.", about=about)]
     if rest := paths[_LISTED_PATHS:]:
         leave_for_next_run(run, paths, rest)
         run.remark(f"Of {len(paths):,} files, {len(rest):,} are left for the next run.")
+    run.sight.take_mentioned("\n".join(paths), run.sight.listed)
     handed, room = [tagged("data", "\n".join(paths[:_LISTED_PATHS]), about=about)], _FILE_CHARS
     others = [path for path in paths if is_sent_with_prompts(path)][:_PDFS_AND_IMAGES]
     for path in paths[:50]:

@@ -14,6 +14,7 @@ from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.scheduling.describe import describe
 from vault_runner.vault.changes.item import Item
+from vault_runner.vault.privacy.rule import QUOTES
 from vault_runner.vault.syntax.active_content import fenced, make_inert
 from vault_runner.vault.syntax.quoted_tasks import without_live_tasks
 
@@ -108,6 +109,7 @@ def _properties(run: Run) -> dict[str, Any]:
         "called_by": run.caller_id,
         "model": run.model,
         **run.usage.known(),
+        QUOTES: run.outcome.all_quotes or None,
     }
     return {
         name: _line(value) if isinstance(value, str) and "<%" in value else value

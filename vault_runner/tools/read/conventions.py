@@ -10,7 +10,7 @@ from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.rows.rows import Rows
 from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.read.note_rows import note_rows
-from vault_runner.tools.read.shared import find_file, unread, view_of, with_remarks
+from vault_runner.tools.read.shared import examples_view, find_file, unread, with_remarks
 from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.storing import searched_text
@@ -48,7 +48,9 @@ class Related(Arguments):
 
 
 def notes_in(context: ToolContext, folder: str = "", hidden: bool = False) -> list[Record]:
-    return [n for n in context.index.files(view_of(context, folder, hidden)) if is_note(n.path)]
+    return [
+        n for n in context.index.files(examples_view(context, folder, hidden)) if is_note(n.path)
+    ]
 
 
 def related_to(
@@ -56,16 +58,16 @@ def related_to(
 ) -> Filing:
     """The notes under `folder` that are most like the one at `path`, and their folders and tags."""
     text = searched_text(path, context.staging.read_text(path))
-    view = view_of(context, folder, hidden)
+    view = examples_view(context, folder, hidden)
     return filing_of(context.index.related(path, text, limit, view))
 
 
 @tool(Overview, "vault", "read")
 def vault_overview(given: Overview, context: ToolContext) -> Rows:
     """Count the folders, tags and properties in use."""
-    files = context.index.files(view_of(context, given.folder, given.include_hidden))
+    files = context.index.files(examples_view(context, given.folder, given.include_hidden))
     notes = [file for file in files if is_note(file.path)]
-    remarks = [unread(notes, properties_matter=True), context.index.exclusions().problem]
+    remarks = [unread(notes, properties_matter=True)]
     if given.property:
         return Rows(
             [{"value": value, "count": n} for value, n in common_values(notes, given.property)],

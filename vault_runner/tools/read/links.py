@@ -11,6 +11,7 @@ from vault_runner.tools.read.note_rows import note_rows
 from vault_runner.tools.read.shared import (
     Listing,
     every_path,
+    examples_view,
     find_file,
     in_view,
     link_to,
@@ -19,6 +20,7 @@ from vault_runner.tools.read.shared import (
 )
 from vault_runner.vault.index import View
 from vault_runner.vault.paths import is_note
+from vault_runner.vault.privacy.sight import Withheld
 from vault_runner.vault.query.link_graph import Graph
 from vault_runner.vault.syntax.file_links import holds_links
 from vault_runner.vault.syntax.links import Link
@@ -38,21 +40,25 @@ def list_links(given: ListLinks, context: ToolContext) -> Rows:
     scope, view = view_of(context), view_of(context, given.folder, given.include_hidden)
     path = find_file(context, given.path) if given.path else ""
     if path and given.kind != "backlinks":
-        view = View((path,), True, view.staged)
+        view = replace(view, folders=(path,), hidden=True)
     notes = [file for file in context.index.files(view) if holds_links(file.path)]
 
     def read(target: str) -> str | None:
-        if target in view.staged:
-            return view.staged[target]
-        try:  # not through staging, which would keep every one of these notes
-            return context.vault.read_text(target) if in_view(target, scope) else None
-        except (NotFound, Unreadable):
+        if not in_view(target, scope):
             return None
+        try:  # not through staging, which would keep every one of these notes
+            text = view.staged[target] if target in view.staged else context.vault.read_text(target)
+            context.staging.count_as_read(target, text)
+        except (NotFound, Unreadable, Withheld):
+            return None
+        return text
 
     # A link from any folder, excluded or not, keeps a note from being an orphan.
     everywhere = View((), given.include_hidden, view.staged, excluded=True)
     sources = context.index.files(everywhere) if given.kind == "orphans" else notes
-    graph = Graph(every_path(context), sources, read, lambda: context.index.files(scope))
+    graph = Graph(
+        every_path(context), sources, read, lambda: context.index.files(examples_view(context))
+    )
     if given.kind == "orphans":
         reached = graph.reached()
         orphans = (note for note in notes if is_note(note.path) and note.path not in reached)
@@ -65,7 +71,8 @@ def list_links(given: ListLinks, context: ToolContext) -> Rows:
         links = (link for note in notes for link in note.links())
         rows = _rows([_Link(graph, path, link, _end(graph, path, link, scope)) for link in links])
     noun = given.kind + (" links" if given.kind in ("broken", "outgoing") else "")
-    unchecked = unread(note for note in sources if in_view(note.path, scope))
+    unreadable = (note for note in sources if note.unreadable and in_view(note.path, scope))
+    unchecked = unread(note for note in unreadable if context.staging.sight.may_see(note.path))
     return replace(rows.keeping(rows.rows, unchecked), noun=noun, offset=given.offset)
 
 
@@ -119,4 +126,6 @@ def _end(graph: Graph, source: str, link: Link, scope: View) -> str:
     path = graph.resolve(link.target, source)
     if path and not in_view(path, scope):
         return "outside this job's folders"
+    if path and scope.sight and not scope.sight.may_see(path):
+        return "private or excluded"
     return graph.fault(source, link) or str(path)

@@ -50,7 +50,6 @@ def select_notes(given: ListArguments, context: ToolContext) -> Rows:
         unread(
             notes, properties_matter=bool(given.where or given.tag or given.show or context.is_step)
         ),
-        context.index.exclusions().problem,
     ]
     notes = [note for note in notes if not given.tag or has_tag(note.tags(), given.tag)]
     changed: dict[str, float] = {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from vault_runner.tools.base import Arguments, ToolContext, as_rows
 from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.index import Record, View
 from vault_runner.vault.paths import is_inside
+from vault_runner.vault.privacy.sight import Sight
 from vault_runner.vault.syntax.links import LinkResolver
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -36,18 +38,28 @@ class Listing(Paged):
 def view_of(context: ToolContext, folder: str = "", hidden: bool = False) -> View:
     """What the run may see of `folder`, with its own writes in place."""
     scope, staged = tuple(context.staging.rules.scope), context.staging.staged()
+    view = View(scope, hidden, staged, sight=context.staging.sight)
     if not (folder := context.vault.locate(folder.strip().lstrip("/"))):
-        return View(scope, hidden, staged)
+        return view
     # A folder above the scope shows the part of it that is in scope.
     folders = tuple(inner for inner in scope if is_inside(inner, [folder]))
     if folders and not is_inside(folder, scope):
-        return View(folders, hidden, staged)
+        return replace(view, folders=folders)
     folder = context.staging.locate(folder)
     if not (context.vault.root / folder).exists() and not any(
         is_inside(path, [folder]) for path in staged
     ):
         raise NotFound(f'There is no folder "{folder}". list_notes with no folder shows them.')
-    return View((folder,), hidden, staged)
+    return replace(view, folders=(folder,))
+
+
+def examples_view(context: ToolContext, folder: str = "", hidden: bool = False) -> View:
+    """For counts and examples, which cannot be traced to a note and so must be free to pass on.
+
+    No private or excluded note is among them, unless a folder is asked for.
+    """
+    view = view_of(context, folder, hidden)
+    return view if folder.strip("/ ") else replace(view, sight=Sight(context.staging.sight.privacy))
 
 
 def in_view(path: str, view: View) -> bool:
@@ -62,7 +74,16 @@ def every_path(context: ToolContext) -> list[str]:
 
 
 def find_file(context: ToolContext, name: str) -> str:
-    """The file at a path, or else the one that a link with this name leads to."""
+    """The file at a path, or else the one that a link with this name leads to.
+
+    It counts as read. Raises Withheld if the run may not see it.
+    """
+    path = _file_named(context, name)
+    context.staging.count_as_read(path, context.staging.staged().get(path) or None, name.strip())
+    return path
+
+
+def _file_named(context: ToolContext, name: str) -> str:
     name = name.strip()
     if name.startswith(("[[", "![[")) and name.endswith("]]"):
         name = re.split(r"[#|]", name.partition("[[")[2][:-2])[0]
@@ -70,14 +91,17 @@ def find_file(context: ToolContext, name: str) -> str:
     if in_view(path, view) and (context.vault.root / path).is_file() and path not in view.staged:
         return path
     visible = [path for path in every_path(context) if in_view(path, view)]
-    if found := LinkResolver(visible).resolve(path.removesuffix(".md"), ""):
-        return found
+    resolver, target = LinkResolver(visible), path.removesuffix(".md")
+    if found := resolver.resolve(target, ""):
+        readable = filter(context.staging.sight.may_see, resolver.namesakes(found))
+        return LinkResolver(readable).resolve(target, "") or found
     context.staging.locate_note(name)  # refuses what is out of scope, in the usual words
     raise NotFound(f'There is no note "{name}". search_notes or list_notes may find it.')
 
 
 def file_bytes(context: ToolContext, path: str, max_bytes: int) -> bytes:
     """The bytes of a file that `find_file` found, and that is not a note."""
+    context.staging.count_as_read(path)
     if (data := context.vault.read_bytes(context.staging.on_disk(path), max_bytes)) is None:
         raise NotFound(f'There is no file "{path}".')
     return data

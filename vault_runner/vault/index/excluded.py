@@ -14,7 +14,6 @@ class Exclusions:
 
     def __init__(self, vault: Vault) -> None:
         self._excluded = ExcludedFiles(vault)
-        self.problem = self._excluded.problem
         self._templates = template_paths(vault)
 
     def __bool__(self) -> bool:

@@ -1,6 +1,6 @@
 """What one run may be shown, and what it has been shown."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
@@ -114,8 +114,8 @@ class Sight:
         finally:
             self._listing.reset(token)
 
-    def take_mentioned(self, text: str, among: dict[str, Labels]) -> None:
-        for path, labels in among.copy().items():
+    def take_mentioned(self, text: str, among: Mapping[str, Labels]) -> None:
+        for path, labels in dict(among).items():
             if path.removesuffix(".md") in text:
                 self.take(labels)
 

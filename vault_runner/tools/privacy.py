@@ -1,0 +1,34 @@
+"""The privacy rule at a tool call: what may go out with it, and what its result quotes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from vault_runner.rows.rows import Rows
+from vault_runner.tools.base import Tool, ToolContext
+from vault_runner.vault.privacy.rule import Labels
+from vault_runner.vault.privacy.sight import Sight, Withheld
+
+
+def check_arguments_may_leave(tool: Tool, arguments: dict[str, Any], context: ToolContext) -> None:
+    """Raise Withheld if the call could carry off the machine what has to stay on it. Blocks."""
+    sight, job = context.staging.sight, context.run.job
+    if tool.tool_class in ("vault", "job") and tool.risk in ("read", "write"):
+        return
+    is_as_saved = job and any(s.tool == tool.name and s.arguments == arguments for s in job.steps)
+    if not (is_as_saved or sight.may_send(sight.holds)):
+        raise Withheld(
+            f"{tool.name} was not called: this run has read private or excluded notes, and its "
+            "arguments could carry them off this machine. Make such calls before reading them."
+        )
+
+
+def count_as_quoted(result: Rows, listed: Mapping[str, Labels], sight: Sight) -> None:
+    """Of the labelled notes that a call has looked through, record those that its result is from.
+
+    The key of a row from a note holds the note's path. Without keys, it may be from any of them.
+    """
+    if result.key is None and result:
+        sight.take(label for labels in listed.values() for label in labels)
+    else:
+        keys = map(result.key, result) if result.key else ()
+        sight.take_mentioned("\n".join([*keys, *result.remarks]), listed)
