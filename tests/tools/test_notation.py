@@ -105,6 +105,10 @@ async def test_excluded_files_are_left_out_unless_asked(vault, use, tool, argume
     vault.write(f".obsidian/{file}", json.dumps(saved))
     vault.write("Forms/Blank.md", "- [ ] kiln [[Gone]]\n")
     assert "Blank" not in await use(tool, **arguments)
+    assert ("Blank" in await use(tool, **arguments, folder="Forms")) == (file != "app.json")
+    vault.configure(scheduledJobs=[])
+    vault.add_job("Chore", prompt="Look in Forms/.")
+    assert "Blank" not in await use(tool, **arguments)
     assert "Blank" in await use(tool, **arguments, folder="Forms")
 
 

@@ -83,17 +83,19 @@ class Toolbox:
         # With the vault gone every note looks missing, and the model would carry on regardless.
         self._context.vault.check_present()
         try:
-            with sight.listing() as listed:
+            with sight.listing() as listing:
                 result = as_rows(await tool.call(arguments, self._context))
         except Exception as error:
-            sight.take(label for labels in listed.values() for label in labels)
+            sight.take(label for labels in listing.shown.values() for label in labels)
             if tool.risk == "write":
                 self.edit_errors.append(str(error))
             raise
         finally:
             self._context.vault.check_present()
-        if listed:
-            await asyncio.to_thread(count_as_quoted, result, listed, sight)
+        if listing.shown:
+            await asyncio.to_thread(count_as_quoted, result, listing.shown, sight)
+        if listing.has_withheld and not result.is_text:
+            result = result.keeping(result.rows, "Private and excluded notes are left out.")
         self.has_edited |= tool.risk == "write"
         return result
 

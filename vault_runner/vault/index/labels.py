@@ -54,13 +54,13 @@ def within_sight(
         f"SELECT id, path, labels FROM files WHERE (labels > '' OR labels IS NULL) AND {in_view}",
         its_keys,
     )
-    allows, allowed, withheld = lru_cache(None)(sight.allows), dict[str, Labels](), []
+    allowed, withheld = dict[str, Labels](), []
     for id_, path, stored in rows:
-        if stored and allows(labels := _parsed(stored)):
+        if stored and sight.allows(labels := _parsed(stored)):
             allowed[path] = labels
         else:
             withheld.append(id_)
-            sight.withheld.update([path] if stored else ())
+            sight.lists(path, _parsed(stored or "[]"))
     condition += f" AND +{id_column} NOT IN (SELECT value FROM json_each(?))"
     found = run_query(db, (condition, [*keys, json.dumps(withheld)]))
     for path in allowed.keys() & {row[0] for row in found}:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Self
 
@@ -14,6 +15,14 @@ from vault_runner.vault.privacy.rule import EXCLUDED, NONE, PRIVATE, RESULTS, La
 
 class Withheld(Refused):
     """A file may not be shown to this reader."""
+
+
+@dataclass
+class Listing:
+    """The labelled files that one tool call came upon."""
+
+    shown: dict[str, Labels] = field(default_factory=dict)
+    has_withheld: bool = False
 
 
 class Sight:
@@ -33,8 +42,9 @@ class Sight:
     ) -> None:
         self.privacy, self._has_model, self._is_local = privacy, has_model, is_local
         self._names = cache(names or (lambda: Names(privacy.vault)))
+        self._allows = cache(self._may_have)
         self._named = cache(self._outermost_named)
-        self._listing = ContextVar[dict[str, Labels] | None]("listing", default=None)
+        self._listing = ContextVar[Listing | None]("listing", default=None)
         self._own = NONE
         self._above: Sight | None = None
         self.quoted: set[str] = set()
@@ -45,11 +55,11 @@ class Sight:
         """The paths that the run came upon, and was not shown."""
 
     def allows(self, labels: Iterable[str]) -> bool:
-        return not self._has_model or self._allows(labels, self._is_local)
+        return not self._has_model or self._allows(frozenset(labels), self._is_local)
 
     def may_send(self, labels: Iterable[str], is_local: bool = False) -> bool:
         """Whether such text may go to another model, or anywhere else off this machine."""
-        return self._allows(labels, is_local)
+        return self._allows(frozenset(labels), is_local)
 
     def may_see(self, path: str, text: str | None = None) -> bool:
         """Whether the run may be told of a file. It does not count as read."""
@@ -59,13 +69,13 @@ class Sight:
         """As `may_see`, where the labels are known."""
         if not labels:
             return True
-        if not self.allows(labels):
+        listing = self._listing.get() or Listing()
+        if is_shown := self.allows(labels):
+            self.listed[path] = listing.shown[path] = labels
+        else:
             self.withheld.add(path)
-            return False
-        self.listed[path] = labels
-        if (listing := self._listing.get()) is not None:
-            listing[path] = labels
-        return True
+            listing.has_withheld = True
+        return is_shown
 
     def read(self, path: str, text: str | None = None, called: str = "") -> None:
         """Record that the run reads a file, or raise Withheld. `called` is how it asked for it."""
@@ -106,9 +116,9 @@ class Sight:
         return frozenset(self.quoted.copy()).union(*self.listed.copy().values())
 
     @contextmanager
-    def listing(self) -> Iterator[dict[str, Labels]]:
+    def listing(self) -> Iterator[Listing]:
         """Collect the labelled files that the index hands out inside, in this task or thread."""
-        token = self._listing.set(found := dict[str, Labels]())
+        token = self._listing.set(found := Listing())
         try:
             yield found
         finally:
@@ -125,7 +135,7 @@ class Sight:
         branch._own, branch._above = NONE, self
         return branch
 
-    def _allows(self, labels: Iterable[str], is_local: bool) -> bool:
+    def _may_have(self, labels: Labels, is_local: bool) -> bool:
         return all(
             self._named(label) if label.startswith(EXCLUDED) else is_local and label == PRIVATE
             for label in self.privacy.in_force(labels)
