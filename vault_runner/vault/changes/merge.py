@@ -149,6 +149,8 @@ def _keeps_properties(base: str, ours: str, theirs: str, merged: str) -> bool:
         new = read_properties(merged)
     except BrokenProperties:
         return False
+    if any(our[name] != their[name] for name in our.keys() & their.keys() - old.keys()):
+        return False
     return all(
         new.get(name) == one.get(name)
         for one, other in ((our, their), (their, our))
