@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 import sqlite3
 from collections.abc import Callable
@@ -105,6 +106,7 @@ class Host:
         self._say = say
         self._models = models
         self._groups: dict[str, Any] = {}
+        self._begins_history = not self.paths.history.exists()
 
     async def __aenter__(self) -> Self:
         if self.paths.news:
@@ -122,6 +124,8 @@ class Host:
         try:
             if error is None and self.runtime.plugins.background_tasks and not self.runtime.running:
                 await self.runtime.idle()  # notices are still on their way
+            if error is None and self._begins_history:  # last, so that no answer waits for it
+                await asyncio.to_thread(self.runtime.services.index.keep_history)
         finally:
             await self._close()
         if error and is_damage(error):
@@ -139,6 +143,7 @@ class Host:
         """For `async with`: be the vault's one serving host."""
         from vault_runner.host.serve_loop import ServeLoop
 
+        self._begins_history = False  # the loop does, and stopping must not wait for it
         return ServeLoop(self.runtime)
 
     async def tick(self) -> list[RunView]:

@@ -70,6 +70,7 @@ class StatePaths:
             ) from error
         self.ledger = self.folder / "ledger.sqlite"
         self.index = self.folder / "index.sqlite"
+        self.history = self.folder / "history.sqlite"
         self.log = self.folder / "vault-runner.log"
         self.token = self.folder / "token"
         self.consent = self.folder / "consent.json"
