@@ -18,6 +18,7 @@ class Webhook:
 
     def __init__(self):
         self.posts = []
+        self.paths = []
         self.status = 200
         self.open = threading.Event()
         self.open.set()
@@ -41,6 +42,7 @@ class Webhook:
     def _handler(hook):
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
+                hook.paths.append(self.path)
                 hook.posts.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
                 hook.open.wait(120)
                 with suppress(OSError):

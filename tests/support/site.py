@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class Site:
     def __init__(self):
         self.asked = []
+        self.headers = []
         self._pages = {}
         self._closed = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
@@ -29,6 +30,7 @@ class Site:
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 site.asked.append(self.path)
+                site.headers.append(self.headers)
                 status, headers, body = site._pages.get(self.path, (404, {}, b""))
                 self.send_response(status)
                 for name, value in headers.items():

@@ -9,6 +9,7 @@ import click
 
 from vault_runner.cli.command import host_command
 from vault_runner.cli.output import Output
+from vault_runner.cli.providers import kept_in, read_secret
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
@@ -19,6 +20,9 @@ def _show(out: Output, view: WebView) -> None:
     hosts = ", ".join(view["hosts"]) or "none. `vault-runner web allow HOST` adds one."
     state = "on." if view["enabled"] else "off. `vault-runner web on` switches it on."
     out.result(view, f"The web is {state}", f"Allowed hosts: {hosts}")
+    for each in view["headers"]:
+        source = each["variable"] or each["secret"] or "not set here"
+        out.text(f"Secret header for {each['host']}: {each['name']} ({source})")
     for problem in view["problems"]:
         out.warn(problem)
 
@@ -58,6 +62,28 @@ async def allow(host: Host, out: Output, hosts: tuple[str, ...]) -> None:
 async def remove(host: Host, out: Output, hosts: tuple[str, ...]) -> None:
     """Take hosts off the list."""
     _show(out, await host.sources.remove_hosts(hosts))
+
+
+@web.command()
+@click.argument("address", metavar="HOST")
+@click.argument("name")
+@click.option("--env", metavar="VARIABLE", help="The environment variable that holds its value.")
+@click.option("--delete", is_flag=True, help="Stop sending it, and remove its saved value.")
+@host_command
+async def header(
+    host: Host, out: Output, address: str, name: str, env: str | None, delete: bool
+) -> None:
+    """Send a secret header to an allowed host. Its whole value is typed at a prompt or piped in."""
+    if delete:
+        _show(out, await host.sources.delete_header(address, name))
+        return
+    value = None if env else read_secret(out, "Value (with Bearer, if it needs that)")
+    saved = await host.sources.save_header(address, name, value, env)
+    out.result(saved, f"{saved['host']} is sent the {saved['name']} header.", *saved["replaced"])
+    if value:
+        out.text(f"Its value {kept_in(saved['secret'], saved['secret_file'])}")
+    elif not saved["secret"]:
+        out.warn(f"{env} is not set here. Set it in the host's environment.")
 
 
 @click.group(invoke_without_command=True)

@@ -107,6 +107,12 @@ def _web(options: Options) -> Iterator[Reach]:
         for host in map(str, settings.rules_and_problems()[0]):
             title, does = f'Web host "{host}"', "is sent the addresses that runs ask for"
             yield Reach("web", host, title, does, _lines(host=host), asked_since=2)
+        for each in settings.headers_and_problems()[0]:
+            host, variable = str(each.rule), each.secret.env
+            title = f"The {each.name} header for {host}"
+            does = f"is sent with the value of {variable or 'a saved secret'}"
+            parts = {"header": each.name, "variable": variable, "keyringId": each.secret.keyring_id}
+            yield Reach("header", each.id, title, does, _lines(host=host, **parts))
 
 
 def _mcp_servers(options: Options) -> Iterator[Reach]:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import logging
-from collections.abc import Callable
-from contextlib import aclosing
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import aclosing, suppress
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote, urljoin
 
 from vault_runner.plugins import RunFailed
 
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
 
 MAX_REDIRECTS = 10
 _PASSING = (408, 425, 429)
+_REFUSED = (401, 403)
+_SHORTEST_SECRET = 8
+"""Anything shorter would be found in ordinary text."""
 
 
 class Fetched(NamedTuple):
@@ -23,6 +28,8 @@ class Fetched(NamedTuple):
     content_type: str
     charset: str | None
     body: bytes
+    next_url: str | None = None
+    """The next page, as the `Link` header names it."""
 
     @property
     def is_html(self) -> bool:
@@ -38,12 +45,54 @@ class DownloadLimits(NamedTuple):
 
 
 async def download(
-    url: URL, subject: str, limits: DownloadLimits, check_redirect: Callable[[URL], None]
+    url: URL,
+    subject: str,
+    limits: DownloadLimits,
+    check_redirect: Callable[[URL], None],
+    secret_headers: Mapping[str, str] | None = None,
 ) -> Fetched:
     """Errors call the address `subject`, so it can stay a secret.
 
+    `secret_headers` go no further than the first redirect to another scheme, host or port, and
+    their values are taken out of whatever comes back.
     Raises RunFailed, with the fault `passing` when a later try may work.
     """
+    headers = secret_headers or {}
+
+    def scrubbed(text: str) -> str:
+        return _without(headers.values(), text.encode(errors="replace")).decode()
+
+    try:
+        page = await _follow(url, subject, limits, check_redirect, headers)
+    except RunFailed as error:
+        cause, wait = scrubbed(error.cause), error.retry_after
+        raise RunFailed(cause, scrubbed(error.advice), error.fault, retry_after=wait) from None
+    return page._replace(
+        url=scrubbed(page.url),
+        content_type=scrubbed(page.content_type),
+        body=_without(headers.values(), page.body),
+        next_url=page.next_url and scrubbed(page.next_url),
+    )
+
+
+def _without(secrets: Iterable[str], data: bytes) -> bytes:
+    """Servers quote the token in errors, often without the `Bearer` before it."""
+    for secret in secrets:
+        token = secret.split()[-1]
+        escaped = json.dumps(token)[1:-1]
+        for form in (token, escaped, escaped.replace("/", "\\/"), quote(token, safe="")):
+            if len(token) >= _SHORTEST_SECRET:
+                data = data.replace(form.encode(), b"***")
+    return data
+
+
+async def _follow(
+    url: URL,
+    subject: str,
+    limits: DownloadLimits,
+    check_redirect: Callable[[URL], None],
+    headers: Mapping[str, str],
+) -> Fetched:
     import httpx2
 
     try:
@@ -55,6 +104,11 @@ async def download(
             request = client.build_request("GET", url)
             # By hand, since the client would read each redirect's body, however long.
             for _hop in range(MAX_REDIRECTS + 1):
+                if request.url.origin != url.origin:
+                    for name in headers:
+                        request.headers.pop(name, None)
+                    headers = {}
+                request.headers.update(headers)
                 async with aclosing(await _send(client, request)) as response:
                     if response.next_request is None:
                         return await _read(response, subject, limits)
@@ -97,10 +151,13 @@ async def _send(client: AsyncClient, request: Request) -> Response:
 async def _read(response: Response, subject: str, limits: DownloadLimits) -> Fetched:
     if not response.is_success:
         status, wait = response.status_code, response.headers.get("retry-after", "")
-        passing = response.is_server_error or status in _PASSING
+        # GitHub answers 403 when a rate limit is used up.
+        is_limited = bool(wait) or response.headers.get("x-ratelimit-remaining") == "0"
+        passing = response.is_server_error or status in _PASSING or (status == 403 and is_limited)
+        check = "Check the address" + ", and its login or secret header" * (status in _REFUSED)
         raise RunFailed(
             f"{subject} answered {status} {response.reason_phrase}".rstrip() + ".",
-            "It may work later." if passing else "Check the address.",
+            "It may work later." if passing else f"{check}.",
             "passing" if passing else "own",
             retry_after=int(wait) if wait.isdecimal() and len(wait) < 7 else None,
         )
@@ -114,4 +171,13 @@ async def _read(response: Response, subject: str, limits: DownloadLimits) -> Fet
             )
     kind = response.headers.get("content-type", "")
     charset = response.encoding if response.charset_encoding else None
-    return Fetched(str(response.url), kind, charset, bytes(body))
+    return Fetched(str(response.url), kind, charset, bytes(body), _next_url(response))
+
+
+def _next_url(response: Response) -> str | None:
+    for link in response.links.values():
+        if "next" in link.get("rel", "").lower().split():
+            with suppress(ValueError):
+                return urljoin(str(response.url), link["url"])
+            return link["url"]  # it is refused when it is asked for
+    return None

@@ -11,10 +11,11 @@ from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.plugin_threads import daemon_threads
 from vault_runner.host.references import refuse_if_taken
 from vault_runner.host.runtime import Operations
+from vault_runner.plugins.notifications.addresses import checked_service_at
 from vault_runner.plugins.notifications.channels import ID, Channel, Channels
 from vault_runner.plugins.notifications.notices import notice
 from vault_runner.plugins.notifications.outbox import Outbox
-from vault_runner.plugins.notifications.send import send, service_at
+from vault_runner.plugins.notifications.send import send
 from vault_runner.runs.json_views import iso
 from vault_runner.settings import edits, secrets
 from vault_runner.settings.edits import SavedJson
@@ -213,7 +214,7 @@ def _lead_to(channels: Channels, name: str, url: str, url_env: str) -> SavedJson
         "url": None,
         "urlEnv": url_env or None,
         "desktop": None if url or url_env else True,
-        "service": str(service_at(url).service_name) if url else None,
+        "service": str(checked_service_at(url).service_name) if url else None,
         "keyringId": (kept or token_hex(4)) if url or url_env else None,
     }
     channel = validated(Channel, saved, f'Channel "{name}"')

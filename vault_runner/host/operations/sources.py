@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.host.operations import web_headers
 from vault_runner.host.plugin_manager import is_enabled
 from vault_runner.host.references import refuse_if_taken
 from vault_runner.host.runtime import Operations
@@ -20,9 +21,15 @@ from vault_runner.vault.paths import path_key
 class WebView(TypedDict):
     enabled: bool
     hosts: list[str]
+    headers: list[web_headers.HeaderView]
     max_bytes: int
     timeout_seconds: float
     problems: list[str]
+
+
+class SavedHeader(web_headers.HeaderView):
+    replaced: list[str]
+    """A sentence, if the host had a header of this name."""
 
 
 class ProjectView(TypedDict):
@@ -40,12 +47,14 @@ class SourceOperations(Operations):
         options = (await self._runtime.refresh()).options
         settings = WebSettings.of(options)
         rules, _ = settings.rules_and_problems()
+        headers, _ = settings.headers_and_problems()
         return WebView(
             enabled=options.tools.web and is_enabled(options, "web"),
             hosts=list(map(str, rules)),
+            headers=await asyncio.to_thread(lambda: list(map(web_headers.header_view, headers))),
             max_bytes=settings.max_bytes,
             timeout_seconds=settings.timeout_seconds,
-            problems=settings.problems(),
+            problems=await asyncio.to_thread(settings.problems),
         )
 
     async def switch_web(self, enabled: bool) -> WebView:
@@ -71,6 +80,24 @@ class SourceOperations(Operations):
             return [host for host in old if host not in unwanted]
 
         return await self._change_hosts(without)
+
+    async def save_header(
+        self, host: str, name: str, value: str | None = None, variable: str | None = None
+    ) -> SavedHeader:
+        """Send a secret header to an allowed host. Give `value`, which goes to the keyring or
+        else to an owner-only file, or the `variable` that holds it."""
+        given = (host, name, (value or "").strip(), (variable or "").strip())
+        header, existed = await asyncio.to_thread(
+            web_headers.save_header, self._services.store, *given
+        )
+        await self._allow_as_typed(f"header:{header.id}")
+        view = await asyncio.to_thread(web_headers.header_view, header)
+        return SavedHeader(**view, replaced=[f"This replaces its {header.name} header."] * existed)
+
+    async def delete_header(self, host: str, name: str) -> WebView:
+        """With its saved value."""
+        await asyncio.to_thread(web_headers.delete_header, self._services.store, host, name)
+        return await self.web()
 
     async def projects(self) -> list[ProjectView]:
         names = (await self._runtime.refresh()).options.projects

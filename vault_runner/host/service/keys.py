@@ -15,6 +15,7 @@ from vault_runner.plugins.calendars import named
 from vault_runner.plugins.mcp.registry import read_entries
 from vault_runner.plugins.mcp.server import secret_account
 from vault_runner.plugins.notifications.channels import Channels
+from vault_runner.plugins.web.hosts import WebSettings
 from vault_runner.settings.secrets import place_of, read_secret, save_to_keyring
 from vault_runner.settings.settings import Settings
 
@@ -59,6 +60,9 @@ def keys_of(settings: Settings) -> Iterator[Key]:
         with suppress(Invalid):
             calendar = calendars.named(name)
             yield Key(f'calendar "{name}"', calendar.url_env, calendar.account(name))
+    with suppress(Invalid):
+        for each in WebSettings.of(settings.options).headers_and_problems()[0]:
+            yield Key(f"the {each.name} header for {each.rule}", each.secret.env, each.account)
     for entry in read_entries(settings.options.mcp_servers).values():
         for variable in entry.server.variables if entry.server and entry.enabled else ():
             yield Key(str(entry.server), variable, secret_account(variable))

@@ -1,49 +1,18 @@
 """Sending one notice to one channel. No error from here holds any part of the channel's URL."""
 
-from __future__ import annotations
-
 import asyncio
-import logging
 import re
-from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from vault_runner.plugins import Invalid, Refused, VaultRunnerError
+from vault_runner.plugins import Refused, VaultRunnerError
+from vault_runner.plugins.notifications.addresses import service_at
 from vault_runner.plugins.notifications.channels import Channels
 from vault_runner.plugins.notifications.desktop import show
 from vault_runner.plugins.notifications.notices import Notice, cut
-
-if TYPE_CHECKING:
-    from apprise import NotifyBase
 
 SEND_SECONDS = 30.0
 # Apprise takes these for plain text and escapes nothing, but they render Markdown.
 _RENDER_MARKDOWN = ("Discord", "Guilded", "Mattermost")
 _MARKDOWN = re.compile(r"[\\*_~`|#>\[\]]")
-
-
-def service_at(url: str) -> NotifyBase:
-    from apprise import Apprise, AppriseAsset
-
-    for name in ("apprise", "urllib3"):  # their warnings can quote the URL
-        logging.getLogger(name).propagate = False
-    # With a timeout of its own, Apprise sends from a thread pool that Python joins at exit.
-    asset = AppriseAsset(
-        app_id="Vault Runner",
-        app_desc="Vault Runner",
-        image_url_mask="",
-        image_url_logo="",
-        async_mode=False,
-        service_timeout=0,
-    )
-    with suppress(Exception):
-        if service := Apprise.instantiate(url.strip(), asset):
-            return service
-    raise Invalid(
-        "Apprise cannot use this URL. It looks like ntfys://TOPIC, tgram://TOKEN/CHAT or, for a "
-        "webhook, jsons://HOST/PATH.",
-        {"url": "is not an Apprise URL"},
-    )
 
 
 async def send(channels: Channels, name: str, notice: Notice) -> str | None:

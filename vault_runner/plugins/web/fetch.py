@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from typing import TYPE_CHECKING
 
 from vault_runner.plugins import RunFailed
@@ -12,9 +13,10 @@ if TYPE_CHECKING:
     from httpx2 import URL
 
 
-async def fetch(address: str, settings: WebSettings) -> Fetched:
+async def fetch(address: str, settings: WebSettings, first: str | None = None) -> Fetched:
     """GET `address`, checking that it and each redirect are on an allowed host.
 
+    `first` is the address that it is a later page of. Only that one's host gets its headers.
     Raises RunFailed, with the fault `passing` when a later try may work.
     """
     import httpx2
@@ -30,9 +32,13 @@ async def fetch(address: str, settings: WebSettings) -> Fetched:
         if_too_large="Use a smaller page, or raise `plugins.web.maxBytes`.",
         if_too_slow="If it is always slow, raise `plugins.web.timeoutSeconds`.",
     )
-    return await download(
-        url, address, limits, lambda to: _check(to, settings, f"{address} redirects to {to}, which")
-    )
+    has_headers = settings.headers and url.origin == httpx2.URL((first or address).strip()).origin
+    headers = await asyncio.to_thread(settings.headers_for, url) if has_headers else {}
+
+    def check_redirect(to: URL) -> None:
+        _check(to, settings, f"{address} redirects to {to}, which")
+
+    return await download(url, address, limits, check_redirect, headers)
 
 
 def _check(url: URL, settings: WebSettings, subject: str) -> None:

@@ -46,7 +46,8 @@ def add_api(app: FastAPI, host: Host) -> None:
         if route.status != 204:
             responses[route.status] = {"model": route.signature.return_annotation}
         app.add_api_route(
-            route.path,
+            # The id of a model's consent holds a slash.
+            route.path.replace("/consents/{id}", "/consents/{id:path}"),
             _endpoint(route, host),
             methods=[route.method],
             status_code=route.status,

@@ -194,6 +194,8 @@ _TABLE = (
     Route("PUT", "/api/web", "sources.switch_web"),
     Route("POST", "/api/web/allow", "sources.allow_hosts"),
     Route("POST", "/api/web/remove", "sources.remove_hosts"),
+    Route("POST", "/api/web/headers", "sources.save_header"),
+    Route("POST", "/api/web/headers/remove", "sources.delete_header"),
     Route("GET", "/api/projects", "sources.projects"),
     Route("PUT", "/api/projects/{name}", "sources.save_project"),
     Route("DELETE", "/api/projects/{name}", "sources.delete_project", 204),
