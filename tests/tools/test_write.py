@@ -50,11 +50,11 @@ async def test_edit_case(case, tmp_path):
 
 async def test_a_property_keeps_the_type_it_was_given_and_can_be_removed(tmp_path):
     staged_vault = StagedVault(tmp_path, {"a.md": "---\nold: 1\n---\n"})
-    for name, value in {"n": 1, "yes": True, "text": "1", "tags": ["a", 2.5]}.items():
+    for name, value in {"n": 1, "yes": True, "text": "1", "sizes": ["a", 2.5]}.items():
         await call(staged_vault, "set_property", path="a", name=name, value=value)
     await call(staged_vault, "set_property", path="a", name="old", value=None, remove=True)
     assert staged_vault.staging.read_text("a.md") == (
-        '---\nn: 1\n"yes": true\ntext: "1"\ntags:\n  - a\n  - 2.5\n---\n'
+        '---\nn: 1\n"yes": true\ntext: "1"\nsizes:\n  - a\n  - 2.5\n---\n'
     )
 
 
