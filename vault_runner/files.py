@@ -5,13 +5,15 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
+_FLUSHES_AT_ONCE = 32
 _IN_USE = (5, 32)  # Windows' "access denied" and "sharing violation"
 _WAITS_WHILE_IN_USE = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 
@@ -66,6 +68,17 @@ def flush_to_disk(descriptor: int) -> None:
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
             return
     os.fsync(descriptor)
+
+
+def flush_files(files: Iterable[Path]) -> None:
+    """`flush_to_disk` for each file. Flushes that wait together share the disk's commit."""
+
+    def flush(file: Path) -> None:
+        with open(file, "r+b") as opened:  # Windows flushes only what is open for writing
+            flush_to_disk(opened.fileno())
+
+    with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as pool:
+        list(pool.map(flush, files))
 
 
 @contextmanager

@@ -34,7 +34,7 @@ def test_random_long_notes_get_the_same_append():
     for _ in range(150):
         parts = [chance.choice(["", "---\na: 1\n---\n"]), "## Log\n" * (chance.random() < 0.8)]
         for _ in range(chance.randrange(1, 7)):
-            plain = "".join(chance.choices(PLAIN, k=chance.choice([1, 1, 2]))) * 230
+            plain = "".join(chance.choices(PLAIN, k=chance.choice([1, 1, 2]))) * 60
             parts.append(plain if chance.random() < 0.45 else chance.choice(ODD) + "\n")
         text = "".join(parts).removesuffix(chance.choice(["", "\n"]))
         given = chance.choice(["- an item", "New", "| row |", "50%%"]), chance.choice([None, "Log"])

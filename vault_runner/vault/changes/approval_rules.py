@@ -102,8 +102,7 @@ class Holds:
         """Why the whole set would wait, or "". In a long note it looks only near the change."""
         if self._rules.review:
             return _REVIEW
-        layers = notes.layers()
-        steps = [step for layer in layers for step in layer.steps]
+        steps = [step for layer in notes.layers() for step in layer.notable]
         changes = notes.net()
         reasons = [*self._too_many(len(changes)), *(s.hold for s in steps if not s.is_proposal)]
         if not any(reasons):

@@ -19,7 +19,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from vault_runner.files import flush_to_disk, move_file, replace_file
+from vault_runner.files import flush_files, move_file, replace_file
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.merge import merge
 from vault_runner.vault.changes.steps import Change
@@ -51,7 +51,8 @@ class Journal:
             # On Windows, that mode is an owner-only ACL, which new notes would inherit.
             journal._drafts.mkdir(mode=0o777 if os.name == "nt" else 0o700)
             for draft, change in journal._steps():
-                replace_file(draft, change.after.encode())
+                draft.write_bytes(change.after.encode())
+            flush_files(draft for draft, _ in journal._steps())
             _sync([journal._drafts, vault.root])
         except OSError:
             journal.clear()
@@ -70,11 +71,8 @@ class Journal:
                 draft.unlink()
         _sync({(self._vault.root / path).parent for path in self.changes.paths})
         for draft, change in self._steps():
-            self._recover_late_saves(
-                draft, change.path, keep_as=draft.with_name(f"{draft.name}own")
-            )
-        for draft, change in self._steps():
-            self._put_own_file_back(draft.with_name(f"{draft.name}own"), change.path)
+            self._recover_late_saves(draft, change.path, change.before, keep_as=_own(draft))
+        self._put_own_files_back()
         self.clear()
         outcomes = tuple(filter(None, map(self._outcome, self.changes)))
         if outcomes == self.changes.changes:
@@ -111,16 +109,19 @@ class Journal:
                 move_file(draft, self._vault.make_folder_for(target))
                 return
         elif self._ensure_moved(change, change.source, target) and self._merge_in(
-            draft, target, change.before, change.after
+            draft, target, change.before, change.after, planned=change.before
         ):
             return
         replace_file(draft, change.after.encode())
         move_file(draft, self._vault.make_folder_for(self._copy_of(target)))
 
-    def _merge_in(self, draft: Path, target: str, before: str, after: str) -> bool:
+    def _merge_in(
+        self, draft: Path, target: str, before: str, after: str, planned: str | None = None
+    ) -> bool:
         """Merge an edit into the note at `target`. Returns False on a clash.
 
-        The file that is replaced stays hard-linked beside the draft, as `.old`.
+        The file that is replaced stays hard-linked beside the draft, as `.old`. What it held is
+        noted as `.read`, unless it is `planned`: the text that the plan has for it.
         """
         file, kept = self._vault.root / target, draft.with_suffix(".old")
         while True:
@@ -135,41 +136,56 @@ class Journal:
             if merged.encode() != draft.read_bytes():
                 replace_file(draft, merged.encode())
             shutil.copymode(file, draft)
-            replace_file(draft.with_suffix(".read"), current.encode())
+            _note_as_read(draft, current, planned)
             with suppress(OSError):  # some file systems have no hard links
                 os.link(file, kept)
             if current_text(self._vault, target) == current:
                 move_file(draft, file, replaces=True)
                 return True
 
-    def _put_own_file_back(self, own: Path, target: str) -> None:
-        """Write the note's text into `own`, the file that held it before, and put that in place."""
-        file = self._vault.root / target
-        with suppress(OSError):  # the note is whole either way
-            # With a second link, writing would change a file elsewhere too.
-            if own.stat().st_nlink == 1 and (text := current_text(self._vault, target)) is not None:
-                with own.open("r+b") as opened:
-                    opened.write(text.encode())
-                    opened.truncate()
-                    opened.flush()
-                    flush_to_disk(opened.fileno())
+    def _put_own_files_back(self) -> None:
+        """Write each note's text into the file that held it before, and put that in place."""
+        written: list[tuple[Path, Change, str]] = []
+        for draft, change in self._steps():
+            with suppress(OSError):  # the note is whole either way
+                # With a second link, writing would change a file elsewhere too.
+                if (own := _own(draft)).stat().st_nlink > 1:
+                    continue
+                if (text := current_text(self._vault, change.path)) is not None:
+                    with own.open("r+b") as opened:
+                        opened.write(text.encode())
+                        opened.truncate()
+                    written.append((own, change, text))
+        try:
+            flush_files(own for own, _, _ in written)
+        except OSError:
+            written = []
+        for own, change, text in written:
+            with suppress(OSError):
+                file = self._vault.root / change.path
                 own.with_suffix(".old").unlink(missing_ok=True)
-                replace_file(own.with_suffix(".read"), text.encode())
+                _note_as_read(own, text, change.after)
                 os.link(file, own.with_suffix(".old"))
-                if current_text(self._vault, target) == text:
+                if current_text(self._vault, change.path) == text:
                     move_file(own, file, replaces=True)
-                    _sync([file.parent])
-        if not _exists(own):
-            self._recover_late_saves(own, target)
+        _sync({(self._vault.root / change.path).parent for _, change, _ in written})
+        for draft, change in self._steps():
+            if not _exists(_own(draft)):
+                self._recover_late_saves(_own(draft), change.path, change.after)
 
-    def _recover_late_saves(self, draft: Path, target: str, keep_as: Path | None = None) -> None:
+    def _recover_late_saves(
+        self, draft: Path, target: str, planned: str, keep_as: Path | None = None
+    ) -> None:
         """Merge in what an editor saved to the old file while the note was being replaced.
 
         If that clashes, it is kept as a conflict copy. The old file then goes to `keep_as`.
         """
-        while _exists(read := draft.with_suffix(".read")):
-            kept, draft = draft.with_suffix(".old"), draft.with_name(f"{draft.name}+")
-            if _exists(kept) and (typed := kept.read_bytes()) != (base := read.read_bytes()):
+        while any(_exists(draft.with_suffix(ending)) for ending in (".old", ".read")):
+            kept, read = draft.with_suffix(".old"), draft.with_suffix(".read")
+            draft = draft.with_name(f"{draft.name}+")
+            base = read.read_bytes() if _exists(read) else planned.encode()
+            if _exists(kept) and (typed := kept.read_bytes()) != base:
+                replace_file(read, base)  # it leads a resumed landing on to the next draft
                 replace_file(draft, typed)
                 if not self._merge_in(draft, target, base.decode(), typed.decode(errors="replace")):
                     replace_file(draft, typed)
@@ -237,6 +253,17 @@ def free_trash_paths(vault: Vault, reserved: Iterable[str | None] = ()) -> Calla
         return name
 
     return free
+
+
+def _own(draft: Path) -> Path:
+    return draft.with_name(f"{draft.name}own")
+
+
+def _note_as_read(draft: Path, text: str, planned: str | None) -> None:
+    if text == planned:
+        draft.with_suffix(".read").unlink(missing_ok=True)
+    else:
+        replace_file(draft.with_suffix(".read"), text.encode())
 
 
 def _stem(path: str) -> str:

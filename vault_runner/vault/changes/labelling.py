@@ -8,7 +8,7 @@ from vault_runner.vault.paths import is_note, note_title
 from vault_runner.vault.privacy.rule import EXCLUDED, NONE, PRIVATE, QUOTES, Labels
 from vault_runner.vault.privacy.sight import Sight
 from vault_runner.vault.syntax import properties
-from vault_runner.vault.syntax.lines import plain, restyle
+from vault_runner.vault.syntax.lines import difference, plain, restyle
 
 
 def labelling_for(change: Change, sight: Sight) -> tuple[dict[str, Any], Change] | None:
@@ -33,7 +33,8 @@ def _missing(change: Change, note: str, sight: Sight) -> Labels:
     had = privacy.labels(source, change.before) if source else NONE
     wanted = (had & {PRIVATE}) | privacy.quoted_in(plain(change.before))
     if source in (None, note):
-        adds_text = not set(change.after.splitlines()) <= set(change.before.splitlines())
+        _, old, new = difference(change.before, change.after)
+        adds_text = not set(new.splitlines()) <= set(old.splitlines())
     else:
         adds_text = is_note(note) and note_title(source or "") != note_title(note)
     if adds_text or source is None:

@@ -71,6 +71,8 @@ class Overlay:
         self.vault: Vault = below.vault
         self._packer = Packer()
         self.steps, self._written = self._packer.steps, self._packer.texts
+        self.notable: list[Step] = []
+        """The steps that bear on approval. They are few, however many others there are."""
         self._below = below
         self._lock = threading.RLock()
         self._pinned: dict[str, str] = {}
@@ -151,6 +153,8 @@ class Overlay:
     def record(self, step: Step, changes: Sequence[Change]) -> None:
         with self._lock:
             self._packer.add(step, changes)
+            if step.hold or step.is_proposal or step.trusted:
+                self.notable.append(self.steps[-1])
             for change in changes:
                 earlier = self._net.pop(change.source or "", None)
                 net = earlier.followed_by(change) if earlier else change

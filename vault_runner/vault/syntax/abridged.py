@@ -10,14 +10,15 @@ from collections.abc import Callable, Iterator
 from vault_runner.vault.syntax.lines import difference
 from vault_runner.vault.syntax.markdown import body_start
 
-_LONG = 2_000
+_LONG = 400
 _MARKS = ("```", "~~~", "%%", "$$", "<", "-->")
 """What can open or close something that reaches over later lines."""
 _HEADING_MARKS = ("# ", "#\t", "#\n", "--", "=")
 # After a list item or a new paragraph at the margin, nothing of the lines above is still open.
-_FRESH_START = re.compile(r"\n(?=- \w|- \[|\n[^\W\d_])")
+_FRESH_START = re.compile(r"\n(?=[-*+] [^\W_]|[-*+] \[|\n[^\W\d_])")
 _BLANK = re.compile(r"\n[ \t>]*\n")
-_TAIL = 500
+_TAILS = (100, 1_000, 20_000)
+"""How far above a mark a fresh start is looked for."""
 
 
 def added_in_short(text: str, edit: Callable[[str], str], with_headings: bool) -> str:
@@ -50,8 +51,9 @@ def _plain_stretches(text: str, with_headings: bool) -> Iterator[tuple[int, int]
 
 def _inside(text: str, start: int, limit: int) -> tuple[int, int] | None:
     """From below one fresh start up to another, between two marks."""
+    ends = (_FRESH_START.search(text, max(start, limit - tail), limit) for tail in _TAILS)
+    last = next(filter(None, ends), None)
     # A blank line ends an HTML block and parts two marks, so below a mark the first one stays.
-    last = _FRESH_START.search(text, limit - _LONG // 2, limit - _TAIL)
     blank = last and start > body_start(text) and _BLANK.search(text, start, last.end())
     first = _FRESH_START.search(text, blank.start() if blank else start, limit)
     if not (first and last):

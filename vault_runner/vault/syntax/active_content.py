@@ -145,6 +145,8 @@ def _source_end(text: str, masked: str, spot: _Spot, limit: int) -> int:
 
 
 def _spots(text: str) -> list[_Spot]:
+    if not any(mark in text for mark in "<&`~$!"):  # each kind of spot has one
+        return []
     scripts, markup = list(_scripts(text)), list(_markup(text))
     if not markup:
         return scripts

@@ -39,12 +39,15 @@ def split_lines(text: str) -> list[str]:
 
 
 def plain(text: str) -> str:
-    return text.removeprefix(BOM).replace("\r\n", "\n")
+    text = text.removeprefix(BOM)
+    return text.replace("\r\n", "\n") if "\r" in text else text  # one character is found faster
 
 
 def restyle(original: str, edited: str) -> str:
     """Plain `edited`, with the BOM of `original`. Each line that stayed keeps its own end."""
     bom = BOM if original.startswith(BOM) else ""
+    if "\r" not in original:
+        return bom + edited
     crlf, total = original.count("\r\n"), original.count("\n")
     end = "\r\n" if crlf * 2 > total else "\n"
     if crlf in (0, total):
