@@ -51,6 +51,9 @@ def _plain_stretches(text: str, with_headings: bool) -> Iterator[tuple[int, int]
 
 def _inside(text: str, start: int, limit: int) -> tuple[int, int] | None:
     """From below one fresh start up to another, between two marks."""
+    # The mark's line and the one above may be a heading, and the block before that has to stay.
+    for _ in range(2):
+        limit = max(start, text.rfind("\n", start, limit))
     ends = (_FRESH_START.search(text, max(start, limit - tail), limit) for tail in _TAILS)
     last = next(filter(None, ends), None)
     # A blank line ends an HTML block and parts two marks, so below a mark the first one stays.
