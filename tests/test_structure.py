@@ -74,7 +74,7 @@ def test_the_released_memo_keys_keep_their_spelling():
 
     of_jobs = """allowed_tools answers answers_read baseline changes_always_allowed finding
         fix_on_trial fixes_tried goal_feedback goal_progress held_up_by kept_in_mind last_fix
-        last_success left_over question reported thread unsaved_stop unsettled"""
+        last_success question reported thread unsaved_stop unsettled"""
     of_host = "awaiting_repair budget_announced overdue ping_problem resting schedule_here ticked"
     assert keys(JobMemo) >= set(of_jobs.split())
     assert keys(HostMemo) >= {*of_host.split(), "tidied"}

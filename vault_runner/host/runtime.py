@@ -25,6 +25,7 @@ from vault_runner.runs.json_views import RunView, run_view
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.locks import Ownership
+from vault_runner.runs.memo_keys import JOBS_TO_UPGRADE
 from vault_runner.runs.services import Event, Services
 from vault_runner.runs.triggers import anchors
 from vault_runner.settings.consent import Consents
@@ -193,6 +194,10 @@ class Runtime:
         self.services.store.reload()
         if self.services.settings is self._synced:
             return
+        if self.services.ledger.memos.get(JOBS_TO_UPGRADE):
+            from vault_runner.runs.memory.upgrade import finish_upgrade
+
+            finish_upgrade(self.services.ledger, self.services.settings)
         settings = anchors.sync(self.services)
         revoke_for_replaced_servers(self.services.ledger, settings)
         if settings.event_jobs:

@@ -8,6 +8,7 @@ from vault_runner.runs.json_views import RunResult, RunView
 from vault_runner.runs.services import Event
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Arguments, Nothing, RunHandle, Tool, ToolContext, tool
+from vault_runner.tools.items import SourceItem
 
 __all__ = [
     "Arguments",
@@ -27,6 +28,7 @@ __all__ = [
     "RunResult",
     "RunView",
     "SearchHit",
+    "SourceItem",
     "Tool",
     "ToolContext",
     "VaultRunnerError",

@@ -3,7 +3,7 @@
 The keys are part of the ledger's format, so none may be renamed. Plugins choose their own.
 """
 
-from typing import Any, NotRequired
+from typing import Any
 
 from typing_extensions import TypedDict
 
@@ -54,21 +54,8 @@ class Burst(TypedDict):
 
 
 class BeforeRun(TypedDict):
-    paths: list[str]
-    """The watched files that the run marked as seen."""
     memos: dict[str, tuple[Any, Any]]
     """The old and the new value of each job memo that it set."""
-    given: NotRequired[list[str]]
-    """The notes that started it, or that earlier runs left to it."""
-    offered_again: NotRequired[list[str]]
-    """The notes that it was offered after a denial."""
-
-
-class Denial(TypedDict):
-    words: str
-    """What was proposed."""
-    was_given: bool
-    """Whether the note had started the run, and so is handed over again."""
 
 
 # What a job's runs pass on to later ones.
@@ -83,14 +70,12 @@ QUESTION = JobMemo[AskedQuestion]("question")
 ANSWERS = JobMemo[list[Answer]]("answers")
 ANSWERS_READ = JobMemo[int]("answers_read")
 """The number of the last answer that a successful run was given."""
-LEFT_OVER = JobMemo[list[str]]("left_over")
-"""Files that started a run and were not dealt with. The next run gets them."""
 FURTHER_RUN = JobMemo[bool]("further_run")
 """The files that are left over are to get a run of their own."""
-DONE_SO_FAR = JobMemo[list[str]]("done_so_far")
-"""The notes of a `forEach` filter that runs dealt with before a cap stopped them."""
-DENIED = JobMemo[dict[str, Denial]]("denied")
-"""The notes whose change was denied since the last run."""
+CUT_SHORT = JobMemo[bool]("cut_short")
+"""The last `forEach` did not reach all its items, so the next leaves out those that are done."""
+SOURCES = JobMemo[list[str]]("sources")
+"""The steps and addresses of which the job remembers items, the one read last first."""
 GOAL_PROGRESS = JobMemo[GoalProgress]("goal_progress")
 GOAL_FEEDBACK = JobMemo[str]("goal_feedback")
 HEALTH_FINDINGS = JobMemo[list[str]]("finding")
@@ -128,6 +113,13 @@ UNSAVED_STOP = JobMemo[tuple[StoppedAs, str]]("unsaved_stop")
 PLUGIN_PROBLEMS = JobMemo[dict[str, str]]("reported")
 
 BEFORE_RUN = RunMemo[BeforeRun]("before")
+STOP_ASKED = RunMemo[bool]("stop_asked")
+"""A `forEach` run is to end now, with the items that it has finished."""
+REPLACED = RunMemo[list[str]]("replaced")
+"""The approvals of earlier runs that it has withdrawn, until their notes say so."""
+
+JOBS_TO_UPGRADE = HostMemo[list[str]]("jobs_to_upgrade")
+"""Those whose memos of an older format are still to be moved into the table of items."""
 
 SCHEDULE_HERE = HostMemo[str | bool]("schedule_here")
 """False on a machine that does not own the schedule. Otherwise `ownerSince`, or True."""

@@ -26,6 +26,10 @@ def new_id() -> str:
     return secrets.choice("abcdef") + secrets.token_hex(4)[1:]
 
 
+def stopped_by_hand() -> RunFailed:
+    return RunFailed("The run was stopped by hand.", "Its own edits were dropped.", "stopped")
+
+
 class Stored(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -42,6 +46,8 @@ class RunRequest(Stored):
     slot: datetime | None = None
     slot_ahead: datetime | None = None
     """Today's slot, claimed early by a manual run. It is given back unless the run succeeds."""
+    old_notes: bool = False
+    """It is for the notes that were there before the job, and all its edits wait for approval."""
     timezone: str
     folder: str
     event: dict[str, Any] = Field(default_factory=dict)

@@ -21,8 +21,9 @@ from vault_runner.runs.finish.land_changes import finish_interrupted
 from vault_runner.runs.finish.lost_text import offer_lost_text
 from vault_runner.runs.json_views import run_view
 from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.memo_keys import STOP_ASKED
 from vault_runner.runs.recovery import abort, is_abandoned, take_over
-from vault_runner.runs.request import Outcome, RunRequest
+from vault_runner.runs.request import Outcome, RunRequest, stopped_by_hand
 from vault_runner.runs.retry import may_retry, schedule_retry
 from vault_runner.runs.run_folder import folder_problem
 from vault_runner.runs.services import Event, Services
@@ -31,6 +32,7 @@ from vault_runner.settings.jobs import Limits
 
 _POLL_SECONDS = 0.2
 _WIND_UP_SECONDS = 0.5
+_STOP_POLLS = 50  # for 10 seconds
 _log = logging.getLogger(__name__)
 T = TypeVar("T")
 
@@ -125,6 +127,20 @@ class Runner:
                 await asyncio.wait([task], timeout=_WIND_UP_SECONDS)
             await self._finalize(run.id)
         return True
+
+    async def stop(self, run: Run) -> bool:
+        """Stop a run by hand. False if it ended first. A `forEach` keeps its finished items."""
+        job = run.request.own_job
+        if run.status == "running" and job and job.for_each is not None:
+            await self._write(self._services.ledger.memos.set, STOP_ASKED.of(run.id), True)
+            for _ in range(_STOP_POLLS):
+                if (run := self._runs.get(run.id)).ended_at:
+                    await self.wait(run.id)
+                    return True
+                if run.status != "running" or not self._services.owner.is_alive(run.owner or ""):
+                    break
+                await asyncio.sleep(_POLL_SECONDS)
+        return await self.end(run, stopped_by_hand())
 
     async def recover(self) -> None:
         """Abort the runs of dead processes, and finalize those that are committed."""

@@ -9,6 +9,7 @@ from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.landings import Landing
+from vault_runner.runs.memory.decisions import follow_proposals, remember_declined
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.clash import Clash
 from vault_runner.vault.changes.item import Item, ItemState
@@ -104,6 +105,18 @@ def save_proposed(ledger: Ledger, approval: Approval, items: list[Item]) -> None
             if state in states:
                 ledger.approvals.decide(approval.id, state)
                 break
+        if approval.job_id:
+            tell_memory(ledger, approval.job_id, approval.run_id)
+            remember_declined(ledger, approval, items)
+
+
+def proposed_by_run(ledger: Ledger, run_id: str) -> list[Item]:
+    return [i for each in ledger.approvals.of_run(run_id) for i in proposed_items(ledger, each)]
+
+
+def tell_memory(ledger: Ledger, job_id: str, run_id: str) -> None:
+    """Have the notes and rows that a run was given follow what has become of its proposals."""
+    follow_proposals(ledger, job_id, run_id, proposed_by_run(ledger, run_id))
 
 
 def save_landed(ledger: Ledger, landing: Landing, items: list[Item]) -> None:

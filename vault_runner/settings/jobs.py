@@ -119,6 +119,14 @@ class Job(Model):
     stopped_reason: str = ""
 
     @property
+    def watched_addresses(self) -> list[str]:
+        return [target for target in self.watch if target.startswith(("http://", "https://"))]
+
+    @property
+    def watched_globs(self) -> list[str]:
+        return [target for target in self.watch if target not in self.watched_addresses]
+
+    @property
     def is_heartbeat(self) -> bool:
         return self.schedule.kind == "heartbeat"
 

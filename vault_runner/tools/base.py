@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from vault_runner.errors import Invalid
 from vault_runner.rows.dates import Dates
 from vault_runner.rows.rows import Rows
+from vault_runner.tools.items import ItemMemory
 from vault_runner.tools.schemas import brief_schema, whole_schema
 from vault_runner.vault.periodic.notes import PeriodicNotes, vault_locale
 
@@ -49,6 +50,10 @@ class RunHandle(Protocol):
     @property
     def depth(self) -> int:
         """How many runs led to this one."""
+
+    @property
+    def memory(self) -> ItemMemory:
+        """Which notes, rows or entries the job has finished with."""
 
     def allows(self, tool_class: ToolClass) -> bool:
         """Whether the settings and the agent's ceiling let this run use such tools."""

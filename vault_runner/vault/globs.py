@@ -2,7 +2,9 @@
 
 import codecs
 import hashlib
+import os
 import posixpath
+import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from io import BufferedReader
@@ -25,7 +27,7 @@ def matching(vault: Vault, pattern: str) -> Iterator[Entry]:
     """
     from wcmatch import glob
 
-    pattern = pattern.replace("\\", "/").strip("/ ").removeprefix("./")
+    pattern = _tidied(pattern)
     *folders, _ = pattern.split("/")
     fixed = takewhile(lambda part: not glob.is_magic(part, flags=glob.BRACE), folders)
     matches = matcher_for(pattern)
@@ -45,6 +47,20 @@ def matcher_for(pattern: str, with_contents: bool = False) -> Callable[[str], bo
     return lambda path: matcher.match(path_key(path)) or is_inside(path, [pattern])
 
 
+def matcher_for_any(patterns: Iterable[str]) -> Callable[[str], bool]:
+    matchers = [matcher_for(_tidied(pattern)) for pattern in patterns]
+    return lambda path: any(matches(path) for matches in matchers)
+
+
+def _tidied(pattern: str) -> str:
+    return pattern.replace("\\", "/").strip("/ ").removeprefix("./")
+
+
+def digest_of(data: bytes) -> str:
+    """The SHA-256 of a file's bytes, with no BOM and with LF line ends."""
+    return hashlib.sha256(data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")).hexdigest()
+
+
 def names_other_files(pattern: str) -> bool:
     """Whether the glob asks for an extension, as `Orders/*.csv` does."""
     return not is_note(pattern) and "." in posixpath.basename(pattern)
@@ -53,9 +69,10 @@ def names_other_files(pattern: str) -> bool:
 class Scanned(NamedTuple):
     entry: Entry
     digest: str
-    """The SHA-256 of its bytes, with no BOM and with LF line ends."""
+    """As `digest_of` gives it."""
     exact_digest: str
     """That of its bytes as they are, which is what a ledger of version 1 holds."""
+    inode: str
 
     def matches(self, digest: str | None) -> bool:
         return digest in (self.digest, self.exact_digest)
@@ -97,6 +114,14 @@ class Scanner:
                     scan.unread[entry.path] = str(unreadable(entry.path, error))
         return scan
 
+    def file(self, path: str) -> Scanned | None:
+        """One file. None if it is not there, cannot be read, or is a run note."""
+        with suppress(OSError):
+            if stat.S_ISREG((found := os.stat(f"{self._vault.root}/{path}")).st_mode):
+                entry = Entry(path, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+                return self._scanned(entry)
+        return None
+
     def _scanned(self, entry: Entry) -> Scanned | None:
         known, scanned = self._known.get(entry.path, (None, None))
         if known != entry:
@@ -105,12 +130,11 @@ class Scanner:
 
     def _read(self, entry: Entry) -> Scanned | None:
         with self._vault.open(entry.path) as file:
+            inode = str(os.fstat(file.fileno()).st_ino)
             if entry.size > MAX_NOTE_BYTES:
                 digest = hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest()
-                return Scanned(entry, digest, digest)
+                return Scanned(entry, digest, digest, inode)
             data = file.read()
         if is_run_note(data[:_HEAD_BYTES].decode("utf-8-sig", errors="replace")):
             return None
-        plain = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-        digest = hashlib.sha256(plain).hexdigest()
-        return Scanned(entry, digest, digest if plain == data else hashlib.sha256(data).hexdigest())
+        return Scanned(entry, digest_of(data), hashlib.sha256(data).hexdigest(), inode)

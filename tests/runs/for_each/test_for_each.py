@@ -130,7 +130,7 @@ async def test_under_review_there_is_one_proposal_and_no_second_for_its_notes(va
     assert tagged(vault) == "ABC"
 
 
-async def test_true_means_the_notes_that_changed_and_run_now_means_all(vault, model, host, clock):
+async def test_true_means_the_notes_that_changed_and_run_now_no_others(vault, model, host, clock):
     vault.add_job(forEach=True, watch=["Clippings/**"], tools=[], changes="none")
     model.otherwise = "Read."
     await host.run_job("brief")
@@ -138,7 +138,7 @@ async def test_true_means_the_notes_that_changed_and_run_now_means_all(vault, mo
     await host.run_job("brief")
     await host.run_job("brief")
     asked = [in_hand(request)[-4] for request in model.requests]
-    assert (sorted(asked[:3]), asked[3], sorted(asked[4:])) == (list("ABC"), "B", list("ABC"))
+    assert (sorted(asked[:3]), asked[3:]) == (list("ABC"), ["B"])
 
 
 async def test_steps_for_each_note_need_no_model(vault, model, host):

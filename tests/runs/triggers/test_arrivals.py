@@ -6,11 +6,7 @@ import re
 import pytest
 
 from tests.support.model import error
-from tests.support.vaults import MANUAL
-from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.memo_keys import FURTHER_RUN, LEFT_OVER
-from vault_runner.runs.request import RunRequest
-from vault_runner.runs.triggers.left_over import leave_for_next_run
+from vault_runner.runs.ledger.items import Remembered
 
 HOURLY = {"kind": "interval", "minutes": 60}
 
@@ -63,10 +59,11 @@ async def test_a_bom_or_other_line_ends_are_no_news(vault, tick, saved):
 
 
 async def test_a_marker_of_the_exact_bytes_still_counts(vault, host, tick):
-    exact = {"Inbox/old.md": hashlib.sha256(b"one\r\ntwo\n").hexdigest()}
+    exact = hashlib.sha256(b"one\r\ntwo\n").hexdigest()
     ledger = host.runtime.services.ledger
     for kind in ("event", "watch"):
-        await ledger.write(ledger.markers.move, "brief", kind, exact)
+        row = Remembered(kind, "Inbox/old.md", "", exact, "done", content=exact)
+        await ledger.write(ledger.items.save, "brief", [row])
     assert await tick() == []
     vault.write("Inbox/old.md", "one\ntwo\n")
     assert await tick() == []
@@ -100,14 +97,17 @@ async def test_a_further_run_that_fails_is_not_repeated_and_loses_no_note(
 
 
 @pytest.mark.parametrize(
-    ("cut_off", "failed", "further"),
-    [("c", "", True), ("c", "a", True), ("", "a", None), ("c", "ab", None), ("abc", "", None)],
+    ("replies", "runs"),
+    [("ok ok ok", 2), ("bad ok ok ok", 2), ("bad bad", 1)],
 )
 async def test_a_further_run_needs_notes_not_reached_and_one_dealt_with(
-    vault, host, cut_off, failed, further
+    vault, model, host, replies, runs, monkeypatch
 ):
-    vault.add_job(schedule=MANUAL)
-    settings = await host.runtime.refresh()
-    run = ActiveRun(host.runtime.services, RunRequest.of(settings, settings.job("brief")))
-    leave_for_next_run(run, [*"abc"], [*cut_off], [*failed])
-    assert (run.recall(LEFT_OVER), run.recall(FURTHER_RUN)) == ([*cut_off, *failed], further)
+    monkeypatch.setattr("vault_runner.runs.for_each.all_notes.AT_ONCE", 1)
+    form, limits = {"properties": {"topic": ["tea"]}}, {"maxTokens": 2300}
+    vault.add_job(schedule=on("note_created"), forEach=True, form=form, limits=limits)
+    await host.tick()
+    for name in "abc":
+        vault.write(f"Inbox/{name}.md", name)
+    model.script(*({"ok": '{"topic": "tea"}', "bad": "No JSON."}[each] for each in replies.split()))
+    assert len([*await host.tick(), *await host.tick()]) == runs

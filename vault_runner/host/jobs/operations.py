@@ -5,7 +5,6 @@ import builtins
 from datetime import datetime
 from typing import Any
 
-from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import DEFAULT_ASSISTANT
 from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.jobs.cards import JobCard, cards_of
@@ -103,16 +102,23 @@ class JobOperations(Operations):
         """Its run notes and its history stay."""
         await delete_job(self._runtime, id)
 
-    async def run(self, id: str, dry_run: bool = False) -> RunView:
-        """Start a run now. `runs.wait` gives its result."""
+    async def run(self, id: str, dry_run: bool = False, old_notes: bool = False) -> RunView:
+        """Start a run now. `runs.wait` gives its result.
+
+        With `old_notes` it is for the notes that were there before the job, and its edits wait.
+        """
         settings = await self._runtime.start()
         self._services.vault.check_present()
         job = settings.job(id)
+        if old_notes and not (job.watched_globs or job.schedule.kind == "event"):
+            raise Invalid(
+                f'Job "{job.name}" has no old notes: no notes start it, and it watches none.'
+            )
         if dry_run:
-            return await self._start_dry_run(job)
+            return await self._start_dry_run(job, old_notes)
         await self._runtime.runner.recover()
         return self._runtime.view(
-            await self._runtime.scheduler.run_now(job, self._runtime.plugins.depth.get())
+            await self._runtime.scheduler.run_now(job, self._runtime.plugins.depth.get(), old_notes)
         )
 
     async def rehearse(self, job: SavedJson) -> RunView:
@@ -124,7 +130,7 @@ class JobOperations(Operations):
         """Stop the job's run, in whichever process it is."""
         entry = (await self._runtime.start()).entry(id)
         active = self._ledger.runs.active(entry.id)
-        if not active or not await self._runtime.runner.end(active, stopped_by_hand()):
+        if not active or not await self._runtime.runner.stop(active):
             raise Refused(f'Job "{entry.name}" is not running.')
         return self._runtime.view(active.id)
 
@@ -182,10 +188,8 @@ class JobOperations(Operations):
         settings, now = self._services.settings, self._services.clock()
         return with_schedule(settings, now, saved, before.get("timezone"))
 
-    async def _start_dry_run(self, job: Job) -> RunView:
-        request = RunRequest.of(self._services.settings, job, purpose="dry_run")
+    async def _start_dry_run(self, job: Job, old_notes: bool = False) -> RunView:
+        request = RunRequest.of(
+            self._services.settings, job, purpose="dry_run", old_notes=old_notes
+        )
         return self._runtime.view(await self._runtime.runner.submit(request))
-
-
-def stopped_by_hand() -> RunFailed:
-    return RunFailed("The run was stopped by hand.", "Its own edits were dropped.", "stopped")

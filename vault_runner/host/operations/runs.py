@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Any
 
 from vault_runner.errors import NotFound, Refused
-from vault_runner.host.jobs.operations import stopped_by_hand
 from vault_runner.host.runtime import Operations
 from vault_runner.runs.approval_views import approval_view
 from vault_runner.runs.finish import run_note
@@ -116,7 +115,7 @@ class RunOperations(Operations):
 
     async def stop(self, id: str) -> RunResult:
         await self._runtime.start()
-        if not await self._runtime.runner.end(self._ledger.runs.get(id), stopped_by_hand()):
+        if not await self._runtime.runner.stop(self._ledger.runs.get(id)):
             raise Refused(f"Run {id} has ended already.")
         return await self.get(id)
 

@@ -23,6 +23,8 @@ class FeedItem(NamedTuple):
     mark: str
     """Identifies the item, and stays the same when it is edited."""
     text: str
+    issue: tuple[str, str] | None = None
+    """With no id: digests of its date and its text, which tell it from others of its `mark`."""
 
 
 def digest(text: str) -> str:
@@ -68,9 +70,12 @@ def items_of(page: Fetched) -> list[FeedItem] | None:
     # Some feeds give one id to different items. The oldest keeps it, as it did when it was alone.
     for entry in reversed(newest[:MAX_ITEMS]):
         item, id_ = _item(entry), entry.get("id")
+        if not id_:
+            items[f"{item.mark} {item.issue}" if _time(entry) else item.mark] = item
+            continue
         first = items.pop(key := f"{id_}\n{item.mark}", None)
-        mark = first.mark if first else digest(id_) if id_ and id_ not in ids else item.mark
-        items[key] = item._replace(mark=mark)
+        mark = first.mark if first else digest(id_) if id_ not in ids else item.mark
+        items[key] = item._replace(mark=mark, issue=None)
         ids.add(id_)
     return list(reversed(items.values()))
 
@@ -136,7 +141,8 @@ def _item(entry: Any) -> FeedItem:
     )
     # What tells items apart without an id. A changelog's items all have one link.
     mark = f"{link}\n{title or summary}"
-    return FeedItem(digest(mark), "- " + "\n  ".join(line for line in lines if line))
+    text = "- " + "\n  ".join(line for line in lines if line)
+    return FeedItem(digest(mark), text, (digest(lines[2] or ""), digest(summary)))
 
 
 def _plain(detail: Any) -> str:

@@ -12,7 +12,8 @@ from vault_runner.agent.limits import Meter, Usage
 from vault_runner.runs.approval_requests import ApprovalRequest, HeldToolCall
 from vault_runner.runs.execute.budget import LedgerCallLog
 from vault_runner.runs.ledger.memos import JobMemo
-from vault_runner.runs.memo_keys import ALLOWED_TOOLS, Denial
+from vault_runner.runs.memo_keys import ALLOWED_TOOLS
+from vault_runner.runs.memory.run_memory import RunMemory
 from vault_runner.runs.request import Question, RunRequest
 from vault_runner.runs.services import Services
 from vault_runner.runs.sight import sight_of
@@ -63,13 +64,11 @@ class ActiveRun:
     remarks: list[str] = field(default_factory=list)
     approval_requests: list[ApprovalRequest] = field(default_factory=list)
     memos: dict[str, Any] = field(default_factory=dict)
-    markers: dict[str, str | None] = field(default_factory=dict)
-    given: list[str] = field(default_factory=list)
-    denials: dict[str, Denial] = field(default_factory=dict)
     to_land: ChangeSet = field(default_factory=ChangeSet)
 
     def __post_init__(self) -> None:
         self.settings = self.services.settings
+        self.memory = RunMemory(self.services, self.request)
         self.call_log = LedgerCallLog(self.services, self.request, self.used_before)
 
     @property

@@ -13,8 +13,9 @@ from vault_runner.runs.execute.linked_notes import is_sent_with_prompts, linked_
 from vault_runner.runs.execute.privacy import is_given, readable
 from vault_runner.runs.execute.variables import filled
 from vault_runner.runs.job_state.thread import thread_material
-from vault_runner.runs.triggers.denied import denied_material
-from vault_runner.runs.triggers.left_over import leave_for_next_run, notes_for
+from vault_runner.runs.memory.declined import declined_material
+from vault_runner.runs.memory.news import leave_for_next_run, news_in
+from vault_runner.runs.memory.sources import EVENT
 from vault_runner.settings.problems import misspelt_keys
 from vault_runner.tools.read.text import start_of
 from vault_runner.vault.paths import path_key
@@ -53,14 +54,15 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
     skills = _skills(run)
     material = [*skills, *linked_notes(run, "\n\n".join([run.task, *skills]))]
     if job:
-        material += [*thread_material(run, job), *denied_material(run)]
+        material += [*thread_material(run, job), *declined_material(run)]
     event = {key: value for key, value in run.request.event.items() if key != "paths"}
     if event:
         material.append(
             tagged("data", json.dumps(event, ensure_ascii=False), about="what started this run")
         )
     if not job or job.for_each is None:
-        material += _file_material(run, notes_for(run), "the files that started this run")
+        started = [item.path for item in news_in(run, EVENT)]
+        material += _file_material(run, started, "the files that started this run")
         material += _file_material(run, changed, "files changed since the last successful run")
     options = run.settings.options
     facts = instructions.read_memory(vault, options) if uses_memory else []
@@ -121,7 +123,7 @@ def _file_material(run: ActiveRun, paths: list[str], about: str) -> list[str]:
     if not run.allows("vault"):
         return [tagged("data", f"{len(paths)} files, which you may not read.", about=about)]
     if rest := paths[_LISTED_PATHS:]:
-        leave_for_next_run(run, paths, rest)
+        leave_for_next_run(run, rest)
         run.remark(f"Of {len(paths):,} files, {len(rest):,} are left for the next run.")
     run.sight.take_mentioned("\n".join(paths), run.sight.listed)
     handed, room = [tagged("data", "\n".join(paths[:_LISTED_PATHS]), about=about)], _FILE_CHARS

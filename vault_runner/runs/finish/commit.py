@@ -10,10 +10,10 @@ from vault_runner.runs.job_state.questions import add_question
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.memos import JobMemo
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import BEFORE_RUN, BUDGET_ANNOUNCED, LEFT_OVER, BeforeRun
+from vault_runner.runs.memo_keys import BEFORE_RUN, BUDGET_ANNOUNCED, BeforeRun
+from vault_runner.runs.memory.recording import record_failures, record_items
 from vault_runner.runs.request import Outcome
 from vault_runner.runs.services import Services
-from vault_runner.runs.triggers.denied import forget_offered
 from vault_runner.runs.triggers.signals import pass_on_outcome
 
 
@@ -37,6 +37,8 @@ def commit(services: Services, seen: Run, outcome: Outcome, work: ActiveRun | No
             ledger.events.step(run.id, "error", outcome.error)
         if work and outcome.status == "ok" and not work.is_dry_run:
             _store_results(ledger, work, now)
+        elif work and job:
+            record_failures(ledger, work, job.id)
         if job:
             if job.goal:
                 goals.count_run(ledger, job.id, job.goal, run, outcome)
@@ -48,7 +50,7 @@ def commit(services: Services, seen: Run, outcome: Outcome, work: ActiveRun | No
 
 
 def _store_results(ledger: Ledger, work: ActiveRun, now: datetime) -> None:
-    """Store a successful run's change set, approvals, watch markers and memos."""
+    """Store a successful run's change set, approvals, items and memos."""
     if work.to_land:
         ledger.landings.add(work.id, "staged", work.to_land.dumps())
     for ask in work.approval_requests:
@@ -59,12 +61,8 @@ def _store_results(ledger: Ledger, work: ActiveRun, now: datetime) -> None:
                 key: (ledger.memos.get(JobMemo[Any](key).of(job.id)), new)
                 for key, new in work.memos.items()
             }
-            before = BeforeRun(
-                paths=[*work.markers], memos=memos, given=work.given, offered_again=[*work.denials]
-            )
-            ledger.memos.set(BEFORE_RUN.of(work.id), before)
-        forget_offered(ledger, work)
-        ledger.markers.move(job.id, "watch", work.markers)
+            ledger.memos.set(BEFORE_RUN.of(work.id), BeforeRun(memos=memos))
+        record_items(ledger, work, job.id)
         if work.question:
             add_question(ledger.memos, job.id, work.id, work.question)
         for key, value in work.memos.items():
@@ -82,8 +80,6 @@ def _with_failure_context(services: Services, run: Run, outcome: Outcome) -> Out
         outcome = outcome if repeated else outcome.alerting(str(spent.error()))
     remarks = outcome.remarks
     if run.rights.moves_job and run.job_id and (paths := request.event.get("paths")):
-        left = ledger.memos.get(LEFT_OVER.of(run.job_id)) or []
-        ledger.memos.set(LEFT_OVER.of(run.job_id), list(dict.fromkeys([*left, *paths])))
         named = ", ".join(paths[:20]) + (f" and {len(paths) - 20} more" if paths[20:] else "")
         remarks = (*remarks, f"The next run is given these again: {named}.")
     task = outcome.task or request.task or (request.job.prompt if request.job else "")

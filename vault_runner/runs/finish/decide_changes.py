@@ -9,7 +9,6 @@ from vault_runner.runs import stored_items as stored
 from vault_runner.runs.finish.land_changes import finish_interrupted, land, recheck
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.services import Services
-from vault_runner.runs.triggers.denied import offer_again
 from vault_runner.runs.verdicts import of_denied, of_taken, remember, take_back
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.clash import Clash
@@ -86,7 +85,6 @@ def approve_items(
                 ledger.events.step(approval.run_id, "approved", f"Approved: {words}")
             if denied:
                 ledger.events.step(approval.run_id, "denied", f"Denied: {in_words(denied)}")
-                offer_again(ledger, approval, denied, is_all=False)
 
         applied = land(services, approval.run_id, "landing", checked, decide)
     unsure = [item for item in waiting if item["number"] not in wanted | refused]
@@ -108,8 +106,6 @@ def deny_items(services: Services, id: str) -> list[Item]:
         words = approval.summary if len(denied) == len(items) else in_words(denied)
         ledger.events.step(approval.run_id, "denied", f"Denied: {words}")
         remember(ledger, of_denied(denied), stored.whereabouts(ledger, approval.run_id))
-        has_landed = bool(ledger.landings.of_run(approval.run_id))
-        offer_again(ledger, approval, denied, is_all=not has_landed)
     return denied
 
 

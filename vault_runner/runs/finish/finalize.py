@@ -4,10 +4,12 @@ import logging
 
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.finish.land_changes import land_staged
-from vault_runner.runs.finish.run_note import write_note
+from vault_runner.runs.finish.run_note import replace_checkboxes, write_note
+from vault_runner.runs.finish.run_note_text import callout
 from vault_runner.runs.job_state import goals
 from vault_runner.runs.job_state.auto_stop import stop
 from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.memo_keys import REPLACED
 from vault_runner.runs.services import Services
 from vault_runner.scheduling.due import completion
 from vault_runner.settings.jobs import Job, StoppedAs
@@ -26,6 +28,7 @@ def finalize(services: Services, run_id: str) -> Run:
             _update_job(services, runs.get(run_id))
             run = runs.get(run_id)
         what = "note"
+        _show_replaced(services, run)
         if run.to_note:
             runs.mark_noted(run_id, write_note(services, run))
     except Exception as error:
@@ -38,6 +41,15 @@ def finalize(services: Services, run_id: str) -> Run:
         )
     runs.release(run_id, trouble)
     return runs.get(run_id)
+
+
+def _show_replaced(services: Services, run: Run) -> None:
+    """Say in the notes of earlier runs which of their proposals this one has replaced."""
+    memos, why = services.ledger.memos, f"Run {run.id} has worked on the same again."
+    for id in memos.get(REPLACED.of(run.id)) or ():
+        is_partly = services.ledger.approvals.get(id).state == "waiting"
+        replace_checkboxes(services, id, callout("note", "Replaced" + " in part" * is_partly, why))
+    memos.set_if_new(REPLACED.of(run.id), None)
 
 
 def _update_job(services: Services, run: Run) -> None:

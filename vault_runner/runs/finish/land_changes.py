@@ -9,11 +9,11 @@ from vault_runner.errors import Refused, StorageFault, VaultRunnerError
 from vault_runner.runs.finish.lost_text import watch_moved_text
 from vault_runner.runs.finish.not_landed import reopen, unwritable
 from vault_runner.runs.ledger.landings import Landing, LandingState
-from vault_runner.runs.ledger.memos import MarkerKind, Markers
 from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.memory.own_writes import follow_landing
 from vault_runner.runs.outputs import read_earlier_outputs, remember_outputs, with_known_lines
 from vault_runner.runs.services import Services
-from vault_runner.runs.stored_items import numbers, proposal_of, proposed_items
+from vault_runner.runs.stored_items import numbers, proposal_of, proposed_items, tell_memory
 from vault_runner.vault.changes import landing as files
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.clash import Clash
@@ -127,6 +127,8 @@ def _hold(
         for id in tied:
             ledger.approvals.remove(id)
         ledger.approvals.add(run.request, ask, services.clock())
+        if run.job_id:
+            tell_memory(ledger, run.job_id, run.id)
 
 
 def _journal(services: Services, landing: Landing) -> Journal:
@@ -178,7 +180,6 @@ def _record(services: Services, landing: Landing, applied: ChangeSet) -> None:
     ledger, run = services.ledger, services.ledger.runs.get(landing.run_id)
     is_kept = bool(applied) and landing.state == "landing"
     stored = (applied.dumps(), json.dumps(list_items(applied.steps, "landed"))) if is_kept else None
-    digests = applied.digests()
     with ledger.transaction(durable=True):
         if stored:
             read_earlier_outputs(ledger)
@@ -187,23 +188,6 @@ def _record(services: Services, landing: Landing, applied: ChangeSet) -> None:
         else:
             ledger.landings.remove(landing.seq)
         watch_moved_text(services, run.id, applied, is_new=is_kept)
-        for job, event in services.settings.event_jobs:
-            if event.path:
-                _mark_own_writes_seen(ledger.markers, job.id, "event", digests)
-        own = services.settings.jobs.get(run.job_id or "")
-        if own and own.watch:
-            _mark_own_writes_seen(ledger.markers, own.id, "watch", digests)
+        follow_landing(services, run.job_id, applied)
     services.index.history.landed(applied, run.title)
     services.index.touch(applied.paths)
-
-
-def _mark_own_writes_seen(
-    markers: Markers,
-    job_id: str,
-    kind: MarkerKind,
-    digests: dict[str, tuple[str | None, str | None]],
-) -> None:
-    """Keep a run's writes from triggering a job, unless unseen typing was merged into them."""
-    known = markers.get(job_id, kind)
-    moves = {path: after for path, (before, after) in digests.items() if known.get(path) == before}
-    markers.move(job_id, kind, moves)

@@ -3,8 +3,8 @@
 from vault_runner.runs import stored_items as stored
 from vault_runner.runs.execute.divide_changes import UNWRITABLE_ADVICE
 from vault_runner.runs.ledger.landings import Landing
+from vault_runner.runs.memory.decisions import leave_all_due
 from vault_runner.runs.services import Services
-from vault_runner.runs.triggers.denied import offer_all_again
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.item import Item
 
@@ -19,7 +19,8 @@ def unwritable(services: Services, run_id: str, why: str) -> None:
     ledger.runs.replace_outcome(run_id, outcome)
     ledger.events.step(run_id, "error", why)
     stored.withdraw(ledger, run_id, None)
-    offer_all_again(ledger, run)
+    if run.job_id:
+        leave_all_due(ledger, run.job_id, run_id)
 
 
 def reopen(services: Services, landing: Landing, changes: ChangeSet, why: str) -> None:

@@ -1,22 +1,33 @@
-"""Working through a `forEach` run's notes, a few at a time, until they are done or a cap is met."""
+"""Working through a `forEach` run's items, a few at a time, until they are done or it must end."""
 
 import asyncio
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 
 from vault_runner.agent.faults import CapReached, ProviderRefusal, RunFailed
 from vault_runner.agent.time_limit import Deadline
 from vault_runner.errors import StorageFault, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.asking import Asking
-from vault_runner.runs.for_each.choosing import notes_to_do, pass_on
+from vault_runner.runs.for_each.choosing import notes_to_do, still_to_do
 from vault_runner.runs.for_each.one_note import NoteWork
 from vault_runner.runs.forms.form import FormFiller
+from vault_runner.runs.memo_keys import STOP_ASKED
+from vault_runner.runs.memory.declined import DeclinedEdits
+from vault_runner.runs.memory.run_memory import tie_of
+from vault_runner.runs.request import stopped_by_hand
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Nothing, Tool
+from vault_runner.tools.items import SourceItem
+from vault_runner.vault.changes.staging import Staging
+from vault_runner.vault.syntax.active_content import make_inert
 
 AT_ONCE = 4
 _FAILURES_IN_A_ROW = 10
+_POLL_SECONDS = 0.1
+
+ItemWork = Callable[[SourceItem, Staging], Awaitable[str]]
+"""Stages the edits for one item, and says what came of it."""
 
 
 async def for_each(
@@ -27,114 +38,171 @@ async def for_each(
     asking: Asking | None,
     deadline: Deadline,
 ) -> str:
-    """The run's answer. `changed` are the new watched files, and `tools` those for steps."""
-    if not (notes := await asyncio.to_thread(notes_to_do, run, job, changed)):
+    """The run's answer. `tools` are those for steps."""
+    notes = await asyncio.to_thread(notes_to_do, run, job)
+    form = (
+        await asyncio.to_thread(FormFiller, run.context, job.form) if job.form and notes else None
+    )
+    work = NoteWork(run, job, tools, asking, form)
+    return await work_through(
+        run, notes, lambda item, staging: work.do(item.path, staging), deadline, at_once_for(asking)
+    )
+
+
+def at_once_for(asking: Asking | None) -> int:
+    return AT_ONCE if asking and not asking.model.choices[0].endpoint.is_embedded else 1
+
+
+async def work_through(
+    run: ActiveRun, items: Sequence[SourceItem], do: ItemWork, deadline: Deadline, at_once: int
+) -> str:
+    """The run's answer. Each item's end is kept for the commit. Raises if none was finished."""
+    if not (items := await asyncio.to_thread(still_to_do, run, items)):
         run.verdict = "nothing_new"
         return "There were no notes to work on."
-    form = await asyncio.to_thread(FormFiller, run.context, job.form) if job.form else None
-    return await _AllNotes(NoteWork(run, job, tools, asking, form), notes, deadline).answer()
+    declined = await asyncio.to_thread(DeclinedEdits, run, [i.path for i in items if i.is_note])
+    return await _AllItems(run, items, do, deadline, declined).answer(at_once)
 
 
-class _AllNotes:
-    """A note's edits count only once it is finished, so one that fails leaves nothing behind."""
+class _AllItems:
+    """An item's edits count only once it is finished, so one that fails leaves nothing behind."""
 
-    def __init__(self, work: NoteWork, notes: Sequence[str], deadline: Deadline) -> None:
-        self._work, self._notes, self._deadline = work, notes, deadline
-        self._done: dict[str, str] = {}
-        self._failed: dict[str, VaultRunnerError] = {}
+    def __init__(
+        self,
+        run: ActiveRun,
+        items: Sequence[SourceItem],
+        do: ItemWork,
+        deadline: Deadline,
+        declined: DeclinedEdits,
+    ) -> None:
+        self._run, self._items, self._do = run, items, do
+        self._deadline, self._declined = deadline, declined
+        self._noun = "notes" if items[0].is_note else "items"
+        self._done: dict[int, str] = {}
+        self._failed: dict[int, VaultRunnerError] = {}
         self._stopped: VaultRunnerError | None = None
+        self._under_way: set[asyncio.Future[str]] = set()
 
-    async def answer(self) -> str:
-        """The report. Raises if no note was finished."""
-        run, asking, waiting = self._work.run, self._work.asking, iter(self._notes)
-        side_by_side = asking and not asking.model.choices[0].endpoint.is_embedded
-        workers = [
-            asyncio.create_task(self._work_through(waiting))
-            for _ in range(AT_ONCE if side_by_side else 1)
-        ]
+    async def answer(self, at_once: int) -> str:
+        run, waiting = self._run, iter(range(len(self._items)))
+        workers = [asyncio.create_task(self._work_through(waiting)) for _ in range(at_once)]
+        tasks = [*workers, asyncio.create_task(self._watch_for_stop())]
         try:
             await asyncio.gather(*workers)
         finally:
-            for worker in workers:
-                worker.cancel()
-            await asyncio.wait(workers)
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
         if not self._done:
             raise self._failure()
-        left = [p for p in self._notes if p not in self._done and p not in self._failed]
-        await asyncio.to_thread(pass_on, run, self._work.job, self._notes, left)
+        left = [n for n in range(len(self._items)) if n not in self._done and n not in self._failed]
+        for number in left:
+            run.memory.end(self._items[number], "due")
+        run.memory.is_cut_short = bool(left)
         if not (self._failed or left) and all(isinstance(a, Nothing) for a in self._done.values()):
             run.verdict = "nothing_new"
         return self._report(len(left))
 
-    async def _work_through(self, waiting: Iterator[str]) -> None:
-        staging = self._work.run.staging
-        for path in waiting:
+    async def _watch_for_stop(self) -> None:
+        """Stop may come from another process. What is being adopted just then is left to finish."""
+        while not self._run.services.ledger.memos.get(STOP_ASKED.of(self._run.id)):
+            await asyncio.sleep(_POLL_SECONDS)
+        self._stopped, self._run.memory.was_stopped = stopped_by_hand(), True
+        for work in self._under_way:
+            work.cancel()
+
+    async def _work_through(self, waiting: Iterator[int]) -> None:
+        for number in waiting:
             if self._stopped:
                 return
-            branch = staging.branch(about=path)
+            item = self._items[number]
+            branch = self._run.staging.branch(about=tie_of(item))
             try:
-                async with self._deadline.a_little_early():
-                    answer = await self._work.do(path, branch)
-                await asyncio.to_thread(staging.adopt, branch)
+                answer = await self._until_stopped(item, branch)
+                self._done[number] = await asyncio.to_thread(self._keep, item, branch, answer)
             except StorageFault:
                 raise
             except VaultRunnerError as error:
-                self._note_failure(path, error)
+                self._note_failure(number, error)
             else:
-                self._done[path] = answer
+                self._run.memory.end(item, "done")
 
-    def _note_failure(self, path: str, error: VaultRunnerError) -> None:
-        self._work.run.services.vault.check_present()
-        if _stops_every_note(error):
+    async def _until_stopped(self, item: SourceItem, branch: Staging) -> str:
+        self._under_way.add(work := asyncio.ensure_future(self._do(item, branch)))
+        try:
+            async with self._deadline.a_little_early():
+                return await work
+        except asyncio.CancelledError:
+            if (worker := asyncio.current_task()) and worker.cancelling():
+                raise
+            raise stopped_by_hand() from None
+        finally:
+            self._under_way.discard(work)
+
+    def _keep(self, item: SourceItem, branch: Staging, answer: str) -> str:
+        if self._declined.words and self._declined.hold_all_of(branch.changes(), item):
+            return Nothing("left as it is, since you declined the same edit before")
+        self._run.staging.adopt(branch)
+        return answer
+
+    def _note_failure(self, number: int, error: VaultRunnerError) -> None:
+        run, item = self._run, self._items[number]
+        run.services.vault.check_present()
+        if _stops_every_item(error):
             self._stopped = self._stopped or error
             return
-        self._failed[path] = error
-        self._work.run.call_log.log("step", f"{path}: failed", str(error))
+        self._failed[number] = error
+        run.memory.end(item, "failed", _cause(error))
+        run.call_log.log("step", f"{item.name}: failed", str(error))
         if not self._done and len(self._failed) >= _FAILURES_IN_A_ROW:
             self._stopped = self._stopped or error
 
     def _failure(self) -> VaultRunnerError:
-        if self._stopped and _stops_every_note(self._stopped):
+        if self._stopped and _stops_every_item(self._stopped):
             return self._stopped
-        path, error = next(iter(self._failed.items()))
-        subject = f'"{path}" failed'
-        if len(self._failed) > 1:
-            subject = f'All {len(self._failed)} notes that were tried failed. The first, "{path}"'
+        number, error = next(iter(self._failed.items()))
+        name, count = self._items[number].name, len(self._failed)
+        subject = f'"{name}" failed'
+        if count > 1:
+            subject = f'All {count} {self._noun} that were tried failed. The first, "{name}"'
         advice = error.advice if isinstance(error, RunFailed) else "Correct the note, or the job."
         return RunFailed(f"{subject}: {_cause(error)}", advice, partial=self._failures())
 
     def _report(self, left: int) -> str:
-        staged, done = self._work.run.staging.staged(), self._done
-        answers = [(_link(p, staged), done[p].strip()) for p in self._notes if p in done]
+        staged, done = self._run.staging.staged(), self._done
+        answers = [(_link(self._items[n], staged), done[n].strip()) for n in sorted(done)]
         if any("\n" in answer for _, answer in answers):
             parts = [f"## {link}\n\n{answer}" for link, answer in answers]
         else:
             parts = ["\n".join(f"- {link}: {answer}" for link, answer in answers)]
         if self._failed or left:
-            counts = [f"Finished {len(self._done):,} of {len(self._notes):,} notes."]
+            why = _cause(self._stopped) if self._run.memory.was_stopped and self._stopped else ""
+            counts = [f"Finished {len(done):,} of {len(self._items):,} {self._noun}."]
             counts += [f"{len(self._failed):,} failed."] if self._failed else []
-            counts += [f"{left:,} wait for the next run. {self._stopped}"] if left else []
+            rest = "are still old notes" if self._run.request.old_notes else "wait for the next run"
+            counts += [f"{left:,} {rest}. {why or self._stopped}"] if left else []
             parts.insert(0, " ".join(counts))
-            self._work.run.remark(parts[0])
+            self._run.remark(parts[0])
         if self._failed:
             parts.append(f"## Failed\n\n{self._failures()}")
         return "\n\n".join(parts)
 
     def _failures(self) -> str:
         return "\n".join(
-            f"- [[{path.removesuffix('.md')}]]: {' '.join(_cause(self._failed[path]).split())}"
-            for path in self._notes
-            if path in self._failed
+            f"- {_link(self._items[number], {})}: {' '.join(_cause(error).split())}"
+            for number, error in sorted(self._failed.items())
         )
 
 
-def _link(path: str, staged: Mapping[str, str | None]) -> str:
+def _link(item: SourceItem, staged: Mapping[str, str | None]) -> str:
     """A note that moves is linked by its name, which holds before and after an approval."""
-    is_moved = staged.get(path, "") is None
-    return f"[[{(posixpath.basename(path) if is_moved else path).removesuffix('.md')}]]"
+    if not item.is_note:
+        return make_inert(" ".join(item.name.split()))
+    is_moved = staged.get(item.path, "") is None
+    return f"[[{(posixpath.basename(item.path) if is_moved else item.path).removesuffix('.md')}]]"
 
 
-def _stops_every_note(error: VaultRunnerError) -> bool:
+def _stops_every_item(error: VaultRunnerError) -> bool:
     if isinstance(error, ProviderRefusal):
         return error.part != "context"
     return isinstance(error, CapReached) or (isinstance(error, RunFailed) and error.fault != "own")

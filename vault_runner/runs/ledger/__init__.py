@@ -11,8 +11,9 @@ from vault_runner.errors import Refused
 from vault_runner.runs.ledger.approvals import Approvals
 from vault_runner.runs.ledger.database import Database
 from vault_runner.runs.ledger.events import Events, Messages
+from vault_runner.runs.ledger.items import Items
 from vault_runner.runs.ledger.landings import Landings
-from vault_runner.runs.ledger.memos import Inbox, Markers, Memo, Memos, job_scope
+from vault_runner.runs.ledger.memos import Inbox, Memo, Memos, job_scope
 from vault_runner.runs.ledger.runs import Runs
 from vault_runner.runs.ledger.schedule import JobStates
 from vault_runner.runs.ledger.spend import Spend
@@ -47,7 +48,7 @@ class Ledger:
         self.approvals = Approvals(db)
         self.landings = Landings(db)
         self.memos = Memos(db)
-        self.markers = Markers(db)
+        self.items = Items(db)
         self.inbox = Inbox(db)
 
     async def update(self, memo: Memo[T], value: T | None) -> bool:
@@ -75,11 +76,11 @@ class Ledger:
             raise error
 
     def forget_job(self, job_id: str) -> None:
-        """Drop a deleted job's schedule, memos, markers and chat. Its history stays."""
+        """Drop a deleted job's schedule, memos, items and chat. Its history stays."""
         with self.transaction():
             self._db.change("DELETE FROM jobs WHERE id = ?", job_id)
             self._db.change("DELETE FROM memos WHERE scope = ?", job_scope(job_id))
-            for table in ("markers", "inbox", "messages"):
+            for table in ("items", "inbox", "messages"):
                 self._db.change(f"DELETE FROM {table} WHERE job_id = ?", job_id)
 
     def prune(self, before: datetime) -> None:

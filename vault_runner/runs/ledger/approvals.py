@@ -95,6 +95,10 @@ class Approvals(LedgerTable):
         sql = f"{_APPROVALS} WHERE run_id = ? ORDER BY seq"
         return [_approval(row) for row in self._db.all(sql, run_id)]
 
+    def of_job(self, job_id: str) -> list[Approval]:
+        sql = f"{_APPROVALS} WHERE job_id = ? ORDER BY seq"
+        return [_approval(row) for row in self._db.all(sql, job_id)]
+
     def changes(self, id: str) -> str:
         return Texts(self._db).get(self._db.value("SELECT payload FROM approvals WHERE id = ?", id))
 

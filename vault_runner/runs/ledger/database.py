@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -103,6 +103,11 @@ class Database:
         """Run a write, and return whether any row changed. Blocks."""
         with self._writing.lock:
             return self._writing.sqlite.execute(sql, _bound(values)).rowcount > 0
+
+    def change_many(self, sql: str, each: Iterable[Sequence[Any]]) -> None:
+        """Run a write once for each set of plain values. Blocks."""
+        with self.transaction():
+            self._writing.sqlite.executemany(sql, each)
 
     @contextmanager
     def transaction(self, durable: bool = False) -> Iterator[None]:

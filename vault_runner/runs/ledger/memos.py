@@ -1,12 +1,10 @@
-"""What is kept from one run to the next: memos, file markers, and events not yet run."""
+"""What is kept from one run to the next: memos, and events not yet run."""
 
 import json
-from collections.abc import Mapping
-from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from vault_runner.runs.ledger.database import LedgerTable
 
-MarkerKind = Literal["watch", "event"]
 T = TypeVar("T")
 
 
@@ -59,36 +57,6 @@ class Memos(LedgerTable):
             return False
         self.set(memo, value)
         return True
-
-
-class Markers(LedgerTable):
-    """A digest of each file's content, as it was when a job last dealt with it."""
-
-    def get(self, job_id: str, kind: MarkerKind) -> dict[str, str]:
-        sql = "SELECT path, digest FROM markers WHERE job_id = ? AND kind = ?"
-        return self._db.pairs(sql, job_id, kind)
-
-    def gone(self, job_id: str, path: str) -> str | None:
-        """The digest that a file had when it last left the glob of an event job."""
-        sql = "SELECT digest FROM markers WHERE job_id = ? AND kind = 'gone' AND path = ?"
-        return cast(str | None, self._db.value(sql, job_id, path))
-
-    def move(self, job_id: str, kind: MarkerKind, digests: Mapping[str, str | None]) -> None:
-        with self._db.transaction():
-            for path, digest in digests.items():
-                if digest is None and kind == "event":
-                    sql = """UPDATE OR REPLACE markers SET kind = 'gone'
-                        WHERE job_id = ? AND kind = 'event' AND path = ?"""
-                    self._db.change(sql, job_id, path)
-                elif digest is None:
-                    sql = "DELETE FROM markers WHERE job_id = ? AND kind = ? AND path = ?"
-                    self._db.change(sql, job_id, kind, path)
-                else:
-                    sql = "INSERT OR REPLACE INTO markers VALUES (?, ?, ?, ?)"
-                    self._db.change(sql, job_id, kind, path, digest)
-
-    def clear(self, job_id: str, kind: MarkerKind) -> None:
-        self._db.change("DELETE FROM markers WHERE job_id = ? AND kind = ?", job_id, kind)
 
 
 class QueuedEvent(NamedTuple):

@@ -149,4 +149,38 @@ MIGRATIONS = (
     ALTER TABLE approvals ADD COLUMN items TEXT NOT NULL DEFAULT '';
     ALTER TABLE landings ADD COLUMN items TEXT NOT NULL DEFAULT '';
     """,
+    """
+    CREATE TABLE items (
+        job_id TEXT NOT NULL,
+        source TEXT NOT NULL,
+        path TEXT NOT NULL,
+        key TEXT NOT NULL,
+        version TEXT,
+        state TEXT NOT NULL,        -- done, waiting, declined, failed, due or skipped
+        label TEXT NOT NULL DEFAULT '',
+        tries INTEGER NOT NULL DEFAULT 0,
+        error TEXT NOT NULL DEFAULT '',
+        run_id TEXT NOT NULL DEFAULT '',
+        about TEXT NOT NULL DEFAULT '',
+        at REAL NOT NULL DEFAULT 0, -- this and gone_at are epoch seconds
+        gone_at REAL,
+        content TEXT NOT NULL DEFAULT '',
+        inode TEXT NOT NULL DEFAULT '',
+        size INTEGER NOT NULL DEFAULT 0,
+        is_missing INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (job_id, source, path, key)
+    ) WITHOUT ROWID;
+    CREATE INDEX items_of_run ON items (run_id) WHERE run_id != '';
+    CREATE INDEX items_at_path ON items (path, job_id) WHERE path != '';
+    CREATE INDEX items_failed ON items (job_id) WHERE state = 'failed';
+    -- An event's marker does not say whether the note was worked on, or was there before the job.
+    INSERT OR REPLACE INTO items (job_id, source, path, key, version, state, content, is_missing)
+        SELECT job_id, iif(kind = 'watch', kind, 'event'), path, '', nullif(digest, 'unread'),
+            iif(kind = 'watch', 'done', 'skipped'), iif(digest = 'unread', '', digest),
+            kind = 'gone'
+        FROM markers ORDER BY kind != 'gone';
+    DROP TABLE markers;
+    INSERT INTO memos SELECT 'host', 'jobs_to_upgrade', ids
+        FROM (SELECT json_group_array(id) AS ids FROM jobs) WHERE ids != '[]';
+    """,
 )

@@ -4,8 +4,13 @@ import hashlib
 from datetime import datetime
 from typing import NamedTuple
 
-from vault_runner.runs.ledger.memos import Markers, Memos
+from vault_runner.runs.ledger import Ledger
+from vault_runner.runs.ledger.items import Remembered
+from vault_runner.runs.ledger.memos import Memos
 from vault_runner.runs.memo_keys import BASELINE_TAKEN, BURST, UNREAD_FILES, Burst
+from vault_runner.runs.memory.looking import Look, look_at_files
+from vault_runner.runs.memory.same_note import with_file
+from vault_runner.runs.memory.sources import EVENT
 from vault_runner.runs.services import Services
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import OnEvent
@@ -14,73 +19,98 @@ from vault_runner.vault.paths import is_note
 from vault_runner.vault.vault import Entry
 
 _PATIENCE_SECONDS = 600
-_UNREAD = "unread"
-"""The marker of a file that was there before the job, and could not be read then."""
 
 
 class Arrivals(NamedTuple):
-    ready: dict[str, str]
-    """The paths to run for, with their digests."""
+    ready: dict[str, Scanned]
+    """The files to run for."""
     more_to_come: bool
+
+
+def note_event(job: Job) -> OnEvent | None:
+    """The job's schedule, if notes start it."""
+    schedule = job.schedule
+    return schedule if isinstance(schedule, OnEvent) and schedule.is_about_notes else None
 
 
 def take_baselines(services: Services) -> None:
     """Mark as seen the files that exist when a job is added, resumed or given a new glob."""
+    ledger = services.ledger
     for job, event in services.settings.event_jobs:
-        if event.is_about_notes and not services.ledger.memos.get(BASELINE_TAKEN.of(job.id)):
-            found, unread = files_under(services, event)
-            digests = dict.fromkeys(unread, _UNREAD) | {p: f.digest for p, f in found.items()}
-            with services.ledger.transaction():
-                if not services.ledger.memos.get(BASELINE_TAKEN.of(job.id)):
-                    services.ledger.markers.clear(job.id, "event")
-                    services.ledger.markers.move(job.id, "event", digests)
-                    services.ledger.memos.set(BASELINE_TAKEN.of(job.id), True)
+        if event.is_about_notes and not ledger.memos.get(BASELINE_TAKEN.of(job.id)):
+            look = look_for_arrivals(services, job, event, files_under(services, event), False)
+            with ledger.transaction():
+                if not ledger.memos.get(BASELINE_TAKEN.of(job.id)):
+                    look.save()
+                    ledger.memos.set(BASELINE_TAKEN.of(job.id), True)
 
 
 def mark_seen_until(services: Services, job: Job, event: OnEvent, ran_at: datetime) -> None:
-    """Mark as seen the files that had settled by the time of a run that the ledger has missed."""
+    """Mark as done the files that had settled by the time of a run that the ledger has missed."""
     settled = ran_at.timestamp() + 1 - event.settle_seconds  # a note gives whole seconds
-    seen = {
-        path: now.digest
-        for path, now in files_under(services, event).found.items()
-        if max(now.entry.mtime_ns, now.entry.ctime_ns) / 1e9 <= settled
-    }
-    services.ledger.markers.move(job.id, "event", seen)
+    look = look_at_files(services, job.id, EVENT, files_under(services, event))
+    for item in look.unfinished():
+        file = look.scanned[item.path]
+        if max(file.entry.mtime_ns, file.entry.ctime_ns) / 1e9 <= settled:
+            done = Remembered(EVENT, item.path, "", item.version, "done", at=ran_at.timestamp())
+            look.rows[done.place] = with_file(done, file)
+    look.save()
+
+
+def look_for_arrivals(
+    services: Services, job: Job, event: OnEvent, scan: Scan, has_begun: bool = True
+) -> Look:
+    """A look in which what is no news to the job is seen: all that is there before it has begun."""
+    look, now = look_at_files(services, job.id, EVENT, scan), services.clock().timestamp()
+    for item in look.unfinished():
+        if row := look.row_of(item):
+            is_open = row.state in ("waiting", "failed")  # then an edit always counts
+            counts = has_begun and (is_open or event.on == "note_changed")
+            if row.state == "due" or not counts:
+                look.rows[row.place] = row._replace(version=item.version)
+        elif not has_begun:
+            row = Remembered(EVENT, item.path, "", item.version, "skipped", at=now)
+            look.rows[row.place] = with_file(row, scan.found[item.path])
+    for path in () if has_begun else scan.unread:
+        look.rows.setdefault((path, ""), Remembered(EVENT, path, "", None, "skipped", at=now))
+    return look
 
 
 def arrivals(services: Services, job: Job, event: OnEvent) -> Arrivals:
-    ledger, news = services.ledger, dict[str, Scanned]()
+    ledger = services.ledger
     scan = files_under(services, event)  # with no lock held, since a file may be slow to open
-    digests = {path: now.digest for path, now in scan.found.items()}
-    if digests != ledger.markers.get(job.id, "event"):
-        with services.landing_lock:  # so that a run's writes and their markers are seen together
-            news = _sort_out(ledger.markers, job, event, scan := files_under(services, event))
+    look = look_for_arrivals(services, job, event, scan)
+    if look.has_something_to_save or _news(look):
+        with services.landing_lock:  # so that a run's writes are seen together with their rows
+            look = look_for_arrivals(services, job, event, scan := files_under(services, event))
+            look.save()
     if ledger.memos.set_if_new(UNREAD_FILES.of(job.id), scan.unread_text or None) and scan.unread:
         ledger.events.decided(job.id, "waiting", scan.unread_text)
-    entries = [news[path].entry for path in sorted(news)]
+    news = _news(look)
+    entries = [file.entry for file in news.values()]
     ready = _still(ledger.memos, services.clock().timestamp(), job, event, entries)
-    return Arrivals({path: news[path].digest for path in ready}, bool(news or scan.unread))
+    return Arrivals({path: news[path] for path in ready}, bool(news or scan.unread))
 
 
-def _sort_out(markers: Markers, job: Job, event: OnEvent, scan: Scan) -> dict[str, Scanned]:
-    """Return the files that are news to the job, and mark every other change as seen."""
-    known = markers.get(job.id, "event")
-    gone = known.keys() - scan.found.keys() - scan.unread.keys()
-    renamed = {known[path] for path in gone}
+def claim_files(ledger: Ledger, job_id: str, ready: dict[str, Scanned], now: datetime) -> list[str]:
+    """Make the files due, and return those that no other process has claimed first."""
+    claimed = []
+    for path, file in ready.items():
+        row = ledger.items.get(job_id, EVENT, path, "") or Remembered(EVENT, path, "", None, "due")
+        if row.version != file.digest:
+            row = row._replace(version=file.digest, state="due", tries=0, at=now.timestamp())
+            claimed.append(with_file(row._replace(gone_at=None), file))
+    ledger.items.save(job_id, claimed)
+    return [row.path for row in claimed]
 
-    def is_news(path: str, now: Scanned) -> bool:
-        if path in known:
-            is_changed = known[path] != _UNREAD and not now.matches(known[path])
-            return is_changed and event.on == "note_changed"
-        is_renamed = now.digest in renamed or now.exact_digest in renamed
-        return not (is_renamed or now.matches(markers.gone(job.id, path)))
 
-    differing = {path: now for path, now in scan.found.items() if known.get(path) != now.digest}
-    news = {path: now for path, now in differing.items() if is_news(path, now)}
-    seen = {path: now.digest for path, now in differing.items() if path not in news}
-    if old := dict.fromkeys(gone) | seen:
-        markers.move(job.id, "event", old)
-    return news
+def _news(look: Look) -> dict[str, Scanned]:
+    """The files that start a run. Those that are only left over wait for one."""
+    return {
+        item.path: look.scanned[item.path]
+        for item in look.unfinished()
+        if not (row := look.row_of(item)) or row.version != item.version
+    }
 
 
 def _still(memos: Memos, now: float, job: Job, event: OnEvent, entries: list[Entry]) -> list[str]:

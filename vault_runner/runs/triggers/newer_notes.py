@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from vault_runner.runs.finish.stray_boxes import reconcile_boxes
-from vault_runner.runs.memo_keys import FURTHER_RUN, LEFT_OVER, NOTES_READ_UNTIL
+from vault_runner.runs.memo_keys import FURTHER_RUN, NOTES_READ_UNTIL
 from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.anchor_recovery import end_as_noted, restore, still_counting
 from vault_runner.runs.triggers.anchors import with_anchor
@@ -82,5 +82,4 @@ def _enter(services: Services, missed: list[NotedRun]) -> None:
         for noted in missed:
             if noted.trigger == "event":  # it took what was then waiting for the job
                 ledger.inbox.take(noted.job_id)
-                ledger.memos.set(LEFT_OVER.of(noted.job_id), None)
                 ledger.memos.set(FURTHER_RUN.of(noted.job_id), None)

@@ -13,13 +13,14 @@ from vault_runner.runs.job_state.auto_stop import stop
 from vault_runner.runs.job_state.goals import bound_reached
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
-from vault_runner.runs.memo_keys import FURTHER_RUN, HELD_UP_BY, LEFT_OVER, UNSAVED_STOP
+from vault_runner.runs.memo_keys import FURTHER_RUN, HELD_UP_BY, UNSAVED_STOP
+from vault_runner.runs.memory.sources import EVENT
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.retry import is_retry_due
 from vault_runner.runs.runner import Runner
 from vault_runner.runs.services import Event, Services
 from vault_runner.runs.triggers.anchors import fingerprint, with_anchor
-from vault_runner.runs.triggers.file_events import arrivals
+from vault_runner.runs.triggers.file_events import arrivals, claim_files
 from vault_runner.scheduling.describe import counted, moment
 from vault_runner.scheduling.due import (
     MOST_COUNTED,
@@ -30,6 +31,7 @@ from vault_runner.scheduling.due import (
     slot_claimed_by_hand,
 )
 from vault_runner.settings.jobs import Job, StoppedAs
+from vault_runner.vault.globs import Scanned
 
 _log = logging.getLogger(__name__)
 
@@ -83,11 +85,11 @@ class Scheduler:
         self._start_due()
         await self._claims_made()
 
-    async def run_now(self, job: Job, depth: int = 0) -> str:
+    async def run_now(self, job: Job, depth: int = 0, old_notes: bool = False) -> str:
         """Start a manual run, even of a paused job. It moves the schedule like any other."""
         if (active := self._ledger.runs.active(job.id)) and active.status == "waiting":
             await self._give_up(active, "it was run by hand")
-        return await self._runner.submit(partial(self._claim_by_hand, job, depth))
+        return await self._runner.submit(partial(self._claim_by_hand, job, depth, old_notes))
 
     async def _check_job(self, job: Job) -> None:
         services, ledger, zone = self._services, self._ledger, self._services.settings.zone_of(job)
@@ -227,7 +229,7 @@ class Scheduler:
         reason = bound_reached(self._ledger.memos, job, self._services.clock())
         return ("completed", reason) if reason else None
 
-    def _claim_by_hand(self, job: Job, depth: int) -> RunRequest:
+    def _claim_by_hand(self, job: Job, depth: int, old_notes: bool) -> RunRequest:
         ledger, settings, now = self._ledger, self._services.settings, self._services.clock()
         if active := ledger.runs.active(job.id):
             raise Refused(
@@ -237,7 +239,9 @@ class Scheduler:
         ahead = slot if slot and ledger.jobs.claim(job.id, slot) and slot > now else None
         if state := ledger.jobs.get(job.id):
             ledger.jobs.save(with_anchor(settings, job, state, now))
-        return self._record(job, "fired", "Run by hand.", depth=depth, slot_ahead=ahead)
+        return self._record(
+            job, "fired", "Run by hand.", depth=depth, slot_ahead=ahead, old_notes=old_notes
+        )
 
     def _claim_slot(self, state: JobState, decision: Decision, job: Job) -> RunRequest | None:
         ledger, settings = self._ledger, self._services.settings
@@ -262,24 +266,20 @@ class Scheduler:
         )
         return run.request
 
-    def _claim_files(self, ready: dict[str, str], job: Job) -> RunRequest | None:
-        known = self._ledger.markers.get(job.id, "event")
-        ready = {path: digest for path, digest in ready.items() if known.get(path) != digest}
-        if not ready or self._ledger.runs.active(job.id):
+    def _claim_files(self, ready: dict[str, Scanned], job: Job) -> RunRequest | None:
+        ledger, now = self._ledger, self._services.clock()
+        if ledger.runs.active(job.id) or not (paths := claim_files(ledger, job.id, ready, now)):
             return None
-        self._ledger.markers.move(job.id, "event", ready)
-        why = f"Fired for {counted(len(ready), 'note')}."
-        return self._record(job, "fired", why, trigger="event", event={"paths": list(ready)})
+        why = f"Fired for {counted(len(paths), 'note')}."
+        return self._record(job, "fired", why, trigger="event", event={"paths": paths})
 
     def _claim_left_over(self, job: Job) -> RunRequest | None:
         memos = self._ledger.memos
         if self._ledger.runs.active(job.id) or not memos.set_if_new(FURTHER_RUN.of(job.id), None):
             return None
-        root = self._services.vault.root
-        paths = [path for path in memos.get(LEFT_OVER.of(job.id)) or () if (root / path).exists()]
-        if not paths:
+        rows = self._ledger.items.of_source(job.id, EVENT)
+        if not (paths := [row.path for row in rows if row.state == "due" and not row.gone_at]):
             return None
-        memos.set(LEFT_OVER.of(job.id), None)
         why = f"Fired for {counted(len(paths), 'note')} that the last run did not reach."
         return self._record(job, "fired", why, trigger="event", event={"paths": paths})
 
