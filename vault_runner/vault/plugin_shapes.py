@@ -124,7 +124,7 @@ def _of_core(vault: Vault, file: str) -> str:
 
 
 def _misfits(value: Any, shape: Any, place: str) -> Iterator[str]:
-    kind = shape if isinstance(shape, type) else type(shape)
+    kind: Any = shape if isinstance(shape, type) else type(shape)
     if value is None:
         return
     if kind is tuple:

@@ -60,7 +60,8 @@ def items_of(name: str, current: Any) -> list[Any]:
 
 def _tags(value: Any, current: Any) -> list[Any]:
     """A new tag is made valid, or refused. One that the note has stays as the user wrote it."""
-    had, tags = items_of("tags", current), []
+    had = items_of("tags", current)
+    tags: list[Any] = []
     for item in [value] if value == current and isinstance(value, str) else _list(value):
         if item == current or item in had:
             tags += had if item == current else [item]
