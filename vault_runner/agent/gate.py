@@ -8,6 +8,7 @@ from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, is_here
 from vault_runner.agent.models.providers import ModelRef, endpoint_of
 from vault_runner.errors import NotFound
 from vault_runner.settings.agents import Agent, ModelOptions
+from vault_runner.settings.jobs import Job
 from vault_runner.settings.options import Options
 from vault_runner.settings.settings import Broken, Settings
 from vault_runner.tools.base import ToolClass
@@ -67,6 +68,22 @@ def persona_of(settings: Settings, agent_name: str | None) -> Persona:
         uses_memory=options.memory_enabled if agent.memory == "inherit" else agent.memory == "on",
         model_options=agent.model_options.over(options.model_options),
     )
+
+
+def needs_model(job: Job) -> bool:
+    """A form that only chooses a folder or values does without, unless the job has a task too."""
+    only_chooses = job.form and not (job.form.tasks or job.prompt.strip() or job.prompt_file)
+    return job.calls_model and not only_chooses
+
+
+def has_model(settings: Settings, job: Job) -> bool:
+    """Whether the job's runs may ask a model: it needs one, or has a use for one that is set up."""
+    if needs_model(job) or not job.calls_model:
+        return job.calls_model
+    try:
+        return not persona_of(settings, job.agent_name).models[0].endpoint.withheld
+    except RunFailed:
+        return False
 
 
 def tool_classes(options: Options, agent: Agent) -> frozenset[ToolClass]:

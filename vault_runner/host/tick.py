@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import persona_of
+from vault_runner.agent.gate import needs_model, persona_of
 from vault_runner.errors import masked
 from vault_runner.host.jobs.proposed_edits import ProposedEdits
 from vault_runner.host.jobs_note.upkeep import act_on_ticks, update_note
@@ -83,7 +83,7 @@ async def load_ahead(runtime: Runtime) -> None:
     settings = services.settings
     soon = services.ledger.jobs.possibly_due(services.clock() + LOAD_AHEAD)
     jobs = [job for state in soon if (job := settings.jobs.get(state.id)) and job.enabled]
-    for agent in {job.agent_name for job in jobs if job.calls_model}:
+    for agent in {job.agent_name for job in jobs if needs_model(job)}:
         with suppress(RunFailed):  # the run will report it
             await services.models.load(persona_of(settings, agent).models[0])
 

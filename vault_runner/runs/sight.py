@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import persona_of
+from vault_runner.agent.gate import has_model, persona_of
 from vault_runner.agent.instructions import task_of
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.ledger import Ledger
@@ -34,7 +34,7 @@ def privacy_of(services: Services) -> Privacy:
 def sight_of(services: Services, request: RunRequest) -> Sight:
     """It is the run's first model that counts. `MeteredModel` holds the fallbacks to the rule."""
     job, is_local = request.own_job, False
-    has_model = request.asked_by_model or (job.calls_model if job else request.purpose != "write")
+    may_ask = has_model(services.settings, job) if job else request.purpose != "write"
     # A draft is carried from run to run by its user's page, where no label could follow it.
     if (
         services.settings.options.private
@@ -50,7 +50,9 @@ def sight_of(services: Services, request: RunRequest) -> Sight:
         day = (request.slot or services.clock()).astimezone(request.zone).date()
         return names_in(services.vault, request.job, day, words)
 
-    return Sight(privacy_of(services), names, has_model=has_model, is_local=is_local)
+    return Sight(
+        privacy_of(services), names, has_model=request.asked_by_model or may_ask, is_local=is_local
+    )
 
 
 def names_in(vault: Vault, job: Job | None, day: date, words: str = "") -> Names:

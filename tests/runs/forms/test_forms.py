@@ -56,10 +56,10 @@ async def test_an_answer_that_was_not_on_offer_changes_nothing(fill, vault, answ
 
 
 async def test_properties_take_the_vault_s_own_values_and_keep_a_list(fill, vault, model):
-    await fill({"properties": ["tags", "status"]}, {"tags": ["#Baking"], "status": "open"})
+    await fill({"properties": ["tags", "status"]}, {"tags": ["#Baking"], "status": "done"})
     assert sorted(offered(model, "tags")) == ["baking", "travel"]
     saved = frontmatter.loads(vault.read("Inbox/Bread.md")).metadata
-    assert saved == {"tags": ["clippings", "baking"], "status": "open"}
+    assert saved == {"tags": ["clippings", "baking"], "status": "done"}
 
 
 async def test_five_tags_where_three_are_allowed_set_three(fill, vault):

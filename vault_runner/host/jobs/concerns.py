@@ -12,7 +12,7 @@ from itertools import takewhile
 from typing import Literal, NamedTuple, get_args
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import agent_of, persona_of, speech_model_of, tool_classes
+from vault_runner.agent.gate import agent_of, has_model, persona_of, speech_model_of, tool_classes
 from vault_runner.agent.limits import caps_of
 from vault_runner.agent.models.credentials import key_advice
 from vault_runner.agent.models.pricing import has_price
@@ -86,7 +86,7 @@ class Judge:
         try:
             if "mcp" in tool_classes(settings.options, agent_of(settings, job.agent_name)):
                 yield from self._servers(job)
-            if job.calls_model:
+            if has_model(settings, job):
                 yield from self._models(job)
             if any(step.tool == "transcribe_audio" for step in job.steps):
                 speech = speech_model_of(settings.options).endpoint

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from vault_runner.agent.gate import DEFAULT_ASSISTANT, tool_classes
+from vault_runner.agent.gate import DEFAULT_ASSISTANT, has_model, needs_model, tool_classes
 from vault_runner.agent.limits import caps_of
 from vault_runner.agent.skills import skills_named
 from vault_runner.host.jobs.concerns import Judge
@@ -63,23 +63,25 @@ def permissions(settings: Settings, job: Job) -> list[str]:
         if "vault" in classes
         else "Cannot see the vault",
         job.steps and f"Code calls {', '.join(dict.fromkeys(step.tool for step in job.steps))}",
-        _model_line(job),
+        _model_line(settings, job),
         job.output and f"Puts its answer in {_place(job.output)}",
         "vault" in classes and outside and f"Reads {', '.join(outside)}, outside the vault",
         "web" in classes and "Reads the web hosts that you allow",
         "mcp" in classes and options.mcp_servers and "Uses your MCP servers",
         job.agents and f"Hands work to {', '.join(job.agents)}",
         job.notify.channels and f"Sends to {', '.join(job.notify.channels)}",
-        job.calls_model
+        has_model(settings, job)
         and f"At most {caps.turns.value:.0f} turns, {caps.seconds.value:g} seconds, "
         f"{caps.tokens.value:,.0f} tokens{dollars} a run",
     )
     return [line for line in lines if isinstance(line, str)]
 
 
-def _model_line(job: Job) -> str | None:
-    if not job.calls_model:
+def _model_line(settings: Settings, job: Job) -> str | None:
+    if not has_model(settings, job):
         return "Calls no model, and costs nothing"
+    if not needs_model(job):
+        return "Asks the model only about a list of your own, or if there is little to learn from"
     if job.form:
         return "The model fills in a form for each note, and code applies it"
     said = ["takes each note by itself"] if job.for_each is not None else []

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import agent_of, persona_of, tool_classes
+from vault_runner.agent.gate import agent_of, has_model, persona_of, tool_classes
 from vault_runner.agent.limits import Meter, caps_of
 from vault_runner.agent.loop import converse
 from vault_runner.agent.metered_model import MeteredModel
@@ -66,7 +66,7 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
     caps = caps_of(options, run.job.limits if run.job else Limits(), agent.max_turns)
     within_goal = goals.within_goal(run.services.ledger.memos, job, caps)
     run.meter = Meter(within_goal, run.used_before, overrides.parent_meter)
-    model = None if job and not job.calls_model else _model_for(run, run.meter)
+    model = None if job and not has_model(run.settings, job) else _model_for(run, run.meter)
     run.takes_images = bool(model and any(ref.endpoint.takes_images for ref in model.choices))
     try:
         async with time_limit(caps.seconds) as deadline:

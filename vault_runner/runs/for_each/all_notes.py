@@ -3,6 +3,7 @@
 import asyncio
 import posixpath
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 
 from vault_runner.agent.faults import CapReached, ProviderRefusal, RunFailed
 from vault_runner.agent.time_limit import Deadline
@@ -11,7 +12,7 @@ from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.asking import Asking
 from vault_runner.runs.for_each.choosing import notes_to_do, still_to_do
 from vault_runner.runs.for_each.one_note import NoteWork
-from vault_runner.runs.forms.form import FormFiller
+from vault_runner.runs.forms.form import form_filler
 from vault_runner.runs.memo_keys import STOP_ASKED
 from vault_runner.runs.memory.declined import DeclinedEdits
 from vault_runner.runs.memory.run_memory import tie_of
@@ -40,13 +41,15 @@ async def for_each(
 ) -> str:
     """The run's answer. `tools` are those for steps."""
     notes = await asyncio.to_thread(notes_to_do, run, job)
-    form = (
-        await asyncio.to_thread(FormFiller, run.context, job.form) if job.form and notes else None
-    )
-    work = NoteWork(run, job, tools, asking, form)
-    return await work_through(
-        run, notes, lambda item, staging: work.do(item.path, staging), deadline, at_once_for(asking)
-    )
+    async with form_filler(run, job) if notes else nullcontext() as form:
+        work = NoteWork(run, job, tools, asking, form)
+        return await work_through(
+            run,
+            notes,
+            lambda item, branch: work.do(item.path, branch),
+            deadline,
+            at_once_for(asking),
+        )
 
 
 def at_once_for(asking: Asking | None) -> int:

@@ -11,7 +11,7 @@ from vault_runner.errors import Invalid, Refused
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.asking import Asking, refuse_failed_edits
 from vault_runner.runs.execute.output import write_output
-from vault_runner.runs.execute.steps import as_material, run_steps, with_shown
+from vault_runner.runs.execute.steps import StepResult, as_material, run_steps, with_shown
 from vault_runner.runs.execute.variables import filled
 from vault_runner.runs.forms.form import CHOOSING_CHARS, ROLE, FormFiller
 from vault_runner.settings.jobs import Job
@@ -40,16 +40,33 @@ class NoteWork:
         gathered = await run_steps(run, job, self.tools, context, path)
         if job.quiet and gathered and all(each.is_empty for each in gathered):
             return Nothing("nothing to do")
+        if self.form:
+            return await self._filled_in(self.form, context, path, gathered)
         if not asking:
             return await self._delivered(context, path, with_shown(gathered))
+        toolbox = run.toolbox(asking.tools, context)
+        material, task = await self._told(context, path, gathered)
+        conversation = asking.conversation(bool(toolbox.offered), material, task)
+        answer = await self._converse(asking, conversation, toolbox, path)
+        return await self._delivered(context, path, with_shown(gathered, answer))
+
+    async def _told(
+        self, context: ToolContext, path: str, gathered: Sequence[StepResult]
+    ) -> tuple[list[str], str]:
+        """The material and the task for the model."""
         text = await self._text(context, path) if is_note(path) or not gathered else ""
         material = [*as_material(gathered), *([tagged("note", text, path=path)] if text else [])]
-        task = await asyncio.to_thread(filled, run, run.task, path)
-        if not self.form:
-            toolbox = run.toolbox(asking.tools, context)
-            conversation = asking.conversation(bool(toolbox.offered), material, task)
-            answer = await self._converse(asking, conversation, toolbox, path)
-            return await self._delivered(context, path, with_shown(gathered, answer))
+        return material, await asyncio.to_thread(filled, self.run, self.run.task, path)
+
+    async def _filled_in(
+        self, form: FormFiller, context: ToolContext, path: str, gathered: Sequence[StepResult]
+    ) -> str:
+        run, job, asking, staging = self.run, self.job, self.asking, context.staging
+
+        async def told() -> Conversation:
+            assert asking
+            return asking.conversation(False, *await self._told(context, path, gathered), ROLE)
+
         target, said = path, ""
         if any(each.step.show for each in gathered):
             said = await self._delivered(context, path, with_shown(gathered))
@@ -58,9 +75,7 @@ class NoteWork:
             target = staging.locate_note(
                 await asyncio.to_thread(filled, run, job.output.note, path)
             )
-        text = text or "\n\n".join(each.text for each in gathered)
-        conversation = asking.conversation(False, material, task, ROLE)
-        chosen = await self.form.fill(asking.model, conversation, context, target, text)
+        chosen = await form.fill(asking.model if asking else None, told, context, target)
         return ("\n\n" if "\n" in said else "; ").join([said, chosen]) if said else chosen
 
     async def _converse(

@@ -24,6 +24,8 @@ class FormField(NamedTuple):
     """What code found that helps to answer. It comes from notes, so it is shown as data."""
     confirm: Callable[[Any, AskAgain], Awaitable[Any]] | None = None
     """Takes the answer, and gives what is left of it after further questions to the model."""
+    is_asked: bool = True
+    """False if code has the answer. `apply` is then given None."""
 
 
 def object_of(properties: dict[str, Any]) -> dict[str, Any]:

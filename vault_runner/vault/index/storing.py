@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from vault_runner.vault.file_kinds import is_pdf_path
 from vault_runner.vault.index.pdfs import kept_text, pdf_title
 from vault_runner.vault.index.query import fold
-from vault_runner.vault.index.records import link_name, texts_of
+from vault_runner.vault.index.records import Record, link_name, texts_of
 from vault_runner.vault.index.run_notes import add_run_note, names_as_written
 from vault_runner.vault.paths import is_conflict_copy, is_note, path_key
 from vault_runner.vault.syntax.file_links import canvas_text, holds_links, is_canvas, links_in
@@ -83,6 +83,12 @@ def prepare(file: FileText) -> Prepared:
     words = f"{title}\n{fold(searched_text(path, text) + tags)}"
     run = facts.properties if marker == RUN_MARKER and not conflict else None
     return Prepared(*head, stored, linked, title, words, run)
+
+
+def record_of(path: str, text: str) -> Record:
+    """What the index would know of a file with this text."""
+    facts = _facts(path, text)
+    return Record(path, 0, "", facts.broken, *map(_to_json, facts[1:]))
 
 
 def store(db: sqlite3.Connection, files: Iterable[Prepared]) -> None:

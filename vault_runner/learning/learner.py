@@ -1,0 +1,98 @@
+"""Has a child process learn and guess, so that the memory that this takes is given back."""
+
+import hashlib
+import threading
+from collections.abc import Collection
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from vault_runner.errors import StorageFault, VaultRunnerError
+from vault_runner.formats.child import Child, ChildFailed
+from vault_runner.learning.messages import Guess, Material, Rating
+from vault_runner.vault.index import Record
+from vault_runner.vault.vault import Vault
+
+VERSION = 1
+"""Raise this whenever what is learnt changes, or how it is kept."""
+_LESSONS_KEPT = 8
+_SECONDS = 600
+
+
+class LearningFailed(VaultRunnerError):
+    """The child process gave no answer."""
+
+
+class Learnt(NamedTuple):
+    file: Path
+    rating: Rating
+
+
+class Learner:
+    """Lessons are kept in `folder`, and are disposable. Methods block, and are thread-safe."""
+
+    def __init__(self, vault: Vault, folder: Path) -> None:
+        self._vault, self._folder = vault, folder
+        self._child, self._calling = Child(), threading.Lock()
+        self._is_closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """A call in progress fails."""
+        self._is_closed = True
+        self._child.kill()
+        with self._calling, self._child:
+            pass
+
+    def learn(self, material: Material) -> Learnt:
+        """It learns anew only if `material` differs from last time, or a note in it has changed."""
+        file = self._folder / f"{_digest(material)}.lesson"
+        with suppress(LearningFailed, OSError):  # it is not there, or is damaged
+            file.stat()
+            return Learnt(file, Rating(*self._call("rating", file)))
+        try:
+            self._make_room()
+        except OSError as error:
+            raise StorageFault(f"{self._folder} cannot be written: {error.strerror}.") from error
+        self._call("learn", file, self._vault.root, material)
+        return Learnt(file, Rating(*self._call("rating", file)))
+
+    def guesses(
+        self,
+        learnt: Learnt,
+        note: Record,
+        text: str,
+        only: Collection[str] | None = None,
+        barred: Collection[str] = (),
+    ) -> list[Guess]:
+        """The likeliest values first: with `only`, among those, and never one that is `barred`."""
+        found = self._call("guesses", learnt.file, note, text, only, barred)
+        return [Guess(*guess) for guess in found]
+
+    def _call(self, name: str, *arguments: Any) -> Any:
+        with self._calling:
+            if self._is_closed:
+                raise LearningFailed("Learning from the vault was stopped.")
+            try:
+                function = f"vault_runner.learning.lesson:{name}"
+                return self._child.call(function, *arguments, seconds=_SECONDS)
+            except ChildFailed as error:
+                raise LearningFailed(f"Learning from the vault {error}.") from error
+
+    def _make_room(self) -> None:
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):  # another process is making room
+            files = sorted(self._folder.glob("*.lesson"), key=lambda file: -file.stat().st_mtime)
+            for file in files[_LESSONS_KEPT - 1 :]:
+                file.unlink()
+
+
+def _digest(material: Material) -> str:
+    digest = hashlib.sha256(ascii((VERSION, version("numpy"), version("scipy"))).encode())
+    digest.update(ascii(material._replace(examples=[], corrections=[])).encode())
+    for note, *values in (*material.examples, *material.corrections):
+        digest.update(ascii((note.path, note.mtime_ns, values)).encode())
+    return digest.hexdigest()[:32]

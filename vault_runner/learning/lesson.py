@@ -1,0 +1,183 @@
+"""What has been learnt of one property, or of the folders. Only the child process imports this."""
+
+import pickle
+import random
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from vault_runner.errors import VaultRunnerError
+from vault_runner.files import replace_file
+from vault_runner.learning.evidence import Evidence, ExampleSpace, likeness_to
+from vault_runner.learning.features import Features, features_of, is_bare, without_properties
+from vault_runner.learning.messages import Guess, Material, Rating
+from vault_runner.learning.space import Numbers
+from vault_runner.learning.special_notes import special_kind
+from vault_runner.learning.sureness import Sureness, Trial, candidates
+from vault_runner.vault.index import Record
+from vault_runner.vault.index.records import name_key
+from vault_runner.vault.paths import is_note
+from vault_runner.vault.vault import Vault
+
+_MOST_TRIALS = 600
+_RARE = 0.1
+_GUESSES = 20
+_ALIKE_SHOWN = 3
+_CLEARLY_ALIKE = 0.25
+_MOST_SWAY = 0.97
+_SWAY_THAT_IS_SURE = 0.9
+
+
+class Lesson:
+    def __init__(self, vault: Vault, material: Material) -> None:
+        examples = material.examples
+        self._hidden, self._is_list = name_key(material.property), material.is_list
+        self._period_formats = material.period_formats
+        self._paths = [example.note.path for example in examples]
+        held = [example.values for example in examples]
+        self._values = material.values()
+        kinds: list[str] = []
+
+        def read_all() -> Iterator[Features]:
+            for note, _ in examples:
+                text = _text(vault, note)
+                kinds.append(special_kind(note, text, self._period_formats))
+                yield features_of(note, text, self._hidden)
+
+        def read(note: Record) -> Features:
+            return features_of(note, _text(vault, note), self._hidden)
+
+        def read_bare(note: Record) -> Features:
+            return features_of(without_properties(note), _text(vault, note), self._hidden)
+
+        self._space = ExampleSpace(read_all(), held, self._values)
+        self._kept_for = self._kinds_of_values(held, kinds)
+        self._corrections = [(c.note.path, c.chosen, c.rejected) for c in material.corrections]
+        self._corrected = self._space.vectors([read(c.note) for c in material.corrections])
+        tried = [at for at, kind in enumerate(kinds) if not kind] or list(range(len(kinds)))
+        tried = random.Random(0).sample(tried, min(len(tried), _MOST_TRIALS))
+
+        def tested(some: list[int], features: Callable[[Record], Features]) -> Sureness:
+            trials = [self._trial(at, features(examples[at].note), kinds[at]) for at in some]
+            return Sureness(trials, material.is_list)
+
+        with self._space.many_trials():
+            self._sureness = self._sureness_if_bare = tested(tried, read)
+            # Where filed notes all have properties, tests on them say nothing of a quick jotting.
+            if sum(is_bare(examples[at].note, self._hidden) for at in tried) < _RARE * len(tried):
+                self._sureness_if_bare = tested(tried[: _MOST_TRIALS // 2], read_bare)
+
+    @property
+    def rating(self) -> Rating:
+        return Rating(self._sureness.tested, self._sureness.sure, self._sureness.right)
+
+    def guesses(
+        self, note: Record, text: str, only: Collection[str] | None, barred: Collection[str]
+    ) -> list[Guess]:
+        """The likeliest values first. A note that is an example is judged without itself."""
+        features = features_of(note, text, self._hidden)
+        own = self._paths.index(note.path) if note.path in self._paths else None
+        evidence = self._space.weigh(features, own)
+        if only is None:
+            is_open = self._open_to(special_kind(note, text, self._period_formats))
+        else:
+            is_open = np.isin(self._values, list(only))
+        sureness = self._sureness_if_bare if is_bare(note, self._hidden) else self._sureness
+        rows = candidates(evidence.signs, is_open, self._is_list)
+        chances = np.zeros(len(self._values))
+        chances[rows] = sureness.chances(evidence.signs[rows])
+        followed = self._follow_corrections(chances, features, evidence)
+        # Only now, so that the second best is no surer for the best having been refused.
+        chances[np.isin(self._values, list(barred))] = 0
+        if only is not None:
+            chances[~is_open] = 0
+        best = np.argsort(-chances, kind="stable")[:_GUESSES]
+        return [
+            Guess(
+                self._values[at],
+                float(chances[at]),
+                bool(chances[at] >= (_SWAY_THAT_IS_SURE if at in followed else sureness.bar)),
+                self._alike(at, evidence),
+                bool(evidence.is_named[at]),
+                followed.get(at, ""),
+            )
+            for at in best
+            if chances[at] > 0
+        ]
+
+    def _trial(self, at: int, features: Features, kind: str) -> Trial:
+        evidence = self._space.weigh(features, at)
+        rows = candidates(evidence.signs, self._open_to(kind) & evidence.is_known, self._is_list)
+        return Trial(evidence.signs[rows], self._space.holds[[at]].toarray()[0, rows])
+
+    def _kinds_of_values(self, held: list[list[str]], kinds: list[str]) -> Numbers:
+        """For each value, the special kind that most of its notes are of, or ""."""
+        if self._hidden not in ("", "tags"):
+            return np.array([""] * len(self._values))
+        counts = {value: Counter[str]() for value in self._values}
+        for values, kind in zip(held, kinds, strict=True):
+            for value in values:
+                counts[value][kind] += 1
+        return np.array([max(["", *each], key=each.__getitem__) for each in counts.values()])
+
+    def _open_to(self, kind: str) -> Numbers:
+        return np.isin(self._kept_for, ["", kind])
+
+    def _follow_corrections(
+        self, chances: Numbers, features: Features, evidence: Evidence
+    ) -> dict[int, str]:
+        """Shift `chances` to what the user said of notes that are as like this one as any is.
+
+        Returns the corrected note that speaks for each value that gained much.
+        """
+        followed: dict[int, str] = {}
+        if not self._corrections:
+            return followed
+        alike = likeness_to(self._corrected, self._space.vectors([features]))
+        nearest = max(alike.max(), evidence.likeness.max(initial=0), _CLEARLY_ALIKE)
+        sways = _MOST_SWAY * np.minimum(1, alike / (0.9 * nearest)) ** 8
+        for (path, chosen, rejected), sway in zip(self._corrections, sways, strict=True):
+            is_chosen = np.isin(self._values, chosen)
+            gives_way = np.isin(self._values, rejected) | (is_chosen.any() and not self._is_list)
+            chances[gives_way | is_chosen] *= 1 - sway
+            chances[is_chosen] += sway
+            if sway > 0.5:
+                followed |= dict.fromkeys(np.flatnonzero(is_chosen).tolist(), path)
+        return followed
+
+    def _alike(self, value: int, evidence: Evidence) -> list[str]:
+        likeness = self._space.holds[:, [value]].toarray()[:, 0] * evidence.likeness
+        best = np.argsort(-likeness, kind="stable")[:_ALIKE_SHOWN]
+        return [self._paths[at] for at in best if likeness[at] > 0]
+
+
+def learn(file: Path, root: Path, material: Material) -> None:
+    replace_file(file, pickle.dumps(Lesson(Vault(root), material)), 0o600)
+
+
+def rating(file: Path) -> Rating:
+    return _kept(file).rating
+
+
+def guesses(
+    file: Path, note: Record, text: str, only: Collection[str] | None, barred: Collection[str]
+) -> list[Guess]:
+    return _kept(file).guesses(note, text, only, barred)
+
+
+@lru_cache(8)
+def _kept(file: Path) -> Lesson:
+    with file.open("rb") as stream:
+        lesson: Lesson = pickle.load(stream)
+    return lesson
+
+
+def _text(vault: Vault, note: Record) -> str:
+    """A note that has gone since it was listed still has its name, properties and links."""
+    with suppress(VaultRunnerError):
+        return vault.read_text(note.path) if is_note(note.path) else ""
+    return ""

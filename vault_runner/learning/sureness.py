@@ -1,0 +1,94 @@
+"""From evidence to the chance of being right, by tests on the vault's own notes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from vault_runner.learning.evidence import SIGNS
+from vault_runner.learning.space import Numbers
+
+_CANDIDATES = 20
+_PULL_TO_USUAL = 2.0
+_FOLDS = 4
+_AIM = 0.92
+"""The share of sure choices that should be right."""
+_BARS = np.arange(70, 100) / 100
+_DOUBT = 5
+"""A bar is judged as if this many more notes had been tested, each only just reaching it."""
+
+
+class Trial(NamedTuple):
+    """One example, treated as a new note: the signs of its candidates, and which are its own."""
+
+    signs: Numbers
+    is_right: Numbers
+
+
+class Sureness:
+    """Logistic regression on the signs. Where one value is chosen, "none" competes with them."""
+
+    def __init__(self, trials: Sequence[Trial], is_list: bool) -> None:
+        self._is_list = is_list
+        self._weights = self._usual = _usual(is_list)
+        self.bar = _AIM
+        """The chance from which a choice is sure."""
+        self.tested = self.sure = self.right = 0
+        if trials:
+            self._fit(trials)
+
+    def chances(self, signs: Numbers) -> Numbers:
+        return self._chances(signs @ self._weights)[0]
+
+    def _fit(self, trials: Sequence[Trial]) -> None:
+        """Set the weights and the bar. No trial is scored with weights that it helped to set."""
+        signs = np.zeros((len(trials), _CANDIDATES, len(SIGNS)))
+        is_right, absent = np.zeros(signs.shape[:2]), np.full(signs.shape[:2], -1e3)
+        for at, trial in enumerate(trials):
+            count = len(trial.signs)
+            signs[at, :count], is_right[at, :count], absent[at, :count] = *trial, 0
+        chances = np.zeros_like(is_right)
+        for fold in range(_FOLDS):
+            held = np.arange(len(trials)) % _FOLDS == fold
+            weights = self._fitted(signs[~held], is_right[~held], absent[~held])
+            chances[held] = self._chances(signs[held] @ weights + absent[held])[0]
+        self._weights = self._fitted(signs, is_right, absent)
+        self.bar = next((bar for bar in _BARS if _is_met(bar, chances, is_right)), 1.01)
+        is_sure = chances.max(axis=1) >= self.bar
+        # A note counts as right only if every value that was sure is its own.
+        is_wrong = ((chances >= self.bar) & (is_right == 0)).any(axis=1)
+        self.tested, self.sure = len(trials), int(is_sure.sum())
+        self.right = int((is_sure & ~is_wrong).sum())
+
+    def _chances(self, scores: Numbers) -> tuple[Numbers, float]:
+        """Also the term that the loss has whatever is right."""
+        if self._is_list:
+            return expit(scores), np.logaddexp(0, scores).sum()
+        total = np.logaddexp.reduce(scores, axis=-1, keepdims=True, initial=0)
+        return np.exp(scores - total), total.sum()
+
+    def _fitted(self, signs: Numbers, is_right: Numbers, absent: Numbers) -> Numbers:
+        def loss(weights: Numbers) -> tuple[float, Numbers]:
+            scores, drift = signs @ weights + absent, weights - self._usual
+            chances, total = self._chances(scores)
+            size = total - (scores * is_right).sum() + _PULL_TO_USUAL / 2 * drift @ drift
+            return size, np.tensordot(chances - is_right, signs, 2) + _PULL_TO_USUAL * drift
+
+        return np.asarray(minimize(loss, self._usual, jac=True, method="L-BFGS-B").x)
+
+
+def candidates(signs: Numbers, is_open: Numbers, is_list: bool) -> Numbers:
+    """The rows of `signs` that are worth a closer look."""
+    order = np.argsort(-(signs @ _usual(is_list)), kind="stable")
+    return np.asarray(order[is_open[order]][:_CANDIDATES])
+
+
+def _usual(is_list: bool) -> Numbers:
+    return np.array([weights[is_list] for weights in SIGNS.values()])
+
+
+def _is_met(bar: float, chances: Numbers, is_right: Numbers) -> bool:
+    sure = is_right[chances >= bar]
+    return bool(sure.sum() + _DOUBT * bar >= _AIM * (len(sure) + _DOUBT))
