@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -47,14 +48,18 @@ def body_of(text: str) -> str:
 def terms(text: str) -> list[str]:
     """The words of `text`. In a script without spaces: each character, and each pair of them."""
     folded = fold(text)
-    found = [
-        word[:_STEM] if len(word) < 4 else word.removesuffix("s")[:_STEM]
-        for word in words_of(folded)
-        if word not in _FILLER
-    ]
+    found = list(filter(None, map(_stem, words_of(folded))))
     if folded.isascii() or not UNSPACED.search(folded):
         return found
     return found + [a + b for a, b in pairwise(found) if UNSPACED.fullmatch(a + b)]
+
+
+@lru_cache(50_000)
+def _stem(word: str) -> str:
+    if word in _FILLER:
+        return ""
+    shorter = word.removesuffix("s").removesuffix("ing")
+    return (shorter if len(shorter) >= 3 else word)[:_STEM]
 
 
 def features_of(note: Record, text: str, hidden: str) -> Features:

@@ -14,7 +14,7 @@ from vault_runner.learning.examples import (
     is_set_aside,
     property_examples,
 )
-from vault_runner.learning.messages import Correction, Example, Material
+from vault_runner.learning.messages import Feedback, Example, Material
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.records import name_key
 from vault_runner.vault.paths import is_inside, is_note
@@ -73,7 +73,7 @@ class Sources:
         key = value_key if name else str
         spelling = {key(v): v for values in (unused, *(e.values for e in examples)) for v in values}
         corrections = [
-            Correction(notes[path], *([spelling.get(key(v), v) for v in each] for each in said))
+            Feedback(notes[path], *([spelling.get(key(v), v) for v in each] for each in said))
             for path, property, *said in self.verdicts
             if path in notes and name_key(property) == name_key(name)
         ]

@@ -15,7 +15,7 @@ class Example(NamedTuple):
     """Its folder, or its values of the property."""
 
 
-class Correction(NamedTuple):
+class Feedback(NamedTuple):
     """What the user said of a proposal for one note."""
 
     note: Record
@@ -32,7 +32,7 @@ class Material(NamedTuple):
     examples: list[Example]
     unused: list[str]
     """Values that are on offer though no example has them."""
-    corrections: list[Correction]
+    corrections: list[Feedback]
     """The oldest first."""
     period_formats: list[str]
 

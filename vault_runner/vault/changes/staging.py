@@ -179,7 +179,7 @@ class Staging:
         self._blank = replace(blank, grounds=suggestion.grounds())
         try:
             if not name:
-                self.move(path, f"{values[0]}/")
+                self.move(path, f"{values[0].strip('/') or '.'}/")
             elif suggestion.is_list:
                 self._put_value("add_to_property", path, name, list(values))
             else:
