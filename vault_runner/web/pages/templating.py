@@ -15,8 +15,10 @@ from vault_runner.plugins.mcp.server import as_object
 from vault_runner.runs.approval_views import job_diff
 from vault_runner.runs.json_views import obsidian_url
 from vault_runner.vault.changes.diffs import marked_words
+from vault_runner.vault.paths import note_title
 from vault_runner.web.api.routes import ROUTES, segment
 from vault_runner.web.pages.advice import Advice
+from vault_runner.web.pages.review import grouped, waiting_for
 from vault_runner.web.pages.safe_html import Renderer
 
 _NEAR_DAYS = {-1: "Yesterday", 0: "Today", 1: "Tomorrow"}
@@ -51,6 +53,9 @@ class Pages:
             "pairs": _pairs,
             "job_diff": job_diff,
             "segment": segment,
+            "note_title": note_title,
+            "grouped": grouped,
+            "waiting_for": waiting_for,
         }
 
     async def cursor(self) -> str:

@@ -58,6 +58,7 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
         is_embedded = settings["activeProvider"] == "embedded"
         return {
             "cards": cards,
+            "approvals": await host.approvals.list(),
             "starters": [] if cards else await host.jobs.starters(),
             "model": settings["activeProvider"]
             and f"{settings['activeProvider']}/{settings['activeModel']}",
@@ -154,6 +155,7 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
         return {
             "approvals": await host.approvals.list(),
             "questions": await host.approvals.questions(),
+            "decided": await host.approvals.decided(),
             "names": await host.page.job_names(),
         }
 

@@ -1,6 +1,6 @@
 // Buttons and forms call the API, as their data attributes say:
 //   data-call     the method and address       data-body   JSON to send, or to start a form from
-//   data-confirm  a question to ask first      data-done   a notice for success
+//   data-confirm  a question to ask first      data-done   a notice for success; {tally} is the reply's
 //   data-then     where to go next             data-into   the element that shows an HTML reply
 //   data-whole    send every field, and not only those that were changed
 //   data-after    the ids of forms to save first, if they hold typing
@@ -9,6 +9,7 @@
 import { clearErrors, readForm, showErrors } from "./forms.js";
 import { callout, notice, pause, refresh, send } from "./live.js";
 import { withdrawPreviewOf } from "./preview.js";
+import { forgetReview, readReview } from "./review.js";
 import { SETTLE_MS, settle, settleAll, settlingWhatMoves } from "./settling.js";
 import { holdsTyping, sending, spend } from "./typed.js";
 
@@ -77,11 +78,12 @@ async function call(source, action, form, target) {
   try {
     if (form) clearErrors(form);
     const [method, address] = action.call.split(" ");
-    const values = form ? readForm(form) : valuesOf(action);
+    const values = form ? (action.review ? readReview : readForm)(form) : valuesOf(action);
     const emptied = target ? target.querySelector("form") : form;
     const empty = emptied && sending(emptied);
     const result = await send(method, filled(address, values), values);
     if (form && !target) delete form.dataset.dirty;
+    if (action.review) forgetReview(form);
     if (action.confirm) delete source.form?.dataset.dirty;
     if (action.then) {
       spend(source);
@@ -93,7 +95,7 @@ async function call(source, action, form, target) {
     empty?.(target?.querySelector("form"));
     target?.querySelector("[autofocus]")?.focus();
     if (result?.failed && result.result) notice({ message: result.result }, "error");
-    else if (action.done) notice({ message: [action.done, ...(result?.replaced ?? [])].join(" ") });
+    else if (action.done) notice({ message: [action.done.replace("{tally}", result?.tally), ...(result?.replaced ?? [])].join(" ") });
     const fold = form?.closest("details.add");
     fold?.removeAttribute("open");
     fold?.querySelector("summary").focus();

@@ -43,7 +43,6 @@ function replacing(before, value) {
 }
 
 function valueOf(field) {
-  if (field.dataset.as === "ticked") return fieldsOf(field.form).filter((each) => each.checked).map((each) => Number(each.value));
   if (field.type === "checkbox") return field.checked;
   if (!field.value.trim()) return null;
   const read = READERS[field.dataset.as] ?? ((text) => text.trim());
@@ -103,7 +102,7 @@ export function say(element, { message, html }) {
 
 export function showErrors(form, error) {
   const fields = fieldsOf(form);
-  form.dataset.dirty = "";
+  if (!form.dataset.review) form.dataset.dirty = "";
   say(form.querySelector(".form-error"), error);
   for (const [key, text] of Object.entries(error.fields ?? {})) {
     const field =

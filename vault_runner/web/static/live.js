@@ -1,6 +1,7 @@
 // Talking to the host, and keeping the page as the server would render it now.
 
 import { say } from "./forms.js";
+import { restoreReviews } from "./review.js";
 import { settlingWhatMoves } from "./settling.js";
 import { holdsTyping } from "./typed.js";
 
@@ -98,6 +99,7 @@ export async function refresh() {
   if (failure) fresh.getElementById("problems").append(failure);
   settlingWhatMoves(() => {
     for (const id of failure ? ["problems"] : ["nav", "main"]) morph(document.getElementById(id), fresh.getElementById(id));
+    restoreReviews();
   });
 }
 

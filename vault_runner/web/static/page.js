@@ -4,6 +4,7 @@ import { perform } from "./actions.js";
 import { switchFieldsets } from "./forms.js";
 import { follow, refresh } from "./live.js";
 import { preview } from "./preview.js";
+import { restoreReviews } from "./review.js";
 import { isSettling, release } from "./settling.js";
 import { buildSteps } from "./steps.js";
 import { keepTyping, restoreTyping, spend } from "./typed.js";
@@ -54,7 +55,7 @@ document.addEventListener("input", ({ target: { form } }) => {
     refresh();
     return;
   }
-  form.dataset.dirty = "";
+  if (!form.dataset.review) form.dataset.dirty = ""; // a review keeps its own state, and stays up to date
   release(form);
   switchFieldsets(form);
   if (form.dataset.preview) preview(form);
@@ -83,6 +84,7 @@ addEventListener("pageshow", ({ persisted }) => {
 
 document.getElementById("zones")?.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
 restoreTyping();
+restoreReviews();
 document.querySelectorAll("#steps").forEach(buildSteps);
 for (const form of document.forms) switchFieldsets(form);
 document.querySelectorAll("form[data-preview]").forEach(preview);
