@@ -58,7 +58,7 @@ async def test_a_job_is_created_run_reviewed_approved_and_undone(page, url, vaul
         link == "obsidian://open?vault=My%20vault&file=AI%2FScheduled%2FTidy%202026-10-12%2008-00"
     )
 
-    await follow(card, "1 waiting for your approval")
+    await follow(card, "1 change waits for your approval")
     await expect(page.locator(".diff .added")).to_have_text("+New line")
     assert vault.read("Plan.md") == "Old line\n"
     await press(page, "Approve")

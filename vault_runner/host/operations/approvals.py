@@ -2,7 +2,10 @@
 
 import asyncio
 import builtins
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import chain
+from pathlib import PurePosixPath
 
 from vault_runner.host.jobs.proposed_edits import ProposedEdits
 from vault_runner.host.runtime import Operations
@@ -11,16 +14,33 @@ from vault_runner.runs.approval_views import approval_view
 from vault_runner.runs.finish.decide_approval import approve, deny
 from vault_runner.runs.finish.stray_boxes import defer_to_note
 from vault_runner.runs.json_views import ApprovalView
+from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.vault.changes.item import Correction, Selection
+from vault_runner.vault.paths import is_inside
+from vault_runner.vault.query.conventions import common_values
 
 
 class ApprovalOperations(Operations):
     async def list(self) -> builtins.list[ApprovalView]:
-        zone = (await self._runtime.refresh()).zone
-        waiting = self._ledger.approvals.waiting()
-        return await asyncio.to_thread(
-            lambda: [approval_view(self._ledger, each, zone) for each in waiting]
-        )
+        return await self._views(self._ledger.approvals.waiting)
+
+    async def decided(self, limit: int = 5) -> builtins.list[ApprovalView]:
+        """The newest approvals that no longer wait."""
+        return await self._views(lambda: self._ledger.approvals.decided(limit))
+
+    async def known_values(self, property: str = "") -> builtins.list[str]:
+        """The values that notes have for a property, the commonest first. With none, the folders."""
+        run_folders = (await self._runtime.refresh()).run_folders
+
+        def found() -> builtins.list[str]:
+            files = self._services.index.files()
+            notes = [each for each in files if not is_inside(each.path, run_folders)]
+            if property:
+                return [value for value, _ in common_values(notes, property)]
+            inside = (PurePosixPath(each.path).parents[:-1] for each in notes)
+            return [name for name, _ in Counter(map(str, chain(*inside))).most_common()]
+
+        return await asyncio.to_thread(found)
 
     async def questions(self) -> builtins.list[WaitingQuestion]:
         """The other things that wait for the user. `talk.answer` answers one."""
@@ -65,3 +85,9 @@ class ApprovalOperations(Operations):
         zone = (await self._runtime.refresh()).zone
         await asyncio.to_thread(defer_to_note, self._services, id)
         return approval_view(self._ledger, await deny(self._services, id), zone)
+
+    async def _views(self, find: Callable[[], Sequence[Approval]]) -> builtins.list[ApprovalView]:
+        zone = (await self._runtime.refresh()).zone
+        return await asyncio.to_thread(
+            lambda: [approval_view(self._ledger, each, zone) for each in find()]
+        )

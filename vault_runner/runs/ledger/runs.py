@@ -258,7 +258,8 @@ class Runs(LedgerTable):
             SELECT CASE
             WHEN 'waiting' IN (SELECT state FROM asked) THEN 'waiting'
             WHEN EXISTS (SELECT 1 FROM asked WHERE result GLOB 'Error: *') THEN 'failed'
-            WHEN 'undone' IN changed OR 'reverted' IN (SELECT state FROM asked) THEN 'undone'
+            WHEN 'undone' IN changed AND 'landed' NOT IN changed
+                OR 'reverted' IN (SELECT state FROM asked) THEN 'undone'
             WHEN EXISTS (SELECT 1 FROM asked WHERE state != 'approved') THEN 'denied' END"""
         return cast(Aftermath | None, self._db.value(sql, run_id))
 

@@ -32,13 +32,15 @@ def choice_of(step: Step) -> ItemChoice | None:
     source, target = step.patches[0].source or "", step.patches[0].target or ""
     if step.kind == MOVE and posixpath.dirname(source) != posixpath.dirname(target):
         name, values, is_list = "", [posixpath.dirname(target)], False
-    elif step.kind in _SETTING:
+    elif step.kind in _SETTING and not step.is_label:
         name, value = step.arguments["name"].strip(), step.arguments["value"]
         is_list = isinstance(value, list) or step.kind == "add_to_property"
         given = value if isinstance(value, list) else [value]
         if not given or any(each == "" or isinstance(each, list | dict | None) for each in given):
             return None
         values = [_as_text(each) for each in given]
+        if any(len(each.splitlines()) > 1 for each in values):
+            return None
     else:
         return None
     return ItemChoice(

@@ -31,6 +31,8 @@ class ItemChoice(TypedDict):
 class Correction(TypedDict):
     """Another `folder`, or another `value` for a `property`. An empty one leaves that undone."""
 
+    __pydantic_config__ = {"extra": "forbid"}  # type: ignore[misc]  # noqa: RUF012
+
     item: int | str
     """Its number, or its note."""
     note: NotRequired[str]
@@ -55,6 +57,8 @@ class Item(TypedDict):
     is_sure: bool
     """One that is not is applied only if the user picks it."""
     choices: list[ItemChoice]
+    besides: str
+    """In words, what it does that its choices do not say."""
     corrected_from: str
     """The words of what was proposed, if the user has corrected it."""
     diff: str

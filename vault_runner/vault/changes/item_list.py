@@ -19,6 +19,7 @@ _VERBS = {"created": "Create", "edited": "Edit", "deleted": "Delete"}
 def list_items(steps: Sequence[Step], state: ItemState) -> list[Item]:
     """An item whose steps cancel each other out is left out."""
     phrases: dict[int, list[str]] = {}
+    besides: dict[int, list[str]] = {}
     own: dict[int, list[Step]] = {}
     shown: dict[int, list[tuple[Change, str]]] = {}
     latest: dict[str, tuple[int, int, Change]] = {}  # by path: item, place among its diffs, change
@@ -29,7 +30,9 @@ def list_items(steps: Sequence[Step], state: ItemState) -> list[Item]:
 
     for step, changes in walk(steps):
         own.setdefault(step.item, []).append(step)
-        phrases.setdefault(step.item, []).extend(_phrases(step, changes))
+        said = list(_phrases(step, changes))
+        phrases.setdefault(step.item, []).extend(said)
+        besides.setdefault(step.item, []).extend(() if _only_chooses(step, changes[0]) else said)
         diffs = shown.setdefault(step.item, [])
         for change in changes:
             earlier = latest.pop(change.source or "", None)
@@ -46,7 +49,7 @@ def list_items(steps: Sequence[Step], state: ItemState) -> list[Item]:
                 close(*entry)
     for entry in latest.values():
         close(*entry)
-    items = (_item(own[n], phrases[n], shown[n], state) for n in sorted(own))
+    items = (_item(own[n], phrases[n], besides[n], shown[n], state) for n in sorted(own))
     return [item for item in items if item["diff"]]
 
 
@@ -66,6 +69,8 @@ def tally(items: Sequence[Item]) -> str:
     counts = Counter(item["state"] for item in items)
     if not (first := next((state for state in _DECISIONS if counts[state]), None)):
         return ""
+    if counts[first] == len(items):
+        return first.capitalize()
     others = [f"{counts[state]:,} {state}" for state in _DECISIONS if counts[state]][1:]
     if waiting := counts["waiting"]:
         others.append(f"{waiting:,} still wait{'s' * (waiting == 1)}")
@@ -86,29 +91,42 @@ def action_of(choice: ItemChoice) -> str:
 
 
 def _item(
-    steps: list[Step], phrases: list[str], shown: list[tuple[Change, str]], state: ItemState
+    steps: list[Step],
+    phrases: list[str],
+    besides: list[str],
+    shown: list[tuple[Change, str]],
+    state: ItemState,
 ) -> Item:
     changed = [change for change, diff in shown if diff]
     paths = dict.fromkeys(path for step in steps for path in step.paths)
-    phrases = list(dict.fromkeys(phrases))
-    more = [f"and {len(phrases) - _MOST_PHRASES} more"] if phrases[_MOST_PHRASES:] else []
-    first, *rest = [*phrases[:_MOST_PHRASES], *more]
-    words = "; ".join([first, *(each[:1].lower() + each[1:] for each in rest)])
     choices = {(each["note"], each["property"]): each for each in map(choice_of, steps) if each}
     return Item(
         number=steps[0].item,
-        words=" ".join((words[:1].upper() + words[1:]).split()),
+        words=_sentence(phrases),
         paths=list(paths),
         repaired=list(dict.fromkeys(c.path for c in changed if c.path not in paths)),
         notes=list(dict.fromkeys((change.verb, change.path) for change in changed)),
         about=list(dict.fromkeys(step.about for step in steps if step.about)),
         is_sure=not any(step.is_unsure for step in steps),
         choices=list(choices.values()),
+        besides=_sentence(besides),
         corrected_from="",
         diff="".join(diff for _, diff in shown),
         state=state,
         clash="",
     )
+
+
+def _sentence(phrases: list[str]) -> str:
+    phrases = list(dict.fromkeys(phrases))
+    more = [f"and {len(phrases) - _MOST_PHRASES} more"] if phrases[_MOST_PHRASES:] else []
+    words = "; ".join(each[:1].lower() + each[1:] for each in (*phrases[:_MOST_PHRASES], *more))
+    return " ".join((words[:1].upper() + words[1:]).split())
+
+
+def _only_chooses(step: Step, own: Change) -> bool:
+    """Whether its choice says all: it neither renames its note nor makes it."""
+    return bool(choice_of(step) and own.source) and len(set(map(posixpath.basename, own.paths))) < 2
 
 
 def _phrases(step: Step, changes: list[Change]) -> Iterable[str]:

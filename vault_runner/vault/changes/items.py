@@ -46,6 +46,8 @@ def numbered(steps: Sequence[Step]) -> list[Step]:
             by_path.setdefault(path_key(path), []).append(index)
         for group in filter(None, () if step.is_unsure else (step.group, step.about)):
             by_group.setdefault(group, []).append(index)
+        if step.is_label and index:
+            ties.join((index - 1, index))
     added_to = [each for each in by_path.values() if all(_only_adds(steps[n]) for n in each)]
     additions = {index for each in added_to for index in each}
     tied: set[int] = set()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from vault_runner.vault.changes.suggestions import Grounds
+from vault_runner.vault.privacy.rule import QUOTES
 from vault_runner.vault.syntax.lines import Splice, difference
 
 CREATE, MOVE, DELETE = "create", "move", "delete"
@@ -96,7 +97,12 @@ class Step:
 
     @property
     def is_unsure(self) -> bool:
-        return bool(self.grounds and not self.grounds["is_sure"])
+        return bool(self.grounds and not self.grounds["is_sure"]) and not self.is_label
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it marks its note as quoting what is private, because of the step before."""
+        return self.kind == "add_to_property" and self.arguments["name"] == QUOTES
 
     @property
     def own(self) -> tuple[Patch, ...]:

@@ -141,6 +141,8 @@ _TABLE = (
     Route("POST", "/api/runs/{id}/undo", "runs.undo"),
     Route("GET", "/api/changes", "page.changes"),
     Route("GET", "/api/approvals", "approvals.list"),
+    Route("GET", "/api/decided-approvals", "approvals.decided"),
+    Route("GET", "/api/known-values", "approvals.known_values"),
     Route("POST", "/api/approvals/{id}/approve", "approvals.approve", query=("always",)),
     Route("POST", "/api/approvals/{id}/deny", "approvals.deny"),
     Route("POST", "/api/approvals/{id}/revert", "approvals.revert"),
