@@ -169,7 +169,7 @@ async def test_an_empty_correction_leaves_that_part_undone(vault, host, proposal
         ({"item": 1, "folder": "a|b"}, "not a name that works"),
         ({"item": 1, "folder": "Log.md"}, "is a file"),
         ({"item": 1, "folder": "Taken"}, "already exists"),
-        ({"item": 1, "property": "tags", "value": ["two words"]}, "is not a tag"),
+        ({"item": 1, "property": "tags", "value": ["2024"]}, "cannot be a tag"),
         ({"item": 1, "property": "status", "value": "x"}, 'proposes a value for "status"'),
         ({"item": 1, "property": "tags"}, "either a"),
         ({"item": 2, "folder": "Books"}, "proposes a folder"),
@@ -254,7 +254,7 @@ async def test_a_lone_unsure_item_is_not_taken_by_the_note_s_approve(vault, mode
 async def test_a_proposal_of_version_0_2_can_be_corrected(vault, model, host):
     vault.add_job(changes="review")
     [new] = (await run_with(host, model, move(TEA, "Food/"), move(DUNE, "Food/")))["approvals"]
-    added = ("is_sure", "choices", "corrected_from")
+    added = ("is_sure", "choices", "besides", "corrected_from")
     old = [{key: item[key] for key in item if key not in added} for item in new["items"]]
     old[1]["state"] = "denied"
     ledger = host.runtime.services.ledger

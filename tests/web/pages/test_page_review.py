@@ -135,7 +135,7 @@ async def test_a_proposal_is_corrected_by_keyboard_and_the_choices_are_kept(page
     await keys("j", "Space", "j", "Enter", "e")  # B is left out, and Enter only shows C's diff
     await page.keyboard.type("Films/")
     await expect(page.locator("#known-values option")).to_have_attribute("value", "Films/Old")
-    await page.keyboard.type("Old\n/note d\n ")  # C goes elsewhere, and D is left out
+    await page.keyboard.type("Old\n/d.md\n ")  # C goes elsewhere, and D is left out
     await expect(page.locator("[data-item]:visible")).to_have_count(1)
     await expect(approve).to_have_text("Approve 6 of 8")
     await follow(page, "History")

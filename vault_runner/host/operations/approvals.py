@@ -29,7 +29,7 @@ class ApprovalOperations(Operations):
         return await self._views(lambda: self._ledger.approvals.decided(limit))
 
     async def known_values(self, property: str = "") -> builtins.list[str]:
-        """The values that notes have for a property, the commonest first. With none, the folders."""
+        """The values that notes have for a property, or else the folders. Commonest first."""
         run_folders = (await self._runtime.refresh()).run_folders
 
         def found() -> builtins.list[str]:

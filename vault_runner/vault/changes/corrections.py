@@ -13,7 +13,6 @@ from vault_runner.vault.changes.overlay import Overlay
 from vault_runner.vault.changes.steps import MOVE, Change, Step, packed, walk
 from vault_runner.vault.paths import is_inside
 from vault_runner.vault.syntax.lines import plain, restyle
-from vault_runner.vault.syntax.markdown import tags
 from vault_runner.vault.syntax.property_types import typed
 
 _SETTING = ("set_property", "add_to_property")
@@ -58,18 +57,13 @@ def read_values(choice: ItemChoice, given: Any) -> list[str]:
     """What the user gave for a choice, in the form of its `values`. None of them is []."""
     name, many = choice["property"], given if isinstance(given, list) else [given]
     values = [text for each in many if each is not None and (text := _as_text(each).strip())]
-    if choice["is_list"]:
-        listed = typed(name, values if isinstance(given, list) else "".join(values), [], {})
+    if choice["is_list"] or name.casefold() == "tags":
+        words = values if isinstance(given, list) else "".join(values)
+        listed = typed(name, words, choice["values"], {})
         values = [_as_text(each) for each in listed or ()]
     elif values[1:]:
         what = f'"{name}" takes one value' if name else "A note goes in one folder"
         raise Invalid(f'{what}, and {len(values)} were given for "{choice["note"]}".')
-    if name.casefold() == "tags":
-        values = [value.removeprefix("#") for value in values]
-        if bad := [v for v in values if v not in choice["values"] and tags(f"#{v}") != [v]]:
-            raise Invalid(
-                f'"{bad[0]}" is not a tag. Use letters, digits, _, - and /, with no space.'
-            )
     return list(dict.fromkeys(values))
 
 

@@ -31,8 +31,6 @@ class ItemChoice(TypedDict):
 class Correction(TypedDict):
     """Another `folder`, or another `value` for a `property`. An empty one leaves that undone."""
 
-    __pydantic_config__ = {"extra": "forbid"}  # type: ignore[misc]  # noqa: RUF012
-
     item: int | str
     """Its number, or its note."""
     note: NotRequired[str]
