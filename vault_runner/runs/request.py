@@ -18,6 +18,7 @@ from vault_runner.tools.base import ToolClass
 ABORTED = "Aborted (Vault Runner reloaded)"
 GAVE_UP = "The agent could not do the task"
 LEFT_OUT = "Left out: it quotes private or excluded notes. The run's note has it."
+_NEXT_ITEM = re.compile(r"(?<=[^\s:])[ \t]*\n[ \t>]*[-*+] ")
 _MARKUP = re.compile(r"^[ \t>]*(?:#+|[-*+]) |^[-|: ]+$|\[\[|\]\]|\*\*|`+", re.M)
 
 
@@ -169,5 +170,5 @@ class Outcome(Stored):
     def summary(self) -> str:
         """The error, or the start of the answer, on one line."""
         said = self.answer or (self.question.text if self.question else "")
-        text = self.error or " ".join(_MARKUP.sub("", said[:1000]).split())
+        text = self.error or " ".join(_MARKUP.sub("", _NEXT_ITEM.sub(" · ", said[:1000])).split())
         return text if self.error or len(text) <= 200 else text[:199] + "…"

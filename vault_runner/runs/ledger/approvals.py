@@ -91,6 +91,11 @@ class Approvals(LedgerTable):
         sql = f"{_APPROVALS} WHERE state = 'waiting' ORDER BY seq"
         return [_approval(row) for row in self._db.all(sql)]
 
+    def decided(self, limit: int) -> list[Approval]:
+        """The latest to have been proposed come first."""
+        sql = f"{_APPROVALS} WHERE state != 'waiting' ORDER BY seq DESC LIMIT ?"
+        return [_approval(row) for row in self._db.all(sql, limit)]
+
     def of_run(self, run_id: str) -> list[Approval]:
         sql = f"{_APPROVALS} WHERE run_id = ? ORDER BY seq"
         return [_approval(row) for row in self._db.all(sql, run_id)]
