@@ -88,8 +88,6 @@ class RunResult(RunView):
     """The diff of what it changed, or of what a dry run would have changed."""
     items: list[Item]
     """What it has landed, in parts that can each be undone."""
-    tally: str
-    """How much of that is undone, such as "Undone 1 of 2"."""
     can_undo: bool
     undone: bool
     approvals: list[ApprovalView]
