@@ -257,3 +257,16 @@ async def test_doctor_names_the_switches_of_obsidian_sync(host, vault, core, nam
     vault.write(".obsidian/core-plugins.json", json.dumps(core))
     vault.file.unlink()
     assert str(await host.doctor.examine()).count("Installed community plugin list") == named
+
+
+async def test_what_is_typed_in_it_stays_below_the_cards(vault, host):
+    vault.configure(jobsNote="AI/Jobs.md")
+    vault.add_job("Typed", schedule={"kind": "manual"})
+    await host.tick()
+    typed = vault.read("AI/Jobs.md").replace("## Jobs\n", "## Jobs\n> ask Ana\n") + "\n- [ ] Mine\n"
+    for _ in range(2):  # the second time, it is an old copy
+        vault.write("AI/Jobs.md", typed)
+        await host.jobs.pause("typed")
+        await host.tick()
+        await host.tick()
+        assert vault.read("AI/Jobs.md").endswith("%%\n\n- [ ] Mine\n\n> ask Ana\n")

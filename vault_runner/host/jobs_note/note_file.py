@@ -15,6 +15,11 @@ from vault_runner.vault.syntax.properties import JOBS_MARKER, marker_of
 from vault_runner.vault.vault import note_text
 
 _WRITER = re.compile(r"%%machine (\w+)%%")
+_END = re.compile(r"(?:%%lines (\w*)%%\s*)?%%machine \w+%%\n?")
+"""The note itself says which lines are the host's, so any copy of it can be read."""
+_BOX = re.compile(r" ?%%box \w+%%")
+_TICK = re.compile(r"^\W*\[.\]|(?:[✅❌]|\[(?:completion|cancelled)::) *[\d-]+")
+_MARK_CHARS = 6
 
 
 class JobsNoteFile:
@@ -52,9 +57,13 @@ class JobsNoteFile:
         """Give it this body, unless it has changed since it was read. Returns whether it has it.
 
         Properties and spacing that plugins change are left as they are, or there would be no end.
+        What the user has typed stays, below the body.
         """
-        body = f"{body}\n\n%%machine {self._machine}%%\n"
         start = body_start(self.text)
+        marks = "".join(dict.fromkeys(map(_mark, body.split("\n"))))
+        body = (
+            f"{body}\n\n%%lines {marks}%% %%machine {self._machine}%%\n{_typed(self.text[start:])}"
+        )
         if self.text[start:].split() == body.split():
             return True
         properties = self.text[:start].rstrip("\n") or f"---\ncurtis: {JOBS_MARKER}\n---"
@@ -62,3 +71,20 @@ class JobsNoteFile:
         file = self._services.vault.make_folder_for(self.path)
         with self._services.landing_lock:
             return replace_if_unchanged(file, self._data, data)
+
+
+def _typed(body: str) -> str:
+    """The lines that the host did not write, and all that is below its own."""
+    if not (end := _END.search(body)):
+        return ""
+    marks = set(re.findall("." * _MARK_CHARS, end[1] or ""))
+    above = body[: end.start()].split("\n") if marks else []
+    moved = [_BOX.sub("", line) for line in above if _mark(line) not in marks]
+    parts = (body[end.end() :].strip("\n"), "\n".join(moved))
+    return "".join(f"\n{part}\n" for part in parts if part.strip())
+
+
+def _mark(line: str) -> str:
+    """It is the same for a line that is ticked, or that a plugin has spaced or styled anew."""
+    words = re.findall(r"[^\W_]+", _TICK.sub("", line).casefold())
+    return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:_MARK_CHARS]

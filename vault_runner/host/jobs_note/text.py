@@ -17,7 +17,7 @@ from vault_runner.vault.syntax.active_content import make_inert
 _MAX_LINE_CHARS = 600
 _MARKUP = re.compile(r"[\\`*_\[\]<>#$~=|^%&]")
 _INTRODUCTION = (
-    "Vault Runner keeps this note, and replaces whatever is typed in it. Tick a box, and it acts "
+    "Vault Runner keeps this note, and moves what you type to its end. Tick a box, and it acts "
     "within a minute of reaching the host."
 )
 
