@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.faults import endurance, full_disk, kills, vanishing, year
+from tests.faults import endurance, full_disk, kills, typist, vanishing, year
 from tests.faults.report import Unavailable
 
 posix = pytest.mark.skipif(os.name != "posix", reason="It forks, or moves a folder that is in use.")
@@ -23,6 +23,13 @@ def test_the_schedule_agrees_with_the_oracle_as_summer_time_ends():
     report = year.run(10, seed=1)
     assert report.broken == []
     assert report.seen["catch-ups"]
+
+
+def test_no_line_that_the_user_typed_is_lost():
+    report = typist.run(5, seed=3)
+    assert report.broken == []
+    assert report.seen["old copies synced back"]
+    assert report.seen["texts put back"]
 
 
 def test_runs_leak_no_memory_threads_or_files():

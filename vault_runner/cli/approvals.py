@@ -171,13 +171,10 @@ async def undo(host: Host, out: Output, run_id: str, only: Names, but: Names) ->
     """Reverse a run's changes, or a part of them, and keep your later edits."""
     before = await host.runs.get(run_id)
     run = await host.runs.undo(run_id, [*only] or None, [*but] or None)
-    undone = (new for old, new in zip(before["items"], run["items"], strict=False) if old != new)
-    paths = [path for item in undone for path in (*item["paths"], *item["repaired"])]
     count = sum(item["state"] == "undone" for item in run["items"])
     part = "" if run["undone"] else f"{count:,} of the {len(run['items']):,} items of "
-    out.result(
-        run, f"Undid {part}run {run_id}, in:", *(f"  {path}" for path in dict.fromkeys(paths))
-    )
+    said = [f"Undid {part}run {run_id}, in:", *(f"  {path}" for path in run["undone_in"])]
+    out.result(run, *said if said[1:] else ["Nothing was changed: those edits had gone already."])
     for item in run["items"]:
         if item["state"] == "landed":
             out.text(f"Kept: {item['number']}. {item['words']}")

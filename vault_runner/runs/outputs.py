@@ -100,7 +100,8 @@ def remember_outputs(ledger: Ledger, run_id: str, job_id: str, steps: Sequence[S
         record = own_lines(after, heading, lines, _lines_of_others(blocks, own, heading))
         dropped = [block for block in own if block["heading"] == _key(heading)][: 1 - _KEPT]
         new: _Block = {
-            **owner,
+            "job": owner["job"],
+            "item": owner["item"],
             **record,
             "heading": _key(heading),
             "run": run_id,

@@ -167,8 +167,9 @@ async def test_after_an_undo_the_block_before_is_the_jobs_again(vault, host, ans
     vault.add_job(output=BRIEF)
     await answer("- a\n- b")
     await host.runs.undo((await answer("- c"))["id"])
+    retype(vault, "- b", "- c")
     await answer("- d")
-    assert vault.read("Home.md") == "## Brief\n- d\n"
+    assert vault.read("Home.md") == "## Brief\n- d\n- c\n"
 
 
 async def test_an_old_copy_that_sync_brings_back_is_recognised(vault, answer):

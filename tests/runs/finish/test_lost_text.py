@@ -42,7 +42,9 @@ async def test_a_proposal_puts_back_what_sync_overwrote_each_time(vault, host, r
 async def test_a_rerun_notices_it_too(vault, host, rolled):
     vault.write(TODAY, PHONE)
     await host.run_job("daily")
-    assert len(await host.approvals.list()) == 1
+    [proposal] = await host.approvals.list()
+    await host.run_job("daily")
+    assert await host.approvals.list() == [proposal]
 
 
 async def test_denied_it_is_not_proposed_again(vault, host, rolled):
@@ -104,3 +106,12 @@ async def test_text_that_a_model_moved_is_watched_too(vault, host, model):
     vault.write("Kiln.md", "Kiln\n")
     await host.approvals.approve((await proposals(host))[0]["id"])
     assert vault.read("Kiln.md") == f"Kiln\n{line}\n"
+
+
+@pytest.mark.parametrize("text", [PHONE, None])
+async def test_undo_brings_it_back_to_where_it_was(vault, host, rolled, text):
+    vault.write(TODAY, text) if text else (vault.root / TODAY).unlink()
+    assert await proposals(host)
+    await host.runs.undo(rolled["id"])
+    assert (vault.read(OLD), vault.read(TODAY)) == (f"Sunday\n\n{TASKS}", text)
+    assert await proposals(host) == []

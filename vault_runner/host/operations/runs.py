@@ -19,6 +19,11 @@ from vault_runner.scheduling.spans import past_instant
 from vault_runner.vault.changes.item import Selection
 
 
+class UndoResult(RunResult):
+    undone_in: list[str]
+    """The notes that this undo changed."""
+
+
 class RunOperations(Operations):
     """`since` and `until` are a span back from now, such as 7d, or a date."""
 
@@ -121,7 +126,7 @@ class RunOperations(Operations):
 
     async def undo(
         self, id: str, only: Selection | None = None, except_: Selection | None = None
-    ) -> RunResult:
+    ) -> UndoResult:
         """Reverse the run's changes, and keep what was typed since. On an overlap, do nothing.
 
         `only` and `except` name items, by number or path.
@@ -134,8 +139,10 @@ class RunOperations(Operations):
         text = f"**These changes were undone on {when}.**"
         if not undone.is_whole:
             text = callout("note", f"Undone in part on {when}", item_lines(undone.items))
+        if not undone.changed:
+            text = f"**An undo on {when} changed nothing: those edits had gone already.**"
         await asyncio.to_thread(run_note.append_line, self._services, run, text)
-        return await self.get(id)
+        return {**await self.get(id), "undone_in": undone.changed}
 
     def _job_id(self, job: str) -> str:
         """A deleted job still has its runs, so an unknown name is no error."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vault_runner.errors import Refused
 from vault_runner.runs import stored_items as stored
 from vault_runner.runs.finish.land_changes import finish_interrupted, land, recheck
+from vault_runner.runs.finish.undo_steps import remember_undo, steps_back
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.services import Services
 from vault_runner.runs.verdicts import of_denied, of_taken, remember, take_back
@@ -35,6 +36,8 @@ class Undone(NamedTuple):
     is_whole: bool
     """Whether this one undo took back all that the run had landed."""
     withdrawn: list[Approval]
+    changed: list[str]
+    """The notes that it wrote. One from which the run's edit had gone already is not among them."""
 
 
 def approve_items(
@@ -129,12 +132,7 @@ def undo_items(
             raise Refused(f"There is nothing to undo in run {run_id}: {why}.")
         taken = selected(landed, only, but)
         wanted = stored.numbers(taken)
-        back = ChangeSet.of(
-            step
-            for landing, own in reversed(items.items())
-            if (mine := wanted & stored.numbers(stored.having(own, "landed")))
-            for step in _inverse(services, landing.seq).only(mine).steps
-        )
+        back = steps_back(services, run_id, items, wanted)
         finish_interrupted(services, back.paths)
         moves = stored.whereabouts(ledger, run_id, wanted)
         checked, clashes = _rechecked(services, back, moves, wanted)
@@ -145,6 +143,7 @@ def undo_items(
         withdrawn: list[Approval] = []
 
         def mark_undone() -> None:
+            remember_undo(ledger, run_id, items, wanted)
             for landing, own in items.items():
                 stored.save_landed(ledger, landing, stored.marked(own, wanted, "undone"))
             remember(ledger, (), checked.moves())
@@ -154,8 +153,8 @@ def undo_items(
             ledger.events.step(run_id, "undone", f"Undone: {checked.summary()}")
             withdrawn.extend(stored.withdraw(ledger, run_id, None if only is None else wanted))
 
-        land(services, run_id, "undoing", checked, mark_undone)
-    return Undone(taken, len(taken) == len(every), withdrawn)
+        applied = land(services, run_id, "undoing", checked, mark_undone)
+    return Undone(taken, len(taken) == len(every), withdrawn, applied.paths)
 
 
 def _rechecked(
@@ -177,10 +176,6 @@ def _as_corrected(items: list[Item], landing: ChangeSet, places: Iterable[Place]
         else item
         for item in items
     ]
-
-
-def _inverse(services: Services, seq: int) -> ChangeSet:
-    return ChangeSet.loads(services.ledger.landings.changes(seq)).inverse()
 
 
 @contextmanager

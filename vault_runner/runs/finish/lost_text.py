@@ -15,8 +15,7 @@ from typing_extensions import TypedDict
 from vault_runner.errors import NotFound, StorageFault, VaultRunnerError
 from vault_runner.runs import stored_items as stored
 from vault_runner.runs.finish import run_note
-from vault_runner.runs.finish.run_note_text import _approval as approval_section
-from vault_runner.runs.finish.run_note_text import notice
+from vault_runner.runs.finish.run_note_text import approval_section, notice
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.memos import HostMemo
 from vault_runner.runs.services import Event, Services
@@ -35,7 +34,10 @@ _SEARCHED_WORDS = 12
 class _Moved(TypedDict):
     run: str
     source: str
+    first: str
+    """Where the run put the lines."""
     target: str
+    """Where they are now, or are to be put back."""
     heading: str
     lines: list[str]
     """As they last stood in `target`."""
@@ -63,6 +65,7 @@ def watch_moved_text(services: Services, run_id: str, applied: ChangeSet, is_new
         _Moved(
             run=run_id,
             source=source,
+            first=target,
             target=target,
             heading=heading,
             lines=lines,
@@ -78,8 +81,8 @@ def watch_moved_text(services: Services, run_id: str, applied: ChangeSet, is_new
 def overwritten_notes(services: Services, run_id: str) -> set[str]:
     """The notes that hold nothing of what the run moved there. It blocks."""
     own = [moved for moved in services.ledger.memos.get(_MOVED) or () if moved["run"] == run_id]
-    holding = {m["target"] for m in own if found_in(_text(services, m["target"]), m["lines"])}
-    return {m["target"] for m in own if _stamp(services, m["target"]) != [-1]} - holding
+    holding = {m["first"] for m in own if found_in(_text(services, m["first"]), m["lines"])}
+    return {m["first"] for m in own if m["first"] == m["target"] or m["proposal"]} - holding
 
 
 async def offer_lost_text(services: Services) -> None:
@@ -133,9 +136,8 @@ def _is_as_seen(services: Services, moved: _Moved) -> bool:
 def _looked_at(services: Services, moved: _Moved) -> Iterator[_Moved]:
     """What is to be watched from now on. One that has not been `seen` is lost."""
     state = _state(services, moved["proposal"]) if moved["proposal"] else ""
-    if state in ("denied", "withdrawn"):
-        return
-    if not state and services.clock().timestamp() >= moved["until"]:
+    is_over = services.clock().timestamp() >= moved["until"]
+    if state == "denied" or (is_over and state != "waiting"):
         return
     seen, lines = _stamp(services, moved["target"]), moved["lines"]
     if found := found_in(_text(services, moved["target"]), lines):
@@ -215,7 +217,7 @@ def _withdraw(services: Services, id: str) -> None:
 def _state(services: Services, id: str) -> str:
     with suppress(NotFound):
         return services.ledger.approvals.get(id).state
-    return "withdrawn"
+    return "denied"
 
 
 def _text(services: Services, path: str) -> str:

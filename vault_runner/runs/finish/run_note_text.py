@@ -57,7 +57,7 @@ def note_text(
         diff = "".join(item["diff"] for item in landed)
         notes = dict.fromkeys((verb, path) for item in landed for verb, path in item["notes"])
         sections += ["## Changes", change_list(notes), _folded("Diff", diff, "diff")]
-    sections += (_approval(approval, items) for approval, items in approvals)
+    sections += (approval_section(approval, items) for approval, items in approvals)
     post = frontmatter.Post("\n\n".join(filter(None, map(str.rstrip, sections))))
     post.metadata.update(_properties(run))
     dumper = _QuickDumper if str(post.metadata).isascii() else _Dumper
@@ -129,7 +129,7 @@ def _failure(run: Run) -> Iterable[str]:
         yield from ("## Task", fenced(outcome.task))
 
 
-def _approval(approval: Approval, items: Sequence[Item]) -> str:
+def approval_section(approval: Approval, items: Sequence[Item]) -> str:
     """The boxes stand above the diffs, which may be long."""
     decided = f"**{approval.state.capitalize()}.** {decided_mark(approval)}"
     parts = [

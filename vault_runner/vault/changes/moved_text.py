@@ -52,8 +52,8 @@ def moved_text(steps: Sequence[Step]) -> Iterator[tuple[int, int]]:
 def arrivals(steps: Sequence[Step]) -> Iterator[tuple[str, str, str, list[str]]]:
     """For each step that adds moved text: its old and new note, the heading, and the lines."""
     sources: dict[int, list[int]] = {}
-    for removing, adding in moved_text(steps):
-        sources.setdefault(adding, []).append(removing)
+    for source, adding in moved_text(steps):
+        sources.setdefault(adding, []).append(source)
     for adding, removing in sources.items():
         step = steps[adding]
         removed = [line for n in removing for line in changed_lines_of(steps[n])[0]]
