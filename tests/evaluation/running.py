@@ -53,7 +53,8 @@ async def run_case(case, root, settings, tool_driven=False):
             clock.advance(hours=11)
             id, earlier = (await host.jobs.add(job))["id"], files_of(root)
             started = time.monotonic()
-            run = await host.run_job(id)
+            old_notes = bool((await host.memory.get(id))["old_notes"])  # they came before the job
+            run = await host.runs.wait((await host.jobs.run(id, old_notes=old_notes))["id"])
             seconds = time.monotonic() - started
             # The ledger also has an estimate for a call that was not answered in time.
             tokens_in = host.runtime.services.ledger.runs.get(run["id"]).usage.tokens_in

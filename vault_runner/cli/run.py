@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from vault_runner.cli.command import host_command, piped_text
+from vault_runner.cli.memory import confirm
 from vault_runner.cli.output import Output, dollars, plain
 from vault_runner.cli.patches import value_of
 from vault_runner.cli.shell_completion import job_argument
@@ -119,17 +120,21 @@ async def tick(host: Host, out: Output) -> int:
 @click.command()
 @job_argument()
 @click.option("--dry-run", is_flag=True, help="Show the answer, diff and cost, and change nothing.")
+@click.option("--old-notes", is_flag=True, help="Take the notes from before the job. Edits wait.")
+@click.option("--yes", is_flag=True, help="With --old-notes, do not ask first.")
 @host_command
-async def run(host: Host, out: Output, job: str, dry_run: bool) -> int:
+async def run(host: Host, out: Output, job: str, dry_run: bool, old_notes: bool, yes: bool) -> int:
     """Run a job now."""
-    return await follow(host, out, await host.jobs.run(job, dry_run))
+    if old_notes and (count := (await host.memory.get(job))["old_notes"]):
+        confirm(out, yes, f"Go through the old notes? There are {count:,}. All edits will wait.")
+    return await follow(host, out, await host.jobs.run(job, dry_run, old_notes))
 
 
 @click.command()
 @click.argument("job", metavar="JOB_OR_RUN_ID")
 @host_command
 async def stop(host: Host, out: Output, job: str) -> None:
-    """Stop a run that is under way. Its changes are dropped."""
+    """Stop a run. Its changes are dropped, but for those of the items it has finished."""
     try:
         stopped: RunView = await host.runs.stop(job)
     except NotFound:

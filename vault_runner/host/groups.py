@@ -16,6 +16,7 @@ _CLASSES = {
     "embedded": "operations.embedded:EmbeddedOperations",
     "jobs": "jobs.operations:JobOperations",
     "mcp_servers": "operations.mcp_servers:McpServerOperations",
+    "memory": "operations.memory:MemoryOperations",
     "notes": "operations.notes:NoteOperations",
     "page": "operations.page:PageOperations",
     "providers": "operations.providers:ProviderOperations",

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from vault_runner.host.operations.doctor import DoctorOperations
     from vault_runner.host.operations.embedded import EmbeddedOperations
     from vault_runner.host.operations.mcp_servers import McpServerOperations
+    from vault_runner.host.operations.memory import MemoryOperations
     from vault_runner.host.operations.notes import NoteOperations
     from vault_runner.host.operations.page import PageOperations
     from vault_runner.host.operations.providers import ProviderOperations
@@ -82,6 +83,7 @@ class Host:
     embedded: _Group[EmbeddedOperations] = _Group()
     jobs: _Group[JobOperations] = _Group()
     mcp_servers: _Group[McpServerOperations] = _Group()
+    memory: _Group[MemoryOperations] = _Group()
     notes: _Group[NoteOperations] = _Group()
     page: _Group[PageOperations] = _Group()
     providers: _Group[ProviderOperations] = _Group()

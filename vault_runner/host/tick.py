@@ -123,6 +123,7 @@ async def tidy(runtime: Runtime) -> None:
         kept = timedelta(days=min(services.settings.options.retention_days, 15_000))
         await asyncio.to_thread(read_earlier_outputs, ledger)
         await asyncio.to_thread(ledger.prune, services.clock() - kept)
+        await asyncio.to_thread(ledger.items.prune, services.clock())
         await asyncio.to_thread(ledger.check)
         await asyncio.to_thread(trash_old_notes, services)
 

@@ -49,6 +49,8 @@ class RunRequest(Stored):
     """Today's slot, claimed early by a manual run. It is given back unless the run succeeds."""
     old_notes: bool = False
     """It is for the notes that were there before the job, and all its edits wait for approval."""
+    starts_from_now: bool = False
+    """It is a dry run that only gathers. All that it finds is passed over by later runs."""
     timezone: str
     folder: str
     event: dict[str, Any] = Field(default_factory=dict)
@@ -72,6 +74,15 @@ class RunRequest(Stored):
             "folder": folder or settings.options.scheduled_output_folder,
         }
         return cls(job=job, **defaults | rest)
+
+    @property
+    def as_worked(self) -> "RunRequest":
+        """The request, of whose job only the gathering is left if it `starts_from_now`."""
+        if not (self.job and self.starts_from_now):
+            return self
+        rest = dict.fromkeys(("prompt_file", "form", "for_each", "output", "goal"))
+        job = self.job.model_copy(update={"prompt": "", "then": (), **rest})
+        return self.model_copy(update={"job": job})
 
     @property
     def zone(self) -> ZoneInfo:

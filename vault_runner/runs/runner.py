@@ -197,7 +197,7 @@ class Runner:
         run = await self._wait_for_worker(request)
         if run.ended_at:
             return
-        work = ActiveRun(self._services, request, run.usage)
+        work = ActiveRun(self._services, request.as_worked, run.usage)
         entries = work.call_log.entries
         try:
             try:

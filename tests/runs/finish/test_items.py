@@ -225,14 +225,15 @@ async def test_a_deletion_cannot_be_approved_without_the_copy_that_clashed(vault
     assert vault.read("a.md")
 
 
-async def test_the_next_run_is_told_once_of_a_denied_item(vault, model, host, proposal):
+async def test_the_next_run_is_told_of_a_denied_item_while_its_note_is_unchanged(
+    vault, model, host, proposal
+):
     await host.approvals.approve(proposal["id"], except_=["Inbox/Tea.md"])
     run = await run_with(host, model, STEPS[0])
-    assert re.search(r"denied.*\n.*Inbox/Tea\.md: Move", model.requests[-1].text)
+    assert re.search(r"declined.*\n.*Move Inbox/Tea\.md", model.requests[-1].text)
     assert "Plan.md" not in model.requests[-1].text
-    assert run["remarks"] == [
-        "Offered once more, since the last proposal was denied: Inbox/Tea.md."
-    ]
-    await host.approvals.deny(run["approvals"][0]["id"])
+    assert run["approvals"] == []
+    assert run["remarks"][0].startswith("Not done, since you declined it before: Move Inbox/Tea")
+    vault.write("Inbox/Tea.md", "Other words\n")
     await host.run_job("brief")
     assert "Tea" not in model.requests[-1].text

@@ -203,7 +203,7 @@ async def test_undo_withdraws_a_deletion_that_still_waits(vault, model, host):
     assert vault.read("a.md") == "Only here\n"
 
 
-async def test_the_notes_of_a_denied_proposal_go_to_the_next_run_once(vault, model, host, clock):
+async def test_the_notes_of_a_denied_proposal_go_to_run_now_alone(vault, model, host, clock):
     event = {"kind": "event", "on": "note_created", "path": "Inbox/*", "settleSeconds": 0}
     vault.add_job(changes="review", schedule=event)
     await host.tick()
@@ -219,11 +219,10 @@ async def test_the_notes_of_a_denied_proposal_go_to_the_next_run_once(vault, mod
         return model.requests[-1].text
 
     await arrive_and_deny("Tea")
-    second, third = await arrive_and_deny("Milk"), await arrive_and_deny("Rice")
-    assert "All about Tea." in second
-    assert "denied" in second
-    assert "All about Milk." in third
-    assert "All about Tea." not in third
+    second = await arrive_and_deny("Milk")
+    assert ("All about Tea." in second, "declined" in second) == (False, True)
+    await host.run_job("brief")
+    assert all(f"All about {name}." in model.requests[-1].text for name in ("Tea", "Milk"))
 
 
 async def test_a_link_repair_keeps_the_file_and_so_its_creation_time_and_attributes(

@@ -137,9 +137,9 @@ async def test_a_line_that_was_denied_for_one_note_may_be_right_for_the_next(
         await host.approvals.deny(run["approvals"][0]["id"])
 
 
-async def test_the_same_proposal_from_a_job_with_no_items_waits_once(vault, model, host):
+async def test_the_same_move_from_a_job_with_no_items_waits_once(vault, model, host):
     vault.add_job(schedule=MANUAL, changes="review")
     vault.write("Inbox/a.md", "A\n")
     for _ in range(2):
-        run = await run_with(host, model, append("Inbox/a.md", "- [ ] Call Ana"))
+        run = await run_with(host, model, move("Inbox/a.md", "Filed/"))
     assert [each["run_id"] for each in await host.approvals.list()] == [run["id"]]

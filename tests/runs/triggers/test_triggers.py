@@ -161,7 +161,9 @@ async def test_a_month_of_half_hours_with_five_changes_calls_the_model_six_times
     assert (decisions.count("fired"), decisions.count("skipped")) == (6, 1434)
 
 
-async def test_the_watch_marker_moves_on_success_only_and_back_on_denial(vault, model, host, clock):
+async def test_the_watch_marker_moves_on_success_only_and_a_denial_starts_no_run(
+    vault, model, host, clock
+):
     async def next_day():
         clock.advance(days=1)
         return await host.tick()
@@ -179,6 +181,8 @@ async def test_the_watch_marker_moves_on_success_only_and_back_on_denial(vault, 
     assert "untouched" not in model.requests[-1].text
     await host.approvals.deny((await host.approvals.list())[0]["id"])
     model.script(call("append_note", path="a.md", content="seen"))
+    assert await next_day() == []
+    vault.write("a.md", "three")
     assert len(await next_day()) == 1
     await host.approvals.approve((await host.approvals.list())[0]["id"])
     assert await next_day() == []

@@ -19,6 +19,7 @@ from vault_runner.runs.execute.budget import models_cooling_down, today
 from vault_runner.runs.job_state.health import is_held_up
 from vault_runner.runs.job_state.questions import open_questions
 from vault_runner.runs.json_views import RunView, iso
+from vault_runner.runs.ledger.items import RETRIES, Remembered
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
 from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS, OpenQuestion
@@ -136,6 +137,9 @@ class Cards:
             problems.append(problem)
         if job and job.enabled and state and is_held_up(state.check_at, active, self._now):
             problems.append(f"Overdue since {moment(state.check_at or self._now, zone)}.")
+        root = self._services.vault.root
+        items = [row for row in ledger.items.failed(entry.id) if (root / row.path).exists()]
+        problems += _failed_items(entry.id, items, failed)
         concerns = self.judge.concerns(job) if job else []
         questions = open_questions(ledger.memos, entry.id)
         waits = bool(questions or self._approvals[entry.id])
@@ -215,6 +219,19 @@ class Cards:
 def can_fix(last: Run | None, concerns: list[Concern]) -> bool:
     is_at_fault = last is not None and last.status != "ok" and last.outcome.fault == "own"
     return is_at_fault or any(concern.repairable for concern in concerns)
+
+
+def _failed_items(job_id: str, rows: list[Remembered], has_run_failed: bool) -> list[str]:
+    """Those with tries left are not named if the last run's own error says so."""
+    given_up = list(dict.fromkeys(row.name for row in rows if row.is_given_up))
+    again = list(dict.fromkeys(row.name for row in rows if row.is_owed and not has_run_failed))
+    advice = f"Try again or skip: see the job's page, or `vault-runner memory show {job_id}`."
+    problems = [f"Failed {RETRIES + 1} times: {_named(given_up)}. {advice}"] if given_up else []
+    return problems + ([f"Failed, and left for the next run: {_named(again)}."] if again else [])
+
+
+def _named(names: list[str]) -> str:
+    return f'"{names[0]}"' + (f" and {len(names) - 1:,} more" if names[1:] else "")
 
 
 def _activity(entry: Job | Broken, active: Run | None) -> tuple[State, str, str | None] | None:

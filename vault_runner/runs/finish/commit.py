@@ -11,6 +11,7 @@ from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.memos import JobMemo
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.memo_keys import BEFORE_RUN, BUDGET_ANNOUNCED, BeforeRun
+from vault_runner.runs.memory.by_hand import start_from_now
 from vault_runner.runs.memory.recording import record_failures, record_items
 from vault_runner.runs.request import Outcome
 from vault_runner.runs.services import Services
@@ -37,6 +38,8 @@ def commit(services: Services, seen: Run, outcome: Outcome, work: ActiveRun | No
             ledger.events.step(run.id, "error", outcome.error)
         if work and outcome.status == "ok" and not work.is_dry_run:
             _store_results(ledger, work, now)
+        elif work and outcome.status == "ok" and request.starts_from_now and run.job_id:
+            start_from_now(ledger, work, run.job_id)
         elif work and job:
             record_failures(ledger, work, job.id)
         if job:

@@ -125,8 +125,15 @@ def _withdraw_older(
 
 
 def _withdraw_twins(ledger: Ledger, job_id: str, run_id: str) -> list[str]:
-    """Withdraw what earlier runs proposed and this one proposes again, though it had no items."""
-    own = {item["diff"] for item in stored.proposed_by_run(ledger, run_id)}
+    """Withdraw the moves, deletions and new notes that this run proposes again.
+
+    The same line for a note, such as an entry in a log, may well be meant twice.
+    """
+    own = {
+        item["diff"]
+        for item in stored.proposed_by_run(ledger, run_id)
+        if any(verb != "edited" for verb, _ in item["notes"])
+    }
     waiting = (each.run_id for each in ledger.approvals.waiting() if each.job_id == job_id)
     changed = []
     for older in dict.fromkeys(each for each in waiting if own and each != run_id):

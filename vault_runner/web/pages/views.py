@@ -92,6 +92,7 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
             "chat": chat,
             "unmended": next((each["text"] for each in fixes if not each["approvals"]), None),
             "card": await host.page.card(id),
+            "memory": None if found["state"] == "invalid" else await host.memory.get(id),
             "allowed_tools": found["allowed_tools"],
             "errors": await host.jobs.errors(id),
             "decisions": await host.runs.decisions(id, 8),
