@@ -17,7 +17,6 @@ from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.index import Record, View
 from vault_runner.vault.paths import is_inside
 from vault_runner.vault.privacy.sight import Sight
-from vault_runner.vault.syntax.links import LinkResolver
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 Conditions = Annotated[
@@ -84,19 +83,11 @@ def find_file(context: ToolContext, name: str) -> str:
 
 
 def _file_named(context: ToolContext, name: str) -> str:
-    name = name.strip()
-    if name.startswith(("[[", "![[")) and name.endswith("]]"):
-        name = re.split(r"[#|]", name.partition("[[")[2][:-2])[0]
-    view, path = view_of(context), context.vault.locate_note(name)
-    if in_view(path, view) and (context.vault.root / path).is_file() and path not in view.staged:
-        return path
-    visible = [path for path in every_path(context) if in_view(path, view)]
-    resolver, target = LinkResolver(visible), path.removesuffix(".md")
-    if found := resolver.resolve(target, ""):
-        readable = filter(context.staging.sight.may_see, resolver.namesakes(found))
-        return LinkResolver(readable).resolve(target, "") or found
-    context.staging.locate_note(name)  # refuses what is out of scope, in the usual words
-    raise NotFound(f'There is no note "{name}". search_notes or list_notes may find it.')
+    if not context.staging.exists(path := context.staging.find(name)):
+        raise NotFound(
+            f'There is no note "{name.strip()}". search_notes or list_notes may find it.'
+        )
+    return path
 
 
 def file_bytes(context: ToolContext, path: str, max_bytes: int) -> bytes:

@@ -98,6 +98,12 @@ class Staging:
             raise Invalid(f'"{name.strip()}" could be {names}. Give the whole path.')
         return same[0] if same else self.locate_note(name)
 
+    def exists(self, located: str) -> bool:
+        """Whether the run's view has a file there."""
+        if self._notes.has_written(located):
+            return self._notes.text(located) is not None
+        return os.path.isfile(self._vault.root / located)
+
     def read_text(self, located: str) -> str:
         """The note as this run has it: no BOM, and LF line ends."""
         text = self._text(located, pin=True)
