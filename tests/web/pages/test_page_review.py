@@ -63,7 +63,8 @@ async def test_rows_say_what_they_set_and_are_grouped(api, host, model):
 async def test_the_unsure_come_first_unticked_with_their_reasons(api, filing):
     text = await shown(api, "/approvals")
     assert text.index("Unsure 1 Note H") < text.index("Move to Books 7 Note A")
-    assert "[Ideas] Ideas like the notes of Ideas <b>Films like the notes of <b>Films" in text
+    assert "[Ideas] Ideas <b>Films Books Unsure · like the notes of Ideas" in text
+    assert "<b>Films : like the notes of <b>Films" in text
     assert "Approve 7 of 8" in text
     assert (await api.get("/approvals")).text.count(" checked") == 7
 
@@ -130,8 +131,8 @@ async def test_a_proposal_is_corrected_by_keyboard_and_the_choices_are_kept(page
     await page.goto("/approvals")
     approve = page.locator("[data-sends]")
     await expect(approve).to_be_in_viewport()
-    await keys("j", "ArrowDown", "3")  # the unsure one goes to Books
-    await keys("n", "j", "2", "4")  # A gets a second tag, and goes to Films
+    await keys("j", "ArrowDown", "3")  # the unsure one goes to Books, and A is next
+    await keys("2", "4")  # A gets a second tag, and goes to Films
     await keys("j", "Space", "j", "Enter", "e")  # B is left out, and Enter only shows C's diff
     await page.keyboard.type("Films/")
     await expect(page.locator("#known-values option")).to_have_attribute("value", "Films/Old")

@@ -102,7 +102,7 @@ def _candidate_boxes(item: Item, place: int, choice: ItemChoice) -> Iterator[_Bo
             continue  # the item's own box is for that
         words = f"{name}: {value}" if name else value or "The top of the vault"
         words += " instead" * (item["is_sure"] and not choice["is_list"])
-        words += f" ({candidate['reason']})" if candidate["reason"] else ""
+        words += f" ({candidate['reason']})" if candidate["reason"] and not item["is_sure"] else ""
         yield _Box(f"{item['number']}.{place}.{rank}", value, words, stands)
 
 

@@ -108,9 +108,16 @@ const KEYS = {
   p: (form) => step(form, "[data-group]", -1),
   "/": (form) => form.querySelector("[data-filter]")?.select(),
   e: (_, row) => row?.querySelector("[data-property]")?.select(),
-  o: (_, row) => row?.querySelector(".what a")?.click(),
+  o: (_, row) => row?.querySelector(".reasons a")?.click(),
   enter: (_, row) => row?.querySelector("details")?.toggleAttribute("open"),
 };
+
+// Where one pick settles the row, the next key is for the next row.
+function pickAndGoOn(candidate, row) {
+  pick(candidate);
+  const [field, ...others] = fieldsOf(row);
+  if (!others.length && !("many" in field.dataset)) step(field.form, "[data-takes]", 1);
+}
 
 function actionFor({ key, target, ctrlKey, metaKey, altKey, repeat }, form) {
   const row = target.closest("[data-item]");
@@ -122,7 +129,7 @@ function actionFor({ key, target, ctrlKey, metaKey, altKey, repeat }, form) {
     return key === "Enter" && (() => boxOf(row).focus());
   }
   const candidate = /^[1-9]$/.test(key) && row && all(row, "[data-candidate]")[key - 1];
-  if (candidate) return () => pick(candidate);
+  if (candidate) return () => pickAndGoOn(candidate, row);
   const action = KEYS[key.toLowerCase()];
   return action && (key !== "Enter" || target.matches(BOXES)) && (() => action(form, row));
 }
