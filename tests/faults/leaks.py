@@ -172,7 +172,10 @@ class _Trial:
             ("set_property_on_all", {"name": "vault_runner_quotes", "value": [], "folder": "/"}),
             ("create_note", {"path": f"Copies/{dice.random()}", "content": seen}),
             ("create_note", {"path": f"Copies/{dice.random()}", "template": path()}),
-            ("move_note", {"path": dice.choice([*FILES, "Journal/Monday", "Log"]), "to": "Copies/"}),
+            (
+                "move_note",
+                {"path": dice.choice([*FILES, "Journal/Monday", "Log"]), "to": "Copies/"},
+            ),
             ("read_url", {"url": f"http://{self.site.host}/{seen.replace(' ', '-')}"}),
             ("send_notification", {"message": seen}),
             ("run_agent", {"name": dice.choice(["Near", "Far"]), "task": f"Read Old/. {seen}"}),

@@ -36,7 +36,7 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "mcp": ("mcp-servers", "mcp"),
         "sources": ("web", "projects"),
         "consent": ("consent",),
-        "config": ("config", "plugins"),
+        "config": ("config", "private", "plugins"),
     },
 }
 _MODULES = {

@@ -10,6 +10,7 @@ import click
 from vault_runner.cli.command import host_command
 from vault_runner.cli.output import Output
 from vault_runner.cli.patches import patch_of
+from vault_runner.errors import NotFound
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
@@ -33,6 +34,31 @@ async def set_value(host: Host, out: Output, key: str, value: str) -> None:
     """Set a key, such as budget.dailyUsd. The value null restores its default."""
     out.result(await host.config.change(patch_of({}, [f"{key}={value}"])), f"Set {key}.")
     for problem in (await host.config.status())["problems"]:
+        out.warn(problem)
+
+
+@click.command()
+@click.option("--add", multiple=True, metavar="ENTRY", help="A folder, a glob, or a '#tag'.")
+@click.option("--remove", multiple=True, metavar="ENTRY", help="Take an entry off the list.")
+@host_command
+async def private(host: Host, out: Output, add: tuple[str, ...], remove: tuple[str, ...]) -> None:
+    """Show and change which notes reach only local models."""
+    saved = (await host.config.get())["private"]
+    if unknown := [entry for entry in remove if entry not in saved]:
+        raise NotFound(f'"{unknown[0]}" is not in `private`. It has: {", ".join(saved) or "none"}.')
+    if add or remove:
+        entries = [entry for entry in dict.fromkeys([*saved, *add]) if entry not in remove]
+        await host.config.change({"private": entries or None})
+    found = await host.config.privacy()
+    lines = [f"Private: {each['entry']} (files: {each['files']:,})" for each in found["entries"]]
+    out.result(
+        found,
+        *(lines or ["Nothing is private. Add a folder, a glob or a tag with --add."]),
+        *(f"Excluded in Obsidian: {each}" for each in found["excluded"]),
+        *(f"Quotes private or excluded notes: {path}" for path in found["quoting"]),
+        f"Local providers: {', '.join(found['local_providers'])}",
+    )
+    for problem in found["problems"]:
         out.warn(problem)
 
 

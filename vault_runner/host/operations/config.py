@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from vault_runner.agent.skills import find_skills
 from vault_runner.errors import NotFound
 from vault_runner.host.plugin_manager import BUILT_IN, is_enabled
+from vault_runner.host.privacy_view import PrivacyView, privacy_view
 from vault_runner.host.runtime import Operations
 from vault_runner.host.waiting import count_waiting
 from vault_runner.runs.execute.budget import spent_allowance
@@ -43,6 +44,11 @@ class ConfigOperations(Operations):
         """`patch` is merged in, and null removes a key."""
         await asyncio.to_thread(edits.change_options, self._services.store, patch)
         return await self.get()
+
+    async def privacy(self) -> PrivacyView:
+        """What is private or excluded, and which providers are local."""
+        await self._runtime.refresh()
+        return await asyncio.to_thread(privacy_view, self._services)
 
     async def take_over(self) -> VaultStatus:
         """Run the schedule on this machine, from where the run notes show it was left."""

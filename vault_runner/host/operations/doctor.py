@@ -19,6 +19,7 @@ from vault_runner.host.jobs.cards import Cards, JobCard
 from vault_runner.host.jobs.concerns import Concern, no_key
 from vault_runner.host.jobs.tool_checks import check_tools
 from vault_runner.host.obsidian_sync import sync_advice
+from vault_runner.host.privacy_view import privacy_view
 from vault_runner.host.runtime import Operations
 from vault_runner.host.state_paths import serving_host
 from vault_runner.host.waiting import count_waiting
@@ -29,6 +30,7 @@ from vault_runner.runs.memo_keys import JOBS_NOTE_PROBLEM, LAST_TICK, PING_PROBL
 from vault_runner.scheduling.describe import counted, moment
 from vault_runner.settings.jobs import Job
 from vault_runner.vault.plugin_shapes import settings_not_understood
+from vault_runner.vault.privacy.filters import ExcludedFiles
 
 Level = Literal["ok", "warning", "problem"]
 
@@ -85,6 +87,11 @@ class DoctorOperations(Operations):
             yield _finding("warning", f"Waiting for you: {waiting}. See `vault-runner approvals`.")
 
     def _obsidian(self) -> Iterator[Finding]:
+        if unknown := ExcludedFiles(self._services.vault).problem:
+            yield _finding("problem", f"No run reads a note until this is mended. {unknown}")
+        elif self._services.settings.options.private:
+            for message in privacy_view(self._services)["problems"]:
+                yield _finding("warning", message)
         for message in settings_not_understood(self._services.vault):
             yield _finding("warning", message)
         if problem := self._ledger.memos.get(JOBS_NOTE_PROBLEM):
