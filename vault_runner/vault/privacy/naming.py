@@ -48,7 +48,7 @@ class Names:
         if path_key(path.removesuffix(".md")) not in self._folded:
             return False
         name = re.escape(path)
-        as_paths = [rf"{name}/(?=\.?(?:\s|$)|[*,;:)]|{_QUOTE})"]
+        as_paths = [rf"{name}/(?=\.?(?:\s|$)|[*{{,;:)]|{_QUOTE})"]
         if "/" in path:
             as_paths += [re.escape(path.removesuffix(".md")) + _ENDS]
         if "." in path:
