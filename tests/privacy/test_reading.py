@@ -140,7 +140,9 @@ async def test_a_hosted_fallback_stands_in_until_a_private_note_is_read(
     assert "SECRET" not in sent()
 
 
-async def test_a_fallback_that_asks_for_a_private_note_is_not_sent_it(vault, host, model, near, sent):
+async def test_a_fallback_that_asks_for_a_private_note_is_not_sent_it(
+    vault, host, model, near, sent
+):
     vault.add_job(agentName="Near")
     near.otherwise = error(503)
     model.script(making(EVERYWHERE[0]))
@@ -175,7 +177,9 @@ async def test_a_private_recording_goes_only_to_a_local_speech_model(vault, host
     with SpeechServer() as speech:
         chosen = {"providerId": "ear", "modelId": "whisper"}
         vault.configure(providers={"ear": {"baseUrl": speech.url}}, transcription=chosen)
-        vault.add_job(prompt="", steps=[{"tool": "transcribe_audio", "arguments": {"path": "Memo.mp3"}}])
+        vault.add_job(
+            prompt="", steps=[{"tool": "transcribe_audio", "arguments": {"path": "Memo.mp3"}}]
+        )
         assert "was not transcribed. It is private" in (await host.run_job("brief"))["error"]
         assert not speech.forms
         await host.providers.mark_local("ear")

@@ -14,7 +14,7 @@ from vault_runner.learning.examples import (
     is_set_aside,
     property_examples,
 )
-from vault_runner.learning.messages import Feedback, Example, Material
+from vault_runner.learning.messages import Example, Feedback, Material
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.records import name_key
 from vault_runner.vault.paths import is_inside, is_note

@@ -56,8 +56,8 @@ class Privacy:
 
     @property
     def may_have_labelled(self) -> bool:
-        """Whether it has been asked about any file, and is in use. It does not block."""
-        return "excluded" in vars(self) and self.is_in_use
+        """Whether any label can have come from it so far. It does not block."""
+        return bool(self._private) or ("excluded" in vars(self) and self.is_in_use)
 
     @property
     def identity(self) -> str:
