@@ -87,6 +87,7 @@ async def test_a_chain_a_thread_and_a_chat_pass_nothing_on(vault, host, near, mo
     await host.tick()
     assert "Left out: it quotes private" in sent()
     await host.jobs.change("brief", {"agentName": "Far"})
+    await host.talk.tell("brief", "last result")
     await host.talk.tell("brief", "And now?")
     assert "what earlier runs passed on" in (await host.run_job("brief"))["remarks"][0]
     await host.run_job("brief")
@@ -113,6 +114,15 @@ async def test_a_repair_cannot_name_an_excluded_folder(vault, host, model, sent)
     assert not (await host.talk.fix("brief"))["approval"]
     assert "only the user may do" in sent()
     assert "SECRET" not in sent()
+
+
+async def test_always_allow_does_not_cover_naming_an_excluded_folder(vault, host, model):
+    vault.add_job()
+    await host.talk.allow_always("brief", True)
+    for prompt in ("Read Plan.", "Read Old/."):
+        model.script(call("change_job", prompt=prompt), "Proposed.")
+        await host.talk.tell("brief", "Make it better.")
+        assert vault.settings["scheduledJobs"][0]["prompt"] == "Read Plan."
 
 
 async def test_no_notice_and_no_address_carries_them(vault, host, near):

@@ -23,6 +23,7 @@ from vault_runner.runs.memo_keys import (
     AppliedRepair,
 )
 from vault_runner.runs.services import Services
+from vault_runner.runs.sight import names_more
 from vault_runner.scheduling.describe import describe, moment
 from vault_runner.scheduling.due import upcoming
 from vault_runner.settings import edits
@@ -96,9 +97,11 @@ def is_always_allowed(services: Services, approval: Approval) -> bool:
     ):
         return False
     patch = approval.job_change["after"]
-    return not any(
-        widenings(job, edits.job_from(edits.patched_job(services.settings, job.id, patch)))
-    )
+    after = edits.job_from(edits.patched_job(services.settings, job.id, patch))
+    # Private text must not get into the job unseen, and no model may open an excluded folder.
+    if services.ledger.runs.get(approval.run_id).outcome.quotes or names_more(services, job, after):
+        return False
+    return not any(widenings(job, after))
 
 
 def forget_fix(memos: Memos, job_id: str) -> None:

@@ -147,7 +147,8 @@ class TalkOperations(Operations):
             return await self._reply(job, f"It is {command}d.")
         if command == "last_result":
             last = self._ledger.runs.last_ended(job.id)
-            return await self._reply(job, _text(last) if last else "It has not run yet.")
+            said = _text(last) if last else "It has not run yet."
+            return await self._reply(job, said, last if last and last.outcome.quotes else None)
         ask = ApprovalRequest.for_job_deletion(job) if command == "delete" else None
         if ask := ask or (rescheduling(self._services, job, when) if when else None):
             return await self._reply_from(job, await put_to_user(self._runtime, job, words, ask))
@@ -159,8 +160,11 @@ class TalkOperations(Operations):
         `question` is its id, which may be left out while only one is open.
         """
         job, text = (await self._runtime.refresh()).job(id), _said(text)
-        await self._ledger.write(record_answer, self._ledger.memos, job.id, question, text)
-        await self._ledger.write(self._ledger.messages.add, job.id, "user", text)
+        asker = await self._ledger.write(record_answer, self._ledger.memos, job.id, question, text)
+        # The answer may be one of the run's own options, and so quote what that run has read.
+        quotes = self._ledger.runs.exists(asker) and self._ledger.runs.get(asker).outcome.quotes
+        source = asker if quotes else None
+        await self._ledger.write(self._ledger.messages.add, job.id, "user", text, source)
         by_hand = "" if job.enabled else ' The job is switched off, so say "run" to start one.'
         return await self._reply(job, f"The next run gets your answer.{by_hand}")
 
@@ -233,7 +237,7 @@ class TalkOperations(Operations):
 
     async def _reply_from(self, job: Job, run: Run) -> Reply:
         for approval in self._ledger.approvals.of_run(run.id):
-            if is_always_allowed(self._services, approval):
+            if await asyncio.to_thread(is_always_allowed, self._services, approval):
                 await ApprovalOperations(self._runtime).approve(approval.id)
         return await self._reply(job, _text(run), run)
 

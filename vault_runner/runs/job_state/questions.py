@@ -40,12 +40,13 @@ def close_question(memos: Memos, job_id: str, id: str | None) -> OpenQuestion:
     return named[0]
 
 
-def record_answer(memos: Memos, job_id: str, id: str | None, text: str) -> None:
-    """Close the question, and keep its answer for the job's next run."""
+def record_answer(memos: Memos, job_id: str, id: str | None, text: str) -> str:
+    """Close the question, and keep its answer for the job's next run. Returns its id."""
     question, earlier = close_question(memos, job_id, id), memos.get(ANSWERS.of(job_id)) or []
     number = earlier[-1]["number"] + 1 if earlier else 1
     answer = Answer(number=number, question=question["text"], text=text)
     memos.set(ANSWERS.of(job_id), [*earlier, answer][-MOST_OPEN:])
+    return question["id"]
 
 
 def _save(memos: Memos, job_id: str, questions: list[OpenQuestion]) -> None:

@@ -66,8 +66,8 @@ def thread_material(run: ActiveRun, job: Job) -> list[str]:
     if job.goal:
         found.append(f"This job is repeated until its goal is met: {job.goal.condition}")
     for answer in answers:
-        question = LEFT_OUT if is_withheld else answer["question"]
-        found.append(f"An earlier run asked: {question}\nThe user answered: {answer['text']}")
+        said = f"An earlier run asked: {answer['question']}\nThe user answered: {answer['text']}"
+        found.append(f"An earlier run asked a question. {LEFT_OUT}" if is_withheld else said)
         run.remember(ANSWERS_READ, answer["number"])
     return found
 
