@@ -10,6 +10,7 @@ import click
 
 from vault_runner.cli.approvals import print_approval, print_question
 from vault_runner.cli.command import host_command
+from vault_runner.cli.forecast import print_forecast
 from vault_runner.cli.jobs import print_preview
 from vault_runner.cli.output import COLOURS, Output, when
 from vault_runner.cli.run import describe_result, follow, with_progress
@@ -47,7 +48,7 @@ def _ask(out: Output, question: str, *choices: str) -> str:
         return by_letter[typed[0]]
 
 
-def _print_draft(out: Output, draft: Draft) -> None:
+async def _print_draft(host: Host, out: Output, draft: Draft) -> None:
     job, preview = draft["job"], draft["preview"]
     if job is None or preview is None:
         out.text(draft["question"] or "", "yellow")
@@ -60,6 +61,7 @@ def _print_draft(out: Output, draft: Draft) -> None:
     for key in sorted(job.keys() - {"name", "prompt", "schedule", "changes"}):
         out.text(f"  {key}: {json.dumps(job[key], ensure_ascii=False)}")
     print_preview(out, preview)
+    await print_forecast(host, out, job)
 
 
 @click.command()
@@ -80,7 +82,7 @@ async def new(
         draft, allowed = await _draft_together(host, out, words, name)
     else:
         draft = await with_progress(host, out, host.talk.draft(words, [], name))
-        _print_draft(out, draft)
+        await _print_draft(host, out, draft)
     job, tried, saved = draft["job"], None, None
     if job and dry_run:
         tried = await with_progress(
@@ -109,7 +111,7 @@ async def _draft_together(
     earlier: list[Exchange] = []
     while True:
         draft = await with_progress(host, out, host.talk.draft(words, earlier, name))
-        _print_draft(out, draft)
+        await _print_draft(host, out, draft)
         if (job := draft["job"]) is None:
             typed, options = (
                 _ask(out, "Answer"),

@@ -13,9 +13,9 @@ from vault_runner.learning.space import Numbers
 _CANDIDATES = 20
 _PULL_TO_USUAL = 2.0
 _FOLDS = 4
-_AIM = 0.92
-"""The share of sure choices that should be right."""
 _BARS = np.arange(70, 100) / 100
+_AIMS = {0.7: 0.93, 0.92: 0.88}
+"""By bar, the share of sure choices that must be right in the tests. A low bar needs more proof."""
 _DOUBT = 5
 """A bar is judged as if this many more notes had been tested, each only just reaching it."""
 
@@ -33,7 +33,7 @@ class Sureness:
     def __init__(self, trials: Sequence[Trial], is_list: bool) -> None:
         self._is_list = is_list
         self._weights = self._usual = _usual(is_list)
-        self.bar = _AIM
+        self.bar = max(_AIMS)
         """The chance from which a choice is sure."""
         self.tested = self.sure = self.right = 0
         if trials:
@@ -91,4 +91,5 @@ def _usual(is_list: bool) -> Numbers:
 
 def _is_met(bar: float, chances: Numbers, is_right: Numbers) -> bool:
     sure = is_right[chances >= bar]
-    return bool(sure.sum() + _DOUBT * bar >= _AIM * (len(sure) + _DOUBT))
+    aim = np.interp(bar, list(_AIMS), list(_AIMS.values()))
+    return bool(sure.sum() + _DOUBT * bar >= aim * (len(sure) + _DOUBT))

@@ -9,7 +9,7 @@ from vault_runner.agent.gate import DEFAULT_ASSISTANT
 from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.jobs.cards import JobCard, cards_of
 from vault_runner.host.jobs.checks import check_change, check_job
-from vault_runner.host.jobs.preview_types import Preview
+from vault_runner.host.jobs.preview_types import Forecast, Preview
 from vault_runner.host.jobs.recipes import recipes
 from vault_runner.host.jobs.saving import (
     add_job,
@@ -61,6 +61,13 @@ class JobOperations(Operations):
     async def preview(self, job: SavedJson) -> Preview:
         """Check a job that is not saved, and say when it would run and what it could do."""
         return await self._preview(await self._checked(job))
+
+    async def forecast(self, job: SavedJson) -> builtins.list[Forecast]:
+        """How well a job, saved or not, would choose folders and values in this vault."""
+        from vault_runner.host.jobs.forecasts import forecasts
+
+        await self._runtime.refresh()
+        return await forecasts(self._services, edits.job_from(self._settings_in(job)))
 
     async def outlook(self, id: str) -> Preview:
         """The same for a saved job, from where its schedule stands."""

@@ -19,6 +19,19 @@ class ToolView(TypedDict):
     risk: str
 
 
+class Forecast(TypedDict):
+    """How the choice of a folder or a property's value went, in tests on the vault's own notes."""
+
+    property: str
+    """Its name, or "" for the folder."""
+    examples: int
+    tested: int
+    sure: int
+    right: int
+    """Of those that it was sure of."""
+    text: str
+
+
 class Preview(TypedDict):
     schedule: dict[str, Any]
     schedule_text: str

@@ -44,6 +44,11 @@ def add_fragments(app: FastAPI, host: Host, pages: Pages) -> None:
         found = await (host.page.preview_change(id, typed) if id else host.jobs.preview(typed))
         return pages.fragment("preview", preview=found)
 
+    @router.post("/forecast")
+    async def forecast(request: Request, id: str = "") -> Response:
+        job = merge_patch(await host.jobs.saved(id) if id else {}, await read_object(request))
+        return pages.fragment("forecast", forecasts=await host.jobs.forecast(job | _NAME))
+
     @router.post("/gather")
     async def gather(request: Request, id: str = "") -> Response:
         """Run the steps of the job in the editor, as it stands there."""
