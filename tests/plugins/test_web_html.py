@@ -27,7 +27,7 @@ TABLES = {
 
 def text_with(table):
     html = f"<html><body><article><h1>Kiln</h1>{PROSE}{table}<p>That is all.</p></article></body>"
-    return main_text(Fetched("http://a.test/", "text/html", "utf-8", html.encode()), html, 10**6)
+    return main_text(Fetched("http://a.test/", "text/html", "utf-8", html.encode()), 10**6)
 
 
 @pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)

@@ -1,5 +1,6 @@
 """A help desk as an MCP server, on the official SDK: `mcp_desk.py LOG` serves it on stdio."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -22,6 +23,16 @@ def desk(log):
         with log.open("a", encoding="utf-8") as file:
             file.write(f"closed {number}\n")
         return f"Ticket {number} is closed."
+
+    @server.tool(annotations=ToolAnnotations(read_only_hint=True))
+    def queue() -> list[dict[str, int | str]]:
+        """Every ticket."""
+        return [{"id": 7, "state": "open"}, {"id": 8, "state": "closed"}]
+
+    @server.tool(annotations=ToolAnnotations(read_only_hint=True))
+    def board() -> str:
+        """Every ticket, as JSON in text."""
+        return json.dumps({"tickets": queue()})
 
     return server
 

@@ -32,6 +32,10 @@ class Fetched(NamedTuple):
     """The next page, as the `Link` header names it."""
 
     @property
+    def text(self) -> str:
+        return self.body.decode(self.charset or "utf-8", errors="replace").removeprefix("\ufeff")
+
+    @property
     def is_html(self) -> bool:
         return "html" in self.content_type.split(";")[0].lower()
 

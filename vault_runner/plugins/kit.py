@@ -14,7 +14,7 @@ from vault_runner.settings.fields import (
 from vault_runner.settings.options import Options
 from vault_runner.settings.problems import validated
 from vault_runner.settings.secrets import read_secret
-from vault_runner.tools.read.pdf_pages import pdf_pages
+from vault_runner.tools.read.pdf_pages import pdf_pages, whole_pdf
 from vault_runner.tools.read.shared import (
     Paged,
     day_of,
@@ -22,10 +22,12 @@ from vault_runner.tools.read.shared import (
     find_file,
     view_of,
 )
+from vault_runner.vault.changes.messages import Message
 
 __all__ = [
     "PAGE_CHARACTERS",
     "BlankIsUnset",
+    "Message",
     "Model",
     "Name",
     "Names",
@@ -37,12 +39,14 @@ __all__ = [
     "day_of",
     "file_bytes",
     "find_file",
+    "for_model",
     "page",
     "pdf_pages",
     "read_secret",
     "text_page",
     "validated",
     "view_of",
+    "whole_pdf",
 ]
 
 

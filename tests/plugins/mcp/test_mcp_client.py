@@ -1,10 +1,13 @@
 """Jobs that use the tools of real MCP servers."""
 
+import asyncio
 import json
 import re
 import socket
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import psutil
@@ -142,12 +145,20 @@ async def test_a_server_that_is_down_fails_only_the_jobs_that_need_it(
     assert cause in vault.read(run["note"])
 
 
-async def test_a_server_that_never_answers_is_given_up(host, bare, monkeypatch):
+@pytest.mark.parametrize("stall", [0, 0.3], ids=["idle machine", "busy machine"])
+async def test_a_server_that_never_answers_is_given_up(host, bare, monkeypatch, stall):
+    """On a busy machine, the time is up while the server's process is being started."""
+
+    def slowly(function):
+        return lambda *given, **keys: (function(*given, **keys), time.sleep(stall))[0]
+
     monkeypatch.setattr(Connection, "start_seconds", 0)
     silent = {"args": ["-c", "import sys; sys.stdin.read()"], "timeoutSeconds": 0.1}
     await allow(host, bare.entry | silent)
+    monkeypatch.setattr(threading.Thread, "start", slowly(threading.Thread.start))
+    monkeypatch.setattr(subprocess.Popen, "__init__", slowly(subprocess.Popen.__init__))
     with pytest.raises(RunFailed, match="did not answer in time"):
-        await host.mcp_servers.test("bare")
+        await asyncio.wait_for(host.mcp_servers.test("bare"), 60)
 
 
 async def test_bad_entries_are_reported_and_the_others_work(host, vault, model, bare):
@@ -325,7 +336,7 @@ async def test_a_whole_address_can_be_a_secret(host, vault, tmp_path):
     async with on_http(desk(tmp_path / "log").streamable_http_app()) as url:
         await host.mcp_servers.set_secret("DESK_URL", f"{url}?key=token")
         tools = await host.mcp_servers.test("desk")
-    assert [tool["needs_approval"] for tool in tools] == [False, True]
+    assert [tool["needs_approval"] for tool in tools] == [False, True, False, False]
 
 
 async def test_an_unreachable_http_server_is_tried_again_later(host, vault, model, clock):

@@ -13,7 +13,8 @@ from vault_runner.host.references import refuse_if_taken
 from vault_runner.host.runtime import Operations
 from vault_runner.plugins.calendars.named import ID, NamedCalendar, NamedCalendars, web_address
 from vault_runner.plugins.calendars.reading import gather
-from vault_runner.plugins.calendars.wording import by_day
+from vault_runner.plugins.calendars.wording import event_rows
+from vault_runner.rows.text import for_note
 from vault_runner.settings import edits, secrets
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.problems import validated
@@ -101,7 +102,7 @@ class CalendarOperations(Operations):
         today = self._services.clock().astimezone(zone).date()
         span = (today, today + timedelta(days=_DAYS_TRIED - 1))
         events, problems = await gather(saved, [name], {}, span, zone.key)
-        text = by_day(events, *span, lambda _: [])
+        text = for_note(event_rows(events, span, empty=""))
         return CalendarTrial(name=name, events=len(events), text=text, problems=problems)
 
     async def _saved(self) -> NamedCalendars:

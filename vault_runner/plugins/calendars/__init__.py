@@ -9,18 +9,18 @@ from vault_runner.formats.ical import CalendarEvent
 from vault_runner.plugins import (
     Invalid,
     NotFound,
-    Nothing,
     Plugin,
     PluginApi,
     Refused,
+    Rows,
     ToolContext,
     tool,
 )
 from vault_runner.plugins.calendars.named import LIMITS, NamedCalendars
 from vault_runner.plugins.calendars.reading import gather
 from vault_runner.plugins.calendars.related import RelatedNotes
-from vault_runner.plugins.calendars.wording import by_day, day_name, short, without_markup
-from vault_runner.plugins.kit import Paged, day_of, file_bytes, find_file, text_page, view_of
+from vault_runner.plugins.calendars.wording import day_name, event_rows
+from vault_runner.plugins.kit import Paged, day_of, file_bytes, find_file, view_of
 
 _PROBLEMS_SHOWN = 5
 _EVENTS_WITH_NOTES = 50
@@ -45,7 +45,7 @@ class Calendars(Plugin):
         found = await asyncio.to_thread(lambda: list(map(saved.problem_with, saved.calendars)))
         return [problem for problem in found if problem]
 
-    async def read_calendar(self, given: CalendarArguments, context: ToolContext) -> str:
+    async def read_calendar(self, given: CalendarArguments, context: ToolContext) -> Rows:
         """List calendar events, from a date."""
         first = day_of(given.date or "today", context)
         if not 1900 <= first.year <= 2200:
@@ -53,28 +53,29 @@ class Calendars(Plugin):
         last = first + timedelta(days=given.days - 1)
         names, files, unread = await asyncio.to_thread(self._chosen, given.calendar, context)
         if not (names or files or unread):
-            return Nothing("" if context.for_people else "No calendar is connected.")
+            return Rows(
+                [], "events", empty="" if context.for_people else "No calendar is connected."
+            )
         agenda = await gather(self._saved, names, files, (first, last), str(context.now.tzinfo))
         related = RelatedNotes(context)
         with_notes = agenda.events[:_EVENTS_WITH_NOTES] if given.related else []
 
-        quote = without_markup if context.for_people else str
+        def notes_for(event: CalendarEvent) -> list[str] | None:
+            return related.links_for(event) if event in with_notes else None
 
-        def more_about(event: CalendarEvent) -> list[str]:
-            is_described = given.details and event.description
-            lines = [quote(short(event.description, 600))] if is_described else []
-            if event in with_notes:
-                lines.append(f"Notes: {', '.join(related.links_for(event)) or 'none found'}")
-            return lines
-
-        text = await asyncio.to_thread(by_day, agenda.events, first, last, more_about, quote)
         span = f"on {day_name(first)}" if first == last else f"from {first} to {last}"
-        if not (problems := unread + agenda.problems):
-            return text_page(text, given.offset) if text else Nothing(f"No events {span}.")
-        if len(problems) > _PROBLEMS_SHOWN:
+        if len(problems := unread + agenda.problems) > _PROBLEMS_SHOWN:
             problems[_PROBLEMS_SHOWN:] = [f"And {len(problems) - _PROBLEMS_SHOWN} more."]
-        text = text_page(text, given.offset) if text else f"No events could be read {span}."
-        return f"{text}\n\nNot fully read: {quote(' '.join(problems))}"
+        return await asyncio.to_thread(
+            event_rows,
+            agenda.events,
+            (first, last),
+            notes_for,
+            given.details,
+            empty=f"No events could be read {span}." if problems else f"No events {span}.",
+            remarks=[f"Not fully read: {' '.join(problems)}"] if problems else [],
+            offset=given.offset,
+        )
 
     @property
     def _saved(self) -> NamedCalendars:

@@ -1,13 +1,18 @@
-"""Events as a short list under each day, for a model or a note."""
+"""Events as rows, shown as a short list under each day."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
+from typing import Any
 
 from vault_runner.formats.ical import CalendarEvent
+from vault_runner.plugins import Row, Rows
+from vault_runner.plugins.markup import without_markup
 
 _PEOPLE_SHOWN = 8
-_MARKUP = re.compile(r"[\\\[\]<`$]|(?<=%)%|%(?=%)|(?<!\S)#(?=\S)")
+_FIELDS = (
+    *("title", "date", "when", "start", "end", "minutes", "all_day", "tentative", "place"),
+    *("attendees", "description", "notes"),
+)
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -15,27 +20,59 @@ def day_name(day: date) -> str:
     return f"{_WEEKDAYS[day.weekday()]} {day}"
 
 
-def by_day(
+def event_rows(
     events: Sequence[CalendarEvent],
-    first: date,
-    last: date,
-    more_about: Callable[[CalendarEvent], list[str]],
-    quote: Callable[[str], str] = str,
-) -> str:
-    """An event is listed on each of its days. `more_about` gives lines to go under it."""
-    days: dict[date, list[str]] = {}
-    for event in events:
-        start, end = max(event.start.date(), first), min(_last_day(event), last)
-        for count in range((end - start).days + 1):
-            day = start + timedelta(days=count)
-            more = [] if count else [f"  - {line}" for line in more_about(event)]
-            days.setdefault(day, []).extend([quote(_line(event, day)), *more])
-    return "\n\n".join("\n".join([day_name(day), *days[day]]) for day in sorted(days))
+    span: tuple[date, date],
+    notes_for: Callable[[CalendarEvent], list[str] | None] = lambda _: None,
+    details: bool = False,
+    **rest: Any,
+) -> Rows:
+    """An event has a row for each of its days. `notes_for` gives None where none were sought."""
+    rows = [row for event in events for row in _rows_of(event, *span, notes_for(event))]
+
+    def line(row: Row, for_people: bool) -> str:
+        quote = without_markup if for_people else str
+        more = [quote(short(row["description"], 600))] if details and row["description"] else []
+        if row["notes"] is not None:
+            more.append(f"Notes: {', '.join(row['notes']) or 'none found'}")
+        is_first_day = row["date"] == max(row["start"].date(), span[0])
+        return "\n  - ".join([quote(_line(row)), *(more if is_first_day else ())])
+
+    return Rows(
+        sorted(rows, key=lambda row: row["date"]),
+        "events",
+        key="{date} {start:%Y-%m-%dT%H:%M} {title} {place}".format_map,
+        label=lambda row: f"{row['date']} {row['when']} {short(row['title'], 60)}",
+        line=line,
+        section=lambda row: day_name(row["date"]),
+        fields=_FIELDS,
+        heading=None,
+        **rest,
+    )
 
 
-def without_markup(text: str) -> str:
-    """For a note. Anyone can send an invitation, so its words make no link, tag, task or code."""
-    return _MARKUP.sub(r"\\\g<0>", text)
+def _rows_of(
+    event: CalendarEvent, first: date, last: date, notes: list[str] | None
+) -> Iterator[Row]:
+    start, end = max(event.start.date(), first), min(_last_day(event), last)
+    for count in range((end - start).days + 1):
+        day = start + timedelta(days=count)
+        midnight = datetime.combine(day, time(), event.start.tzinfo)
+        that_day = min(event.end, midnight + timedelta(days=1)) - max(event.start, midnight)
+        yield {
+            "title": event.title,
+            "date": day,
+            "when": _when(event, day),
+            "start": event.start,
+            "end": event.end,
+            "minutes": 0 if event.all_day else round(that_day.total_seconds() / 60),
+            "all_day": event.all_day,
+            "tentative": event.tentative,
+            "place": event.place,
+            "attendees": [each.name for each in event.attendees],
+            "description": event.description,
+            "notes": notes,
+        }
 
 
 def short(text: str, length: int) -> str:
@@ -47,13 +84,13 @@ def _last_day(event: CalendarEvent) -> date:
     return event.end.date() - timedelta(days=ends_at_midnight)
 
 
-def _line(event: CalendarEvent, day: date) -> str:
-    line = f"- {_when(event, day)} {short(event.title, 200) or '(no title)'}"
-    if event.tentative:
+def _line(row: Row) -> str:
+    line = f"- {row['when']}{':' * row['all_day']} {short(row['title'], 200) or '(no title)'}"
+    if row["tentative"]:
         line += " (tentative)"
-    if event.place:
-        line += f". Where: {short(event.place, 120)}"
-    if names := [short(each.name, 60) for each in event.attendees]:
+    if row["place"]:
+        line += f". Where: {short(row['place'], 120)}"
+    if names := [short(name, 60) for name in row["attendees"]]:
         rest = len(names) - _PEOPLE_SHOWN
         line += f". With: {', '.join(names[:_PEOPLE_SHOWN])}" + f" and {rest} more" * (rest > 0)
     return line
@@ -69,7 +106,7 @@ def _when(event: CalendarEvent, day: date) -> str:
     if not event.all_day and day == event.end.date():
         return f"Until {_clock(event.end)}"
     count = f" (day {(day - first).days + 1} of {(last - first).days + 1})"
-    return f"All day{count * (first != last)}:"
+    return f"All day{count * (first != last)}"
 
 
 def _clock(instant: datetime) -> str:

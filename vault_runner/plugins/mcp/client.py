@@ -7,7 +7,17 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
-from vault_runner.plugins import Event, Plugin, PluginApi, RunFailed, RunHandle, Tool, ToolContext
+from vault_runner.plugins import (
+    Event,
+    Plugin,
+    PluginApi,
+    Rows,
+    RunFailed,
+    RunHandle,
+    Tool,
+    ToolContext,
+)
+from vault_runner.plugins.json_rows import json_in
 from vault_runner.plugins.mcp.names import key_of, servers_named_in, tool_name, tools_named_in
 from vault_runner.plugins.mcp.pool import Pool
 from vault_runner.plugins.mcp.registry import ServerRegistry
@@ -94,8 +104,18 @@ class McpClient(Plugin):
         return [self._tool(server.name, tool) for tool in await self._pool.tools(server)]
 
     def _tool(self, server: str, tool: types.Tool) -> Tool:
-        async def call(arguments: dict[str, Any], _: ToolContext) -> str:
-            return await self._pool.call(self._registry.usable(server), tool.name, arguments)
+        async def call(arguments: dict[str, Any], context: ToolContext) -> Rows:
+            """For a step, JSON gives rows. `rows` is ours, unless the tool has one of its own."""
+            sent, is_step = dict(arguments), context.is_step
+            is_ours = is_step and "rows" not in tool.input_schema.get("properties", {})
+            nested = str(sent.pop("rows", "")) if is_ours else ""
+            text = await self._pool.call(self._registry.usable(server), tool.name, sent, is_step)
+            if not is_step:
+                return Rows.of_text(text)
+            subject = f"What {tool.name} returned"
+            if (data := await asyncio.to_thread(json_in, text, subject, bool(nested))) is None:
+                return Rows.of_text(text)
+            return Rows.of_json(data, nested if isinstance(data, dict) else "")
 
         return Tool(
             tool_name(server, tool.name),

@@ -4,10 +4,11 @@ import asyncio
 import json
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import mcp_types as types
 from mcp import Client, MCPError
+from mcp.client._transport import TransportStreams
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 
 from vault_runner.plugins import Refused, RunFailed
@@ -31,6 +32,8 @@ class Connection:
         self._client: Client | None = None
         self._error: BaseException = ConnectionError("the connection was closed")
         self._opened_or_failed = asyncio.Event()
+        self._is_closing = False
+        self._may_be_cancelled = False
         # The SDK's task groups must be left by the task that entered them, and runs come and go.
         self.task = asyncio.create_task(self._keep_open())
         self.task.add_done_callback(lambda _: self._opened_or_failed.set())
@@ -39,12 +42,13 @@ class Connection:
 
     @property
     def is_open(self) -> bool:
-        return not (self.task.done() or self.task.cancelling())
+        return not (self.task.done() or self._is_closing)
 
     def close(self) -> None:
         """Start closing. `task` is done once the server's processes have ended."""
-        if self.is_open:
+        if self.is_open and self._may_be_cancelled:
             self.task.cancel()
+        self._is_closing = True
 
     async def tools(self) -> list[types.Tool]:
         """List the server's tools. On failure, close the connection and raise RunFailed."""
@@ -64,9 +68,10 @@ class Connection:
         except Exception as error:
             raise await self._close_with_failure(error) from None
 
-    async def call(self, tool: str, arguments: dict[str, object]) -> str:
+    async def call(self, tool: str, arguments: dict[str, object], as_data: bool = False) -> str:
         """Call a tool and return its result as text, or raise Refused.
 
+        With `as_data`, the text is the JSON of its structured result, if it has one.
         A call is never retried, since one that got no answer may still have taken effect.
         """
         seconds, unsure = self.server.timeout_seconds, "The call may have been carried out."
@@ -82,10 +87,9 @@ class Connection:
             raise Refused(f"{failure.cause} {unsure}") from None
         except (MCPError, ValueError, RuntimeError) as error:
             raise Refused(self._without_secrets(f"{self.server} failed: {error}")) from None
-        text = self._without_secrets(_text_of(result))
         if result.is_error:
-            raise Refused(text)
-        return text
+            raise Refused(self._without_secrets(_text_of(result)))
+        return self._without_secrets(_data_of(result) if as_data else _text_of(result))
 
     @asynccontextmanager
     async def _using(self, seconds: float) -> AsyncIterator[Client]:
@@ -101,15 +105,27 @@ class Connection:
 
     async def _keep_open(self) -> None:
         try:
-            async with Client(self._transport.open(), cache=None) as self._client:
-                self._opened_or_failed.set()
-                await asyncio.Event().wait()
+            async with self._transport.open() as streams:
+                if not self._is_closing:
+                    await self._talk_over(streams)
         except Exception as error:
             self._error = error
             while isinstance(self._error, BaseExceptionGroup):
                 self._error = self._error.exceptions[0]
+
+    async def _talk_over(self, streams: TransportStreams) -> None:
+        """Until cancelled, which only this part may be.
+
+        Cancelled while it starts a process, asyncio kills the supervisor alone, and then waits
+        for ever on the pipes that the server holds. A cancelled shutdown leaves the server running.
+        """
+        self._may_be_cancelled = True
+        try:
+            async with Client(nullcontext(streams), cache=None) as self._client:
+                self._opened_or_failed.set()
+                await asyncio.Event().wait()
         finally:
-            self._client = None
+            self._client, self._may_be_cancelled = None, False
 
     async def _close_with_failure(self, error: BaseException) -> RunFailed:
         """Close the connection, and return a RunFailed that explains `error`."""
@@ -130,6 +146,15 @@ class Connection:
             if len(secret) >= 8:  # anything shorter would be found in ordinary text
                 text = text.replace(secret, f"${{{variable}}}")
         return text
+
+
+def _data_of(result: types.CallToolResult) -> str:
+    data = result.structured_content
+    if isinstance(data, dict) and data.keys() == {"result"}:  # the SDKs wrap what is no object
+        data = data["result"]
+    if isinstance(data, dict | list):
+        return json.dumps(data, ensure_ascii=False)
+    return _text_of(result) if result.content else "[]"
 
 
 def _text_of(result: types.CallToolResult) -> str:

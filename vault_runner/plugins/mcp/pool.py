@@ -35,11 +35,13 @@ class Pool:
                 raise
         return await (await self._connection(server)).tools()
 
-    async def call(self, server: Server, tool: str, arguments: dict[str, Any]) -> str:
+    async def call(
+        self, server: Server, tool: str, arguments: dict[str, Any], as_data: bool
+    ) -> str:
         connection = await self._connection(server)
         if not connection.has_answered:
             await connection.tools()  # starting is not counted against the call's time
-        return await connection.call(tool, arguments)
+        return await connection.call(tool, arguments, as_data)
 
     def keep_only(self, servers: list[Server]) -> None:
         """Close the connections to all other servers. A busy one is left for a later call."""

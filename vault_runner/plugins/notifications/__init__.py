@@ -4,7 +4,7 @@ import asyncio
 
 from vault_runner.plugins import Event, Plugin, PluginApi, RunHandle, Tool
 from vault_runner.plugins.notifications.channels import Channels
-from vault_runner.plugins.notifications.message_tool import message_tool
+from vault_runner.plugins.notifications.message_tool import NAME, message_tool, notices_of
 from vault_runner.plugins.notifications.notices import notice_of
 from vault_runner.plugins.notifications.outbox import Outbox, problem_of
 
@@ -33,12 +33,18 @@ class Notifications(Plugin):
         return [*filter(None, unusable), *dict.fromkeys(failed)]
 
     async def _announce(self, event: Event) -> None:
-        if (names := self._channels.names_for(event.job)) and (notice := notice_of(event)):
-            job_id = event.job.id if event.job else None
-            await self._outbox.post(names, notice, job_id, event.run["id"] if event.run else None)
+        job, run, outcome = event.job, event.run, event.outcome
+        notices = notices_of(job.name, outcome.messages) if job and outcome else []
+        if (names := self._channels.names_for(job)) and (notice := notice_of(event)):
+            notices += [(name, notice) for name in names]
+        if notices:
+            await self._outbox.post(notices, job.id if job else None, run["id"] if run else None)
 
     async def _retry(self, _: Event) -> None:
         await self._outbox.send_due()
 
     async def _tools(self, run: RunHandle) -> list[Tool]:
-        return [message_tool(self._outbox, run.job)] if run.job and run.job.notify.channels else []
+        if (job := run.job) is None:
+            return []
+        is_used = job.notify.channels or NAME in (step.tool for step in (*job.steps, *job.then))
+        return [message_tool(job, self._channels.names_for(job))] if is_used else []

@@ -13,7 +13,7 @@ from vault_runner.plugins.notifications.notices import Notice
 from vault_runner.plugins.notifications.send import send
 
 RETRY_MINUTES = (1, 5, 15, 60, 180, 480, 720)
-MAX_KEPT = 200
+MAX_KEPT = 500
 _PASS_SECONDS = 60
 _KEY = "outbox"
 _CUT_SHORT = "Vault Runner quit while it was being sent."
@@ -48,9 +48,9 @@ class Outbox:
         return [each for each in self.deliveries.values() if each["error"]]
 
     async def post(
-        self, names: Iterable[str], notice: Notice, job_id: str | None, run_id: str | None
-    ) -> list[str]:
-        """Store a delivery for each channel, and try them. Returns the channels that failed."""
+        self, notices: Iterable[tuple[str, Notice]], job_id: str | None, run_id: str | None
+    ) -> None:
+        """Store a delivery for each channel and notice, and try them."""
         now = self._api.now().timestamp()
         new = {
             secrets.token_hex(6): Delivery(
@@ -63,15 +63,17 @@ class Outbox:
                 due=now,
                 error=None,
             )
-            for name in names
+            for name, notice in notices
         }
         await self._change(lambda kept: dict([*kept.items(), *new.items()][-MAX_KEPT:]))
-        arrived = await asyncio.gather(*map(self._try, new))
-        return [each["channel"] for each, ok in zip(new.values(), arrived, strict=True) if not ok]
+        await self._send(new)
 
     async def send_due(self) -> None:
+        await self._send(self.deliveries)
+
+    async def _send(self, deliveries: Deliveries) -> None:
         due: dict[str, list[str]] = {}
-        for id, each in self.deliveries.items():
+        for id, each in deliveries.items():
             if self._is_due(each):
                 due.setdefault(each["channel"], []).append(id)
         deadline = time.monotonic() + _PASS_SECONDS

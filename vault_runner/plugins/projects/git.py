@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from vault_runner.plugins import Refused
 
 MAX_BYTES = 16 * 1024 * 1024
+MAX_OUTPUT_BYTES = 64 * 1024 * 1024
+TOO_MUCH = "git's answer is over 64 MB. Name a path, or a shorter span."
 _SECONDS = 60
 _SETTINGS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}", "core.quotePath=false")
 _ENVIRONMENT = {
@@ -53,9 +55,9 @@ class Git:
             if ended.returncode not in fine:
                 raise GitFailed(f"git: {ended.stderr.decode(errors='replace').strip()[:500]}")
             output.seek(0)
-            data = output.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise Refused("git's answer is over 16 MB. Name a path, or a shorter span.")
+            data = output.read(MAX_OUTPUT_BYTES + 1)
+        if len(data) > MAX_OUTPUT_BYTES:
+            raise Refused(TOO_MUCH)
         return data
 
     def line(self, *arguments: str, fine: Collection[int] = (0,)) -> str:

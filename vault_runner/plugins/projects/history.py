@@ -7,16 +7,16 @@ afresh, and a path is literal and stands after `--`.
 import os
 import re
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from vault_runner.plugins import NotFound, Refused
+from vault_runner.plugins import NotFound, Refused, Row
 from vault_runner.plugins.projects.folder import Folder
+from vault_runner.plugins.projects.git import MAX_OUTPUT_BYTES, TOO_MUCH
 
 MAX_COMMITS = 500
-MAX_DIFF_FILES = 1000
-_NAMED_FILES = 30
+MAX_DIFF_FILES = 20_000
 _PATHS_A_CALL = 100
 _REVISION = re.compile(r"\w[\w./~^@+-]{0,200}")
 _COMPARING = (
@@ -36,50 +36,76 @@ class GitChange(NamedTuple):
     is_link: bool
 
 
-def log(folder: Folder, revision: str, since: datetime | None, path: str) -> str:
-    head = _commit(folder, revision)
-    span = [f"--max-count={MAX_COMMITS}", *([f"--since={_time(since)}"] if since else [])]
-    command = (*_LOG, *_COMPARING, "--format=%h %cI %an%n%B", *span, head, "--", _literal(path))
+class Span(NamedTuple):
+    """Of commit times. Either end may be open."""
+
+    since: datetime | None
+    before: datetime | None
+
+
+def log(folder: Folder, revision: str, span: Span, path: str) -> tuple[list[Row], bool]:
+    """The latest commits, and whether there may be more."""
+    if not (head := _head(folder, revision, span.before)):
+        return [], False
+    limits = [f"--max-count={MAX_COMMITS}"]
+    limits += [f"--since={_time(span.since)}"] if span.since else []
+    layout = "--format=%H %h %cI %an%n%B"
+    command = (*_LOG, *_COMPARING, layout, *limits, head, "--", _literal(path))
     commits = _parsed(folder.git.fields("-c", "log.follow=false", *command))
     shown = _shown(folder, (change for _, changes in commits for change in changes))
-    entries = []
-    for heading, changes in commits:
-        if files := [f"{change.status} {change.path}" for change in changes if change in shown]:
-            more = f", and {len(files) - _NAMED_FILES} more" * (len(files) > _NAMED_FILES)
-            message = "\n  ".join(filter(None, heading[:2000].splitlines()))
-            entries.append(f"{message}\n  Files: {', '.join(files[:_NAMED_FILES])}{more}")
-    if len(commits) == MAX_COMMITS:
-        entries.append(f"(Only the latest {MAX_COMMITS} commits were read.)")
-    return "\n\n".join(entries) or "No commits."
+    rows = [
+        _commit_row(heading, files)
+        for heading, changes in commits
+        if (files := [change for change in changes if change in shown])
+    ]
+    return rows, len(commits) == MAX_COMMITS
 
 
-def committed(folder: Folder, revision: str, base: str, since: datetime | None, path: str) -> str:
-    """The diff up to `revision`.
+def _commit_row(heading: str, changes: list[GitChange]) -> Row:
+    facts, _, message = _readable(heading).partition("\n")
+    commit, short, date, author = facts.split(" ", 3)
+    return {
+        "id": commit,
+        "short_id": short,
+        "date": datetime.fromisoformat(date),
+        "author": author,
+        "subject": message.strip().partition("\n")[0],
+        "message": message.strip(),
+        "files": [_readable(change.path) for change in changes],
+        "changes": [f"{change.status} {_readable(change.path)}" for change in changes],
+    }
 
-    It starts from `base`, or from where the branch stood at `since`, or else from the commit's
-    parent.
+
+def committed(folder: Folder, revision: str, base: str, span: Span, path: str) -> str:
+    """The patch up to `revision`, or to where it stood at the span's end.
+
+    It starts from `base`, or from where the branch stood at the span's start, or else from the
+    commit's parent.
     """
-    git, head = folder.git, _commit(folder, revision)
+    git = folder.git
+    if not (head := _head(folder, revision, span.before)):
+        return ""
     if base:
         start = _commit(folder, base)
+    elif span.since:
+        start = _head(folder, head, span.since)
     else:
-        back = f"--before={_time(since)}" if since else "--skip=1"
-        start = git.line("rev-list", "--first-parent", "--max-count=1", back, head, "--")
+        start = git.line("rev-list", "--first-parent", "--max-count=1", "--skip=1", head, "--")
     if not start and git.line("rev-parse", "--is-shallow-repository") == "true":
         raise Refused("This is a shallow clone, and its history does not reach back that far.")
     start = start or git.line("hash-object", "-t", "tree", "--stdin")  # the empty tree
-    return _diff(folder, ("diff-tree", "-r", *_COMPARING, start, head), path) or "No changes."
+    return _diff(folder, ("diff-tree", "-r", *_COMPARING, start, head), path)
 
 
-def uncommitted(folder: Folder, path: str) -> str:
+def uncommitted(folder: Folder, path: str) -> tuple[str, list[str]]:
+    """The patch, and the files that git does not track yet."""
     git, head = folder.git, _commit(folder, "HEAD")
     git.switch_off_filters()
     # Unlike `git diff`, this never writes the index.
     diff = _diff(folder, ("diff-index", *_COMPARING, head), path)
     others = git.fields("ls-files", "-z", "--others", "--exclude-standard", "--", _literal(path))
     new = sorted(each for each in folder.visible(others) if not os.path.islink(folder.root / each))
-    untracked = f"Not yet tracked: {', '.join(new)}\n" if new else ""
-    return diff + untracked or "No uncommitted changes."
+    return diff, list(map(_readable, new))
 
 
 def _diff(folder: Folder, command: tuple[str, ...], path: str) -> str:
@@ -87,7 +113,10 @@ def _diff(folder: Folder, command: tuple[str, ...], path: str) -> str:
     changes = [change for _, found in _parsed(["", *fields]) for change in found]
     shown = {change.path for change in _shown(folder, changes)}
     if len(shown) > MAX_DIFF_FILES:
-        raise Refused(f"{len(shown)} files differ. Name a path, or a shorter span.")
+        raise Refused(
+            f"{len(shown):,} files differ, and the limit is {MAX_DIFF_FILES:,}. Name a path, or a "
+            "shorter span."
+        )
     # Where a file has become a folder, its name would also bring in what is hidden there.
     unwanted = [
         f":(literal,exclude){change.path}"
@@ -95,10 +124,12 @@ def _diff(folder: Folder, command: tuple[str, ...], path: str) -> str:
         if change.path not in shown
         and not shown.isdisjoint(map(str, PurePosixPath(change.path).parents))
     ]
-    paths, diff = [_literal(each) for each in sorted(shown)], b""
+    paths, diff = [_literal(each) for each in sorted(shown)], bytearray()
     for at in range(0, len(paths), _PATHS_A_CALL):
         some = paths[at : at + _PATHS_A_CALL]
-        diff += folder.git.run(*command, "--stat=120", "--patch", "--", *some, *unwanted)
+        diff += folder.git.run(*command, "--patch", "--", *some, *unwanted)
+        if len(diff) > MAX_OUTPUT_BYTES:
+            raise Refused(TOO_MUCH)
     return diff.decode(errors="replace")
 
 
@@ -122,6 +153,19 @@ def _shown(folder: Folder, changes: Iterable[GitChange]) -> set[GitChange]:
     files = {change for change in changes if not change.is_link}
     visible = folder.visible({change.path for change in files})
     return {change for change in files if change.path in visible}
+
+
+def _head(folder: Folder, revision: str, before: datetime | None) -> str:
+    """Where `revision` stood just before that time. Empty if it had no commit yet."""
+    head = _commit(folder, revision)
+    if before is None:
+        return head
+    last = f"--before={_time(before - timedelta(seconds=1))}"
+    return folder.git.line("rev-list", "--first-parent", "--max-count=1", last, head, "--")
+
+
+def _readable(name: str) -> str:
+    return os.fsencode(name).decode(errors="replace")
 
 
 def _commit(folder: Folder, revision: str) -> str:

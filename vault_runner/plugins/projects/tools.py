@@ -3,19 +3,27 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import datetime
+from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 from pydantic import Field
 
-from vault_runner.plugins import Invalid, Refused, Tool, ToolContext, tool
-from vault_runner.plugins.kit import Paged, day_of, page, text_page
+from vault_runner.plugins import Invalid, Refused, Row, Rows, Tool, ToolContext, tool
+from vault_runner.plugins.json_rows import NESTED, json_in
+from vault_runner.plugins.kit import Paged, day_of
+from vault_runner.plugins.markup import without_markup
 from vault_runner.plugins.projects import history
+from vault_runner.plugins.projects.diff_rows import diff_rows
 from vault_runner.plugins.projects.folder import Folder, NotText
 from vault_runner.plugins.projects.git import git_in
 
 MAX_MATCHES = 1000
 _EXCERPT_CHARACTERS = 240
+_NAMED_FILES = 30
+_JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
+_COMMIT_FIELDS = ("id", "short_id", "date", "author", "subject", "message", "files", "changes")
 
 
 class InProject(Paged):
@@ -26,6 +34,7 @@ class InProject(Paged):
 class ReadFile(InProject):
     path: str
     line: int = Field(1, ge=1, description="Start at this line")
+    rows: str = NESTED
 
 
 class Search(InProject):
@@ -35,6 +44,7 @@ class Search(InProject):
 class Log(InProject):
     commit: str = Field("", description="An id, branch or tag")
     since: str = Field("", description="An ISO date or time, or days from today like -1d")
+    before: str = Field("", description="Likewise")
 
 
 class Diff(Log):
@@ -56,22 +66,31 @@ class ProjectTools:
         names = f" Projects: {', '.join(self._roots)}."
         return [replace(each, description=each.description + names) for each in tools]
 
-    def list_project_files(self, given: InProject, context: ToolContext) -> str:
+    def list_project_files(self, given: InProject, context: ToolContext) -> Rows:
         """List the files of a project, which is a read-only folder outside the vault."""
         with self._open(given) as folder:
-            return page(folder.files(folder.locate(given.path)), given.offset, "files")
+            rows = [{"path": path} for path in folder.files(folder.locate(given.path))]
+        path, line = itemgetter("path"), partial(_listed, "{path}")
+        return Rows(rows, "files", path, path, line, fields=["path"], offset=given.offset)
 
-    def read_project_file(self, given: ReadFile, context: ToolContext) -> str:
+    def read_project_file(self, given: ReadFile, context: ToolContext) -> Rows:
         """Read a project's text file, with line numbers."""
         with self._open(given) as folder:
-            text = folder.text(folder.locate(given.path))
+            text = folder.text(path := folder.locate(given.path))
+        if given.rows or (context.is_step and path.lower().endswith(_JSON_ENDINGS)):
+            data = json_in(text, f'"{path}"', is_needed=True) if text.strip() else []
+            return Rows.of_json(data, given.rows, offset=given.offset)
+        if not text:
+            return Rows([], empty="(The file is empty.)")
         lines = [f"{number}\t{line}\n" for number, line in _numbered(text)]
+        if context.is_step:
+            return Rows.of_text("".join(lines[given.line - 1 :]))
         start = given.offset or sum(map(len, lines[: given.line - 1]))
-        return text_page("".join(lines), start) if text else "(The file is empty.)"
+        return Rows.of_text("".join(lines), offset=start)
 
-    def search_project(self, given: Search, context: ToolContext) -> str:
+    def search_project(self, given: Search, context: ToolContext) -> Rows:
         """Find the lines of a project's files that hold some text."""
-        query, found, notes = given.query.lower(), list[str](), []
+        query, found, notes = given.query.lower(), list[Row](), []
         with self._open(given) as folder:
             for path in folder.files(folder.locate(given.path)):
                 try:
@@ -83,24 +102,44 @@ class ProjectTools:
                 if len(found) > MAX_MATCHES:
                     notes.insert(0, f"The search stopped at {MAX_MATCHES} matches. Narrow it.")
                     break
-        return "\n".join([page(found[:MAX_MATCHES], given.offset, "matches"), *notes[:5]])
+        return Rows(
+            found[:MAX_MATCHES],
+            "matches",
+            key="{path} {text}".format_map,
+            line=partial(_listed, "{path}:{line}: {text}"),
+            fields=("path", "line", "text"),
+            remarks=notes[:5],
+            offset=given.offset,
+        )
 
-    def git_log(self, given: Log, context: ToolContext) -> str:
+    def git_log(self, given: Log, context: ToolContext) -> Rows:
         """List a project's commits and their files, newest first, without merges."""
         with self._open(given) as folder:
-            path, since = folder.locate(given.path, must_exist=False), _since(given, context)
-            return text_page(history.log(folder, given.commit or "HEAD", since, path), given.offset)
+            path, span = folder.locate(given.path, must_exist=False), _span(given, context)
+            commits, has_more = history.log(folder, given.commit or "HEAD", span, path)
+        return Rows(
+            [{**each, "date": each["date"].astimezone(context.now.tzinfo)} for each in commits],
+            "commits",
+            key=itemgetter("id"),
+            label="{short_id} {subject:.80}".format_map,
+            line=_commit_line,
+            fields=_COMMIT_FIELDS,
+            remarks=[f"Only the latest {history.MAX_COMMITS} commits were read."] * has_more,
+            offset=given.offset,
+        )
 
-    def git_diff(self, given: Diff, context: ToolContext) -> str:
+    def git_diff(self, given: Diff, context: ToolContext) -> Rows:
         """Show what one commit changed, or all that was committed after `base` or `since`. With
         none of the three, show the changes that are not committed yet."""
         with self._open(given) as folder:
-            path, since = folder.locate(given.path, must_exist=False), _since(given, context)
-            if given.commit or given.base or since:
-                diff = history.committed(folder, given.commit or "HEAD", given.base, since, path)
-            else:
-                diff = history.uncommitted(folder, path)
-        return text_page(diff, given.offset)
+            path, span = folder.locate(given.path, must_exist=False), _span(given, context)
+            if given.commit or given.base or any(span):
+                patch = history.committed(folder, given.commit or "HEAD", given.base, span, path)
+                return diff_rows(patch, empty="No changes.", offset=given.offset)
+            patch, new = history.uncommitted(folder, path)
+        remarks = [f"Not yet tracked: {_some_of(new)}"] if new else []
+        empty = "No uncommitted changes" + " to tracked files" * bool(new)
+        return diff_rows(patch, empty=f"{empty}.", remarks=remarks, offset=given.offset)
 
     @contextmanager
     def _open(self, given: InProject) -> Iterator[Folder]:
@@ -115,21 +154,45 @@ def _numbered(text: str) -> Iterator[tuple[int, str]]:
     return enumerate(text.removesuffix("\n").split("\n"), 1)
 
 
-def _matches(path: str, text: str, query: str) -> Iterator[str]:
+def _matches(path: str, text: str, query: str) -> Iterator[Row]:
     if query in text.lower():
         for number, line in _numbered(text):
             if (at := line.lower().find(query)) >= 0:
                 start = max(0, at - _EXCERPT_CHARACTERS // 2)
-                yield f"{path}:{number}: {line[start : start + _EXCERPT_CHARACTERS].strip()}"
+                excerpt = line[start : start + _EXCERPT_CHARACTERS].strip()
+                yield {"path": path, "line": number, "text": excerpt}
 
 
-def _since(given: Log, context: ToolContext) -> datetime | None:
-    if not given.since.strip():
+def _listed(layout: str, row: Row, for_people: bool) -> str:
+    text = layout.format_map(row)
+    return f"- {without_markup(' '.join(text.split()))}" if for_people else text
+
+
+def _commit_line(commit: Row, for_people: bool) -> str:
+    if for_people:
+        return _listed("{short_id} {subject} ({author}, {date:%Y-%m-%d %H:%M})", commit, True)
+    heading = f"{commit['short_id']} {commit['date'].isoformat()} {commit['author']}"
+    message = filter(None, commit["message"][:2000].splitlines())
+    return "\n  ".join([heading, *message, f"Files: {_some_of(commit['changes'])}"])
+
+
+def _some_of(files: list[str]) -> str:
+    more = f", and {len(files) - _NAMED_FILES} more" * (len(files) > _NAMED_FILES)
+    return ", ".join(files[:_NAMED_FILES]) + more
+
+
+def _span(given: Log, context: ToolContext) -> history.Span:
+    return history.Span(_instant(given.since, context), _instant(given.before, context))
+
+
+def _instant(words: str, context: ToolContext) -> datetime | None:
+    if not (words := words.strip()):
         return None
     try:
-        instant = datetime.fromisoformat(given.since.strip())
+        instant = datetime.fromisoformat(words)
     except ValueError:
-        instant = datetime.combine(day_of(given.since, context), time())
+        span = context.dates.span(words)  # `day_of` says why there is none
+        instant = datetime.fromisoformat(span.first if span else str(day_of(words, context)))
     if not 1971 <= instant.year < 2100:  # git misreads other years without a word
-        raise Invalid(f"The year {instant.year} is out of range. Leave `since` out for all.")
+        raise Invalid(f"The year {instant.year} is out of range. Leave it out for all commits.")
     return instant if instant.tzinfo else instant.replace(tzinfo=context.now.tzinfo)

@@ -1,25 +1,30 @@
 """Reading pages and feeds, on the hosts that the user allows."""
 
 import asyncio
+from dataclasses import replace
+from datetime import UTC
 
 from pydantic import Field
 
 from vault_runner.formats.pdf import is_pdf
 from vault_runner.plugins import (
     Invalid,
-    Nothing,
     Plugin,
     PluginApi,
+    Rows,
     RunFailed,
     RunHandle,
     ToolContext,
     tool,
 )
-from vault_runner.plugins.kit import PAGE_CHARACTERS, Paged, text_page
-from vault_runner.plugins.web.extract import items_of, pdf_text_of, text_of
+from vault_runner.plugins.json_rows import NESTED
+from vault_runner.plugins.kit import PAGE_CHARACTERS, Paged, for_model
+from vault_runner.plugins.web.extract import pdf_text_of, text_of
+from vault_runner.plugins.web.feeds import items_of
 from vault_runner.plugins.web.fetch import fetch
 from vault_runner.plugins.web.hosts import WebSettings
-from vault_runner.plugins.web.seen import has_changed, new_items
+from vault_runner.plugins.web.json_pages import json_rows
+from vault_runner.plugins.web.seen import feed_rows, has_changed, page_for_a_model
 
 
 class Address(Paged):
@@ -28,37 +33,53 @@ class Address(Paged):
 
 class PageAddress(Address):
     page: int = Field(1, ge=1, description="In a PDF")
+    rows: str = NESTED
+
+
+class FeedAddress(Address):
+    all: bool = Field(False, description="Also those seen before")
 
 
 class Web(Plugin):
     async def load(self, api: PluginApi) -> None:
         self._api = api
         api.add_tool(tool(PageAddress, "web", "read")(self.read_url))
-        api.add_tool(tool(Address, "web", "read")(self.read_feed))
+        api.add_tool(tool(FeedAddress, "web", "read")(self.read_feed))
         api.add_feed_reader(self._news)
 
     async def check(self) -> list[str]:
-        rules, problems = self._settings.rules_and_problems()[0], self._settings.problems()
+        rules, _ = self._settings.rules_and_problems()
+        problems = await asyncio.to_thread(self._settings.problems)
         if self._api.vault_settings.options.tools.web and not rules:
             problems.append("The web is on, but no host is allowed. See `vault-runner web allow`.")
         return problems
 
-    async def read_url(self, given: PageAddress, context: ToolContext) -> str:
+    async def read_url(self, given: PageAddress, context: ToolContext) -> Rows:
         """Read a web page or PDF as clean text. JSON and plain text come as they are."""
-        page = await fetch(given.url, self._settings)
+        settings, offset = self._settings, None if context.is_step else given.offset
+        page = await fetch(given.url, settings)
+        if given.rows or context.is_step:
+            rows = await json_rows(given.url, page, given.rows, settings)
+            if rows is not None:
+                return replace(rows, offset=offset)
         if is_pdf(page.body):
-            return await asyncio.to_thread(pdf_text_of, page, given.page, given.offset)
-        text = await asyncio.to_thread(text_of, page, self._settings.max_bytes)
-        return text_page(text, given.offset)
+            return Rows.of_text(await asyncio.to_thread(pdf_text_of, page, given.page, offset))
+        text = await asyncio.to_thread(text_of, page, settings.max_bytes)
+        more = [f"(The next page is {page.next_url})"] if page.next_url and offset == 0 else []
+        return Rows.of_text(text, offset=offset, remarks=more)
 
-    async def read_feed(self, given: Address, context: ToolContext) -> str:
+    async def read_feed(self, given: FeedAddress, context: ToolContext) -> Rows:
         """Read the items of an RSS, Atom or JSON feed that no earlier run of this job has seen."""
         items = await asyncio.to_thread(items_of, await fetch(given.url, self._settings))
         if items is None:
             raise Invalid(
                 f"{given.url} is not an RSS or Atom feed, nor a JSON Feed. read_url reads pages."
             )
-        return new_items(context.run, given.url, items, given.offset) or Nothing("No new items.")
+        run, zone = context.run, context.now.tzinfo
+        rows = await asyncio.to_thread(feed_rows, run, given.url, items, zone, given.all)
+        if context.is_step:
+            return rows
+        return await asyncio.to_thread(page_for_a_model, run, rows, given.offset)
 
     @property
     def _settings(self) -> WebSettings:
@@ -72,9 +93,10 @@ class Web(Plugin):
             )
         page = await fetch(address, self._settings)
         if (items := await asyncio.to_thread(items_of, page)) is not None:
-            return new_items(run, address, items)
+            rows = await asyncio.to_thread(feed_rows, run, address, items, UTC, False)
+            return for_model(await asyncio.to_thread(page_for_a_model, run, rows)) if rows else None
         text = await asyncio.to_thread(text_of, page, self._settings.max_bytes)
-        if not has_changed(run, address, text):
+        if not await asyncio.to_thread(has_changed, run, address, text):
             return None
         rest = f"\n(read_url with offset={PAGE_CHARACTERS} gives the rest.)"
         return text[:PAGE_CHARACTERS] + rest * (len(text) > PAGE_CHARACTERS)

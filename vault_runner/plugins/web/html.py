@@ -12,13 +12,13 @@ _NUMBER_CLASSES = re.compile(r"gutter|line-?(num|no)|blob-num|hljs-ln-num|crayon
 _CODE_CLASSES = re.compile(r"\bcode\b|hljs-ln-code")
 
 
-def main_text(page: Fetched, text: str, max_bytes: int) -> str:
-    """As Markdown. `text` is the body in the charset that the server named, or else in UTF-8."""
+def main_text(page: Fetched, max_bytes: int) -> str:
+    """As Markdown."""
     library = _trafilatura()
     # Given bytes, trafilatura finds the charset, and unpacks up to a limit of its own.
-    tree = library.load_html(text if page.charset else page.body, max_bytes)
+    tree = library.load_html(page.text if page.charset else page.body, max_bytes)
     if tree is None:
-        return without_tags(text)
+        return without_tags(page.text)
     for table in tree.xpath("//table[not(.//table)]"):
         if (code := _code_in(table)) is not None:
             _replace_with_code(table, code)

@@ -18,11 +18,14 @@ def pdf_in_vault(context: ToolContext, path: str, page: int = 1, offset: int = 0
     return pdf_pages(path, data, page, offset, partial(_link, path))
 
 
-def whole_pdf(path: str, data: bytes, first: int = 1) -> str:
+def whole_pdf(
+    path: str, data: bytes, first: int = 1, cite: Callable[[int], str] | None = None
+) -> str:
     """For a caller that cannot ask for more."""
+    cite = cite or partial(_link, path)
     with Child() as child:
         pages, count = pdf_text(child, path, data, first, MAX_CHARACTERS)
-    parts = [f"{_link(path, number)}\n{_shown(text)}" for number, text in enumerate(pages, first)]
+    parts = [f"{cite(number)}\n{_shown(text)}" for number, text in enumerate(pages, first)]
     last = first + len(pages) - 1
     rest = [f"(The pages after {last} are left out.)"] if last < count else []
     return "\n\n".join(parts + rest)
