@@ -111,7 +111,7 @@ async def test_a_hand_edit_during_a_save_refuses_the_save(vault, host):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"version": 2}', "Upgrade"),
+        ('{"version": 3}', "Upgrade"),
         ('{"scheduledOutputFolder": "/tmp/out"}', '"/tmp/out" is outside the vault'),
         ('{"a":' * 40 + "1" + "}" * 40, "nested"),
         ("[" * 200_000, "nested"),

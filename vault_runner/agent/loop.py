@@ -24,7 +24,7 @@ MAX_TURN_CHARS = 2 * MAX_RESULT_CHARS
 _SHORT_RESULT_CHARS = 500
 _NUDGE = "Your reply was empty. Do the task now, and give your answer as text."
 _BAD_ARGUMENTS = (
-    "Error: the arguments were cut off or are not a JSON object, so nothing was done. "
+    "The arguments were cut off or are not a JSON object, so nothing was done. "
     "Call the tool again, with shorter content if it was long."
 )
 _REPEATED = "You made this same call earlier in this turn. It was run once, and its result stands."
@@ -92,7 +92,7 @@ async def _run_calls(
     for call in calls:
         identity = (call.name, json.dumps(call.arguments, sort_keys=True))
         images = sum(len(each.attachments) for each in results)
-        if call.arguments is None:
+        if failed := call.arguments is None:
             text = _BAD_ARGUMENTS
         elif identity in made:
             text = _REPEATED
@@ -100,12 +100,17 @@ async def _run_calls(
             text = _NO_ROOM
         else:
             made.add(identity)
-            text = await toolbox.call(call.name, call.arguments)
+            text, failed = await toolbox.call(call.name, call.arguments or {})
             if len(text) > (most := max(room, _SHORT_RESULT_CHARS)):
                 text = text[:most] + _CUT
         room -= len(text)
         shown = json.dumps(call.arguments, ensure_ascii=False)
-        log("tool", f"{call.name} {'(broken arguments)' if shown == 'null' else shown}", text)
+        log(
+            "tool failed" if failed else "tool",
+            f"{call.name} {'(broken arguments)' if shown == 'null' else shown}",
+            text,
+        )
+        text = f"Error: {text}" if failed else text  # the protocols have no other way to say it
         results.append(ToolResult(call, text, images_in([text])))
     return results
 

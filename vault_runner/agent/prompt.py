@@ -56,8 +56,12 @@ def tagged(tag: str, text: str, **attributes: str) -> str:
     opening = "".join(
         f" {name}={json.dumps(value, ensure_ascii=False)}" for name, value in attributes.items()
     )
-    inside = _OUR_TAG.sub("&lt;", text.strip())
+    inside = without_our_tags(text.strip())
     return with_image(f"<{tag}{opening}>\n{inside}\n</{tag}>", image_of(text))
+
+
+def without_our_tags(text: str) -> str:
+    return _OUR_TAG.sub("&lt;", text)
 
 
 def fill(task: str, values: Mapping[str, str]) -> str:

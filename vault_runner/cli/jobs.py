@@ -10,7 +10,7 @@ import click
 
 from vault_runner.cli.command import CliContext, F, host_command, local_command
 from vault_runner.cli.output import COLOURS, Output, dollars, when
-from vault_runner.cli.patches import filter_of, names_of, patch_of, set_option, step_of
+from vault_runner.cli.patches import fields_of, filter_of, names_of, patch_of, set_option, step_of
 from vault_runner.cli.shell_completion import job_argument
 
 if TYPE_CHECKING:
@@ -47,7 +47,17 @@ _KEYS: dict[str, tuple[str, dict[str, Any]]] = {
             "multiple": True,
             "metavar": "'TOOL KEY=VALUE...'",
             "callback": lambda _context, _option, given: tuple(map(step_of, given)),
-            "help": "A tool call that code makes first. With no task, no model is called.",
+            "help": "A tool call that code makes first. Its other keys follow a |, as in "
+            "'list_notes folder=Books | sort=-rating limit=5'. With no task, no model is called.",
+        },
+    ),
+    "--then": (
+        "then",
+        {
+            "multiple": True,
+            "metavar": "'TOOL KEY=VALUE...'",
+            "callback": lambda _context, _option, given: tuple(map(step_of, given)),
+            "help": "The same, after the answer.",
         },
     ),
     "--tools": (
@@ -63,7 +73,16 @@ _KEYS: dict[str, tuple[str, dict[str, Any]]] = {
         {
             "metavar": "FILTER",
             "callback": lambda _context, _option, given: given and filter_of(given),
-            "help": "Take notes one by one: true for the new ones, a folder, or KEY=VALUE pairs.",
+            "help": "Take items one by one: step=NAME, true for new notes, a folder, or KEY=VALUE.",
+        },
+    ),
+    "--form-field": (
+        "form.fields",
+        {
+            "multiple": True,
+            "metavar": "NAME=TYPE",
+            "callback": lambda _context, _option, given: fields_of(given),
+            "help": "A question for the model, such as due=date or kind=bug,idea.",
         },
     ),
     "--form-property": (
@@ -79,7 +98,9 @@ _KEYS: dict[str, tuple[str, dict[str, Any]]] = {
         {"metavar": "HEADING", "help": "The tasks found in each note are added under this."},
     ),
     "--output": ("output.note", {"metavar": "NOTE", "help": "The answer goes into this note."}),
-    "--output-heading": ("output.heading", {"metavar": "HEADING", "help": "It replaces this."}),
+    "--output-heading": ("output.heading", {"metavar": "HEADING", "help": "It goes under this."}),
+    "--output-mode": ("output.mode", {"type": click.Choice(["replace", "append"])}),
+    "--output-template": ("output.template", {"metavar": "TEXT", "help": "Your own layout."}),
     "--context": ("context", {"type": click.Choice(["fresh", "thread"])}),
     "--goal": ("goal.condition", {"metavar": "CONDITION", "help": "Repeat until this is met."}),
     "--quiet/--no-quiet": (

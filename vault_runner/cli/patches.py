@@ -86,17 +86,36 @@ def model_choices(pairs: Iterable[str]) -> tuple[dict[str, str], ...]:
     return tuple({"providerId": provider, "modelId": model} for provider, _, model in split)
 
 
-def step_of(text: str) -> dict[str, Any]:
-    """A job's step, from a tool's name followed by KEY=VALUE pairs or a JSON object."""
+def step_of(text: str) -> Any:
+    """A job's step: as JSON, or as a tool's name, its arguments, and after a `|` its other keys."""
+    if text.lstrip().startswith("{"):
+        return _json(text)
     tool, _, rest = text.strip().partition(" ")
-    return {"tool": tool, **({"arguments": _arguments(rest)} if rest.strip() else {})}
+    if rest.lstrip().startswith("{"):
+        return {"tool": tool, "arguments": _json(rest)}
+    words = _words(rest)
+    bar = words.index("|") if "|" in words else len(words)
+    arguments = {"arguments": _pairs(words[:bar])} if words[:bar] else {}
+    return {"tool": tool, **arguments, **_pairs(words[bar + 1 :])}
 
 
 def filter_of(text: str) -> Any:
-    """A job's `forEach`: true, a folder, or `list_notes`'s arguments."""
+    """A job's `forEach`: true, step=NAME, a folder, or `list_notes`'s arguments."""
     if text.strip().lower() == "true":
         return True
-    return _arguments(text) if "=" in text or text.startswith('{"') else {"folder": text}
+    if text.startswith('{"'):
+        return _json(text)
+    given = _pairs(_words(text)) if "=" in text else {"folder": text}
+    return given["step"] if list(given) == ["step"] else given
+
+
+def fields_of(assignments: Iterable[str]) -> dict[str, Any] | None:
+    """A form's `fields`, each from NAME=TYPE, NAME=ONE,OTHER or NAME=JSON."""
+    kinds = ((name, value_of(text)) for name, text in map(pair, assignments))
+    return {
+        name: [*map(str.strip, kind.split(","))] if isinstance(kind, str) and "," in kind else kind
+        for name, kind in kinds
+    } or None
 
 
 def names_of(text: str | None) -> list[str] | None:
@@ -105,10 +124,26 @@ def names_of(text: str | None) -> list[str] | None:
     return [] if text.strip().lower() == "none" else text.replace(",", " ").split()
 
 
-def _arguments(text: str) -> Any:
-    if text.lstrip().startswith("{"):
-        return value_of(text)
+def _json(text: str) -> Any:
     try:
-        return {key: value_of(value) for key, value in map(pair, shlex.split(text))}
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise click.UsageError(f"{text} is not valid JSON: {error}.") from None
+
+
+def _words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
     except ValueError as error:
         raise click.UsageError(f"{text} cannot be read: {str(error).lower()}.") from None
+
+
+def _pairs(words: Iterable[str]) -> dict[str, Any]:
+    """A key that is given more than once has a list, and so has `where`."""
+    found: dict[str, list[Any]] = {}
+    for key, text in map(pair, words):
+        found.setdefault(key, []).append(value_of(text))
+    return {
+        key: values if values[1:] or (key == "where" and isinstance(values[0], str)) else values[0]
+        for key, values in found.items()
+    }

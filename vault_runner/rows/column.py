@@ -57,7 +57,7 @@ def inner_field(name: str) -> str:
 def raw_values(rows: Rows, name: str) -> tuple[list[Any], bool]:
     """The field of each row as it is, and whether the source has such a field at all."""
     every = rows.rows if rows.source is None else rows.source
-    known = rows.fields or set().union(*every)
+    known = rows.fields or set().union(*(every or rows.rows))
     spellings = [key for key in known if name_key(key) == name_key(name)]
     if len(spellings) == 1:
         [key] = spellings
@@ -188,8 +188,11 @@ class Column:
         rows = self.rows
         if rows.spelling is None:
             return Spelling(".")
-        every = rows.rows if rows.source is None else rows.source
-        return spelling_of((field_of(row, self.name) or "" for row in every), rows.spelling)
+        if self.name not in rows.spellings:
+            every = rows.rows if rows.source is None else rows.source
+            cells = (field_of(row, self.name) or "" for row in every)
+            rows.spellings[self.name] = spelling_of(cells, rows.spelling)
+        return rows.spellings[self.name]
 
     def _number(self, value: Any) -> Decimal | None:
         if isinstance(value, int | float | Decimal):

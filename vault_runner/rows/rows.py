@@ -41,6 +41,8 @@ class Rows:
     """A row as an entry of a list, for people if True and else for a model. None is its fields."""
     note: Callable[[Row], str] | None = None
     """The path of the note that a row is, if the rows are notes."""
+    part_of: Callable[[Row], str] | None = None
+    """The path of the note that holds a row. The key is then that path, a newline, and the rest."""
     columns: Sequence[str] = ()
     """The fields to show as a table, and not as a list."""
     fields: Sequence[str] = ()
@@ -70,8 +72,12 @@ class Rows:
     """Where to go on, if the source was read only as far as was asked and has more."""
     is_text: bool = False
     """There is one row, and it has only the field `text`."""
-    is_new_only: bool = False
-    """Unless a step says otherwise, a job is given each row once, as the items of a feed are."""
+    item: Callable[[Row], Any] | None = None
+    """A row's `SourceItem`, if the tool itself has left out the rows that the job is done with."""
+    is_chatter: bool = False
+    """It only says what the call did, and so is not for a job's `output`."""
+    spellings: dict[str, Spelling] = field(default_factory=dict, compare=False)
+    """How each column of a table is spelt, once that has been worked out."""
     image: bytes | None = None
     """A JPEG that a model is shown with the text."""
 

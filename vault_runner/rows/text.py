@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from vault_runner.rows.rows import Markdown, Row, Rows, field_of, text_of
+from vault_runner.rows.rows import Row, Rows, field_of, text_of
 
 PAGE_ITEMS = 100
 PAGE_CHARACTERS = 16_000
@@ -16,19 +16,21 @@ class Excerpt(NamedTuple):
     text: str
     left_out: str
     """How much did not fit, such as "150 of 250 open tasks". Empty if all did."""
+    rows: int
+    """How many of the rows are in it."""
 
 
-def for_note(rows: Rows) -> Markdown:
+def for_note(rows: Rows) -> str:
     """All of them, with links, and nothing about the call that found them."""
     if not rows:
-        return Markdown(_none(rows))
+        return _none(rows)
     if rows.is_text:
-        return Markdown(rows.rows[0]["text"])
+        return str(rows.rows[0]["text"])
     if rows.columns:
         rule = " | ".join(["---"] * len(rows.columns))
         lines = " |\n| ".join([_cells(rows.columns), rule, *_table_lines(rows)])
-        return Markdown(f"| {lines} |\n\n{rows.totals}".rstrip("\n"))
-    return Markdown("\n".join(_lines(rows, for_people=True)).strip("\n"))
+        return f"| {lines} |\n\n{rows.totals}".rstrip("\n")
+    return "\n".join(_lines(rows, for_people=True)).strip("\n")
 
 
 def for_model(rows: Rows) -> str:
@@ -55,10 +57,10 @@ def for_model(rows: Rows) -> str:
 def for_prompt(rows: Rows, room: int) -> Excerpt:
     """As much as fits in `room` characters, for a model that cannot ask for the rest."""
     if not rows:
-        return Excerpt("\n".join([_none(rows), *rows.remarks]), "")
+        return Excerpt("\n".join([_none(rows), *rows.remarks]), "", 0)
     if rows.is_text:
         text = rows.rows[0]["text"]
-        shown = [rows.heading or "", text[:room]]
+        shown, lines = [rows.heading or "", text[:room]], [text]
         left_out = f"{len(text) - room:,} of {len(text):,} characters" * (len(text) > room)
     else:
         lines = list(_fitting(_lines(rows), room))
@@ -68,7 +70,7 @@ def for_prompt(rows: Rows, room: int) -> Excerpt:
         if len(lines[0]) > room:
             left_out = " and ".join(filter(None, ["the end of the first row", left_out]))
     cut = [f"(Left out for length: {left_out}.)"] if left_out else []
-    return Excerpt("\n".join(filter(None, [*shown, *cut, *rows.remarks])), left_out)
+    return Excerpt("\n".join(filter(None, [*shown, *cut, *rows.remarks])), left_out, len(lines))
 
 
 def fields_text(row: Row) -> str:

@@ -9,7 +9,6 @@ from vault_runner.runs.json_views import ApprovalView, iso
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.stored_items import having, proposed_items
-from vault_runner.tools.base import is_failure
 from vault_runner.vault.changes.item import Item
 from vault_runner.vault.changes.item_list import tally
 
@@ -47,7 +46,7 @@ def approval_view(ledger: Ledger, approval: Approval, zone: ZoneInfo) -> Approva
         tally=tally(items),
         state=approval.state,
         result=approval.result,
-        failed=is_failure(approval.result),
+        failed=approval.failed,
         is_repair=approval.is_repair,
         created_at=iso(approval.created_at, zone),
     )

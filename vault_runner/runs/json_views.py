@@ -12,7 +12,6 @@ from vault_runner.runs.ledger.approvals import ApprovalState
 from vault_runner.runs.ledger.events import LogEntry
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.states import Aftermath, Purpose, Status, Trigger
-from vault_runner.tools.base import is_failure
 from vault_runner.vault.changes.item import Item
 
 
@@ -139,9 +138,8 @@ def event_view(event: LogEntry, zone: ZoneInfo) -> EventView:
         at=iso(event.at, zone),
         job_id=event.job_id,
         run_id=event.run_id,
-        kind=event.kind,
+        kind=event.kind.removesuffix(" failed"),
         message=event.message,
         detail=event.detail,
-        failed=event.kind == "error"
-        or (event.kind in ("tool", "step") and is_failure(event.detail)),
+        failed=event.kind == "error" or event.kind.endswith(" failed"),
     )

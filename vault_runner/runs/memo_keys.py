@@ -78,6 +78,8 @@ SOURCES = JobMemo[list[str]]("sources")
 """The steps and addresses of which the job remembers items, the one read last first."""
 GOAL_PROGRESS = JobMemo[GoalProgress]("goal_progress")
 GOAL_FEEDBACK = JobMemo[str]("goal_feedback")
+WARNINGS = JobMemo[list[str]]("warnings")
+"""What a quiet job last told of rows that it could not read."""
 HEALTH_FINDINGS = JobMemo[list[str]]("finding")
 
 # What the user has allowed a job.

@@ -42,6 +42,7 @@ FIELD_RULES = {
     "steps": _NEITHER,
     "for_each": _NEITHER,
     "form": _NEITHER,
+    "then": _NEITHER,
     "output": _NEITHER,
     "tools": _LIMIT,
     "created_at": _NEITHER,

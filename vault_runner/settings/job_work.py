@@ -1,24 +1,105 @@
 """The keys of a job that say what code does around the model: steps, forms and output."""
 
-import json
 import re
+from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from vault_runner.settings.fields import BlankIsUnset, Model, Name, Names, Text, VaultPath
+from vault_runner.settings.fields import BlankIsUnset, Count, Model, Name, Names, Text, VaultPath
 
 MAX_STEPS = 50
 _LINK = re.compile(r"\[\[((?:\{\{.*?\}\}|[^|{])*?)(?:\|.*)?\]\]")
-_NOTE_VARIABLE = re.compile(r"\{\{\s*(note|title)\s*\}\}")
+ITEM_NAMES = frozenset(("item", "note", "title"))
+"""What `forEach` adds to the names that a job's text can use."""
+RUN_NAMES = (
+    *("date", "time", "weekday", "year", "month", "since", "period"),
+    *("daily_note", "weekly_note"),
+)
+_CODE = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.S)
+_NAME = re.compile(r"""(?:"[^"]*"|'[^']*'|[.|]\s*\w+)|(\w+)""")
+_OWN_NAME = re.compile(r"\{%[-+]?\s*(?:for|set)\s+(\w+)")
+_TESTED = re.compile(r"\W*(?:\w+ ?\()?(\w+)")
 
 
-class JobStep(Model):
-    """One tool call that code makes before the model."""
+def roots_in(value: Any) -> set[str]:
+    """The names that the texts of a JSON value use, up to their first dots."""
+    if isinstance(value, dict | list | tuple):
+        return set().union(*map(roots_in, value.values() if isinstance(value, dict) else value))
+    if not isinstance(value, str):
+        return set()
+    found = {name for code in _CODE.findall(value) for name in _NAME.findall(code) if name}
+    return found - set(_OWN_NAME.findall(value))
+
+
+class _Closed(Model):
+    """A key that is not known could be a misspelt `if` or `where`, so it is not passed over."""
+
+    @model_validator(mode="after")
+    def _has_known_keys(self) -> Self:
+        known = [field.alias or name for name, field in type(self).model_fields.items()]
+        for key in self.model_extra or ():
+            spellings = {name.lower(): name for name in known}
+            close = get_close_matches(key.lower(), spellings, n=1)
+            hint = f'Did you mean "{spellings[close[0]]}"? ' if close else ""
+            raise ValueError(f'"{key}" is not a key here. {hint}The keys are {", ".join(known)}')
+        return self
+
+
+def _one_condition(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _condition(value: Any) -> Any:
+    choices = value.get("any") if isinstance(value, dict) and len(value) == 1 else None
+    is_choice = isinstance(choices, list) and choices and all(isinstance(c, str) for c in choices)
+    if not (is_choice or isinstance(value, str)):
+        raise ValueError('should be a condition such as "status = open", or {"any": [conditions]}')
+    return value
+
+
+def _step_name(name: str) -> str:
+    if not re.fullmatch(r"[^\W\d]\w*", name):
+        raise ValueError(f'"{name}" should be one word, of letters, digits and _')
+    if name in (*RUN_NAMES, *ITEM_NAMES, "answer", "loop", "self", "true", "false", "none"):
+        raise ValueError(f'"{name}" already has a meaning in {{{{…}}}}. Choose another name')
+    return name
+
+
+Condition = Annotated[str | dict[str, list[str]], BeforeValidator(_condition)]
+Conditions = Annotated[tuple[Condition, ...], BeforeValidator(_one_condition)]
+StepName = Annotated[Name, AfterValidator(_step_name)]
+
+
+class JobStep(_Closed):
+    """One tool call that code makes, and what code then does with its rows, in this order."""
 
     tool: Name
     arguments: dict[str, Any] = Field(default_factory=dict)
-    """Any text in them may hold the prompt's `{{variables}}`."""
+    """Any text in them may hold `{{names}}`."""
+    only_if: Conditions = Field((), alias="if")
+    """Unless all of these hold, the step is passed over."""
+    key: Names = ()
+    """The fields that identify a row, in place of the source's own."""
+    changed: Names = ()
+    """Keeps the rows that are first seen, or differ in these fields from the last good run."""
+    where: Conditions = ()
+    """Keeps the rows that meet all of these."""
+    sort: Names = ()
+    """Fields, each with `-` before it for descending, or `random`."""
+    new: bool = False
+    """Keeps the rows that this job has not finished with."""
+    limit: Count | None = None
+    """Keeps the first so many."""
+    group_by: Names = ()
+    """Makes a group for each value of these fields, or of `week(date)` and the like."""
+    sum: Names = ()
+    """The fields to add up, in each group or in all."""
+    columns: Names = ()
+    """Shows the rows as a table of these fields, and not as a list."""
+    name: Annotated[StepName | None, BlankIsUnset] = Field(None, alias="as")
+    """What later steps, `forEach`, `if` and templates call its rows."""
     title: Annotated[Name | None, BlankIsUnset] = None
     """What its result is called: in the prompt, or as a heading when there is no prompt."""
     show: bool = False
@@ -27,11 +108,29 @@ class JobStep(Model):
     @model_validator(mode="before")
     @classmethod
     def _name_alone(cls, step: Any) -> Any:
+        if isinstance(step, dict) and "name" in step:
+            raise ValueError('"name" is not a key here. Did you mean "as", or "title"?')
         return {"tool": step} if isinstance(step, str) else step
 
     @property
-    def is_for_each_note(self) -> bool:
-        return bool(_NOTE_VARIABLE.search(json.dumps(self.arguments)))
+    def names_used(self) -> set[str]:
+        tests = (
+            c for each in self.only_if for c in ([each] if isinstance(each, str) else each["any"])
+        )
+        tested = {found[1] for test in tests if (found := _TESTED.match(test))}
+        return tested | roots_in([self.arguments, self.only_if, self.where])
+
+
+Steps = Annotated[tuple[JobStep, ...], Field(max_length=MAX_STEPS)]
+
+
+def names_for_each_item(steps: Sequence[JobStep]) -> set[str]:
+    """Those that differ from item to item: its own, and those of the steps that use them."""
+    names = set(ITEM_NAMES)
+    for step in steps:
+        if step.name and step.names_used & names:
+            names.add(step.name)
+    return names
 
 
 def _names_as_keys(properties: Any) -> Any:
@@ -48,9 +147,38 @@ Choices = Literal[True] | Annotated[Names, Field(min_length=1)]
 FalseIsUnset = BeforeValidator(_false_is_unset)
 
 
-class Form(Model):
-    """What the model fills in for each note. Code applies the answer."""
+FIELD_TYPES = ("text", "boolean", "date", "number", "list", "tasks", "findings")
 
+
+def _field_type(kind: str | tuple[str, ...]) -> str | tuple[str, ...]:
+    if isinstance(kind, str) and kind.lower() not in FIELD_TYPES:
+        raise ValueError(
+            f'"{kind}" is not a type. Give a list of choices, or {", ".join(FIELD_TYPES)}'
+        )
+    if not kind:
+        raise ValueError("needs at least one choice")
+    return kind.lower() if isinstance(kind, str) else kind
+
+
+class Question(_Closed):
+    """One of a form's `fields`. A type, or a list of choices, may stand for it."""
+
+    type: Annotated[Text | tuple[Text, ...], AfterValidator(_field_type)] = "text"
+    """`text`, `boolean`, `date`, `number`, `list`, `tasks`, `findings`, or a list of choices."""
+    ask: str = ""
+    """The question, where the field's name does not say enough."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _type_alone(cls, question: Any) -> Any:
+        return {"type": question} if isinstance(question, str | list) else question
+
+
+class Form(_Closed):
+    """What the model fills in. Code checks the answer, and applies it."""
+
+    fields: Annotated[dict[Name, Question], Field(max_length=50)] = Field(default_factory=dict)
+    """Questions of your own, by name. Their answers are `answer.NAME`."""
     properties: Annotated[dict[Name, Choices], BeforeValidator(_names_as_keys)] = Field(
         default_factory=dict
     )
@@ -62,12 +190,23 @@ class Form(Model):
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
-        if not (self.properties or self.folder or self.tasks):
-            raise ValueError("needs `properties`, `folder` or `tasks`")
+        if not (self.fields or self.edits_notes):
+            raise ValueError("needs `fields`, `properties`, `folder` or `tasks`")
+        if twice := self.fields.keys() & self.ready_made:
+            raise ValueError(f'asks for "{twice.pop()}" twice. Give the field another name')
         return self
 
+    @property
+    def ready_made(self) -> list[str]:
+        """The names of the answers that code applies to the note by itself."""
+        return [*self.properties, *(key for key in ("folder", "tasks") if getattr(self, key))]
 
-class OutputSection(Model):
+    @property
+    def edits_notes(self) -> bool:
+        return bool(self.ready_made)
+
+
+class OutputSection(_Closed):
     """Where the answer goes, besides the run note."""
 
     note: VaultPath
@@ -76,10 +215,8 @@ class OutputSection(Model):
     """The section that the answer goes in. With none, it is the note's body."""
     mode: Literal["replace", "append"] = "replace"
     """`replace` takes out the lines that this job wrote there before. `append` only adds."""
-
-    @property
-    def is_for_each_note(self) -> bool:
-        return bool(_NOTE_VARIABLE.search(f"{self.note} {self.heading}"))
+    template: Annotated[str | None, Field(max_length=20_000)] = None
+    """Your own layout, in place of the answer. It may loop and branch."""
 
     @model_validator(mode="before")
     @classmethod

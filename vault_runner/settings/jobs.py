@@ -24,7 +24,14 @@ from vault_runner.settings.fields import (
     VaultPath,
     ZoneName,
 )
-from vault_runner.settings.job_work import MAX_STEPS, FalseIsUnset, Form, JobStep, OutputSection
+from vault_runner.settings.job_work import (
+    ITEM_NAMES,
+    FalseIsUnset,
+    Form,
+    OutputSection,
+    Steps,
+    roots_in,
+)
 from vault_runner.settings.schedules import Schedule
 
 StoppedAs = Literal["paused", "archived", "completed"]
@@ -102,12 +109,14 @@ class Job(Model):
     """Named agents that the job may hand work to."""
     mcp_servers: Names | None = None
     """The MCP servers that the job needs, and the only ones that it is offered."""
-    steps: Annotated[tuple[JobStep, ...], Field(max_length=MAX_STEPS)] = ()
+    steps: Steps = ()
     """Tool calls that code makes first, in order. The model is given their results."""
-    for_each: Annotated[Literal[True] | dict[str, Any] | None, FalseIsUnset] = None
-    """One conversation for each note: true for those that started the run, or a filter."""
+    for_each: Annotated[Literal[True] | Name | dict[str, Any] | None, FalseIsUnset] = None
+    """The items to work on one by one: a step's name, true for the run's notes, or a filter."""
     form: Form | None = None
-    """With `forEach`: the model fills in a form for each note, and calls no tools."""
+    """The model answers in a fixed shape, and calls no tools."""
+    then: Steps = ()
+    """Tool calls that code makes after the answer, with `forEach` for each item."""
     output: OutputSection | None = None
     tools: Names | None = None
     """The only tools that the model is offered. `[]` for none. It never adds one."""
@@ -133,7 +142,7 @@ class Job(Model):
     @property
     def names_tools(self) -> bool:
         """Whether it has keys that only the tools themselves can check."""
-        return bool(self.steps or self.tools or self.for_each or self.output)
+        return bool(self.steps or self.then or self.tools or self.for_each or self.output)
 
     @property
     def calls_model(self) -> bool:
@@ -164,20 +173,24 @@ class Job(Model):
 
     @model_validator(mode="after")
     def _has_a_task(self) -> Self:
-        if self.schedule.calls_model and not (self.calls_model or self.steps):
+        if self.schedule.calls_model and not (
+            self.calls_model or self.steps or self.then or (self.output and self.output.template)
+        ):
             raise ValueError("prompt: is needed. Say what the agent should do")
         return self
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
-        if self.for_each is None and self.form:
+        if self.for_each is None and self.form and self.form.edits_notes:
             raise ValueError("forEach: is needed with a `form`, to say which notes it is for")
-        if self.for_each is None and any(step.is_for_each_note for step in self.steps):
-            raise ValueError("forEach: is needed when a step uses {{note}} or {{title}}")
-        if self.for_each is None and self.output and self.output.is_for_each_note:
-            raise ValueError("forEach: is needed when `output` uses {{note}} or {{title}}")
-        if self.changes == "none" and (self.form or self.output):
-            key = "form" if self.form else "output"
+        used = roots_in(self.output and self.output.saved())
+        used = used.union(*(step.names_used for step in (*self.steps, *self.then))) & ITEM_NAMES
+        if self.for_each is None and used:
+            raise ValueError(f"forEach: is needed when the job uses {{{{{min(used)}}}}}")
+        if isinstance(self.for_each, str) and all(s.name != self.for_each for s in self.steps):
+            raise ValueError(f'forEach: no step has `as` "{self.for_each}"')
+        if self.changes == "none" and (self.output or (self.form and self.form.edits_notes)):
+            key = "output" if self.output else "form"
             raise ValueError(f"changes: should be apply or review, because `{key}` edits notes")
         return self
 

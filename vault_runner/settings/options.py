@@ -21,7 +21,8 @@ from vault_runner.settings.fields import (
 )
 from vault_runner.settings.jobs import Limits
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""The newest that can be read. `versions.py` says which is written."""
 
 
 class AllowedTools(Ceiling):
@@ -47,7 +48,7 @@ class OwnMcpServer(Model):
 
 
 class Options(Model):
-    version: int = FORMAT_VERSION
+    version: int = 1
     timezone: Annotated[ZoneName | None, BlankIsUnset] = None
     """An IANA name. Defaults to the machine's zone."""
     active_provider: Annotated[Text | None, BlankIsUnset] = None

@@ -37,7 +37,7 @@ def validated(model: type[M], saved: Any, subject: str) -> M:
 
 
 def _fault(error: ErrorDetails) -> tuple[str, str]:
-    keys = [str(key) for key in error["loc"] if "[" not in str(key) and key != "bool"]
+    keys = [str(key) for key in error["loc"] if "[" not in str(key) and key not in ("bool", "str")]
     if keys[:1] == ["schedule"]:
         del keys[1:2]  # pydantic puts the schedule's kind here
     text = _WORDING.get(error["type"]) or error["msg"].removeprefix("Value error, ")

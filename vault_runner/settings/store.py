@@ -10,8 +10,8 @@ from filelock import FileLock
 
 from vault_runner.errors import Invalid, Refused
 from vault_runner.settings.consent import Consents
-from vault_runner.settings.options import FORMAT_VERSION
 from vault_runner.settings.settings import Settings, read_settings
+from vault_runner.settings.versions import version_needed
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 32
@@ -72,7 +72,7 @@ class SettingsStore:
             yield saved
             if saved == self.current.saved:
                 return
-            data = _dumps({"version": FORMAT_VERSION} | saved)
+            data = _dumps({"version": 1} | saved | {"version": version_needed(saved)})
             settings = read_settings(self._parse(data))
             if checked:
                 self._check_save(self.current, settings)

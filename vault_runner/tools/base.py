@@ -181,10 +181,6 @@ def parse_arguments(arguments: type[A], given: dict[str, Any]) -> A:
     try:
         return arguments.model_validate(given)
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
-        raise Invalid("Wrong arguments. " + "; ".join(faults)) from error
-
-
-def is_failure(result: str) -> bool:
-    """Whether a call's result, as a model is told it, says that the call failed."""
-    return result.startswith("Error: ")
+        faults = {".".join(map(str, item["loc"])): item["msg"] for item in error.errors()}
+        listed = "; ".join(f"{key}: {text}" for key, text in faults.items())
+        raise Invalid(f"Wrong arguments. {listed}", faults) from error

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Collection, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 from vault_runner.errors import NotFound, StorageFault, VaultRunnerError
@@ -21,6 +22,13 @@ class OfferedTool(NamedTuple):
     name: str
     description: str
     parameters: Mapping[str, Any]
+
+
+class Told(NamedTuple):
+    """A call's end, as a model or the user is told of it."""
+
+    text: str
+    failed: bool = False
 
 
 class SideEffectGuard(Protocol):
@@ -63,7 +71,7 @@ class Toolbox:
     def only_reads(self, name: str) -> bool:
         return name in self._tools and self._tools[name].risk == "read"
 
-    async def call(self, name: str, arguments: dict[str, Any]) -> str:
+    async def call(self, name: str, arguments: dict[str, Any]) -> Told:
         """The result for a model, which is told of a failure so that it can try again."""
         return await _told(name, self.run(name, arguments))
 
@@ -79,7 +87,7 @@ class Toolbox:
         if tool.risk in ("outside", "approval") and (
             instead := self._outside.intercept(tool, arguments)
         ):
-            return Rows.of_text(instead)
+            return Rows.of_text(instead, is_chatter=True)
         # With the vault gone every note looks missing, and the model would carry on regardless.
         self._context.vault.check_present()
         try:
@@ -97,6 +105,8 @@ class Toolbox:
         if listing.has_withheld and not result.is_text:
             result = result.keeping(result.rows, "Private and excluded notes are left out.")
         self.has_edited |= tool.risk == "write"
+        if tool.risk == "write" or (tool.tool_class == "job" and tool.risk != "read"):
+            return replace(result, is_chatter=True)
         return result
 
 
@@ -109,23 +119,21 @@ def _unneeded(tools: Iterable[Tool], context: ToolContext) -> set[str]:
     return names
 
 
-async def call_tool(tool: Tool, arguments: dict[str, Any], context: ToolContext) -> str:
+async def call_tool(tool: Tool, arguments: dict[str, Any], context: ToolContext) -> Told:
     return await _told(tool.name, tool.call(arguments, context))
 
 
-async def _told(name: str, call: Awaitable[Rows | str]) -> str:
-    """A call's result, or its failure as text. Only a StorageFault is raised."""
+async def _told(name: str, call: Awaitable[Rows | str]) -> Told:
+    """Only a StorageFault is raised."""
     try:
-        rows = as_rows(await call)
-        result = model_text(rows)
+        return Told(bounded(model_text(as_rows(await call))))
     except StorageFault:
         raise  # no model can mend it, and one that carried on would land part of its chore
     except VaultRunnerError as error:
-        result = f"Error: {error}"
+        return Told(bounded(str(error)), failed=True)
     except Exception as error:
         _log.exception("Tool %s failed", name)
-        result = f"Error: {name} failed: {type(error).__name__}: {error}"
-    return bounded(result)
+        return Told(bounded(f"{name} failed: {type(error).__name__}: {error}"), failed=True)
 
 
 def model_text(rows: Rows) -> str:

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from vault_runner.errors import Invalid
-from vault_runner.tools.base import Arguments, Tool, ToolContext, tool
+from vault_runner.errors import Invalid, NotFound
+from vault_runner.tools.base import Arguments, Nothing, Tool, ToolContext, tool
 from vault_runner.tools.bulk import Scalar, set_property_on_all
 from vault_runner.tools.new_notes import create_from_template, create_periodic_note
 from vault_runner.tools.roll_over import roll_over_tasks
@@ -52,12 +52,22 @@ class _Move(_Note):
 @tool(_Create, "vault", "write")
 def create_note(given: _Create, context: ToolContext) -> str:
     """Create a new note."""
+    if context.is_step and _is_made_already(given, context):  # a step runs again and again
+        return Nothing(f'"{given.path}" exists already.')
     if given.template:
         return create_from_template(given.path, given.template, given.content or "", context)
     if given.content is None:
         raise Invalid("Wrong arguments. content: Field required, unless a template is named")
     note = context.staging.create(given.path, given.content)
     return context.staging.reply(f'create "{note}"', done=f'Created "{note}".')
+
+
+def _is_made_already(given: _Create, context: ToolContext) -> bool:
+    try:
+        text = context.staging.read_text(context.staging.locate_note(given.path))
+    except NotFound:
+        return False
+    return (given.content or "").strip() in text
 
 
 @tool(_Append, "vault", "write")

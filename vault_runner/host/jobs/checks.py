@@ -10,7 +10,7 @@ from vault_runner.settings.edits import SavedJson, job_from, patched_job
 from vault_runner.settings.jobs import Job
 
 _TIMING = ("schedule", "ends_at", "enabled")
-_TOOLS = ("steps", "tools", "for_each", "output")
+_TOOLS = ("steps", "tools", "for_each", "form", "then", "output")
 
 
 async def check_job(runtime: Runtime, job: Job, before: Job | None = None) -> None:

@@ -23,6 +23,7 @@ from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.host.references import fault_in, followed_by, references_of
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.save_checks import watched_run_notes
+from vault_runner.settings.job_work import ITEM_NAMES, RUN_NAMES
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import misspelt_keys
 from vault_runner.settings.schedules import OnEvent
@@ -183,9 +184,8 @@ def no_key(endpoint: Endpoint) -> str:
 
 
 def _variables(job: Job, used: list[str]) -> Iterator[Concern]:
-    from vault_runner.runs.execute.variables import NOTE_VARIABLES, VARIABLES
-
-    names = VARIABLES + NOTE_VARIABLES * (job.for_each is not None)
+    names = [*RUN_NAMES, *sorted(ITEM_NAMES if job.for_each is not None else ())]
+    names += [step.name for step in job.steps if step.name]
     for name in used:
         if name not in names:
             text = f"{{{{{name}}}}} is left as it is. These are filled in: {', '.join(names)}."

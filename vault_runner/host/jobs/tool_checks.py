@@ -7,14 +7,14 @@ from difflib import get_close_matches
 from typing import Any
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.prompt import variables_in
 from vault_runner.errors import Invalid
 from vault_runner.host.runtime import Runtime
 from vault_runner.plugins.mcp.names import key_of, servers_named_in
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.attempt import OWN_TOOLS
-from vault_runner.runs.execute.run_tools import RUN_TOOL_NAMES
-from vault_runner.runs.execute.variables import NOTE_VARIABLES, PERIODIC_NOTES, VARIABLES, filled
+from vault_runner.runs.execute.job_names import faults_in
+from vault_runner.runs.execute.run_tools import RUN_TOOL_NAMES, finish
+from vault_runner.runs.execute.variables import names_of
 from vault_runner.runs.request import RunRequest
 from vault_runner.settings.job_work import JobStep
 from vault_runner.settings.jobs import Job
@@ -26,8 +26,8 @@ async def known_tools(runtime: Runtime, job: Job | None) -> list[Tool]:
     run = _unstarted_run(runtime, job)
     await runtime.start()
     with suppress(RunFailed):  # such as a project that is gone, of which the preview warns
-        return [*OWN_TOOLS, *await runtime.plugins.tools_for(run)]
-    return [*OWN_TOOLS]
+        return [*OWN_TOOLS, *await runtime.plugins.tools_for(run), finish]
+    return [*OWN_TOOLS, finish]
 
 
 async def check_tools(runtime: Runtime, job: Job) -> None:
@@ -45,25 +45,18 @@ def _unstarted_run(runtime: Runtime, job: Job | None) -> ActiveRun:
 
 
 def _faults(run: ActiveRun, job: Job, tools: dict[str, Tool]) -> Iterator[tuple[str, str]]:
-    for place, step in enumerate(job.steps):
-        if fault := _unknown(run, step.tool, [*tools]) or _step_fault(run, job, step, tools):
-            yield f"steps.{place}", f"step {place + 1} {fault}"
+    for key, steps in (("steps", job.steps), ("then", job.then)):
+        for place, step in enumerate(steps):
+            if fault := _unknown(run, step.tool, [*tools]) or _step_fault(job, step, tools):
+                yield f"{key}.{place}", f"step {place + 1} {fault}"
     for name in job.tools or ():
         if fault := _unknown(run, name, [*tools, *RUN_TOOL_NAMES]):
             yield "tools", f"it {fault}"
     if isinstance(job.for_each, dict) and (
-        fault := _argument_fault(run, tools["list_notes"], job.for_each, VARIABLES)
+        fault := _argument_fault(tools["list_notes"], job.for_each)
     ):
         yield "forEach", f"its filter {fault}"
-    known = VARIABLES + NOTE_VARIABLES * (job.for_each is not None)
-    if job.output and (fault := _variable_fault([job.output.note, job.output.heading], known)):
-        yield "output.note", f"it {fault}"
-    elif (
-        job.output
-        and PERIODIC_NOTES.keys() & variables_in(job.output.note)
-        and not job.output.heading
-    ):
-        yield "output.heading", "is needed, or the answer would replace all that you wrote there"
+    yield from faults_in(job, names_of(run))
 
 
 def _unknown(run: ActiveRun, name: str, known: Sequence[str]) -> str | None:
@@ -74,30 +67,29 @@ def _unknown(run: ActiveRun, name: str, known: Sequence[str]) -> str | None:
     return f'names "{name}", which is not a tool' + (f' (try "{close[0]}")' if close else "")
 
 
-def _step_fault(run: ActiveRun, job: Job, step: JobStep, tools: dict[str, Tool]) -> str | None:
+def _step_fault(job: Job, step: JobStep, tools: dict[str, Tool]) -> str | None:
     if (tool := tools.get(step.tool)) is None:  # an MCP server checks its own arguments
         return None
     if tool.risk == "write" and job.changes == "none":
         return f"calls {tool.name}, which edits notes, but `changes` is none"
-    return _argument_fault(run, tool, step.arguments, VARIABLES + NOTE_VARIABLES)
+    return _argument_fault(tool, step.arguments)
 
 
-def _argument_fault(
-    run: ActiveRun, tool: Tool, arguments: dict[str, Any], variables: Sequence[str]
-) -> str | None:
+def _argument_fault(tool: Tool, arguments: dict[str, Any]) -> str | None:
+    """What an argument with `{{…}}` in it will hold is not known before the run."""
+    known = tool.parameters.get("properties", ())
     try:
         if tool.check:
-            tool.check(filled(run, arguments, "Note.md"))
+            tool.check(arguments)
     except Invalid as error:
-        takes = ", ".join(tool.parameters.get("properties", ())) or "nothing"
-        said = str(error).removeprefix("Wrong arguments. ").rstrip(".")
-        return f"has wrong arguments: {said} ({tool.name} takes {takes})"
-    # A tool that writes may be given a template's text, whose {{names}} are not ours.
-    return None if tool.risk == "write" else _variable_fault(arguments, variables)
-
-
-def _variable_fault(value: object, known: Sequence[str]) -> str | None:
-    unknown = [name for name in variables_in(str(value)) if name not in known]
-    return (
-        f"uses {{{{{unknown[0]}}}}}, but the variables are {', '.join(known)}" if unknown else None
-    )
+        faults = [
+            f"{key}: {text}"
+            for key, text in error.fields.items()
+            if not ((name := key.partition(".")[0]) in known and "{{" in str(arguments.get(name)))
+        ]
+        if faults or not error.fields:
+            said = "; ".join(faults) or str(error).rstrip(".")
+            return (
+                f"has wrong arguments: {said} ({tool.name} takes {', '.join(known) or 'nothing'})"
+            )
+    return None

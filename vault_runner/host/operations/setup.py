@@ -11,7 +11,6 @@ from vault_runner.host.runtime import Operations
 from vault_runner.host.state_paths import find_vault
 from vault_runner.runs.json_views import iso
 from vault_runner.settings.edits import change_job
-from vault_runner.settings.options import FORMAT_VERSION
 
 _COLUMNS = ["file.name", "job", "status", "ran_at", "trigger", "agent", "cost_usd"]
 
@@ -52,7 +51,7 @@ class SetupOperations(Operations):
         services, made = self._services, []
         if not services.store.file.exists():
             with services.store.edit() as saved:
-                saved |= {"version": FORMAT_VERSION, "owner": services.machine, "scheduledJobs": []}
+                saved |= {"owner": services.machine, "scheduledJobs": []}
                 saved["jobsNote"] = self._free_jobs_note()
             made.append(services.store.file.relative_to(services.vault.root).as_posix())
         base = f"{services.vault.locate(services.settings.run_folders[0])}/Runs.base"

@@ -1,4 +1,4 @@
-"""What a drafted job may have beyond the keys that a chat can change, and how a recipe fills it."""
+"""A drafted job: the keys that an agent wrote, on top of any recipe that it chose."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,25 +20,6 @@ NO_RECIPE = "none of these"
 
 class DraftFields(JobFields):
     recipe: str = Field("", description="Start from this recipe, and give only what differs.")
-    steps: list[dict[str, Any]] = Field(
-        [],
-        description='Tool calls that code makes first: [{"tool", "arguments", "title", "show"}]. '
-        "With no prompt, no model is called.",
-    )
-    tools: list[str] | None = Field(None, description="The only tools offered. [] for none.")
-    for_each: bool | dict[str, Any] = Field(
-        False,
-        description="One conversation per note: true for those that started the run, or "
-        "list_notes's arguments.",
-    )
-    form: dict[str, Any] = Field(
-        {},
-        description='With for_each, instead of tools: {"properties": ["tags"]}, {"folder": true} '
-        'or {"tasks": "Heading"}.',
-    )
-    output: dict[str, str] = Field(
-        {}, description='The section that the answer replaces: {"note", "heading"}.'
-    )
 
 
 def names_a_recipe(choice: object) -> bool:
@@ -49,10 +30,9 @@ def names_a_recipe(choice: object) -> bool:
 def drafted(services: Services, fields: DraftFields, request: str) -> SavedJson:
     """The job that `fields` describe, as it would be saved. Blocks."""
     patch = patch_from(services, fields)
-    for key, value in fields.model_dump(exclude_unset=True).items():
-        if key in DraftFields.model_fields.keys() - JobFields.model_fields.keys() - {"recipe"}:
-            patch["forEach" if key == "for_each" else key] = None if value is False else value
-    base: SavedJson = {"changes": "review" if fields.form or fields.output else "none"}
+    base: SavedJson = {
+        "changes": "review" if fields.form or fields.output or fields.then else "none"
+    }
     if names_a_recipe(fields.recipe):
         folders = folder_counts(services.index.files(View(sight=Sight(privacy_of(services)))))
         base = fitted(recipe_named(fields.recipe), request, folders)

@@ -58,6 +58,29 @@ class JobFields(Arguments):
     )
     ends_at: str = Field("", description="ISO 8601.")
     max_cost_usd: float = Field(0, description="A cap for each run, if the user names one.")
+    steps: list[dict[str, Any]] = Field(
+        [],
+        description='Tool calls that code makes first, each {"tool", "arguments"} with any of '
+        '"if", "key", "changed", "where", "sort", "new", "limit", "groupBy", "sum", "columns", '
+        '"as", "title", "show". Give them all. With no prompt, no model is called.',
+    )
+    tools: list[str] | None = Field(None, description="The only tools offered. [] for none.")
+    for_each: bool | str | dict[str, Any] = Field(
+        False,
+        description="Work on each item by itself: a step's `as`, true for the notes that started "
+        "the run, or list_notes's arguments.",
+    )
+    form: dict[str, Any] = Field(
+        {},
+        description='Instead of tools: {"fields": {"summary": "text", "kind": ["a", "b"]}}, or '
+        'with for_each {"properties": ["tags"]}, {"folder": true} or {"tasks": "Heading"}.',
+    )
+    then: list[dict[str, Any]] = Field(
+        [], description="Steps after the answer. They may use {{answer.NAME}} and {{item.FIELD}}."
+    )
+    output: dict[str, str] = Field(
+        {}, description='Where the result goes: {"note", "heading", "mode", "template"}.'
+    )
 
 
 def patch_from(services: Services, fields: JobFields, zone_name: str | None = None) -> SavedJson:
@@ -70,6 +93,8 @@ def patch_from(services: Services, fields: JobFields, zone_name: str | None = No
         "goal": ("goal", {"condition": fields.goal} if fields.goal else None),
         "ends_at": ("endsAt", fields.ends_at or None),
         "max_cost_usd": ("limits", {"maxCostUsd": fields.max_cost_usd or None}),
+        "for_each": ("forEach", fields.for_each if fields.for_each is not False else None),
+        **{key: (key, getattr(fields, key) or None) for key in ("steps", "form", "then", "output")},
     }
     given = (name for name in JobFields.model_fields if name in fields.model_fields_set)
     patch = dict(keys.get(name) or (name, getattr(fields, name)) for name in given)

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar, overload
 
 from vault_runner.agent.instructions import steering_paths
 from vault_runner.agent.limits import Meter, Usage
+from vault_runner.errors import Refused
 from vault_runner.runs.approval_requests import ApprovalRequest, HeldToolCall
 from vault_runner.runs.execute.budget import LedgerCallLog
 from vault_runner.runs.ledger.memos import JobMemo
@@ -62,6 +63,8 @@ class ActiveRun:
     completes: str = ""
     had_outside_effect: bool = False
     remarks: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """The remarks on rows that could not be read, which even a quiet job tells once."""
     approval_requests: list[ApprovalRequest] = field(default_factory=list)
     memos: dict[str, Any] = field(default_factory=dict)
     to_land: ChangeSet = field(default_factory=ChangeSet)
@@ -138,6 +141,11 @@ class ActiveRun:
         if text not in self.remarks:
             self.remarks.append(text)
 
+    def warn(self, text: str) -> None:
+        self.remark(text)
+        if text not in self.warnings:
+            self.warnings.append(text)
+
     @overload
     def recall(self, key: JobMemo[T]) -> T | None: ...
     @overload
@@ -164,7 +172,9 @@ class ActiveRun:
         ask = ApprovalRequest.for_tool(HeldToolCall(tool=tool.name, arguments=arguments))
         if ask not in self.approval_requests:
             if len(self.approval_requests) >= MAX_WAITING:
-                return f"Error: {MAX_WAITING} calls wait for approval already. Finish without this."
+                raise Refused(
+                    f"{MAX_WAITING} calls wait for approval already. Finish without this."
+                )
             self.approval_requests.append(ask)
         return (
             "This call needs the user's approval. It is queued exactly as you made it, and has not "

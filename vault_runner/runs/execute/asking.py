@@ -1,7 +1,9 @@
 """What every conversation of a run starts from: the model, its tools, and what it is told."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from vault_runner.agent.conversation import MAX_IMAGES, Conversation, images_in
 from vault_runner.agent.faults import RunFailed
@@ -11,9 +13,11 @@ from vault_runner.agent.prompt import system_message, task_message
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.linked_notes import resolver_for
 from vault_runner.runs.execute.prompt_inputs import Briefing
+from vault_runner.runs.execute.unsourced import marked
 from vault_runner.tools.base import Tool
 from vault_runner.tools.toolbox import Toolbox
-from vault_runner.vault.syntax.links import wikilinks
+
+MATERIAL_CHARS = 24_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,12 @@ class Asking:
     persona: Persona
     briefing: Briefing
     tools: Sequence[Tool]
+
+    @property
+    def room(self) -> int:
+        """How many characters of rows, or of a note, one conversation is given."""
+        tokens = self.model.options.context_size or self.model.choices[0].endpoint.context_size
+        return min(MATERIAL_CHARS, int(tokens * 1.2)) if tokens else MATERIAL_CHARS
 
     def conversation(
         self, has_tools: bool, material: Sequence[str], task: str, role: str = ""
@@ -52,12 +62,22 @@ def refuse_failed_edits(toolbox: Toolbox, answer: str) -> None:
         )
 
 
-def remark_on_made_up_links(run: ActiveRun, conversation: Conversation, answer: str) -> None:
-    """Name the answer's links that lead nowhere, and that nothing had shown the model. Blocking."""
+def checked_against_sources(
+    run: ActiveRun, conversation: Conversation, answer: str, had_tools: bool
+) -> str:
+    """The answer, with a mark on each line that names what the model was not given. Blocks.
+
+    A model with tools may link to any note that exists, and may have worked its figures out.
+    """
     results = (result.text for turn in conversation.turns for result in turn.results)
     shown = "\n".join([conversation.system, conversation.task, *results, *run.staging.staged()])
-    if unseen := {link.target for link in wikilinks(answer) if link.target not in shown}:
-        resolver = resolver_for(run.services.vault)
-        if made_up := sorted(each for each in unseen if not resolver.resolve(each, "")):
-            names = ", ".join(f'"{each}"' for each in made_up[:10])
-            run.remark(f"Check this answer. It links to notes that do not exist: {names}.")
+    resolver = cache(partial(resolver_for, run.services.vault))
+    is_a_summary = not had_tools and bool(re.search(r"^<(note|data)\b", conversation.task, re.M))
+
+    def exists(target: str) -> bool:
+        return not is_a_summary and bool(resolver().resolve(target, ""))
+
+    answer, odd = marked(answer, shown, exists, is_a_summary and not conversation.has_images)
+    if odd:
+        run.remark(f"Check the marked lines. The model was given none of: {', '.join(odd[:10])}.")
+    return answer

@@ -1,41 +1,40 @@
 """One try at a run: from its request to an outcome. Nothing here touches the vault's files."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import agent_of, has_model, persona_of, tool_classes
 from vault_runner.agent.limits import Meter, caps_of
-from vault_runner.agent.loop import converse
 from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.time_limit import Deadline, time_limit
+from vault_runner.errors import Refused
+from vault_runner.rows.names import Names
 from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
-from vault_runner.runs.execute.asking import Asking, refuse_failed_edits, remark_on_made_up_links
+from vault_runner.runs.execute.asking import Asking
 from vault_runner.runs.execute.divide_changes import divide_changes
-from vault_runner.runs.execute.output import write_output
+from vault_runner.runs.execute.job_names import faults_in
+from vault_runner.runs.execute.job_run import run_job
+from vault_runner.runs.execute.judging import ask_freely
 from vault_runner.runs.execute.privacy import check_request, is_given, may_be_asked
 from vault_runner.runs.execute.prompt_inputs import brief
-from vault_runner.runs.execute.run_tools import run_tools
-from vault_runner.runs.execute.steps import (
-    as_material,
-    for_the_model,
-    leave_nothing_to_say,
-    run_steps,
-    with_shown,
-)
+from vault_runner.runs.execute.run_tools import finish, run_tools
+from vault_runner.runs.execute.steps import Steps
 from vault_runner.runs.execute.transcription import transcribe_audio
-from vault_runner.runs.for_each.all_notes import for_each
+from vault_runner.runs.execute.variables import names_of
 from vault_runner.runs.job_state import goals
 from vault_runner.runs.job_state.thread import save_for_next_run, unread_answers
 from vault_runner.runs.json_views import run_view
 from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.memo_keys import WARNINGS
 from vault_runner.runs.request import GAVE_UP, LEFT_OUT, Outcome, RunRequest
 from vault_runner.runs.services import Event
 from vault_runner.runs.triggers import heartbeat
 from vault_runner.runs.triggers.watch import News, news_for
-from vault_runner.settings.jobs import Limits
+from vault_runner.settings.jobs import Job, Limits
 from vault_runner.tools.base import Tool
 from vault_runner.tools.catalog import VAULT_TOOLS
 
@@ -44,6 +43,8 @@ RunToEnd = Callable[[RunRequest, RunOverrides], Awaitable[Run]]
 
 OWN_TOOLS = (*VAULT_TOOLS, transcribe_audio)
 """Those that a model or a step may call with no plugin."""
+_STOP_CONDITION = re.compile(r"\b(stop|finish|until|stop_condition_met)\b", re.I)
+"""A prompt with such a word may say when the job is over, so `tools` leaves it `finish`."""
 _WORK_WITHOUT_MODEL = {"heartbeat": heartbeat.check}
 
 
@@ -83,9 +84,6 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
         await goals.judge(run, job.goal, answer, model)
     elif job and run.verdict == "stop_condition_met":
         run.completes = "Its stop condition was met."
-    output = job.output if job and answer and run.verdict != "nothing_new" else None
-    if output and not output.is_for_each_note:
-        await asyncio.to_thread(write_output, run, run.context, output, answer)
     return await _succeed(run, answer)
 
 
@@ -108,7 +106,7 @@ async def _work(
     run_to_end: RunToEnd,
     deadline: Deadline,
 ) -> str:
-    """Gather what the job needs, have the model judge it if there is one, and give the answer."""
+    """When, Gather, Judge, Apply. It gives the run's answer."""
     services, request, job = run.services, run.request, run.request.own_job
     news = await news_for(run, job) if job and job.watch else News([], [])
     if (
@@ -120,36 +118,44 @@ async def _work(
         raise NothingChanged
     view = run_view(services.ledger.runs.get(run.id), services.vault.name, request.zone)
     services.extensions.emit(Event("run_started", run.job, view, depth=request.depth))
+    names = names_of(run)
+    if job and (job.steps or job.then or job.output or job.for_each):
+        await asyncio.to_thread(_refuse_faults, job, names)
     persona = persona_of(run.settings, request.agent_name) if model else None
     briefing = await asyncio.to_thread(
         brief, run, bool(persona and persona.uses_memory), news.paths
     )
     has_tools = bool(model and any(ref.takes_tools for ref in model.choices))
-    tools = await _tools_for(run, has_tools or bool(job and job.steps))
-    gathered = await run_steps(run, job, tools, run.context) if job else []
-    found_nothing = gathered and all(each.is_empty for each in gathered)
-    is_for_each = job is not None and job.for_each is not None
-    has_news = any(news) or request.event or unread_answers(run)
-    if job and job.quiet and found_nothing and not (is_for_each or has_news):
-        run.verdict, model = "nothing_new", None
-        if job.output:
-            await asyncio.to_thread(write_output, run, run.context, job.output, "")
-    if model and leave_nothing_to_say(gathered) and not (is_for_each or has_news):
-        said = "\n\n".join(each.text for each in for_the_model(gathered))
-        return with_shown(gathered, said)
+    tools = await _tools_for(run, has_tools or bool(job and (job.steps or job.then)))
     asking = None
     if model and persona:
-        offered = [*tools]
-        if request.rights.gets_run_tools and not is_for_each:
-            offered += run_tools(run, partial(_delegate, run, model.meter, run_to_end))
-        if run.job and run.job.tools is not None:
-            offered = [tool for tool in offered if tool.name in run.job.tools]
-        briefing.material.extend([*news.material, *as_material(gathered), *overrides.material])
-        offered = [*overrides.tools, *offered] if has_tools else []
+        offered = [*overrides.tools, *_offered(run, tools, model, run_to_end)] if has_tools else []
+        briefing.material.extend([*news.material, *overrides.material])
         asking = Asking(run, model, persona, briefing, offered)
-    if job and is_for_each:
-        return with_shown(gathered, await for_each(run, job, news.paths, tools, asking, deadline))
-    return with_shown(gathered, await _ask(asking, overrides) if asking else None)
+    if job:
+        has_news = bool(any(news) or request.event or unread_answers(run))
+        steps = Steps(run, job, [*tools, finish], run.context, names)
+        return await run_job(steps, asking, has_news, deadline)
+    assert asking
+    return await ask_freely(asking, overrides)
+
+
+def _refuse_faults(job: Job, names: Names) -> None:
+    """A job that was typed into data.json has not been checked on saving."""
+    for key, fault in faults_in(job, names):
+        raise RunFailed(f"In the job's `{key.partition('.')[0]}`, {fault}.", "Correct it.")
+
+
+def _offered(
+    run: ActiveRun, tools: list[Tool], model: MeteredModel, run_to_end: RunToEnd
+) -> list[Tool]:
+    job = run.request.own_job
+    if run.request.rights.gets_run_tools and not (job and job.for_each is not None):
+        tools = tools + run_tools(run, partial(_delegate, run, model.meter, run_to_end))
+    if not run.job or run.job.tools is None:
+        return tools
+    named = {*run.job.tools, *(["finish"] if job and _STOP_CONDITION.search(run.task) else [])}
+    return [tool for tool in tools if tool.name in named]
 
 
 async def _tools_for(run: ActiveRun, with_plugins: bool) -> list[Tool]:
@@ -163,21 +169,6 @@ async def _tools_for(run: ActiveRun, with_plugins: bool) -> list[Tool]:
                 raise
             run.remark(f"It had only the vault's tools. {failure}")
     return tools
-
-
-async def _ask(asking: Asking, overrides: RunOverrides) -> str:
-    run, role = asking.run, overrides.role
-    if overrides.schema:
-        conversation = asking.conversation(False, (), run.task, role)
-        return (await asking.model.ask(conversation, schema=overrides.schema)).text
-    toolbox = run.toolbox(asking.tools)
-    conversation = asking.conversation(bool(toolbox.offered), (), run.task, role)
-    answer = await converse(conversation, asking.model, toolbox, run)
-    if "[[" in answer and run.allows("vault"):
-        await asyncio.to_thread(remark_on_made_up_links, run, conversation, answer)
-    if run.request.rights.gets_run_tools and not (run.question or run.verdict == "failed"):
-        refuse_failed_edits(toolbox, answer)
-    return answer
 
 
 def _check_servers(run: ActiveRun, tools: list[Tool]) -> None:
@@ -211,7 +202,9 @@ async def _delegate(
     outcome = ended.outcome
     if not await asyncio.to_thread(is_given, run, outcome.quotes, f"the answer of {name}"):
         return f"Its status: {ended.status}. {LEFT_OUT}"
-    return outcome.answer if ended.status == "ok" else f"Error: {outcome.error} {outcome.advice}"
+    if ended.status != "ok":
+        raise Refused(f"{outcome.error} {outcome.advice}")
+    return outcome.answer
 
 
 def _remark_on_models(run: ActiveRun, model: MeteredModel) -> None:
@@ -243,11 +236,15 @@ async def _succeed(run: ActiveRun, answer: str) -> Outcome:
             run.remark(f"Would wait for approval: {ask.summary}. {ask.reason}")
     if job:
         save_for_next_run(run, job, answer)
+    # A quiet job still tells, once, of rows that it could not read or a field that none has.
+    told = run.recall(WARNINGS) or [] if job and job.quiet else run.warnings
+    if told != run.warnings:
+        run.remember(WARNINGS, run.warnings or None)
     idle = run.verdict == "nothing_new" and not (run.has_acted or run.question)
     return Outcome(
         status="ok",
         answer=answer or ("" if run.question else "Nothing new." if idle else "It gave no answer."),
-        quiet=bool(idle and job and job.quiet),
+        quiet=bool(idle and job and job.quiet and set(run.warnings) <= set(told)),
         completes=run.completes,
         question=run.question,
         remarks=tuple(run.remarks),

@@ -14,6 +14,7 @@ from vault_runner.vault.syntax.sections import linked_part
 from vault_runner.vault.vault import Vault
 
 _LINKED_CHARS = 60_000
+_PDF_CHARS = 16_000
 _MOST_EMBEDS = 50
 
 
@@ -54,7 +55,8 @@ def linked_notes(run: ActiveRun, text: str) -> list[str]:
             run.remark(f"{who} [[{link.target}]], which was not read. {error}")
             notes.append(tagged("data", str(error), about=f"[[{link.target}]]"))
             continue
-        cut = "\n[The rest is left out. read_note has it.]" if len(body) > room else ""
+        if cut := "\n[The rest is left out.]" * (len(body) > room):
+            run.remark(f"The prompt lacked the last {len(body) - room:,} characters of {name}.")
         notes.append(tagged("note", body[:room] + cut if cut else body, path=name))
         waiting += [(each, name) for each in find_links(body) if each.embed and not each.hidden]
         room = max(0, room - len(body))
@@ -66,7 +68,9 @@ def _part(run: ActiveRun, path: str | None, link: Link, source: str) -> str:
         raise NotFound("There is no such note.")
     if is_sent_with_prompts(path):
         page = re.match(r"page=([1-9]\d{0,6})", link.subpath)
-        return start_of(run.staging.locate(path), run.context, int(page[1]) if page else 1)
+        return start_of(
+            run.staging.locate(path), run.context, _PDF_CHARS, int(page[1]) if page else 1
+        )
     text = run.staging.read_text(run.staging.locate(path))
     if (part := linked_part(text, link.subpath)) is not None:
         return part

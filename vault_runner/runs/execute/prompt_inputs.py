@@ -11,7 +11,7 @@ from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.linked_notes import is_sent_with_prompts, linked_notes
 from vault_runner.runs.execute.privacy import is_given, readable
-from vault_runner.runs.execute.variables import filled
+from vault_runner.runs.execute.variables import names_of
 from vault_runner.runs.job_state.thread import thread_material
 from vault_runner.runs.memory.declined import declined_material
 from vault_runner.runs.memory.news import leave_for_next_run, news_in
@@ -33,6 +33,8 @@ _CONVENTIONS_CHARS = 16_000
 class Briefing:
     memory: Memory
     material: list[str]
+    task: str
+    """As the user wrote it, with no name filled in."""
 
 
 def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
@@ -48,7 +50,8 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
             )
     for path in instructions.prompt_file_of(vault, job) if job else ():
         _check_instructions(run, path)
-    run.task = filled(run, instructions.task_of(vault, job)) if job else run.request.task or ""
+    task = instructions.task_of(vault, job) if job else run.request.task or ""
+    run.task = names_of(run).prompt(task) if job else task
     for warning in misspelt_keys(job, "In the job"):  # an unattended host's terminal is not read
         run.remark(warning)
     skills = _skills(run)
@@ -67,7 +70,7 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
     options = run.settings.options
     facts = instructions.read_memory(vault, options) if uses_memory else []
     facts = facts if facts and _is_shown(run, options.memory_file, "the memory note") else []
-    return Briefing(Memory(_conventions(run), facts), material)
+    return Briefing(Memory(_conventions(run), facts), material, task)
 
 
 def _check_instructions(run: ActiveRun, path: str) -> None:
@@ -128,11 +131,14 @@ def _file_material(run: ActiveRun, paths: list[str], about: str) -> list[str]:
     run.sight.take_mentioned("\n".join(paths), run.sight.listed)
     handed, room = [tagged("data", "\n".join(paths[:_LISTED_PATHS]), about=about)], _FILE_CHARS
     others = [path for path in paths if is_sent_with_prompts(path)][:_PDFS_AND_IMAGES]
+    only_named = dict.fromkeys(paths[:_LISTED_PATHS])
     for path in paths[:50]:
         try:
             located = run.staging.locate(path)
             text = (
-                start_of(located, run.context) if path in others else run.staging.read_text(located)
+                start_of(located, run.context, _FILE_CHARS // 2)
+                if path in others
+                else run.staging.read_text(located)
             )
         except VaultRunnerError as error:
             if isinstance(error.__cause__, OSError):  # locked, or not downloaded
@@ -141,4 +147,8 @@ def _file_material(run: ActiveRun, paths: list[str], about: str) -> list[str]:
         if len(text) <= room:
             room -= len(text)
             handed.append(tagged("note", text, path=path))
+            del only_named[path]
+    if only_named and (not run.job or run.job.calls_model):
+        more = f" and {len(only_named) - 5:,} more" * (len(only_named) > 5)
+        run.remark(f"The prompt had only the name of {', '.join([*only_named][:5])}{more}.")
     return handed

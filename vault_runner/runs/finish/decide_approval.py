@@ -18,8 +18,7 @@ from vault_runner.runs.memo_keys import ALLOWED_TOOLS
 from vault_runner.runs.services import Services
 from vault_runner.runs.stored_items import having, proposed_items
 from vault_runner.scheduling.describe import moment
-from vault_runner.tools.base import is_failure
-from vault_runner.tools.toolbox import call_tool
+from vault_runner.tools.toolbox import Told, call_tool
 from vault_runner.vault.changes.item import Correction, Selection
 from vault_runner.vault.changes.item_list import in_words, tally
 from vault_runner.vault.syntax.active_content import fenced, make_inert
@@ -55,13 +54,13 @@ async def approve(
     if only is not None or but or corrections:
         raise Invalid("Only changes to notes have items. Approve or deny this one whole.")
     if approval.kind == "tool":
-        result = await _call_once(services, approval, always)
+        result, failed = await _call_once(services, approval, always)
         shown = fenced(result)
     else:
-        result = await _change_jobs(services, approval, always, jobs)
+        result, failed = await _change_jobs(services, approval, always, jobs), False
         shown = make_inert(" ".join(result.split()))
-    services.ledger.approvals.set_result(id, result)
-    if is_failure(result):
+    services.ledger.approvals.set_result(id, result, failed)
+    if failed:
         return await _show(services, approval, "failure", "Approved", f"The call failed.\n{shown}")
     return await _show(services, approval, "success", "Approved", shown)
 
@@ -175,7 +174,7 @@ async def _change_jobs(
     return result
 
 
-async def _call_once(services: Services, approval: Approval, always: bool) -> str:
+async def _call_once(services: Services, approval: Approval, always: bool) -> Told:
     """Make an approved tool call. The decision is stored first, so a crash cannot repeat it."""
     call, request = approval.tool_call, services.ledger.runs.get(approval.run_id).request
     if always and request.job is None:
@@ -195,7 +194,7 @@ async def _call_once(services: Services, approval: Approval, always: bool) -> st
     try:
         return await call_tool(tool, call["arguments"], run.context)
     except StorageFault as error:  # the call has been made, so its note must say how it ended
-        return f"Error: {error}"
+        return Told(str(error), failed=True)
 
 
 async def _show(

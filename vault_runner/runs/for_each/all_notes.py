@@ -3,22 +3,18 @@
 import asyncio
 import posixpath
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 
 from vault_runner.agent.faults import CapReached, ProviderRefusal, RunFailed
 from vault_runner.agent.time_limit import Deadline
 from vault_runner.errors import StorageFault, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.asking import Asking
-from vault_runner.runs.for_each.choosing import notes_to_do, still_to_do
-from vault_runner.runs.for_each.one_note import NoteWork
-from vault_runner.runs.forms.form import form_filler
+from vault_runner.runs.for_each.choosing import still_to_do
 from vault_runner.runs.memo_keys import STOP_ASKED
 from vault_runner.runs.memory.declined import DeclinedEdits
 from vault_runner.runs.memory.run_memory import tie_of
 from vault_runner.runs.request import stopped_by_hand
-from vault_runner.settings.jobs import Job
-from vault_runner.tools.base import Nothing, Tool
+from vault_runner.tools.base import Nothing
 from vault_runner.tools.items import SourceItem
 from vault_runner.vault.changes.staging import Staging
 from vault_runner.vault.syntax.active_content import make_inert
@@ -29,27 +25,6 @@ _POLL_SECONDS = 0.1
 
 ItemWork = Callable[[SourceItem, Staging], Awaitable[str]]
 """Stages the edits for one item, and says what came of it."""
-
-
-async def for_each(
-    run: ActiveRun,
-    job: Job,
-    changed: Sequence[str],
-    tools: Sequence[Tool],
-    asking: Asking | None,
-    deadline: Deadline,
-) -> str:
-    """The run's answer. `tools` are those for steps."""
-    notes = await asyncio.to_thread(notes_to_do, run, job)
-    async with form_filler(run, job) if notes else nullcontext() as form:
-        work = NoteWork(run, job, tools, asking, form)
-        return await work_through(
-            run,
-            notes,
-            lambda item, branch: work.do(item.path, branch),
-            deadline,
-            at_once_for(asking),
-        )
 
 
 def at_once_for(asking: Asking | None) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 from vault_runner.agent.faults import RunFailed
 from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.execute.variables import filled
+from vault_runner.runs.execute.variables import filled_arguments, names_of
 from vault_runner.runs.ledger.items import RETRIES
 from vault_runner.runs.memo_keys import CUT_SHORT
 from vault_runner.runs.memory.news import news_in
@@ -88,11 +88,13 @@ def _as_items(run: ActiveRun, paths: Sequence[str]) -> list[SourceItem]:
 
 def _matching(run: ActiveRun, given: dict[str, Any]) -> list[str]:
     try:
-        found = select_notes(parse_arguments(ListArguments, filled(run, given)), run.context)
+        found = select_notes(
+            parse_arguments(ListArguments, filled_arguments(names_of(run), given)), run.context
+        )
     except (Invalid, NotFound, Refused) as error:
         raise RunFailed(
             f"The notes for `forEach` were not found: {error}", "Correct it."
         ) from error
     for remark in found.remarks:
-        run.remark(remark.strip())
+        run.warn(remark)
     return list(map(path_of, found))

@@ -13,19 +13,32 @@ AskAgain = Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
 
 
 class FormField(NamedTuple):
-    """One question about one note."""
+    """One question of a form."""
 
     name: str
     schema: dict[str, Any]
     question: str
     apply: Callable[[Any], str]
-    """Checks the answer, stages its edit, and says in a few words what was chosen. Blocks."""
+    """Stages the answer's edit, if it has one, and says in a few words what was chosen. Blocks."""
     facts: str = ""
     """What code found that helps to answer. It comes from notes, so it is shown as data."""
     confirm: Callable[[Any, AskAgain], Awaitable[Any]] | None = None
     """Takes the answer, and gives what is left of it after further questions to the model."""
     is_asked: bool = True
     """False if code has the answer. `apply` is then given None."""
+    value: Callable[[Any], Any] = lambda answer: None if answer == NO_CHOICE else answer
+    """Checks the answer, and gives what `apply` takes and `answer.NAME` holds. Blocks."""
+
+
+class Subject(NamedTuple):
+    """What a form is about: a note, another item, or all that a run has gathered."""
+
+    label: str
+    path: str
+    """The file that ready-made fields edit, if there is one."""
+    text: str = ""
+    passages: Sequence[tuple[str, str]] = ()
+    """The texts that may be quoted, each after the link that cites it."""
 
 
 def object_of(properties: dict[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,16 @@
 """The part of a form that turns what people promised in a note into tasks."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from typing import Any
 
 from vault_runner.agent.prompt import tagged
-from vault_runner.runs.forms.fields import AskAgain, FormField, object_of
+from vault_runner.runs.forms.fields import AskAgain, FormField, Subject, object_of
 from vault_runner.scheduling.due_words import due_day
-from vault_runner.tools.base import ToolContext
+from vault_runner.tools.base import Nothing, ToolContext
+from vault_runner.vault.index.query import fold
 from vault_runner.vault.paths import note_title
 from vault_runner.vault.syntax.properties import read_properties
 from vault_runner.vault.syntax.sections import linked_part
@@ -38,30 +40,57 @@ _VERDICT = object_of(
 _NOT_NAMES = {"i", "me", "we", "you", "they", "someone"}
 
 
-def tasks_field(context: ToolContext, path: str, heading: str) -> FormField | None:
-    """None if the section has tasks already, as the model would add them again in other words."""
+def tasks_field(context: ToolContext, subject: Subject, heading: str) -> FormField:
+    """Adds the tasks under `heading` of the note itself, but for those that are there already."""
+    path, title = subject.path, heading.strip("# ")
     text = context.staging.read_text(path)
-    if find_tasks(linked_part(text, heading.strip("# ")) or ""):
-        return None
+    there = [task.text for task in find_tasks(linked_part(text, title) or "")]
+
+    def apply(tasks: list[str]) -> str:
+        if not tasks:
+            return Nothing("no new tasks") if there else "no tasks"
+        content = "\n".join(f"- [ ] {task}" for task in tasks)
+        context.staging.apply("add_tasks", path, {"content": content, "heading": heading})
+        return f"{len(tasks)} for {title}: {'; '.join(tasks)}"
+
+    field = found_tasks_field("tasks", subject._replace(text=text), context, there)
+    return field._replace(apply=apply)
+
+
+def found_tasks_field(
+    name: str, subject: Subject, context: ToolContext, known: Sequence[str] = ()
+) -> FormField:
+    """Its value is the text of each task, with its due date."""
+    text = subject.text
 
     async def confirm(answer: Any, ask: AskAgain) -> list[dict[str, Any]]:
         """A small model lists every sentence, or too few, but judges a single one well."""
-        quoted = [(each["quote"], each) for each in answer]
-        quotes = dict.fromkeys(quote for quote, _ in quoted if quote)
+        new = [each for each in answer if not any(_is_told_by(task, each) for task in known)]
+        quotes = dict.fromkeys(each["quote"] for each in new if each["quote"])
         wrong = {q for q in quotes if not (_is_quoted_from(q, text) and await _is_open(q, ask))}
-        return [each for quote, each in quoted if quote not in wrong]
+        return [each for each in new if each["quote"] not in wrong]
 
-    def apply(answer: Any) -> str:
-        written = _written_on(path, text) or context.now.date()
-        lines = dict.fromkeys(_line(each, text, written) for each in answer)
-        if not (tasks := list(filter(None, lines))):
-            return "no tasks"
-        content = "\n".join(f"- [ ] {task}" for task in tasks)
-        context.staging.apply("add_tasks", path, {"content": content, "heading": heading})
-        return f"{len(tasks)} for {heading.strip('# ')}: {'; '.join(tasks)}"
+    def lines(answer: Any) -> list[str]:
+        written = _written_on(subject.path, text) or context.now.date()
+        return list(filter(None, dict.fromkeys(_line(each, text, written) for each in answer)))
+
+    def said(tasks: list[str]) -> str:
+        return f"{name}: {'; '.join(tasks) or 'none'}"
 
     schema = {"type": "array", "items": _TASK, "maxItems": _MOST_TASKS}
-    return FormField("tasks", schema, _QUESTION, apply, confirm=confirm)
+    return FormField(name, schema, _QUESTION, said, confirm=confirm, value=lines)
+
+
+def _is_told_by(task: str, found: dict[str, Any]) -> bool:
+    """Whether a task that is in the note is this promise. A model words it anew each time."""
+    own = _stems(re.sub(r"[📅⏳🛫✅➕].*", "", task)) - _stems(found["who"])
+    told = _stems(f"{found['quote']} {found['what']}")
+    return bool(own) and len(own & told) > 0.6 * len(own)
+
+
+def _stems(text: str) -> set[str]:
+    words = re.findall(r"[^\W_]+", fold(text))
+    return {word[:4] for word in words if word not in ("a", "an", "the", "to", "for", "of")}
 
 
 def _line(task: dict[str, Any], note: str, written: date) -> str:

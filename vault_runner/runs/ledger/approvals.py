@@ -33,6 +33,8 @@ class Approval(NamedTuple):
     token: str
     state: ApprovalState
     result: str
+    failed: bool
+    """Whether the approved call failed."""
     created_at: datetime
 
     @property
@@ -58,7 +60,7 @@ class Approval(NamedTuple):
 
 # A change set is left in the file until it is asked for.
 _APPROVALS = """SELECT id, run_id, job_id, kind, summary, reason,
-    iif(kind = 'changes', '', payload), token, state, result, created_at FROM approvals"""
+    iif(kind = 'changes', '', payload), token, state, result, failed, created_at FROM approvals"""
 
 
 class Approvals(LedgerTable):
@@ -118,12 +120,13 @@ class Approvals(LedgerTable):
     def decide(self, id: str, state: ApprovalState) -> None:
         self._db.change("UPDATE approvals SET state = ? WHERE id = ?", state, id)
 
-    def set_result(self, id: str, result: str) -> None:
-        self._db.change("UPDATE approvals SET result = ? WHERE id = ?", result, id)
+    def set_result(self, id: str, result: str, failed: bool = False) -> None:
+        sql = "UPDATE approvals SET result = ?, failed = ? WHERE id = ?"
+        self._db.change(sql, result, failed, id)
 
     def remove(self, id: str) -> None:
         self._db.change("DELETE FROM approvals WHERE id = ?", id)
 
 
 def _approval(row: sqlite3.Row) -> Approval:
-    return Approval._make((*row[:-1], instant(row["created_at"])))
+    return Approval._make((*row[:-2], bool(row["failed"]), instant(row["created_at"])))

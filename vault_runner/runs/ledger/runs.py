@@ -257,7 +257,7 @@ class Runs(LedgerTable):
             changed AS (SELECT state FROM landings WHERE run_id = ?1)
             SELECT CASE
             WHEN 'waiting' IN (SELECT state FROM asked) THEN 'waiting'
-            WHEN EXISTS (SELECT 1 FROM asked WHERE result GLOB 'Error: *') THEN 'failed'
+            WHEN EXISTS (SELECT 1 FROM asked WHERE failed) THEN 'failed'
             WHEN 'undone' IN changed AND 'landed' NOT IN changed
                 OR 'reverted' IN (SELECT state FROM asked) THEN 'undone'
             WHEN EXISTS (SELECT 1 FROM asked WHERE state != 'approved') THEN 'denied' END"""

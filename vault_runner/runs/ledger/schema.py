@@ -180,6 +180,10 @@ MIGRATIONS = (
             kind = 'gone'
         FROM markers ORDER BY kind != 'gone';
     DROP TABLE markers;
+    ALTER TABLE approvals ADD COLUMN failed INTEGER NOT NULL DEFAULT 0;
+    UPDATE approvals SET failed = 1, result = substr(result, 8) WHERE result GLOB 'Error: *';
+    UPDATE events SET kind = kind || ' failed', detail = substr(detail, 8)
+        WHERE kind IN ('tool', 'step') AND detail GLOB 'Error: *';
     INSERT INTO memos SELECT 'host', 'jobs_to_upgrade', ids
         FROM (SELECT json_group_array(id) AS ids FROM jobs) WHERE ids != '[]';
     """,

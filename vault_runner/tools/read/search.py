@@ -79,14 +79,7 @@ def _hits(
     """With `OR`, the best of each choice come first, then the second best, and so on."""
     if len(choices := _OR.split(query[:2000])) > _MOST_CHOICES:
         raise Invalid(f"The query has more than {_MOST_CHOICES} parts joined by OR.")
-    ranked = [
-        [
-            hit
-            for hit in context.index.search(choice, count if among is None else 10**6, 0, view)
-            if among is None or hit.path in among
-        ]
-        for choice in choices
-    ]
+    ranked = [context.index.search(choice, count, 0, view, among) for choice in choices]
     merged: dict[str, Hit] = {}
     for hits in zip_longest(*ranked):
         for hit in filter(None, hits):

@@ -145,6 +145,7 @@ def _rows(tasks: list[_Found], every: list[_Found], context: ToolContext) -> Row
         key=lambda row: f"{_found(row).note.path}\n{row['text']}",
         label=lambda row: _found(row).place,
         line=line,
+        part_of=lambda row: _found(row).note.path,
         fields=list(_FIELDS),
         ranks={"priority": _RANKS[::-1]},
     )

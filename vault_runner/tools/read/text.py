@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -10,11 +11,11 @@ from vault_runner.errors import Invalid
 from vault_runner.formats.images import MAX_IMAGE_BYTES, scaled
 from vault_runner.formats.pdf import MAX_PDF_BYTES
 from vault_runner.rows.rows import KnownPath, Rows
-from vault_runner.tools.base import ToolContext, tool
+from vault_runner.rows.text import for_prompt
+from vault_runner.tools.base import ToolContext, tool, with_image
 from vault_runner.tools.read.pdf_pages import pdf_in_vault, whole_pdf
 from vault_runner.tools.read.shared import Paged, file_bytes, find_file
 from vault_runner.tools.schemas import Unlisted
-from vault_runner.tools.toolbox import model_text
 from vault_runner.vault.file_kinds import kind_of
 
 _PAGE_IN_LINK = re.compile(r"(?<=\.pdf)#page=([1-9]\d{0,6})[^\]]*", re.I)
@@ -36,9 +37,13 @@ def read_note(given: ReadArguments, context: ToolContext) -> Rows:
     return _read(find_file(context, given.path), given, context)
 
 
-def start_of(path: str, context: ToolContext, page: int = 1) -> str:
-    """What `read_note` gives for a file that has been found already. Blocking."""
-    return model_text(_read(path, ReadArguments(path=path, page=page), context))
+def start_of(path: str, context: ToolContext, room: int, page: int = 1) -> str:
+    """A file that has been found already, for a prompt. The run is told what is cut. Blocking."""
+    rows = _read(path, ReadArguments(path=path, page=page), replace(context, is_step=True))
+    excerpt = for_prompt(rows, room)
+    if excerpt.left_out:
+        context.run.remark(f"The prompt lacked {excerpt.left_out} of {path}.")
+    return with_image(excerpt.text, rows.image)
 
 
 def _read(path: str, given: ReadArguments, context: ToolContext) -> Rows:

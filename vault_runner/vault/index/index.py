@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -101,9 +101,14 @@ class Index:
             self._in_use.release()
 
     def search(
-        self, query: str, limit: int = 20, offset: int = 0, view: View = _WHOLE_VAULT
+        self,
+        query: str,
+        limit: int = 20,
+        offset: int = 0,
+        view: View = _WHOLE_VAULT,
+        among: Collection[str] | None = None,
     ) -> list[Hit]:
-        """Notes and PDFs with every word of `query`, best first."""
+        """Notes and PDFs with every word of `query`, best first. `among` names the only ones."""
         terms = parse_query(query)
         if not terms or limit < 1:
             return []
@@ -112,7 +117,7 @@ class Index:
         found = self._query_view(
             view,
             "rowid",
-            lambda db, where: list(rank(db, terms, where, count).items()),
+            lambda db, where: list(rank(db, terms, _among(where, among), count).items()),
             reconcile=False,
         )
         found.sort(key=lambda item: item[1])
@@ -306,6 +311,16 @@ class Index:
             return searched_text(path, self._vault.read_text(path))
         except (NotFound, Unreadable):  # found by its title, or gone this instant
             return ""
+
+
+def _among(where: Where, paths: Collection[str] | None) -> Where:
+    if paths is None:
+        return where
+    ids = "SELECT id FROM files WHERE path IN (SELECT value FROM json_each(?))"
+    return f"{where[0]} AND +rowid IN ({ids})", [
+        *where[1],
+        json.dumps([*paths], ensure_ascii=False),
+    ]
 
 
 def _linking_to(db: sqlite3.Connection, path: str) -> list[str]:

@@ -1,0 +1,152 @@
+"""The manual's chores that ask a model. `tests.evaluation.chores` tries them on a real one."""
+
+import json
+import os
+import subprocess
+
+from tests.support.examples import examples
+
+FEED = "<rss version='2.0'><channel><title>News</title>{}</channel></rss>"
+ITEM = "<item><guid>{0}</guid><title>{1}</title><link>http://news.test/{0}</link></item>"
+
+
+def answering(**by_word):
+    """A model that answers by a word in what it is asked."""
+    return lambda asked: json.dumps(next(a for w, a in by_word.items() if w in asked.text))
+
+
+async def arrived(host, clock, seconds=1900):
+    for _ in range(2):
+        await host.tick()
+        clock.advance(seconds=seconds)
+    await host.runtime.idle()
+
+
+async def test_every_example_can_be_saved(vault, host, site, phone, tmp_path):
+    (tmp_path / "code").mkdir()
+    vault.configure(projects={"code": str(tmp_path / "code")})
+    for folder in ("Projects", "People", "Library", "Clippings", "Meetings"):
+        vault.write(f"{folder}/Note.md", "")
+    for job in examples(site).values():
+        await host.jobs.add(job)
+    assert (len(await host.jobs.list()), vault.settings["version"]) == (len(examples()), 2)
+
+
+async def test_commits_of_any_size_are_reviewed_file_by_file(vault, model, chore, tmp_path):
+    def git(*words, day="2026-10-11"):
+        dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00+02:00")
+        who = ["-c", "user.name=A", "-c", "user.email=a@example.org"]
+        subprocess.run(["git", *who, *words], cwd=code, env=os.environ | dates, check=True)
+
+    (code := tmp_path / "code").mkdir()
+    git("init", "-q")
+    git("commit", "-q", "--allow-empty", "-m", "Start", day="2026-01-01")
+    vault.configure(projects={"code": str(code)})
+    run = await chore("Review commits")
+    assert ((await run())["note"], model.requests) == (None, [])
+    for number in range(12):
+        (code / f"f{number}.py").write_text(f"first_of_{number} = 1\n" + "x = 1\n" * 700)
+    (code / "big.py").write_text("".join(f"line_{n} = {n}\n" for n in range(4000)))
+    git("add", ".")
+    git("commit", "-q", "-m", "Add")
+    result, shown = await run(), "".join(each.text for each in model.requests)
+    assert all(f"first_of_{number} =" in shown for number in range(12))
+    assert all(f"+line_{number} =" in shown for number in range(4000))
+    assert ("call again" in shown, result["remarks"]) == (False, [])
+
+
+async def test_no_issue_is_triaged_twice(vault, model, site, chore):
+    def issues(*numbers):
+        listed = [
+            {"id": n, "title": f"Crash [{n}]", "html_url": f"http://x.test/{n}"} for n in numbers
+        ]
+        site.put("/api/issues", json.dumps(listed), "application/json")
+
+    model.script(*[json.dumps({"summary": "It crashes.", "kind": "bug"})] * 3)
+    run = await chore("Triage issues", site)
+    for numbers in ((1,), (2, 1), (2, 1)):
+        issues(*numbers)
+        await run()
+    assert vault.read("Triage.md") == "## 2026-10-12\n" + "".join(
+        f"- **bug** [Crash \\[{n}\\]](http://x.test/{n}): It crashes.\n" for n in (1, 2)
+    )
+    assert len(model.requests) == 2
+
+
+async def test_untitled_notes_are_named_where_they_lie(vault, model, host, chore):
+    vault.write("Untitled.md", "The glaze crawled on the second firing.")
+    vault.write("Ideas/Untitled 1.md", "Sell seconds at the market, at half price.")
+    vault.write("Untitled 2.md", "zzzz zzzz zzzz zzzz zzzz zzzz")
+    names = {"glaze": "Crawling glaze", "market": "../Seconds: 50/50", "zzzz": None}
+    model.script(*[answering(**{word: {"name": name} for word, name in names.items()})] * 3)
+    run = await (await chore("Name untitled notes"))()
+    await host.approvals.approve(run["approvals"][0]["id"])
+    assert None not in map(
+        vault.read, ("Crawling glaze.md", "Ideas/Seconds 50 50.md", "Untitled 2.md")
+    )
+    assert "was passed over: {{answer.name}} has no value" in run["remarks"][0]
+
+
+async def test_a_clipping_gets_what_it_lacks(vault, model, host, clock, chore):
+    vault.write("Clippings/Old.md", "")
+    await chore("Describe clippings")
+    await host.tick()
+    vault.write("Clippings/Kilns.md", "---\nauthor: Mine\n---\nOn kilns.\n")
+    model.script(
+        json.dumps({"summary": "Hot: very.\ntags: x", "author": "Other", "published": None})
+    )
+    await arrived(host, clock)
+    assert vault.read("Clippings/Kilns.md") == (
+        '---\nauthor: Mine\nsummary: "Hot: very.\\ntags: x"\n---\nOn kilns.\n'
+    )
+
+
+async def test_feed_items_that_fit_become_notes(vault, model, site, chore):
+    titles = ["Wood/gas kilns <% evil() %>".replace("<", "&lt;"), "Football"]
+    site.put("/feed.xml", FEED.format("".join(ITEM.format(*each) for each in enumerate(titles))))
+    fits = {"about": "---\na: 1\n---\n<% run() %>", "relevant": True}
+    model.script(*[answering(kilns=fits, Football={"about": "Sport.", "relevant": False})] * 2)
+    run = await chore("Reading list", site)
+    assert (await run())["approvals"] == []
+    [note] = (vault.root / "Reading").iterdir()
+    text = note.read_text(encoding="utf-8")
+    assert (note.name[:14], text[:4], "<%" in text) == ("Wood gas kilns", "\n---", False)
+    assert ((await run())["note"], len(model.requests)) == (None, 2)
+
+
+async def test_a_meetings_actions_go_to_its_project(vault, model, host, clock, chore):
+    vault.write("Work/Kiln.md", "## Tasks\n- [ ] Old\n\n## Log\n")
+    vault.write("Meetings/Old.md", "")
+    await chore("Carry actions")
+    await host.tick()
+    said = "Ines will order bricks by Friday."
+    vault.write("Meetings/2026-10-12.md", f'---\nproject: "[[Kiln]]"\n---\n{said}\n')
+    task = {"quote": said, "who": "Ines", "what": "order bricks", "when": "by Friday"}
+    made_up = {"quote": "Bo sweeps the yard", "who": "Bo", "what": "sweep", "when": ""}
+    model.script(json.dumps({"actions": [task, made_up]}), '{"tense": "future", "answer": true}')
+    await arrived(host, clock)
+    await host.approvals.approve((await host.approvals.list())[0]["id"])
+    assert vault.read("Work/Kiln.md") == (
+        "## Tasks\n- [ ] Old\n- [ ] Ines: order bricks 📅 2026-10-16\n\n## Log\n"
+    )
+
+
+async def test_a_standing_question_cites_only_what_code_found(vault, model, chore, clock):
+    vault.write("Old.md", "The kiln exploded.")
+    os.utime(vault.root / "Old.md", (1e9, 1e9))
+    vault.write(
+        "Log.md", "Lunch was late.\n\nThe kiln lost its element at 900 degrees. We stopped.\n"
+    )
+    os.utime(vault.root / "Log.md", (clock().timestamp() - 60,) * 2)
+    found = [
+        {"quote": "The kiln lost its element at 900 degrees.", "says": "An element failed"},
+        {"quote": "The kiln exploded into pieces.", "says": "It exploded"},
+    ]
+    model.script(json.dumps({"problems": found}))
+    run = await (await chore("Standing question"))()
+    assert (
+        run["answer"] == "- An element failed: “The kiln lost its element at 900 degrees.” [[Log]]"
+    )
+    assert any("1 whose quote is in none of the passages" in each for each in run["remarks"])
+    asked = model.requests[0].text
+    assert ("We stopped." in asked, "Lunch" in asked, "exploded" in asked) == (True, False, False)

@@ -1,0 +1,81 @@
+"""What a job's steps give the model, and how they stand in its answer."""
+
+from collections.abc import Sequence
+
+from vault_runner.agent.prompt import tagged
+from vault_runner.rows.rows import Row, text_of
+from vault_runner.rows.text import fields_text, for_prompt
+from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.execute.steps import StepResult
+from vault_runner.tools.base import with_image
+
+_MOST_PASSAGES = 1_000
+
+
+def for_the_model(results: Sequence[StepResult]) -> Sequence[StepResult]:
+    """Those that are not shown, or all if all are. Given the rest too, a small model retells it."""
+    return [each for each in results if not each.step.show] or results
+
+
+def leave_nothing_to_say(results: Sequence[StepResult]) -> bool:
+    """Whether some results are shown, and those meant for the model are all empty."""
+    given = for_the_model(results)
+    return len(given) < len(results) and not any(each.rows for each in given)
+
+
+def as_material(
+    run: ActiveRun, results: Sequence[StepResult], room: int, of: str = ""
+) -> list[str]:
+    """The results in `room` characters. Rows that do not fit are said so, and stay new. Blocks."""
+    given, material = for_the_model(results), dict[int, str]()
+    sizes = [len(for_prompt(each.rows, room).text) for each in given]
+    # The short ones go first, and leave the room that they do not need to the long ones.
+    for done, at in enumerate(sorted(range(len(given)), key=sizes.__getitem__)):
+        result, title = given[at], given[at].step.title or given[at].step.tool
+        excerpt = for_prompt(result.rows, max(room // (len(given) - done), 200))
+        room -= len(excerpt.text)
+        if excerpt.left_out:
+            said = f"{of}The model was not shown {excerpt.left_out} of {title}."
+            if len(result.remembered) == len(result.rows) > excerpt.rows and not result.step.show:
+                result.remembered = result.remembered[: excerpt.rows]
+                said += " They wait for the next run."
+            run.remark(said)
+        if excerpt.text.strip():
+            material[at] = tagged("data", with_image(excerpt.text, result.rows.image), about=title)
+    return [material[at] for at in sorted(material)]
+
+
+def passages_in(results: Sequence[StepResult]) -> list[tuple[str, str]]:
+    """What a model may quote from, each after what cites it."""
+    return [
+        (each.step.title or "" if each.rows.is_text else each.rows.label_of(row), _words(row))
+        for each in results
+        for row in each.rows.rows[:_MOST_PASSAGES]
+    ]
+
+
+def _words(row: Row) -> str:
+    return text_of(row.get("passage") or row.get("text")) or fields_text(row)
+
+
+def with_shown(
+    results: Sequence[StepResult], answer: str | None = None, chatter: bool = True
+) -> str:
+    """The results of the steps that are marked `show`, and then the model's answer.
+
+    With no model's answer and no step marked, all are shown. `chatter` is what tools say they did.
+    """
+    shown = [each for each in results if each.step.show] or (results if answer is None else [])
+    texts = ((each.step.title, each.text) for each in shown if chatter or not each.rows.is_chatter)
+    parts = [_headed(title, text) for title, text in texts if text]
+    if answer and parts and not answer.lstrip().startswith("#"):
+        # Or the model's words would seem to belong to the last heading.
+        titles = [each.step.title for each in results if not each.step.show]
+        answer = (
+            _headed(titles[0], answer) if len(titles) == 1 and titles[0] else f"---\n\n{answer}"
+        )
+    return "\n\n".join([*parts, answer] if answer else parts)
+
+
+def _headed(title: str | None, text: str) -> str:
+    return f"## {title}\n\n{text.strip()}" if title else text.strip()

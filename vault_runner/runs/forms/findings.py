@@ -1,0 +1,72 @@
+"""The field that answers from passages. Code finds each quote, and it is code that cites."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from vault_runner.rows.rows import Row, Rows
+from vault_runner.rows.text import for_note
+from vault_runner.runs.execute.unsourced import unsourced_figures
+from vault_runner.runs.forms.fields import FormField, Subject, object_of
+from vault_runner.vault.index.query import fold
+
+_MOST_FINDINGS = 8
+_QUOTED_SHARE = 0.8
+_FINDING = object_of({"quote": {"type": "string"}, "says": {"type": "string"}})
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+
+
+def findings_field(
+    name: str, ask: str, subject: Subject, remark: Callable[[str], None]
+) -> FormField:
+    def checked(answer: Any) -> Rows:
+        found, dropped = dict[tuple[str, str], Row](), 0
+        for each in answer or ():
+            if not (source := _source_of(each["quote"], subject.passages)):
+                dropped += 1
+                continue
+            link, quote, passage = source
+            says = " ".join(each["says"].split())
+            says = "" if "[[" in says or unsourced_figures(says, passage) else says
+            found.setdefault((link, quote), {"says": says, "quote": quote, "link": link})
+        if dropped:
+            remark(f"Dropped from {name}: {dropped} whose quote is in none of the passages.")
+        empty = "Nothing that was found answers this."
+        return Rows(
+            list(found.values()), name, line=_line, fields=["says", "quote", "link"], empty=empty
+        )
+
+    question = (
+        f"a list of the sentences that answer {f'this: {ask}' if ask else 'the question'}"
+        ' (empty if none does). In each, "quote" is the sentence, copied exactly, and "says" is '
+        "the answer that it gives, in a few words"
+    )
+    schema = {"type": ["array", "null"], "items": _FINDING, "maxItems": _MOST_FINDINGS}
+    return FormField(name, schema, question, for_note, value=checked)
+
+
+def _source_of(quote: str, passages: Sequence[tuple[str, str]]) -> tuple[str, str, str] | None:
+    """The link, the passage's own words, and the passage. A model may slip as it copies."""
+    if len(words := _words(quote)) < 2:
+        return None
+    for link, passage in passages:
+        if f" {' '.join(words)} " in f" {' '.join(_words(passage))} ":
+            return link, " ".join(quote.split()), passage
+    shares = [
+        (sum(word in own for word in words) / len(words), -len(own), link, sentence, passage)
+        for link, passage in passages
+        for sentence in _SENTENCE_END.split(passage)
+        if (own := set(_words(sentence)))
+    ]
+    share, _, link, sentence, passage = max(shares, default=(0, 0, "", "", ""))
+    return (link, " ".join(sentence.split()), passage) if share >= _QUOTED_SHARE else None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(text))
+
+
+def _line(row: Row, _: bool) -> str:
+    is_retold = row["says"] and _words(row["says"]) != _words(row["quote"])
+    before = f"{row['says'].rstrip('.')}: " if is_retold else ""
+    return f"- {before}“{row['quote']}” {row['link']}".rstrip()

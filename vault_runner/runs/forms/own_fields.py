@@ -1,0 +1,45 @@
+"""The fields that a job makes up for its form, by their types."""
+
+from collections.abc import Callable
+from typing import Any
+
+from vault_runner.rows.escaping import shown
+from vault_runner.runs.forms.fields import FormField, Subject, listed
+from vault_runner.runs.forms.findings import findings_field
+from vault_runner.runs.forms.tasks import found_tasks_field
+from vault_runner.settings.job_work import Question
+from vault_runner.tools.base import ToolContext
+
+MAX_LIST = 20
+_TYPES: dict[str, tuple[dict[str, Any], str]] = {
+    "text": ({"type": ["string", "null"]}, "text"),
+    "boolean": ({"type": ["boolean", "null"]}, "true or false"),
+    "date": ({"type": ["string", "null"], "format": "date"}, "a date, as YYYY-MM-DD"),
+    "number": ({"type": ["number", "null"]}, "a number"),
+    "list": (
+        {"type": ["array", "null"], "items": {"type": "string"}, "maxItems": MAX_LIST},
+        "a list of texts",
+    ),
+}
+
+
+def own_field(name: str, question: Question, subject: Subject, context: ToolContext) -> FormField:
+    ask = " ".join(question.ask.split()).rstrip(".")
+    if question.type == "tasks":
+        return found_tasks_field(name, subject, context)
+    if question.type == "findings":
+        return findings_field(name, ask, subject, context.run.remark)
+    if isinstance(question.type, str):
+        schema, kind = _TYPES[question.type]
+    else:
+        schema = {"type": ["string", "null"], "enum": [*question.type, None]}
+        kind = f"one of {listed(question.type)}"
+    return FormField(name, schema, f"{ask} ({kind})" if ask else kind, _said(name), value=_trimmed)
+
+
+def _trimmed(answer: Any) -> Any:
+    return answer.strip() or None if isinstance(answer, str) else answer
+
+
+def _said(name: str) -> Callable[[Any], str]:
+    return lambda value: f"{name}: {shown(value) or 'not stated'}"
