@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from tests.support.model import ScriptedModel
 from tests.support.vaults import MemoryKeyring, SetClock, VaultOnDisk
-from vault_runner.agent.models.client import Models
+from vault_runner.agent.models.client import ModelClient
 from vault_runner.cli import main
 from vault_runner.host.host import Host
 
@@ -50,7 +50,7 @@ def said():
 @pytest.fixture
 def open_host(vault, clock, said):
     """Each call stands for another process."""
-    return lambda: Host(vault.root, clock=clock, say=said.append, models=Models(clock, (0, 0)))
+    return lambda: Host(vault.root, clock=clock, say=said.append, models=ModelClient(clock, (0, 0)))
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ from tests.support.scratch import scratch
 from tests.support.site import Site
 from tests.support.speech import SpeechServer
 from tests.support.vaults import SetClock, VaultOnDisk
-from vault_runner.agent.models.client import Models
+from vault_runner.agent.models.client import ModelClient
 from vault_runner.errors import VaultRunnerError
 from vault_runner.host.host import Host
 from vault_runner.web.mcp.tools import VaultTools
@@ -71,7 +71,7 @@ class _Trial:
         )
 
     async def act(self, count):
-        models = Models(self.clock, ())
+        models = ModelClient(self.clock, ())
         async with Host(self.vault.root, clock=self.clock, models=models) as host:
             await host.channels.save("phone", url=self.hook.url)
             await host.providers.mark_local("near")

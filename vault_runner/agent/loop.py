@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.conversation import (
     MAX_IMAGES,
     Conversation,
@@ -15,7 +16,6 @@ from vault_runner.agent.conversation import (
 )
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.limits import Cap
-from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.rows.text import MAX_RESULT_CHARS
 from vault_runner.tools.toolbox import Toolbox
 
@@ -48,7 +48,7 @@ class Progress(Protocol):
 
 async def converse(
     conversation: Conversation,
-    model: MeteredModel,
+    model: ModelChooser,
     toolbox: Toolbox,
     progress: Progress,
     turns: Cap | None = None,

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.models.client import Models
+from vault_runner.agent.models.client import ModelClient
 from vault_runner.clock import Clock, system_clock
 from vault_runner.errors import Invalid
 from vault_runner.host.groups import group_class
@@ -100,7 +100,7 @@ class Host:
         *,
         clock: Clock = system_clock,
         say: Callable[[str], None] = _log.info,
-        models: Models | None = None,
+        models: ModelClient | None = None,
     ) -> None:
         self.vault = Vault(find_vault(path, config_dir), config_dir)
         self.paths = StatePaths(self.vault)
@@ -203,7 +203,7 @@ class Host:
         return await self.notes.memory()
 
     async def _open(self) -> None:
-        models = self._models or Models(self._clock)
+        models = self._models or ModelClient(self._clock)
         self.runtime = Runtime(self.vault, self.paths, self._clock, models, self, self._say)
         self._groups.clear()
         try:

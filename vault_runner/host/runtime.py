@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from filelock import FileLock
 
-from vault_runner.agent.models.client import Models
+from vault_runner.agent.models.client import ModelClient
 from vault_runner.clock import Clock
 from vault_runner.errors import Invalid
 from vault_runner.host.jobs.standing_permissions import revoke_for_replaced_servers
@@ -46,7 +46,7 @@ class Runtime:
         vault: Vault,
         paths: StatePaths,
         clock: Clock,
-        models: Models,
+        models: ModelClient,
         api: HostApi,
         say: Callable[[str], None],
     ) -> None:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from filelock import BaseFileLock
 
-    from vault_runner.agent.models.client import Models
+    from vault_runner.agent.models.client import ModelClient
     from vault_runner.clock import Clock
     from vault_runner.runs.json_views import RunView
     from vault_runner.runs.ledger import Ledger
@@ -65,7 +65,7 @@ class Services:
     store: SettingsStore
     ledger: Ledger
     clock: Clock
-    models: Models
+    models: ModelClient
     owner: Ownership
     landing_lock: BaseFileLock
     """Held by whoever lands, approves or undoes, in any process."""

@@ -32,7 +32,7 @@ def privacy_of(services: Services) -> Privacy:
 
 
 def sight_of(services: Services, request: RunRequest) -> Sight:
-    """It is the run's first model that counts. `MeteredModel` holds the fallbacks to the rule."""
+    """It is the run's first model that counts. `ModelChooser` holds the fallbacks to the rule."""
     job, is_local = request.own_job, False
     may_ask = has_model(services.settings, job) if job else request.purpose != "write"
     # A draft is carried from run to run by its user's page, where no label could follow it.

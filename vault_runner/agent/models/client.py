@@ -45,7 +45,7 @@ _SET_SIZE_ADVICE = (
 )
 
 
-class Models:
+class ModelClient:
     def __init__(
         self,
         clock: Clock,
@@ -112,7 +112,7 @@ class Models:
     async def complete(
         self, ref: ModelRef, request: ModelRequest, progress: CallProgress
     ) -> ModelReply:
-        """One turn, with no retry and no cap. Runs go through MeteredModel."""
+        """One turn, with no retry and no cap. Runs go through ModelChooser."""
         if ref.endpoint.is_embedded:
             return await self._ask_embedded(ref, request, progress)
         credentials = await self.credentials(ref.endpoint)

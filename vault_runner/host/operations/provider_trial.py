@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from typing_extensions import TypedDict
 
+from vault_runner.agent.capped_model import CappedModel
 from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.faults import ContextOverflow, ProviderRefusal, RunFailed, SetUpPart
 from vault_runner.agent.limits import Meter, Quote, Usage, caps_of
 from vault_runner.agent.models.embedded.preparation import is_ready
 from vault_runner.agent.models.providers import Endpoint, ModelRef
 from vault_runner.agent.models.request import ModelRequest
-from vault_runner.agent.paid_model import PaidModel
 from vault_runner.runs.execute.budget import tightest_allowance, today
 from vault_runner.runs.services import Services
 from vault_runner.settings.agents import ModelOptions
@@ -76,26 +76,26 @@ async def _try_model(services: Services, ref: ModelRef, report: ConnectionReport
         )
     options = services.settings.options
     meter = Meter(caps_of(options, Limits(), None))
-    paid = PaidModel(services.models, ref, meter, _TestLog(services), services.clock)
+    capped = CappedModel(services.models, ref, meter, _TestLog(services), services.clock)
     task = 'Call the ping tool with the word "hello".' if ref.takes_tools else 'Say "hello".'
     asked = ModelOptions(max_output_tokens=_ANSWER_TOKENS).over(options.model_options)
     request = ModelRequest(Conversation("This is a test.", task), [_PING], options=asked)
     try:
         async with asyncio.timeout(_TURN_SECONDS):
-            reply = await paid.ask(request, "")
+            reply = await capped.ask(request, "")
     except TimeoutError:
         raise ProviderRefusal(f"{ref} gave no answer in {_TURN_SECONDS} seconds.") from None
-    size = report["context_tokens"] = paid.window.size if paid.window else None
+    size = report["context_tokens"] = capped.window.size if capped.window else None
     if ref.takes_tools and not any(call.name == _PING.name for call in reply.calls):
         raise ProviderRefusal(
             f"{ref} answered, but did not call the tool that it was asked to call.",
             'Choose a model that calls tools, or set the provider\'s "tools" off.',
         ).about("tools")
-    if paid.window and size and size < USEFUL_CONTEXT:
+    if capped.window and size and size < USEFUL_CONTEXT:
         raise ContextOverflow(
             f"{ref} works, but its context holds only {size:,} tokens. A job that has all the "
             f"tools and reads a few notes needs {USEFUL_CONTEXT:,}.",
-            paid.window.advice,
+            capped.window.advice,
         )
     did = "called a tool" if ref.takes_tools else "answered. It is offered no tools"
     return f"Connected. {ref} {did}." + (f" Its context holds {size:,} tokens." if size else "")

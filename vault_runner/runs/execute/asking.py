@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
+from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.conversation import MAX_IMAGES, Conversation, images_in
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import Persona
-from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.prompt import system_message, task_message
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.linked_notes import resolver_for
@@ -23,7 +23,7 @@ MATERIAL_CHARS = 24_000
 @dataclass(frozen=True)
 class Asking:
     run: ActiveRun
-    model: MeteredModel
+    model: ModelChooser
     persona: Persona
     briefing: Briefing
     tools: Sequence[Tool]

@@ -5,10 +5,10 @@ import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import agent_of, has_model, persona_of, tool_classes
 from vault_runner.agent.limits import Meter, caps_of
-from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.time_limit import Deadline, time_limit
 from vault_runner.errors import Refused
@@ -87,21 +87,21 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
     return await _succeed(run, answer)
 
 
-def _model_for(run: ActiveRun, meter: Meter) -> MeteredModel:
+def _model_for(run: ActiveRun, meter: Meter) -> ModelChooser:
     services, request = run.services, run.request
     persona = persona_of(run.settings, request.agent_name)
     options = (
         run.job.model_options.over(persona.model_options) if run.job else persona.model_options
     )
     may_ask = partial(may_be_asked, run)
-    return MeteredModel(
+    return ModelChooser(
         services.models, persona.models, meter, run.call_log, services.clock, options, may_ask
     )
 
 
 async def _work(
     run: ActiveRun,
-    model: MeteredModel | None,
+    model: ModelChooser | None,
     overrides: RunOverrides,
     run_to_end: RunToEnd,
     deadline: Deadline,
@@ -147,7 +147,7 @@ def _refuse_faults(job: Job, names: Names) -> None:
 
 
 def _offered(
-    run: ActiveRun, tools: list[Tool], model: MeteredModel, run_to_end: RunToEnd
+    run: ActiveRun, tools: list[Tool], model: ModelChooser, run_to_end: RunToEnd
 ) -> list[Tool]:
     job = run.request.own_job
     if run.request.rights.gets_run_tools and not (job and job.for_each is not None):
@@ -207,7 +207,7 @@ async def _delegate(
     return outcome.answer
 
 
-def _remark_on_models(run: ActiveRun, model: MeteredModel) -> None:
+def _remark_on_models(run: ActiveRun, model: ModelChooser) -> None:
     if lost := model.meter.used.unanswered:
         run.remark(f"{lost} call(s) were sent and not answered. Each is booked at an estimate.")
     for ref in dict.fromkeys(model.answered):

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.conversation import Conversation
-from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.prompt import tagged
 from vault_runner.errors import Invalid
 from vault_runner.runs.execute.active_run import ActiveRun
@@ -61,7 +61,7 @@ class FormFiller:
         self.form, self._choices = form, choices
 
     async def fill(
-        self, model: MeteredModel | None, told: Told, context: ToolContext, subject: Subject
+        self, model: ModelChooser | None, told: Told, context: ToolContext, subject: Subject
     ) -> Filled:
         """Stage the edits of the ready-made fields in `context`. `subject` may lack its text."""
         conversation = None
@@ -75,7 +75,7 @@ class FormFiller:
         return await asyncio.to_thread(_applied, fields, answers)
 
     async def _ask(
-        self, model: MeteredModel, told: Conversation, fields: list[FormField], label: str
+        self, model: ModelChooser, told: Conversation, fields: list[FormField], label: str
     ) -> dict[str, Any]:
         facts = "\n".join(filter(None, (field.facts for field in fields)))
         # Having said what the note is, a small model chooses far better.

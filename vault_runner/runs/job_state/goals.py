@@ -5,10 +5,10 @@ import sqlite3
 from dataclasses import replace
 from datetime import datetime
 
+from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.limits import Cap, Caps
-from vault_runner.agent.metered_model import MeteredModel
 from vault_runner.agent.prompt import tagged
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.privacy import readable_diff
@@ -84,7 +84,7 @@ def within_goal(memos: Memos, job: Job | None, caps: Caps) -> Caps:
     return replace(caps, dollars=Cap(max(0, left), _COST_SETTING))
 
 
-async def judge(run: ActiveRun, goal: Goal, answer: str, model: MeteredModel) -> None:
+async def judge(run: ActiveRun, goal: Goal, answer: str, model: ModelChooser) -> None:
     """Ask the model whether the goal is met. If it cannot say, the run still succeeds."""
     evidence = [tagged("data", answer, about="the report")]
     if diff := await asyncio.to_thread(readable_diff, run):

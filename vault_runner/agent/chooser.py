@@ -1,4 +1,4 @@
-"""A run's access to its models: a turn is tried again, waited for, or handed to a fallback."""
+"""Choose and retry: a turn is tried again, waited for, or handed to a fallback model."""
 
 import asyncio
 import json
@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, Protocol
 
+from vault_runner.agent.capped_model import CappedModel, SpendLog
 from vault_runner.agent.conversation import Conversation, ModelReply, Turn
 from vault_runner.agent.faults import (
     CapReached,
@@ -18,10 +19,9 @@ from vault_runner.agent.faults import (
 )
 from vault_runner.agent.form_answer import Misfit, answer_in
 from vault_runner.agent.limits import Meter
-from vault_runner.agent.models.client import Models
+from vault_runner.agent.models.client import ModelClient
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.request import ModelRequest
-from vault_runner.agent.paid_model import PaidModel, SpendLog
 from vault_runner.clock import Clock
 from vault_runner.settings.agents import ModelOptions
 from vault_runner.tools.toolbox import OfferedTool
@@ -44,10 +44,10 @@ class CallLog(SpendLog, Protocol):
 
 
 @dataclass
-class MeteredModel:
+class ModelChooser:
     """Conversations that run side by side may share one. Its caps hold across them all."""
 
-    models: Models
+    client: ModelClient
     choices: tuple[ModelRef, ...]
     meter: Meter
     call_log: CallLog
@@ -58,8 +58,8 @@ class MeteredModel:
     answered: list[ModelRef] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._paid = {
-            ref: PaidModel(self.models, ref, self.meter, self.call_log, self.clock)
+        self._capped = {
+            ref: CappedModel(self.client, ref, self.meter, self.call_log, self.clock)
             for ref in self.choices
         }
 
@@ -116,11 +116,11 @@ class MeteredModel:
                 return await self._ask_each(request, label)
             except RateLimited as limit:
                 # Starting again later would pay for the earlier turns twice.
-                wait = limit.retry_after or self.models.rate_limit_wait
+                wait = limit.retry_after or self.client.rate_limit_wait
                 if not self.answered or wait >= self.meter.seconds_left():
                     raise
                 self.call_log.log("retry", f"Waiting {wait:.0f} seconds. {limit.cause}")
-                await self.models.sleep(wait)
+                await self.client.sleep(wait)
         return await self._ask_each(request, label)
 
     async def _ask_each(self, request: ModelRequest, label: str) -> ModelReply:
@@ -160,11 +160,11 @@ class MeteredModel:
         self, ref: ModelRef, request: ModelRequest, label: str
     ) -> ModelReply:
         """A passing fault or an unusable turn is tried again quickly, twice at most."""
-        waits, tries = list(self.models.quick_waits), 0
+        waits, tries = list(self.client.quick_waits), 0
         deadline = time.monotonic() + _QUICK_SECONDS
         while True:
             try:
-                return await self._paid[ref].ask(request, label)
+                return await self._capped[ref].ask(request, label)
             except UnusableReply as failure:
                 tries += 1
                 if tries == _TRIES_OF_A_TURN:
@@ -177,4 +177,4 @@ class MeteredModel:
                 if time.monotonic() + wait > deadline or wait >= self.meter.seconds_left():
                     raise
                 self.call_log.log("retry", failure.cause)
-                await self.models.sleep(wait)
+                await self.client.sleep(wait)

@@ -1,4 +1,4 @@
-"""One model within one run: each call is fitted to its context, afforded, sent and booked."""
+"""Hold the caps: each call to one model is fitted to its context, afforded, sent and booked."""
 
 import math
 import time
@@ -12,7 +12,7 @@ from vault_runner.agent.conversation import ModelReply, Tokens
 from vault_runner.agent.faults import CapReached, ContextOverflow, RunFailed, UnusableReply
 from vault_runner.agent.limits import Meter, Quote, Usage
 from vault_runner.agent.models import pricing
-from vault_runner.agent.models.client import Models
+from vault_runner.agent.models.client import ModelClient
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.request import CallProgress, ContextWindow, ModelRequest
 from vault_runner.agent.shortening import shorten
@@ -37,8 +37,8 @@ class SpendLog(Protocol):
 
 
 @dataclass
-class PaidModel:
-    models: Models
+class CappedModel:
+    client: ModelClient
     ref: ModelRef
     meter: Meter
     call_log: SpendLog
@@ -54,7 +54,7 @@ class PaidModel:
         if not self.ref.takes_tools:
             request = replace(request, tools=())
         while True:
-            self.window = self.window or await self.models.window(self.ref, request.options)
+            self.window = self.window or await self.client.window(self.ref, request.options)
             window = self.window
             if window.usual_answer and not request.options.max_output_tokens:
                 request = replace(request, max_tokens=window.usual_answer)
@@ -64,8 +64,8 @@ class PaidModel:
             except ContextOverflow as overflow:
                 self._after_overflow(request, window, overflow)
                 continue
-            if not window.is_asked_for and self.models.cuts_silently(self.ref.endpoint):
-                self.window = await self.models.window(self.ref, request.options)
+            if not window.is_asked_for and self.client.cuts_silently(self.ref.endpoint):
+                self.window = await self.client.window(self.ref, request.options)
                 if quote.tokens_in + token_estimate.reply_tokens(reply) > (
                     self.window.served or math.inf
                 ):
@@ -109,7 +109,7 @@ class PaidModel:
         self, request: ModelRequest, window: ContextWindow, room: int, label: str
     ) -> tuple[ModelReply, Quote]:
         size = self._size(request)
-        await self.models.prepare(self.ref, request)
+        await self.client.prepare(self.ref, request)
         wanted = pricing.quote(
             self.ref, round(size * self._scale), room, self.clock(), self._last_charge
         )
@@ -119,7 +119,7 @@ class PaidModel:
                 progress = CallProgress(self._progress_logger(label))
                 sent = replace(request, max_tokens=quote.tokens_out, served_as=window.served_as)
                 try:
-                    reply = await self.models.complete(self.ref, sent, progress)
+                    reply = await self.client.complete(self.ref, sent, progress)
                 except BaseException:  # also when the run is stopped or out of time
                     if progress.may_be_billed:
                         self._book_unanswered(quote, progress)
