@@ -1,7 +1,7 @@
 """Learning where notes are filed, from 2,000 and from 20,000 notes in 300 folders.
 
-A generated note has 400 words from a vocabulary of 50,000, properties, a heading and links. The time
-runs from listing the notes, in an index that is up to date, to the end of the self-test.
+A generated note has 400 words from a vocabulary of 50,000, properties, a heading and links.
+The time runs from listing the notes, in an index that is up to date, to the end of the self-test.
 """
 
 import itertools
