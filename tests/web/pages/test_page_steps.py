@@ -60,7 +60,31 @@ async def test_a_form_and_an_output_are_saved_shown_and_taken_away(page, vault):
     await page.goto("/jobs/brief/edit")
     for name, value in typed.items():
         await expect(field(page, name)).to_have_value(value)
-    await fill(page, {"tools": "", "output.note": "", "forEach": ""})
+    await fill(page, {"tools": "", "output.note": "", "form.properties": "", "form.folder": ""})
+    await fill(page, {"forEach": ""})
     await press(page, "Save")
     await page.wait_for_url("/")
-    assert vault.settings["scheduledJobs"][0] == before
+    assert vault.settings["scheduledJobs"][0] | {"form": None} == before | {"form": None}
+
+
+async def test_an_edit_loses_none_of_the_keys_of_rows(page, vault):
+    step = {"tool": "list_notes", "where": [{"any": ["a = 1", "b ="]}], "new": True, "as": "found"}
+    vault.add_job(
+        steps=[step],
+        forEach="found",
+        form={"fields": {"why": "text"}},
+        then=[{"if": ["answer.why !="], "tool": "delete_note", "arguments": {"path": "{{note}}"}}],
+        output={"note": "Log", "mode": "append", "template": "{{answer.why}}"},
+    )
+    [before] = vault.settings["scheduledJobs"]
+    await page.goto("/jobs/brief/edit")
+    await expect(field(page, "forEach")).to_have_value('"found"')
+    await page.get_by_label("Title").fill("Found")
+    await fill(page, {"output.heading": "Why"})
+    await press(page, "Save")
+    await page.wait_for_url("/")
+    changed = {
+        "steps": [step | {"title": "Found"}],
+        "output": before["output"] | {"heading": "Why"},
+    }
+    assert vault.settings["scheduledJobs"] == [before | changed]

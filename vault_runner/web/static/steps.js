@@ -81,7 +81,7 @@ export function buildSteps(holder) {
     const names = [...new Set([...tools.keys(), step.tool])];
     const select = element("select", {}, ...names.map((name) => new Option(name, name, false, name === step.tool)));
     select.onchange = () => {
-      steps[place] = { tool: select.value, title: step.title, show: step.show };
+      steps[place] = { ...step, tool: select.value, arguments: undefined };
       rearranged(place);
     };
     const title = element("input", { value: step.title ?? "" });
