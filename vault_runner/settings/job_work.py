@@ -104,6 +104,8 @@ class JobStep(_Closed):
     """What its result is called: in the prompt, or as a heading when there is no prompt."""
     show: bool = False
     """Put its result in the answer as it is, above what the model writes."""
+    template: Annotated[str | None, BlankIsUnset, Field(max_length=20_000)] = None
+    """Your own layout of what is shown. It may name this step's rows, and earlier ones."""
 
     @model_validator(mode="before")
     @classmethod
@@ -118,7 +120,7 @@ class JobStep(_Closed):
             c for each in self.only_if for c in ([each] if isinstance(each, str) else each["any"])
         )
         tested = {found[1] for test in tests if (found := _TESTED.match(test))}
-        return tested | roots_in([self.arguments, self.only_if, self.where])
+        return tested | roots_in([self.arguments, self.only_if, self.where, self.template])
 
 
 Steps = Annotated[tuple[JobStep, ...], Field(max_length=MAX_STEPS)]

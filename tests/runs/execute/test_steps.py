@@ -109,3 +109,16 @@ async def test_a_link_that_the_model_made_up_is_pointed_out(vault, model, host):
     [remark] = (await host.run_job("brief"))["remarks"]
     assert "Budget" in remark
     assert "Plan" not in remark
+
+
+async def test_a_template_lays_out_tasks_by_their_project(vault, host):
+    vault.write("Work/Kiln.md", "- [ ] Fire\n- [x] Build\n")
+    vault.write("Call.md", '---\nproject: "[[Kiln]]"\n---\n- [/] Ask [[Ines]]\n')
+    vault.write("2026-10-12.md", "- [ ] Sweep the [[Shop]]\n")
+    layout = "{% for each in left %}{{each.count}} in {{each.rows.text|join('+')}};{% endfor %}"
+    step = {"tool": "list_tasks", "arguments": {"status": "all"}, "where": ["open = true"]}
+    vault.add_job(
+        prompt="", steps=[step | {"groupBy": ["project"], "as": "left", "template": layout}]
+    )
+    answer = (await host.run_job("brief"))["answer"]
+    assert answer == "2 in Ask [[Ines]]+Fire;1 in Sweep the [[Shop]];"

@@ -68,6 +68,11 @@ def _of_step(
     else:
         texts = [step.arguments, step.where, step.only_if]
         yield from _tried(key, subject, texts, conditions, known, names)
+    try:
+        own = [*known, *filter(None, [step.name])]
+        _check_names(names_in_template(step.template) if step.template else (), own)
+    except Invalid as error:
+        yield key, f"{subject}, in `template`: {str(error).rstrip('.')}"
 
 
 def _tried(

@@ -84,7 +84,7 @@ async def finish(arguments: Finish, context: ToolContext) -> str:
     when to stop, and that has come."""
     run = active_run(context)
     run.verdict, run.final_answer = arguments.outcome, arguments.summary.strip()
-    return "The run is over."
+    return (context.is_step and run.final_answer) or "The run is over."
 
 
 @tool(AskUser, "job", "read")

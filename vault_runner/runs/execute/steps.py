@@ -27,10 +27,12 @@ class StepResult:
     """What the job will not be given again, once the work that it is for is done."""
     found: int | None = None
     """How many rows the tool gave. None if the step was passed over."""
+    laid_out: str | None = None
+    """What the step's `template` gave."""
 
     @property
     def text(self) -> str:
-        return for_note(self.rows).strip()
+        return (for_note(self.rows) if self.laid_out is None else self.laid_out).strip()
 
 
 @dataclass
@@ -96,13 +98,15 @@ class Steps:
             else:
                 said += f" {json.dumps(arguments, ensure_ascii=False)}"
                 result = await self._called(step, source, arguments, said)
+            if step.name:
+                self.names = self.names.adding(**{step.name: result.rows})
+            if step.template and arguments is not None:
+                result.laid_out = await asyncio.to_thread(self.names.template, step.template)
         except StorageFault:
             raise
         except VaultRunnerError as error:
             self.run.call_log.log("step failed", said, str(error))
             raise _failure(f"{label} ({step.tool}) failed", error) from error
-        if step.name:
-            self.names = self.names.adding(**{step.name: result.rows})
         return result
 
     def _arguments(self, step: JobStep) -> dict[str, object] | None:

@@ -17,6 +17,7 @@ from vault_runner.tools.read.shared import Conditions, Listing, day_of, link_to,
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.records import texts_of
 from vault_runner.vault.query.filters import has_tag
+from vault_runner.vault.syntax.links import wikilinks
 from vault_runner.vault.syntax.markdown import Heading, headings, tags
 from vault_runner.vault.syntax.task_fields import PRIORITIES
 from vault_runner.vault.syntax.tasks import Task
@@ -63,6 +64,15 @@ class _Found:
         listed = [tag.lstrip("#") for tag in texts_of(self.note.properties(), "tags")]
         return list(dict.fromkeys(tags(self.task.text) + listed))
 
+    def project(self) -> str:
+        """Its note's `project`; in a daily note, the first note that it links to; else its note."""
+        if named := texts_of(self.note.all_properties(), "project"):
+            return named[0]
+        link = next((each for each in wikilinks(self.task.text) if each.target), None)
+        if link and self.note_row()["file"]["day"]:
+            return f"[[{link.target}]]"
+        return link_to(self.note.path)
+
     def heading(self) -> str | None:
         return next((h.title for h in reversed(self.headings()) if h.line < self.task.line), None)
 
@@ -72,6 +82,8 @@ _DAYS |= {"done": "completion", "starts": "start"}
 _FIELDS: dict[str, Callable[[_Found], Any]] = {
     **dict.fromkeys(("text", "description"), lambda found: found.meaning.description),
     "status": lambda found: found.meaning.status.name,
+    "open": lambda found: found.meaning.status.is_open,
+    "project": _Found.project,
     "priority": lambda found: found.meaning.priority,
     "tags": _Found.tags,
     "heading": _Found.heading,
