@@ -19,6 +19,7 @@ _CLASSES = {
     "memory": "operations.memory:MemoryOperations",
     "notes": "operations.notes:NoteOperations",
     "page": "operations.page:PageOperations",
+    "previews": "previews.operations:PreviewOperations",
     "providers": "operations.providers:ProviderOperations",
     "runs": "operations.runs:RunOperations",
     "service": "service:ServiceOperations",

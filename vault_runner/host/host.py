@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from vault_runner.host.operations.runs import RunOperations
     from vault_runner.host.operations.setup import SetupOperations
     from vault_runner.host.operations.sources import SourceOperations
+    from vault_runner.host.previews.operations import PreviewOperations
     from vault_runner.host.serve_loop import ServeLoop
     from vault_runner.host.service import ServiceOperations
     from vault_runner.host.talk.operations import TalkOperations
@@ -86,6 +87,7 @@ class Host:
     memory: _Group[MemoryOperations] = _Group()
     notes: _Group[NoteOperations] = _Group()
     page: _Group[PageOperations] = _Group()
+    previews: _Group[PreviewOperations] = _Group()
     providers: _Group[ProviderOperations] = _Group()
     runs: _Group[RunOperations] = _Group()
     service: _Group[ServiceOperations] = _Group()

@@ -51,6 +51,8 @@ class RunRequest(Stored):
     """It is for the notes that were there before the job, and all its edits wait for approval."""
     starts_from_now: bool = False
     """It is a dry run that only gathers. All that it finds is passed over by later runs."""
+    only_items: tuple[int, ...] | None = None
+    """It is a dry run that takes only the items of its `forEach` at these places."""
     timezone: str
     folder: str
     event: dict[str, Any] = Field(default_factory=dict)

@@ -43,10 +43,42 @@ def patched_job(settings: Settings, id_or_name: str, patch: SavedJson) -> SavedJ
     if patch.get("name", entry.name) != entry.name and not before.get("id"):
         patch = {"id": entry.id} | patch
     after = dict(merge_patch(before, patch))
+    _order_fields(after, patch)
+    if "watch" not in patch:
+        after = with_its_notes(saved_job(settings, entry.id), after)
     has_new_zone = after.get("timezone") != before.get("timezone")
     if isinstance(entry, Job) and has_new_zone and after.get("schedule") == old_schedule:
         _keep_instant(settings, entry, after)
     return after
+
+
+def with_its_notes(before: SavedJson, after: SavedJson) -> SavedJson:
+    """A job that works on the notes that start it keeps their folder under any schedule.
+
+    The folder moves between the event and `watch`.
+    """
+    was, now = _event_path(before), _event_path(after)
+    if after.get("forEach") is not True or bool(was) == bool(now):
+        return after
+    if was and not after.get("watch"):
+        return after | {"watch": [was]}
+    if now and after.get("watch") == [now]:
+        return {key: value for key, value in after.items() if key != "watch"}
+    return after
+
+
+def _event_path(saved: SavedJson) -> str | None:
+    with suppress(ValueError):
+        event = OnEvent.model_validate(saved.get("schedule"))
+        return event.path if event.is_about_notes else None
+    return None
+
+
+def _order_fields(saved: SavedJson, patch: SavedJson) -> None:
+    """A form's fields are asked in order, so a patch that names them all also sets that."""
+    given = patch["form"].get("fields") if isinstance(patch.get("form"), dict) else None
+    if isinstance(given, dict) and (fields := saved["form"]["fields"]).keys() <= given.keys():
+        saved["form"]["fields"] = {name: fields[name] for name in given if name in fields}
 
 
 def add_job(

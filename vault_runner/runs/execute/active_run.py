@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar, overload
 from vault_runner.agent.instructions import steering_paths
 from vault_runner.agent.limits import Meter, Usage
 from vault_runner.errors import Refused
+from vault_runner.rows.rows import Rows
 from vault_runner.runs.approval_requests import ApprovalRequest, HeldToolCall
 from vault_runner.runs.execute.budget import LedgerCallLog
 from vault_runner.runs.ledger.memos import JobMemo
@@ -19,8 +20,10 @@ from vault_runner.runs.request import Question, RunRequest
 from vault_runner.runs.services import Services
 from vault_runner.runs.sight import sight_of
 from vault_runner.settings.fields import fixed_part
+from vault_runner.settings.job_work import JobStep
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Tool, ToolClass, ToolContext
+from vault_runner.tools.items import SourceItem
 from vault_runner.tools.toolbox import Toolbox
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.staging import Staging, WriteRules
@@ -68,6 +71,10 @@ class ActiveRun:
     approval_requests: list[ApprovalRequest] = field(default_factory=list)
     memos: dict[str, Any] = field(default_factory=dict)
     to_land: ChangeSet = field(default_factory=ChangeSet)
+    items: Sequence[SourceItem] = ()
+    """All that its `forEach` has to do."""
+    on_rows: Callable[[JobStep, Rows, Rows], object] | None = None
+    """Is told what each step's tool gave, and what the step's keys left of that."""
 
     def __post_init__(self) -> None:
         self.settings = self.services.settings

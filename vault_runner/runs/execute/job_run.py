@@ -43,7 +43,7 @@ async def run_job(steps: Steps, asking: Asking | None, has_news: bool, deadline:
     if any(each.remembered for each in (*steps.gathered, *steps.applied)):
         await asyncio.to_thread(steps.hand_on)
     if job.output and not is_for_each_item(job):
-        await asyncio.to_thread(_write_output, steps, answer)
+        await asyncio.to_thread(write_whole_output, steps, answer)
     if not steps.gathered and not steps.applied:
         return answer or ""
     shown = await asyncio.to_thread(with_shown, steps.gathered, answer)
@@ -105,7 +105,7 @@ def _items_of(source: StepResult, steps: Steps) -> Sequence[SourceItem]:
     return [item._replace(label=rows.label_of(item.row)) for item in items]
 
 
-def _write_output(steps: Steps, answer: str | None) -> None:
+def write_whole_output(steps: Steps, answer: str | None) -> None:
     """With nothing new, a block that the steps fill is emptied, and a model's is left as it is."""
     run, output = steps.run, steps.job.output
     assert output

@@ -54,7 +54,10 @@ def shape(run: ActiveRun, step: JobStep, source: str, every: Rows, names: Names)
     if step.limit:
         rows = rows.keeping(rows.rows[: step.limit])
     remembered = [_labelled(items[id(row)], rows) for row in rows.rows] if items else []
-    return Shaped(_laid_out(step, rows, run), remembered)
+    rows = _laid_out(step, rows, run)
+    if run.on_rows:
+        run.on_rows(step, every, rows)
+    return Shaped(rows, remembered)
 
 
 def items_of_rows(rows: Rows, key: Sequence[str] = (), source: str = "") -> list[SourceItem]:

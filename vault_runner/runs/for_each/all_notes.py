@@ -35,7 +35,10 @@ async def work_through(
     run: ActiveRun, items: Sequence[SourceItem], do: ItemWork, deadline: Deadline, at_once: int
 ) -> str:
     """The run's answer. Each item's end is kept for the commit. Raises if none was finished."""
-    if not (items := await asyncio.to_thread(still_to_do, run, items)):
+    run.items = items = await asyncio.to_thread(still_to_do, run, items)
+    if (places := run.request.only_items) is not None:
+        items = [items[place] for place in places if place < len(items)]
+    if not items:
         run.verdict = "nothing_new"
         return "There were no notes to work on."
     declined = await asyncio.to_thread(DeclinedEdits, run, [i.path for i in items if i.is_note])
