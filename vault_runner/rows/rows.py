@@ -39,6 +39,8 @@ class Rows:
     """A few words that name a row to people. None is its title, name or first value."""
     line: Callable[[Row, bool], str] | None = None
     """A row as an entry of a list, for people if True and else for a model. None is its fields."""
+    section: Callable[[Row], str] | None = None
+    """A line that stands above each stretch of rows for which it is the same, such as a day."""
     note: Callable[[Row], str] | None = None
     """The path of the note that a row is, if the rows are notes."""
     part_of: Callable[[Row], str] | None = None

@@ -100,10 +100,19 @@ def _lines(rows: Rows, for_people: bool = False) -> Iterable[str]:
     if rows.columns:
         return _table_lines(rows)
     if rows.line:
-        return (rows.line(row, for_people) for row in rows)
+        lines = (rows.line(row, for_people) for row in rows)
+        return _in_sections(map(rows.section, rows), lines, for_people) if rows.section else lines
     if rows.noun == "groups":
         return (_group(row, for_people) for row in rows)
     return (f"- {' '.join(fields_text(row).replace(chr(10), '; ').split())}" for row in rows)
+
+
+def _in_sections(names: Iterable[str], lines: Iterable[str], for_people: bool) -> Iterator[str]:
+    last = None
+    for name, line in zip(names, lines, strict=True):
+        above = f"\n**{name}**\n\n" if for_people else f"{name}\n"
+        yield line if name == last else above + line
+        last = name
 
 
 def _group(group: Row, for_people: bool) -> str:

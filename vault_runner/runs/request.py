@@ -14,6 +14,7 @@ from vault_runner.runs.states import RIGHTS, EndStatus, Purpose, Rights, Trigger
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.settings import Settings
 from vault_runner.tools.base import ToolClass
+from vault_runner.vault.changes.messages import Message
 
 ABORTED = "Aborted (Vault Runner reloaded)"
 GAVE_UP = "The agent could not do the task"
@@ -134,6 +135,8 @@ class Outcome(Stored):
     remarks: tuple[str, ...] = ()
     alerts: tuple[str, ...] = ()
     """What is announced whatever the job's `notify.when` says."""
+    messages: tuple[Message, ...] = ()
+    """What `send_notification` was given, which goes out once the run has ended."""
     repeated: bool = False
     """No notice is sent for the error: one was sent before, or auto-fix will send one."""
     diff: str = ""

@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 ToolClass = Literal["vault", "web", "mcp", "job"]
 """What an agent's ceiling switches. `job` tools serve the run itself and have no switch."""
 
-Risk = Literal["read", "write", "outside", "approval"]
-"""`read` changes nothing. `write` is staged in the run's change set. `outside` acts beyond the
-vault and cannot be undone. `approval` does too, and waits until the user allows the exact call."""
+Risk = Literal["read", "write", "message", "outside", "approval"]
+"""`read` changes nothing. `write` is staged in the run's change set. `message` is staged too,
+and sent if the run commits. `outside` acts beyond the vault and cannot be undone. `approval` does
+too, and waits until the user allows the exact call."""
 
 
 class RunHandle(Protocol):

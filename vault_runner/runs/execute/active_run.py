@@ -99,7 +99,8 @@ class ActiveRun:
 
     @property
     def has_acted(self) -> bool:
-        return bool(self.staging.staged() or self.approval_requests or self.had_outside_effect)
+        is_staged = self.staging.staged() or self.staging.messages
+        return bool(is_staged or self.approval_requests or self.had_outside_effect)
 
     @cached_property
     def now(self) -> datetime:

@@ -234,6 +234,8 @@ async def _succeed(run: ActiveRun, answer: str) -> Outcome:
     if run.is_dry_run:
         for ask in run.approval_requests:
             run.remark(f"Would wait for approval: {ask.summary}. {ask.reason}")
+        for message in run.staging.messages:
+            run.remark(f"A real run would send to {', '.join(message.channels)}: {message.text}")
     if job:
         save_for_next_run(run, job, answer)
     # A quiet job still tells, once, of rows that it could not read or a field that none has.
@@ -248,5 +250,6 @@ async def _succeed(run: ActiveRun, answer: str) -> Outcome:
         completes=run.completes,
         question=run.question,
         remarks=tuple(run.remarks),
+        messages=() if run.is_dry_run else tuple(run.staging.messages),
         diff=diff,
     )

@@ -15,7 +15,8 @@ def unwritable(services: Services, run_id: str, why: str) -> None:
     if run.status != "ok":
         return
     changed = {"status": "error", "error": why, "advice": UNWRITABLE_ADVICE, "fault": "own"}
-    outcome = run.outcome.model_copy(update=changed | {"completes": "", "question": None})
+    dropped = {"completes": "", "question": None, "messages": ()}
+    outcome = run.outcome.model_copy(update=changed | dropped)
     ledger.runs.replace_outcome(run_id, outcome)
     ledger.events.step(run_id, "error", why)
     stored.withdraw(ledger, run_id, None)

@@ -253,7 +253,7 @@ class Runs(LedgerTable):
         return [(id, status) for id, status in rows]
 
     def aftermath(self, run_id: str) -> Aftermath | None:
-        sql = """WITH asked AS (SELECT state, result FROM approvals WHERE run_id = ?1),
+        sql = """WITH asked AS (SELECT state, failed FROM approvals WHERE run_id = ?1),
             changed AS (SELECT state FROM landings WHERE run_id = ?1)
             SELECT CASE
             WHEN 'waiting' IN (SELECT state FROM asked) THEN 'waiting'

@@ -19,6 +19,7 @@ from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.clash import Clash
 from vault_runner.vault.changes.items import numbered
 from vault_runner.vault.changes.labelling import labelling_for
+from vault_runner.vault.changes.messages import Message
 from vault_runner.vault.changes.overlay import Disk, LinkingTo, Overlay, link_name, look_of
 from vault_runner.vault.changes.replay import replay
 from vault_runner.vault.changes.steps import CREATE, DELETE, MOVE, Change, Step
@@ -53,6 +54,7 @@ class Staging:
     ) -> None:
         self.rules = rules
         self.sight = sight or Sight(Privacy(vault), has_model=False)
+        self.messages: list[Message] = []
         self._vault = vault
         self._holds = Holds(vault, rules)
         self._notes = Overlay(Disk(vault, linking_to))
@@ -247,7 +249,7 @@ class Staging:
         """A view for the work on the note `about`, whose writes count only once it is adopted."""
         branch = copy(self)
         branch._notes, branch._blank = Overlay(self._notes), Step("", about=about)
-        branch.sight = self.sight.branch()
+        branch.sight, branch.messages = self.sight.branch(), []
         branch.sight.take(self.sight.listed.get(about, ()))
         return branch
 
@@ -258,6 +260,7 @@ class Staging:
             if clashes:
                 raise Clash.joining(clashes.values(), "Run the job on this note again.")
             self._notes.absorb(notes)
+            self.messages += branch.messages
 
     def _step(
         self, kind: str, arguments: Mapping[str, Any] | None = None, if_missing: str | None = None
