@@ -28,11 +28,29 @@ async def test_a_job_that_has_only_failed_is_not_healthy_after_a_pause(vault, mo
 
 async def test_a_link_to_a_renamed_note_warns_and_offers_a_fix(vault, host):
     vault.add_job(prompt="Sum up [[Plan]].")
-    assert (await host.run_job("brief"))["status"] == "ok"
     card = await host.jobs.get("brief")
     assert (card["state"], card["can_fix"]) == ("warning", True)
     assert "Plan" in card["warnings"][0]
     assert card["warnings"] == (await host.jobs.outlook("brief"))["warnings"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "reply", "status", "calls"),
+    [
+        ({"prompt": "Sum up [[Plan]].", "changes": "none"}, [], "error", 0),
+        ({"prompt": "Sum up [[Plan]]."}, [], "error", 1),
+        ({"prompt": "Write [[Plan]]."}, [call("create_note", path="Plan", content="x")], "ok", 2),
+        ({"prompt": "Sum up [[Plan]] and [[Log]].", "changes": "none"}, [], "ok", 1),
+        ({"prompt": "Sum up [[{{daily_note}}]].", "changes": "none"}, [], "ok", 1),
+    ],
+)
+async def test_a_run_fails_without_any_of_its_linked_notes(
+    vault, model, host, keys, reply, status, calls
+):
+    vault.write("Log.md", "")
+    vault.add_job(**keys)
+    model.script(*reply)
+    assert ((await host.run_job("brief"))["status"], len(model.requests)) == (status, calls)
 
 
 async def test_a_follower_of_a_deleted_job_warns(vault, host):

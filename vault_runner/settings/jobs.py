@@ -145,6 +145,11 @@ class Job(Model):
         return bool(self.steps or self.then or self.tools or self.for_each or self.output)
 
     @property
+    def may_make_notes(self) -> bool:
+        has_tools = self.tools != () and not self.form
+        return self.changes != "none" and bool(has_tools or self.then or self.output)
+
+    @property
     def calls_model(self) -> bool:
         has_task = bool(self.prompt.strip() or self.prompt_file or self.form)
         return self.schedule.calls_model and has_task

@@ -2,17 +2,17 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
-from functools import cache, cached_property, partial
+from functools import cached_property
 from typing import Literal
 
 from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import DEFAULT_ASSISTANT, pass_gate, persona_of
-from vault_runner.host.jobs.concerns import Concern, Judge
+from vault_runner.agent.gate import DEFAULT_ASSISTANT, persona_of
+from vault_runner.host.jobs.check import Concern, JobCheck
 from vault_runner.host.references import followed_by
 from vault_runner.host.runtime import Runtime
 from vault_runner.runs.execute.budget import models_cooling_down, today
@@ -23,11 +23,10 @@ from vault_runner.runs.ledger.items import RETRIES, Remembered
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
 from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS, OpenQuestion
-from vault_runner.runs.run_folder import folder_problem
 from vault_runner.scheduling.describe import describe, moment
 from vault_runner.scheduling.due import decide, slot_claimed_by_hand, upcoming
 from vault_runner.settings.jobs import Job
-from vault_runner.settings.settings import Broken, Settings
+from vault_runner.settings.settings import Broken
 
 State = Literal[
     "waiting",
@@ -74,6 +73,8 @@ class JobCard(TypedDict):
     problems: list[str]
     warnings: list[str]
     """What is wrong with the job as it is saved, the gravest first. Its preview says the same."""
+    blockers: list[str]
+    """Those of `warnings` that keep it from running."""
     can_fix: bool
     """Whether a repair might help."""
     followers: list[str]
@@ -90,29 +91,20 @@ class JobCard(TypedDict):
     failover: str | None
 
 
-def gate_warning(settings: Settings, agent_name: str | None) -> str | None:
-    try:
-        if agent_name:
-            pass_gate(settings, agent_name)
-    except RunFailed as failure:
-        return str(failure)
-    return None
-
-
-async def cards_of(runtime: Runtime, entries: Iterable[Job | Broken]) -> list[JobCard]:
-    return await asyncio.to_thread(lambda: [*map(Cards(runtime).card, entries)])
+async def cards_of(runtime: Runtime, entries: Collection[Job | Broken]) -> list[JobCard]:
+    check = await JobCheck.ready_for(runtime, entries)
+    return await asyncio.to_thread(lambda: [*map(Cards(runtime, check).card, entries)])
 
 
 class Cards:
     """Makes job cards. What all of them need is read once. It blocks."""
 
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, check: JobCheck) -> None:
         self._runtime = runtime
         self._services = services = runtime.services
-        self.judge = Judge(runtime)
+        self._check = check
         self._settings = services.settings
         self._now = services.clock()
-        self._folder_problem = cache(partial(folder_problem, services.vault))
         self._open: dict[str | None, list[Run]] = {}
         for run in services.ledger.runs.open():
             self._open.setdefault(run.job_id, []).append(run)
@@ -132,15 +124,12 @@ class Cards:
             *troubles,
             *(self._services.ledger.memos.get(PLUGIN_PROBLEMS.of(entry.id)) or {}).values(),
         ]
-        default = self._settings.options.scheduled_output_folder
-        if job and (problem := self._folder_problem(job.output_folder or default)):
-            problems.append(problem)
         if job and job.enabled and state and is_held_up(state.check_at, active, self._now):
             problems.append(f"Overdue since {moment(state.check_at or self._now, zone)}.")
         root = self._services.vault.root
         items = [row for row in ledger.items.failed(entry.id) if (root / row.path).exists()]
         problems += _failed_items(entry.id, items, failed)
-        concerns = self.judge.concerns(job) if job else []
+        concerns = self._check.concerns(job) if job else []
         questions = open_questions(ledger.memos, entry.id)
         waits = bool(questions or self._approvals[entry.id])
         how, label, reason = _activity(entry, active) or (
@@ -159,7 +148,7 @@ class Cards:
             reason=reason,
             schedule_text=describe(job.schedule, zone) if job else "",
             agent=(job and job.agent_name) or DEFAULT_ASSISTANT,
-            agent_warning=gate_warning(self._settings, job.agent_name) if job else None,
+            agent_warning=next((c.text for c in concerns if c.key == "agentName"), None),
             next_run=iso(next_run, zone) if next_run else None,
             last_status="error" if failed else "ok" if last else None,
             last_error=entry.error if isinstance(entry, Broken) else last_error,
@@ -168,6 +157,7 @@ class Cards:
             errors=errors,
             problems=problems,
             warnings=[concern.text for concern in concerns],
+            blockers=[concern.text for concern in concerns if concern.level == "blocks"],
             can_fix=bool(job) and can_fix(last, concerns),
             followers=self._followers.get(entry.id, []),
             done_today=bool(job and job.enabled and not active and self._is_done_today(job)),

@@ -8,7 +8,7 @@ from typing import Any
 from vault_runner.agent.gate import DEFAULT_ASSISTANT
 from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.jobs.cards import JobCard, cards_of
-from vault_runner.host.jobs.checks import check_change, check_job
+from vault_runner.host.jobs.check import check_change, check_job
 from vault_runner.host.jobs.preview_types import Forecast, Preview
 from vault_runner.host.jobs.recipes import recipes
 from vault_runner.host.jobs.saving import (
@@ -170,7 +170,7 @@ class JobOperations(Operations):
     async def _preview(self, job: Job, anchor: datetime | None = None) -> Preview:
         from vault_runner.host.jobs.previews import preview  # listing jobs does without it
 
-        return await asyncio.to_thread(preview, self._runtime, job, anchor)
+        return await preview(self._runtime, job, anchor)
 
     async def _checked(self, saved: SavedJson) -> Job:
         """A job with the id of a saved one is taken as a change to it."""

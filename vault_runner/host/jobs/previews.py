@@ -1,11 +1,12 @@
 """What a job would do, worked out by the scheduler's own functions before it is saved."""
 
+import asyncio
 from datetime import datetime
 
 from vault_runner.agent.gate import DEFAULT_ASSISTANT, has_model, needs_model, tool_classes
 from vault_runner.agent.limits import caps_of
 from vault_runner.agent.skills import skills_named
-from vault_runner.host.jobs.concerns import Judge
+from vault_runner.host.jobs.check import JobCheck
 from vault_runner.host.jobs.preview_types import Preview, SkillChip
 from vault_runner.host.runtime import Runtime
 from vault_runner.runs.json_views import iso
@@ -18,9 +19,14 @@ from vault_runner.settings.settings import Settings
 from vault_runner.vault.paths import path_key
 
 
-def preview(runtime: Runtime, job: Job, anchor: datetime | None = None) -> Preview:
-    """When the job would run, what it may do, and what is wrong with it. Blocks."""
-    services, judge = runtime.services, Judge(runtime)
+async def preview(runtime: Runtime, job: Job, anchor: datetime | None = None) -> Preview:
+    """When the job would run, what it may do, and what is wrong with it."""
+    check = await JobCheck.ready_for(runtime, [job])
+    return await asyncio.to_thread(_preview, runtime, check, job, anchor)
+
+
+def _preview(runtime: Runtime, check: JobCheck, job: Job, anchor: datetime | None) -> Preview:
+    services = runtime.services
     zone, now = services.settings.zone_of(job), services.clock()
     per_day = runs_per_day(job, zone, now)
     slots = upcoming(job, zone, anchor or now, 4)
@@ -33,10 +39,10 @@ def preview(runtime: Runtime, job: Job, anchor: datetime | None = None) -> Previ
         frequency=frequency(per_day) if per_day else None,
         permissions=permissions(services.settings, job),
         skills=[
-            SkillChip(name=name, path=judge.skills.get(path_key(name)))
+            SkillChip(name=name, path=check.skills.get(path_key(name)))
             for name in skills_named(job.prompt)
         ],
-        warnings=[concern.text for concern in judge.concerns(job)],
+        warnings=[concern.text for concern in check.concerns(job)],
     )
 
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from vault_runner.host.jobs.cards import Cards, JobCard
+from vault_runner.host.jobs.cards import JobCard
 from vault_runner.host.jobs_note.boxes import Box, box_line, offer
-from vault_runner.host.runtime import Runtime
 from vault_runner.runs.finish.run_note_text import callout
 from vault_runner.runs.json_views import RunView
 from vault_runner.runs.memo_keys import OpenQuestion
@@ -22,10 +21,8 @@ _INTRODUCTION = (
 )
 
 
-def note_body(runtime: Runtime, remarks: list[str]) -> str:
+def note_body(services: Services, cards: list[JobCard], remarks: list[str]) -> str:
     """It offers the boxes that it shows, so it writes to the ledger, and blocks."""
-    services, maker = runtime.services, Cards(runtime)
-    cards = [maker.card(entry) for entry in services.settings.entries.values()]
     waiting, shown = [*_approvals(services)], list[str]()
     for card in cards:
         options = [box for each in card["questions"] for box in _options(card, each)]

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 
 from vault_runner.errors import Refused, VaultRunnerError
+from vault_runner.host.jobs.cards import JobCard, cards_of
 from vault_runner.host.jobs.operations import JobOperations
 from vault_runner.host.jobs_note.boxes import Box, ticked_tokens, use_up
 from vault_runner.host.jobs_note.note_file import JobsNoteFile
@@ -47,7 +48,8 @@ async def act_on_ticks(runtime: Runtime) -> None:
 async def update_note(runtime: Runtime) -> None:
     async with _reporting(runtime):
         if path := _path_here(runtime.services):
-            await asyncio.to_thread(_update, runtime, path)
+            cards = await cards_of(runtime, runtime.services.settings.entries.values())
+            await asyncio.to_thread(_update, runtime.services, cards, path)
         await runtime.services.ledger.update(JOBS_NOTE_PROBLEM, None)
 
 
@@ -81,13 +83,12 @@ def _take_ticks(services: Services, path: str) -> tuple[list[Box], list[str]]:
     return list(used.values()), [_OUT_OF_DATE] if stale else []
 
 
-def _update(runtime: Runtime, path: str) -> None:
-    services = runtime.services
+def _update(services: Services, cards: list[JobCard], path: str) -> None:
     note = JobsNoteFile(services, path)
     in_copies = set[str]().union(*map(ticked_tokens, note.conflict_copies()))
     if not ticked_tokens(note.text) | in_copies <= _read(services):
         return  # the next due-check reads it
-    if note.write(note_body(runtime, _remarks(services))) and _read(services) != in_copies:
+    if note.write(note_body(services, cards, _remarks(services))) and _read(services) != in_copies:
         _remember(services, in_copies)
 
 

@@ -5,8 +5,9 @@ import builtins
 
 from typing_extensions import TypedDict
 
+from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.gate import pass_gate
 from vault_runner.errors import Invalid
-from vault_runner.host.jobs.cards import gate_warning
 from vault_runner.host.references import jobs_using, refuse_if_used
 from vault_runner.host.runtime import Operations
 from vault_runner.runs.json_views import RunView
@@ -14,7 +15,7 @@ from vault_runner.runs.request import RunRequest
 from vault_runner.settings import edits
 from vault_runner.settings.agents import Agent
 from vault_runner.settings.edits import SavedJson
-from vault_runner.settings.settings import AGENTS
+from vault_runner.settings.settings import AGENTS, Settings
 
 
 class AgentView(TypedDict):
@@ -40,7 +41,7 @@ class AgentOperations(Operations):
                 AgentView(
                     name=agent.name,
                     remote=valid.remote,
-                    warning=gate_warning(settings, agent.name)
+                    warning=_gate_warning(settings, agent.name)
                     if agent is valid
                     else getattr(agent, "error", None),
                     model="/".join(filter(None, (valid.provider_id, valid.model_id)))
@@ -89,3 +90,11 @@ class AgentOperations(Operations):
 
     async def _view(self, agent: Agent) -> AgentView:
         return next(view for view in await self.list() if view["name"] == agent.name)
+
+
+def _gate_warning(settings: Settings, name: str) -> str | None:
+    try:
+        pass_gate(settings, name)
+    except RunFailed as failure:
+        return str(failure)
+    return None

@@ -14,10 +14,9 @@ from vault_runner.agent.models.embedded.preparation import is_ready
 from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, FORMER_DEFAULT
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.models.providers import ModelRef
-from vault_runner.errors import Invalid, VaultRunnerError
-from vault_runner.host.jobs.cards import Cards, JobCard
-from vault_runner.host.jobs.concerns import Concern, no_key
-from vault_runner.host.jobs.tool_checks import check_tools
+from vault_runner.errors import VaultRunnerError
+from vault_runner.host.jobs.cards import JobCard, cards_of
+from vault_runner.host.jobs.check import no_key
 from vault_runner.host.obsidian_sync import sync_advice
 from vault_runner.host.privacy_view import privacy_view
 from vault_runner.host.runtime import Operations
@@ -52,16 +51,17 @@ class DoctorOperations(Operations):
         settings = await self._runtime.start()
         jobs = [settings.job(job)] if job else list(settings.jobs.values())
         plugins = [_finding("problem", problem) for problem in await self._runtime.plugins.check()]
+        cards = await cards_of(self._runtime, jobs)
         found = await asyncio.to_thread(
             lambda: [
                 *self._vault(),
                 *self._obsidian(),
                 *self._host(),
                 *self._models(jobs),
-                *self._jobs(jobs),
+                *self._jobs(jobs, cards),
             ]
         )
-        return [*found, *await self._tools(jobs), *plugins]
+        return [*found, *plugins]
 
     def _vault(self) -> Iterator[Finding]:
         services, paths = self._services, self._runtime.paths
@@ -151,21 +151,18 @@ class DoctorOperations(Operations):
                 level: Level = "problem" if endpoint.needs_key else "warning"
                 yield _finding(level, no_key(endpoint))
 
-    def _jobs(self, jobs: list[Job]) -> Iterator[Finding]:
-        cards, overdue = Cards(self._runtime), self._overdue()
-        for job in jobs:
-            card = cards.card(job)
+    def _jobs(self, jobs: list[Job], cards: list[JobCard]) -> Iterator[Finding]:
+        overdue = self._overdue()
+        for job, card in zip(jobs, cards, strict=True):
             yield from (_finding("problem", problem, job) for problem in card["problems"])
             if job.enabled:
-                yield from self._enabled(job, card, cards.judge.concerns(job), overdue.get(job.id))
+                yield from self._enabled(job, card, overdue.get(job.id))
             else:
                 yield _stopped(job, card)
 
-    def _enabled(
-        self, job: Job, card: JobCard, concerns: list[Concern], overdue: datetime | None
-    ) -> Iterator[Finding]:
+    def _enabled(self, job: Job, card: JobCard, overdue: datetime | None) -> Iterator[Finding]:
         settings = self._services.settings
-        problems = [each.text for each in concerns if each.level == "blocks"]
+        problems = [*card["blockers"]]
         if card["errors"]:
             problems.append(f"Its last run failed: {card['last_error']}")
         if overdue and not card["active_run"]:
@@ -178,17 +175,6 @@ class DoctorOperations(Operations):
         if not (problems or card["problems"] or card["state"] in ("warning", "needs_you")):
             last = "".join(f" {each.message}" for each in self._ledger.events.decisions(job.id, 1))
             yield _finding("ok", f"{card['state_label']}. {card['schedule_text']}.{last}", job)
-
-    async def _tools(self, jobs: list[Job]) -> list[Finding]:
-        """Saving checks these, so only an edit of the file can have left a fault."""
-        found = []
-        for job in jobs:
-            try:
-                if job.enabled and job.names_tools:
-                    await check_tools(self._runtime, job)
-            except Invalid as error:
-                found.append(Finding(level="problem", job_id=job.id, message=str(error)))
-        return found
 
 
 def _stopped(job: Job, card: JobCard) -> Finding:

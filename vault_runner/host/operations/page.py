@@ -9,9 +9,9 @@ from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid
 from vault_runner.host.jobs.cards import JobCard, cards_of
+from vault_runner.host.jobs.check_steps import known_tools
 from vault_runner.host.jobs.operations import JobOperations
 from vault_runner.host.jobs.preview_types import Preview, ToolView
-from vault_runner.host.jobs.tool_checks import known_tools
 from vault_runner.host.runtime import Operations
 from vault_runner.runs.json_views import RunView
 from vault_runner.settings import edits

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from vault_runner.errors import Invalid
-from vault_runner.host.jobs.concerns import Judge
+from vault_runner.host.jobs.check import concerns_of
 from vault_runner.host.jobs.proposed_edits import ask_to_change
 from vault_runner.host.jobs.saving import with_schedule
 from vault_runner.host.runtime import Runtime
@@ -76,6 +76,8 @@ async def ask_the_agent(runtime: Runtime, job: Job, words: str) -> Run:
     request = _request(services, job, words)
     sight = sight_of(services, request)
     material = await asyncio.to_thread(_material, runtime, job, sight)
+    wrong = [each.text for each in await concerns_of(runtime, job)]
+    material.insert(2, as_data(wrong, "what is wrong with it"))
     tools = await asyncio.to_thread(_tools, runtime, job, words, sight)
     request = request.model_copy(update={"quotes": tuple(sorted(sight.quoted))})
     run = await runtime.runner.run_to_end(request, RunOverrides(_ROLE, material, tools))
@@ -118,7 +120,6 @@ def _material(runtime: Runtime, job: Job, sight: Sight) -> list[str]:
     return [
         surroundings(services),
         as_data(saved_job(services.settings, job.id), "the job"),
-        as_data([each.text for each in Judge(runtime).concerns(job)], "what is wrong with it"),
         as_data(results, "its latest runs, newest first"),
         as_data(said, "the chat so far"),
     ]

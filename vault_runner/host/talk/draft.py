@@ -143,7 +143,7 @@ async def draft_job(
                 last_error = error
                 continue
         if holder.job:
-            shown = await asyncio.to_thread(preview, runtime, job_from(holder.job))
+            shown = await preview(runtime, job_from(holder.job))
             return Draft(job=holder.job, preview=shown, question=None, options=[], run_id=run.id)
         asked = outcome.question
         return Draft(

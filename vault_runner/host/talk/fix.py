@@ -7,7 +7,7 @@ from pydantic import Field
 
 from vault_runner.errors import Invalid, Refused, VaultRunnerError
 from vault_runner.host.jobs.cards import can_fix
-from vault_runner.host.jobs.concerns import Concern, Judge
+from vault_runner.host.jobs.check import Concern, concerns_of
 from vault_runner.host.jobs.proposed_edits import ProposedEdits, ask_to_change
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.talk.job_fields import Words, as_data, check_proposal
@@ -58,7 +58,7 @@ async def propose_repair(runtime: Runtime, job: Job, last: Run | None) -> FixAtt
     if waiting := _waiting_repair(ledger, job):
         return FixAttempt(waiting.job_change["fix"], waiting.run_id, approval=waiting)
     failed = last if last and last.status != "ok" else None
-    concerns = await asyncio.to_thread(lambda: Judge(runtime).concerns(job))
+    concerns = await concerns_of(runtime, job)
     if not can_fix(failed, concerns):
         raise Refused(
             f'Job "{job.name}" is not at fault, so there is nothing to mend: {failed.summary}'
@@ -176,7 +176,7 @@ async def _find_repair(
         if await asyncio.to_thread(names_more, services, job, mended):
             raise Invalid("That names an excluded note or folder, which only the user may do.")
         await check_proposal(runtime, mended, job)
-        left = await asyncio.to_thread(lambda: Judge(runtime).concerns(mended))
+        left = await concerns_of(runtime, mended)
         # With no failed run, a dry run passes whether or not the warnings are dealt with.
         if not failed and (warnings := [each.text for each in left if each.repairable]):
             raise Invalid(f"That would not be enough. {' '.join(warnings)}")

@@ -9,7 +9,7 @@ from pydantic import Field
 from vault_runner.agent.prompt import tagged
 from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import Invalid
-from vault_runner.host.jobs.checks import check_job
+from vault_runner.host.jobs.check import check_job
 from vault_runner.host.jobs.saving import with_schedule
 from vault_runner.host.runtime import Runtime
 from vault_runner.runs.services import Services

@@ -21,11 +21,7 @@ async def fetch(address: str, settings: WebSettings, first: str | None = None) -
     """
     import httpx2
 
-    try:
-        url = httpx2.URL(address.strip())
-        _check(url, settings, address)
-    except (httpx2.InvalidURL, UnicodeError) as error:
-        raise RunFailed(f'"{address}" is not a web address: {error}') from error
+    url = allowed_url(address, settings)
     limits = DownloadLimits(
         settings.max_bytes,
         settings.timeout_seconds,
@@ -41,6 +37,18 @@ async def fetch(address: str, settings: WebSettings, first: str | None = None) -
     return await download(url, address, limits, check_redirect, headers)
 
 
+def allowed_url(address: str, settings: WebSettings) -> URL:
+    """Raises RunFailed unless it is a web address that may be read."""
+    import httpx2
+
+    try:
+        url = httpx2.URL(address.strip())
+        _check(url, settings, address)
+    except (httpx2.InvalidURL, UnicodeError) as error:
+        raise RunFailed(f'"{address}" is not a web address: {error}') from error
+    return url
+
+
 def _check(url: URL, settings: WebSettings, subject: str) -> None:
     if not is_web_address(url):
         raise RunFailed(f"{subject} is not a web address.", "It starts with http:// or https://.")
@@ -52,5 +60,5 @@ def _check(url: URL, settings: WebSettings, subject: str) -> None:
         allowed = ", ".join(map(str, rules)) or "none"
         raise RunFailed(
             f"{subject} is not on an allowed host. Allowed: {allowed}.",
-            f"The user can add it with `vault-runner web allow {url.netloc.decode()}`.",
+            f"Allow it with `vault-runner web allow {url.netloc.decode()}`.",
         )

@@ -16,6 +16,7 @@ from vault_runner.runs.execute.answers import (
 from vault_runner.runs.execute.asking import Asking
 from vault_runner.runs.execute.job_names import item_fields
 from vault_runner.runs.execute.judging import judge
+from vault_runner.runs.execute.linked_notes import require_a_linked_note
 from vault_runner.runs.execute.output import is_for_each_item, write_output
 from vault_runner.runs.execute.step_rows import items_of_rows
 from vault_runner.runs.execute.steps import StepResult, Steps
@@ -31,6 +32,9 @@ async def run_job(steps: Steps, asking: Asking | None, has_news: bool, deadline:
     """The run's answer. `has_news` if something besides the steps gives it work to do."""
     run, job = steps.run, steps.job
     await steps.gather()
+    task = asking.briefing.task if asking and "[[" in asking.briefing.task else ""
+    if task and not job.may_make_notes:  # before anything is paid for
+        await asyncio.to_thread(require_a_linked_note, run, task)
     answer: str | None
     if job.for_each is not None:
         answer = await _for_each(steps, asking, deadline)
@@ -40,6 +44,8 @@ async def run_job(steps: Steps, asking: Asking | None, has_news: bool, deadline:
             await steps.apply()
     if run.verdict == "failed":
         return run.final_answer or answer or ""
+    if task and job.may_make_notes and not (run.question or job.output):
+        await asyncio.to_thread(require_a_linked_note, run, task)
     if any(each.remembered for each in (*steps.gathered, *steps.applied)):
         await asyncio.to_thread(steps.hand_on)
     if job.output and not is_for_each_item(job):

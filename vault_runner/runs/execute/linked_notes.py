@@ -2,13 +2,16 @@
 
 import re
 from collections import deque
+from contextlib import suppress
 
+from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.prompt import tagged
-from vault_runner.errors import NotFound, VaultRunnerError
+from vault_runner.errors import Invalid, NotFound, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.tools.read.text import start_of
 from vault_runner.vault.file_kinds import kind_of
 from vault_runner.vault.paths import is_note, path_key
+from vault_runner.vault.privacy.sight import Withheld
 from vault_runner.vault.syntax.links import Link, LinkResolver, find_links, wikilinks
 from vault_runner.vault.syntax.sections import linked_part
 from vault_runner.vault.vault import Vault
@@ -61,6 +64,23 @@ def linked_notes(run: ActiveRun, text: str) -> list[str]:
         waiting += [(each, name) for each in find_links(body) if each.embed and not each.hidden]
         room = max(0, room - len(body))
     return notes
+
+
+def require_a_linked_note(run: ActiveRun, task: str) -> None:
+    """Raise if all the notes that the job's own task links to are missing, as the run has it.
+
+    A link with a {{name}} in it, such as to today's note, may well lead nowhere on some days.
+    """
+    targets = list(dict.fromkeys(link.target for link in wikilinks(task)))
+    if not (targets and run.allows("vault")) or any("{{" in each or not each for each in targets):
+        return
+    with suppress(Invalid, Withheld):  # such a note is there, and a remark says why it is not read
+        if any(run.staging.exists(run.staging.find(f"[[{each}]]")) for each in targets):
+            return
+        resolver = resolver_for(run.services.vault)
+        if not any(resolver.resolve(each, "") for each in targets):
+            links = " or ".join(f"[[{each}]]" for each in targets)
+            raise RunFailed(f"There is no note {links}.", "Correct the link in the job's `prompt`.")
 
 
 def _part(run: ActiveRun, path: str | None, link: Link, source: str) -> str:
