@@ -1,8 +1,8 @@
 """Landing a change set as a run does, but with no ledger."""
 
-from vault_runner.vault.changes.clash import Clash
+from vault_runner.vault.changes.checks import check_writable, recheck
 from vault_runner.vault.changes.journal import Journal
-from vault_runner.vault.changes.landing import check_writable, recheck
+from vault_runner.vault.changes.replay import Clash
 
 
 def land(vault, changes, record, linking_to):

@@ -2,8 +2,8 @@
 
 from unittest.mock import patch
 
+from vault_runner.vault.changes.actions import Candidate, Suggestion
 from vault_runner.vault.changes.staging import Staging
-from vault_runner.vault.changes.suggestions import Candidate, Suggestion
 
 
 def _ranked(values):

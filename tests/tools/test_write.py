@@ -9,7 +9,7 @@ from tests.support.staged_vault import StagedVault
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.tools.toolbox import model_text
 from vault_runner.tools.write import WRITE_TOOLS
-from vault_runner.vault.changes.clash import Clash
+from vault_runner.vault.changes.replay import Clash
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "edits.json").read_text("utf-8"))
 TOOLS = {tool.name: tool for tool in WRITE_TOOLS}

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from vault_runner.host.host import Host
     from vault_runner.runs.json_views import ApprovalView
     from vault_runner.runs.memo_keys import OpenQuestion
-    from vault_runner.vault.changes.item import Correction, Item
+    from vault_runner.vault.changes.items import Correction, Item
 
 F = TypeVar("F", bound=Callable[..., Any])
 Names = tuple[str, ...]

@@ -22,7 +22,7 @@ from vault_runner.tools.read.shared import (
     find_file,
     view_of,
 )
-from vault_runner.vault.changes.messages import Message
+from vault_runner.vault.changes.actions import Message
 
 __all__ = [
     "PAGE_CHARACTERS",

@@ -9,8 +9,7 @@ from vault_runner.runs.json_views import ApprovalView, iso
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.stored_items import having, proposed_items
-from vault_runner.vault.changes.item import Item
-from vault_runner.vault.changes.item_list import tally
+from vault_runner.vault.changes.items import Item, tally
 
 
 def job_diff(sides: Mapping[str, Any]) -> str:

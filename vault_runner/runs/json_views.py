@@ -12,7 +12,7 @@ from vault_runner.runs.ledger.approvals import ApprovalState
 from vault_runner.runs.ledger.events import LogEntry
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.states import Aftermath, Purpose, Status, Trigger
-from vault_runner.vault.changes.item import Item
+from vault_runner.vault.changes.items import Item
 
 
 class RunView(TypedDict):

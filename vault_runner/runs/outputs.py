@@ -13,9 +13,9 @@ from typing_extensions import TypedDict
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.memos import HostMemo, JobMemo, Memo
 from vault_runner.runs.services import Services
+from vault_runner.vault.changes.actions import Action, walk
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.own_lines import OwnLines, lines_under, own_lines, write_block
-from vault_runner.vault.changes.steps import Step, walk
 from vault_runner.vault.paths import path_key
 from vault_runner.vault.syntax.lines import plain
 
@@ -72,27 +72,30 @@ def known_lines(
 def with_known_lines(services: Services, changes: ChangeSet, renames: Renames) -> ChangeSet:
     """`changes` for landing now: while they waited, other outputs may have landed."""
 
-    def refreshed(step: Step) -> Step:
-        if step.kind != "put_block" or not (owner := step.arguments["owner"]):
-            return step
-        known = known_lines(services, owner, step.paths[0], step.arguments["heading"], renames)
-        return replace(step, arguments={**step.arguments, **known})
+    def refreshed(action: Action) -> Action:
+        if action.kind != "put_block" or not (owner := action.arguments["owner"]):
+            return action
+        known = known_lines(services, owner, action.paths[0], action.arguments["heading"], renames)
+        return replace(action, arguments={**action.arguments, **known})
 
-    return replace(changes, steps=tuple(map(refreshed, changes.steps)))
+    return replace(changes, actions=tuple(map(refreshed, changes.actions)))
 
 
-def remember_outputs(ledger: Ledger, run_id: str, job_id: str, steps: Sequence[Step]) -> None:
-    """Record the blocks among steps that have landed. Call it in a transaction."""
-    if not any(step.kind in ("put_block", "put_section") for step in steps):
+def remember_outputs(ledger: Ledger, run_id: str, job_id: str, actions: Sequence[Action]) -> None:
+    """Record the blocks among actions that have landed. Call it in a transaction."""
+    if not any(action.kind in ("put_block", "put_section") for action in actions):
         return
     notes: dict[str, list[_Block]] = {}
-    for step, (change, *_) in walk(steps):
-        given, after = dict(step.arguments), plain(change.after)
-        if step.kind == "put_block" and (owner := given.pop("owner")):
-            before = plain(change.before if change.source else step.if_missing or "")
+    for action, (change, *_) in walk(actions):
+        given, after = dict(action.arguments), plain(change.after)
+        if action.kind == "put_block" and (owner := given.pop("owner")):
+            before = plain(change.before if change.source else action.if_missing or "")
             lines = write_block(before, **given).lines
-        elif step.kind == "put_section":  # version 0.2 wrote the whole section
-            owner, lines = Owner(job=job_id, item=step.about), lines_under(after, given["heading"])
+        elif action.kind == "put_section":  # version 0.2 wrote the whole section
+            owner, lines = (
+                Owner(job=job_id, item=action.about),
+                lines_under(after, given["heading"]),
+            )
         else:
             continue
         blocks, heading = notes.get(change.path) or _blocks(ledger, change.path), given["heading"]
@@ -105,7 +108,7 @@ def remember_outputs(ledger: Ledger, run_id: str, job_id: str, steps: Sequence[S
             **record,
             "heading": _key(heading),
             "run": run_id,
-            "number": step.item,
+            "number": action.item,
         }
         notes[change.path] = [*(block for block in blocks if block not in dropped), new]
     for path, blocks in notes.items():
@@ -134,7 +137,7 @@ def read_earlier_outputs(ledger: Ledger) -> None:
         for landing in (each for each in ledger.landings.finished() if each.state == "landed"):
             stored = ledger.landings.changes(landing.seq)
             if '"put_section"' in stored and (job_id := ledger.runs.get(landing.run_id).job_id):
-                remember_outputs(ledger, landing.run_id, job_id, ChangeSet.loads(stored).steps)
+                remember_outputs(ledger, landing.run_id, job_id, ChangeSet.loads(stored).actions)
 
 
 def _memo(path: str) -> Memo[list[_Block]]:

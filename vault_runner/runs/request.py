@@ -14,7 +14,7 @@ from vault_runner.runs.states import RIGHTS, EndStatus, Purpose, Rights, Trigger
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.settings import Settings
 from vault_runner.tools.base import ToolClass
-from vault_runner.vault.changes.messages import Message
+from vault_runner.vault.changes.actions import Message
 
 ABORTED = "Aborted (Vault Runner reloaded)"
 GAVE_UP = "The agent could not do the task"

@@ -11,16 +11,15 @@ from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.landings import Landing
 from vault_runner.runs.memory.decisions import follow_proposals, remember_declined
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.clash import Clash
-from vault_runner.vault.changes.item import Item, ItemState
-from vault_runner.vault.changes.item_list import is_move, list_items
+from vault_runner.vault.changes.items import Item, ItemState, is_move, list_items
+from vault_runner.vault.changes.replay import Clash
 
 
 def proposal_of(
     changes: ChangeSet, reason: str, clashes: Mapping[int, Clash] | None = None
 ) -> ApprovalRequest:
     """The request to approve `changes`. It makes their diffs."""
-    items = list_items(changes.steps, "waiting")
+    items = list_items(changes.actions, "waiting")
     for item in items:
         if clashes and item["number"] in clashes:
             item["clash"] = clashes[item["number"]].lines
@@ -45,12 +44,12 @@ def landed_items(ledger: Ledger, landing: Landing) -> list[Item]:
 
 
 def _read(stored: str, changes: Callable[[], str], state: ItemState = "waiting") -> list[Item]:
-    """Version 0.1 stored no items, and 0.2 none of their choices. The steps have all of that."""
+    """Version 0.1 stored no items, and 0.2 none of their choices. The actions have all of that."""
     items = cast(list[Item], json.loads(stored or "[]"))
     if items and "choices" in items[0]:
         return items
     old = {item["number"]: item for item in items}
-    items = list_items(ChangeSet.loads(changes()).steps, state)
+    items = list_items(ChangeSet.loads(changes()).actions, state)
     for item in items:
         if kept := old.get(item["number"]):
             item["state"], item["clash"] = kept["state"], kept["clash"]

@@ -7,8 +7,8 @@ from typing_extensions import TypedDict
 
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.memos import HostMemo
-from vault_runner.vault.changes.corrections import Place
-from vault_runner.vault.changes.item import Item, ItemChoice
+from vault_runner.vault.changes.items import Item, ItemChoice
+from vault_runner.vault.changes.review import Place
 from vault_runner.vault.paths import path_key
 
 _MOST_KEPT = 5_000

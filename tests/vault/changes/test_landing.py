@@ -15,10 +15,10 @@ from tests.support.landing import land, resume
 from tests.support.platforms import not_on_windows, not_on_wine
 from tests.support.staged_vault import StagedVault
 from vault_runner.errors import VaultRunnerError
+from vault_runner.vault.changes.actions import Change
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.clash import Clash
 from vault_runner.vault.changes.merge import merge
-from vault_runner.vault.changes.steps import Change
+from vault_runner.vault.changes.replay import Clash
 from vault_runner.vault.vault import Vault
 
 BEFORE = {"log.md": "one\n", "a.md": "[[a]]\n\nA\n", "old.md": "old\n"}

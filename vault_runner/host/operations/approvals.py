@@ -15,7 +15,7 @@ from vault_runner.runs.finish.decide_approval import approve, deny
 from vault_runner.runs.finish.stray_boxes import defer_to_note
 from vault_runner.runs.json_views import ApprovalView
 from vault_runner.runs.ledger.approvals import Approval
-from vault_runner.vault.changes.item import Correction, Selection
+from vault_runner.vault.changes.items import Correction, Selection
 from vault_runner.vault.paths import is_inside
 from vault_runner.vault.query.conventions import common_values
 

@@ -16,7 +16,7 @@ from vault_runner.runs.json_views import EventView, RunResult, RunView, event_vi
 from vault_runner.runs.stored_items import having, items_of_run
 from vault_runner.scheduling.describe import moment
 from vault_runner.scheduling.spans import past_instant
-from vault_runner.vault.changes.item import Selection
+from vault_runner.vault.changes.items import Selection
 
 
 class UndoResult(RunResult):

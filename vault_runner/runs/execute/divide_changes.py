@@ -5,7 +5,7 @@ from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.memory.declined import items_to_keep
 from vault_runner.runs.stored_items import proposal_of
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.landing import check_writable, is_lasting, why_not_written
+from vault_runner.vault.changes.checks import check_writable, is_lasting, why_not_written
 from vault_runner.vault.changes.staging import Held
 
 UNWRITABLE_ADVICE = "Make that file writable, or correct the task, and run it again."

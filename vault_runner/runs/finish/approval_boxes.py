@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vault_runner.errors import Refused
 from vault_runner.runs.ledger.approvals import Approval
-from vault_runner.vault.changes.item import Correction, Item, ItemChoice
+from vault_runner.vault.changes.items import Correction, Item, ItemChoice
 from vault_runner.vault.syntax.active_content import make_inert
 
 Ticks = Mapping[str, bool]

@@ -19,8 +19,7 @@ from vault_runner.runs.services import Services
 from vault_runner.runs.stored_items import having, proposed_items
 from vault_runner.scheduling.describe import moment
 from vault_runner.tools.toolbox import Told, call_tool
-from vault_runner.vault.changes.item import Correction, Selection
-from vault_runner.vault.changes.item_list import in_words, tally
+from vault_runner.vault.changes.items import Correction, Selection, in_words, tally
 from vault_runner.vault.syntax.active_content import fenced, make_inert
 
 

@@ -7,18 +7,23 @@ from typing import NamedTuple
 from vault_runner.errors import Refused
 from vault_runner.runs import stored_items as stored
 from vault_runner.runs.finish.land_changes import finish_interrupted, land, recheck
-from vault_runner.runs.finish.undo_steps import remember_undo, steps_back
+from vault_runner.runs.finish.undo import actions_back, remember_undo
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.services import Services
 from vault_runner.runs.verdicts import of_denied, of_taken, remember, take_back
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.clash import Clash
-from vault_runner.vault.changes.corrections import Place, corrected, followed
-from vault_runner.vault.changes.item import Correction, Item, Selection
-from vault_runner.vault.changes.item_list import in_words, list_items
-from vault_runner.vault.changes.landing import why_not_written
+from vault_runner.vault.changes.checks import why_not_written
+from vault_runner.vault.changes.items import Correction, Item, Selection, in_words, list_items
 from vault_runner.vault.changes.overlay import Disk, Overlay
-from vault_runner.vault.changes.selection import placed, selected, sorted_out
+from vault_runner.vault.changes.replay import Clash
+from vault_runner.vault.changes.review import (
+    Place,
+    corrected,
+    followed,
+    placed,
+    selected,
+    sorted_out,
+)
 
 
 class Approved(NamedTuple):
@@ -63,7 +68,7 @@ def approve_items(
         wanted, refused = sorted_out(waiting, only, but, {place.item for place in values})
         if values:
             notes = Overlay(Disk(services.vault, services.index.link_lookup()))
-            changes = ChangeSet.of(corrected(notes, changes.steps, values))
+            changes = ChangeSet.of(corrected(notes, changes.actions, values))
             refused |= wanted.difference(changes.items)  # nothing is left of these
             wanted -= refused
         moves = stored.whereabouts(ledger, approval.run_id, wanted)
@@ -132,7 +137,7 @@ def undo_items(
             raise Refused(f"There is nothing to undo in run {run_id}: {why}.")
         taken = selected(landed, only, but)
         wanted = stored.numbers(taken)
-        back = steps_back(services, run_id, items, wanted)
+        back = actions_back(services, run_id, items, wanted)
         finish_interrupted(services, back.paths)
         moves = stored.whereabouts(ledger, run_id, wanted)
         checked, clashes = _rechecked(services, back, moves, wanted)
@@ -162,14 +167,14 @@ def _rechecked(
 ) -> tuple[ChangeSet, dict[int, Clash]]:
     """One item may edit a note that another, decided apart from it, has moved."""
     if moves.keys() & set(changes.paths):
-        changes = ChangeSet.of(followed(changes.only(items).steps, moves))
+        changes = ChangeSet.of(followed(changes.only(items).actions, moves))
     return recheck(services, changes, items)
 
 
 def _as_corrected(items: list[Item], landing: ChangeSet, places: Iterable[Place]) -> list[Item]:
     """The items, of which the corrected ones say what lands."""
-    steps = landing.only({place.item for place in places}).steps
-    new = {item["number"]: item for item in list_items(steps, "waiting")}
+    actions = landing.only({place.item for place in places}).actions
+    new = {item["number"]: item for item in list_items(actions, "waiting")}
     return [
         {**other, "corrected_from": item["words"]}
         if (other := new.get(item["number"])) and other["choices"] != item["choices"]

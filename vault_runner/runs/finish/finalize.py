@@ -13,7 +13,7 @@ from vault_runner.runs.memo_keys import REPLACED
 from vault_runner.runs.services import Services
 from vault_runner.scheduling.due import completion
 from vault_runner.settings.jobs import Job, StoppedAs
-from vault_runner.vault.changes.landing import why_not_written
+from vault_runner.vault.changes.checks import why_not_written
 
 _log = logging.getLogger(__name__)
 

@@ -14,11 +14,11 @@ from vault_runner.runs.memory.own_writes import follow_landing
 from vault_runner.runs.outputs import read_earlier_outputs, remember_outputs, with_known_lines
 from vault_runner.runs.services import Services
 from vault_runner.runs.stored_items import numbers, proposal_of, proposed_items, tell_memory
-from vault_runner.vault.changes import landing as files
+from vault_runner.vault.changes import checks
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.clash import Clash
-from vault_runner.vault.changes.item_list import list_items
+from vault_runner.vault.changes.items import list_items
 from vault_runner.vault.changes.journal import Journal
+from vault_runner.vault.changes.replay import Clash
 
 
 class CannotLand(Refused):
@@ -62,7 +62,7 @@ def recheck(
 ) -> tuple[ChangeSet, dict[int, Clash]]:
     """Under the landing lock: the items as they would land now, and those that clash."""
     changes = with_known_lines(services, changes, cache(services.index.history.renamed))
-    return files.recheck(services.vault, changes, services.index.link_lookup(), items)
+    return checks.recheck(services.vault, changes, services.index.link_lookup(), items)
 
 
 def land(
@@ -79,11 +79,11 @@ def land(
             also()
         return checked
     try:
-        files.check_writable(services.vault, checked)
+        checks.check_writable(services.vault, checked)
         journal = Journal.begin(services.vault, checked, f"{run_id} {state} {checked.items}")
     except OSError as error:
-        if files.is_lasting(error):
-            raise CannotLand(files.why_not_written(services.vault, error)) from error
+        if checks.is_lasting(error):
+            raise CannotLand(checks.why_not_written(services.vault, error)) from error
         raise
     with ledger.transaction(durable=True):
         also()
@@ -110,7 +110,7 @@ def _hold(
     services: Services, run: Run, staged: Landing, changes: ChangeSet, clashes: dict[int, Clash]
 ) -> None:
     """A deletion that belongs to one of the items joins them, so it cannot be approved alone."""
-    ledger, steps = services.ledger, list(changes.steps)
+    ledger, actions = services.ledger, list(changes.actions)
     tied = [
         approval.id
         for approval in ledger.approvals.of_run(run.id)
@@ -118,10 +118,10 @@ def _hold(
         and numbers(proposed_items(ledger, approval)).intersection(changes.items)
     ]
     for id in tied:
-        steps += ChangeSet.loads(ledger.approvals.changes(id)).steps
+        actions += ChangeSet.loads(ledger.approvals.changes(id)).actions
     names = ", ".join(f'"{path}"' for path in Clash.joining(clashes.values()).paths)
     reason = f"It clashes with what was saved in {names} during the run."
-    ask = proposal_of(ChangeSet.of(steps), reason, clashes)
+    ask = proposal_of(ChangeSet.of(actions), reason, clashes)
     with ledger.transaction(durable=True):
         ledger.landings.remove(staged.seq)
         for id in tied:
@@ -143,10 +143,10 @@ def _finish(services: Services, landing: Landing, journal: Journal | None = None
     except StorageFault:
         raise
     except (OSError, VaultRunnerError) as error:
-        if isinstance(error, OSError) and not files.is_lasting(error):
+        if isinstance(error, OSError) and not checks.is_lasting(error):
             raise
         services.vault.check_present()
-        why = files.why_not_written(services.vault, error) if isinstance(error, OSError) else error
+        why = checks.why_not_written(services.vault, error) if isinstance(error, OSError) else error
         raise CannotLand(_take_back(services, landing, journal, str(why))) from error
     _record(services, landing, applied)
     return applied
@@ -179,11 +179,13 @@ def _take_back(services: Services, landing: Landing, journal: Journal, why: str)
 def _record(services: Services, landing: Landing, applied: ChangeSet) -> None:
     ledger, run = services.ledger, services.ledger.runs.get(landing.run_id)
     is_kept = bool(applied) and landing.state == "landing"
-    stored = (applied.dumps(), json.dumps(list_items(applied.steps, "landed"))) if is_kept else None
+    stored = (
+        (applied.dumps(), json.dumps(list_items(applied.actions, "landed"))) if is_kept else None
+    )
     with ledger.transaction(durable=True):
         if stored:
             read_earlier_outputs(ledger)
-            remember_outputs(ledger, run.id, run.job_id or "", applied.steps)
+            remember_outputs(ledger, run.id, run.job_id or "", applied.actions)
             ledger.landings.finish(landing.seq, *stored)
         else:
             ledger.landings.remove(landing.seq)

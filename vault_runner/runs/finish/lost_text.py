@@ -20,7 +20,7 @@ from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.memos import HostMemo
 from vault_runner.runs.services import Event, Services
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.moved_text import arrivals, found_in
+from vault_runner.vault.changes.grouping import arrivals, found_in
 from vault_runner.vault.changes.staging import Staging, WriteRules
 from vault_runner.vault.index import View
 from vault_runner.vault.paths import is_conflict_copy, is_note
@@ -73,7 +73,7 @@ def watch_moved_text(services: Services, run_id: str, applied: ChangeSet, is_new
             seen=[],
             proposal="",
         )
-        for source, target, heading, lines in (arrivals(applied.steps) if is_new else ())
+        for source, target, heading, lines in (arrivals(applied.actions) if is_new else ())
     ]
     memos.set_if_new(_MOVED, [each for each in watched if "".join(each["lines"]).strip()] or None)
 
@@ -191,7 +191,7 @@ def _propose(services: Services, moved: _Moved, watched: Sequence[_Moved]) -> Ap
     earlier = ledger.approvals.of_run(run.id)
     items = [item for each in earlier for item in stored.proposed_items(ledger, each)]
     number = max(stored.numbers([*items, *stored.items_of_run(ledger, run.id)]), default=0) + 1
-    changes = ChangeSet.of(replace(step, item=number) for step in staging.changes().steps)
+    changes = ChangeSet.of(replace(action, item=number) for action in staging.changes().actions)
     reason = (
         f'What this run moved from "{moved["source"]}" is no longer in "{was}", or in any other '
         "note. Sync may have replaced the note. Deny this if you took the text out yourself."

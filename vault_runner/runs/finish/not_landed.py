@@ -6,7 +6,7 @@ from vault_runner.runs.ledger.landings import Landing
 from vault_runner.runs.memory.decisions import leave_all_due
 from vault_runner.runs.services import Services
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.item import Item
+from vault_runner.vault.changes.items import Item
 
 
 def unwritable(services: Services, run_id: str, why: str) -> None:

@@ -20,8 +20,8 @@ from vault_runner.settings.job_work import Choices
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import OnEvent
 from vault_runner.tools.read.shared import examples_view
+from vault_runner.vault.changes.actions import Candidate
 from vault_runner.vault.changes.staging import Staging
-from vault_runner.vault.changes.suggestions import Candidate
 from vault_runner.vault.index.storing import record_of
 from vault_runner.vault.paths import is_note, note_title
 from vault_runner.vault.query.filters import value_key

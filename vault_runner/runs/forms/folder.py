@@ -7,8 +7,8 @@ from vault_runner.learning.examples import ROOT
 from vault_runner.runs.forms.choices import VaultChoices
 from vault_runner.runs.forms.fields import NO_CHOICE, FormField, chosen, listed
 from vault_runner.tools.base import Nothing
+from vault_runner.vault.changes.actions import Suggestion
 from vault_runner.vault.changes.staging import Staging
-from vault_runner.vault.changes.suggestions import Suggestion
 
 _MOST_FOLDERS = 8
 

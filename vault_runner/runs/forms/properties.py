@@ -5,8 +5,8 @@ from typing import Any
 from vault_runner.agent.faults import RunFailed
 from vault_runner.runs.forms.choices import CANDIDATES, VaultChoices
 from vault_runner.runs.forms.fields import NO_CHOICE, FormField, chosen, listed
+from vault_runner.vault.changes.actions import Suggestion
 from vault_runner.vault.changes.staging import Staging
-from vault_runner.vault.changes.suggestions import Suggestion
 from vault_runner.vault.index.records import name_key
 from vault_runner.vault.index.storing import record_of
 from vault_runner.vault.query.filters import value_key, values_of

@@ -11,7 +11,7 @@ from vault_runner.runs.memo_keys import BEFORE_RUN
 from vault_runner.runs.memory.edits import named_edits
 from vault_runner.runs.memory.sources import DECLINED
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.item import Item
+from vault_runner.vault.changes.items import Item
 from vault_runner.vault.globs import digest_of
 from vault_runner.vault.paths import is_note
 
@@ -80,13 +80,13 @@ def _declined_edits(
     notes = {row.path: row for row in given}
     notes |= {row.about: row for row in given if row.about and not row.is_missing}
     texts = {change.source: change.before for change in changes}
-    for step, path, alone, in_context in named_edits(changes, given):
-        if step.item not in denied:
+    for action, path, alone, in_context in named_edits(changes, given):
+        if action.item not in denied:
             continue
         # A line for some other note may be right when the run is given other items.
-        is_moved_or_deleted = path and step.patches[0].target != path
+        is_moved_or_deleted = path and action.patches[0].target != path
         name = alone if (path and path in notes) or is_moved_or_deleted or not given else in_context
-        row = Remembered(DECLINED, path, name, "", "declined", denied[step.item]["words"], at=at)
+        row = Remembered(DECLINED, path, name, "", "declined", denied[action.item]["words"], at=at)
         if not path:
             yield row._replace(gone_at=at)
         elif (note := notes.get(path)) and note.content:

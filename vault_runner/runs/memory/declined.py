@@ -10,7 +10,7 @@ from vault_runner.runs.memory.run_memory import tie_of
 from vault_runner.runs.memory.sources import DECLINED
 from vault_runner.tools.items import SourceItem
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.item_list import in_words, list_items
+from vault_runner.vault.changes.items import in_words, list_items
 
 _MOST_NAMED = 50
 _ABOUT = "earlier proposals that the user declined: propose something else, or nothing"
@@ -46,7 +46,10 @@ class DeclinedEdits:
 def items_to_keep(run: ActiveRun, changes: ChangeSet) -> set[int] | None:
     """The run's changes but for those that were declined, by number. None if that is all."""
     paths = {
-        path for step in changes.steps for path in (step.patches[0].source, step.about) if path
+        path
+        for action in changes.actions
+        for path in (action.patches[0].source, action.about)
+        if path
     }
     if not (declined := DeclinedEdits(run, paths).words):
         return None
@@ -54,7 +57,7 @@ def items_to_keep(run: ActiveRun, changes: ChangeSet) -> set[int] | None:
     given = [each.row._replace(about=each.tie) for each in handed if each.is_given]
     if not (dropped := declined_items(named_edits(changes, given), declined)):
         return None
-    words = in_words(list_items(changes.only(dropped).steps, "denied"))
+    words = in_words(list_items(changes.only(dropped).actions, "denied"))
     run.remark(f"Not done, since you declined it before: {words}.")
     return set(changes.items) - dropped
 

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from vault_runner.runs.ledger.items import Remembered
+from vault_runner.vault.changes.actions import Action
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.steps import Step
 
 
 class NamedEdit(NamedTuple):
-    step: Step
+    action: Action
     path: str
     """The note that it is for, in whose version it was made. Empty for a row, or a new note."""
     alone: str
@@ -27,29 +27,29 @@ def named_edits(changes: ChangeSet, given: Iterable[Remembered]) -> Iterator[Nam
     versions = {row.about: row.version for row in given if row.key}
     context = _digest(sorted({(row.key, row.version or row.content) for row in given}, key=str))
     existing = {change.source for change in changes}
-    for step in changes.steps:
-        if step.about in versions and step.about:
-            name = _digest([step.about, versions[step.about], _effect(step, "")])
-            yield NamedEdit(step, "", name, name)
+    for action in changes.actions:
+        if action.about in versions and action.about:
+            name = _digest([action.about, versions[action.about], _effect(action, "")])
+            yield NamedEdit(action, "", name, name)
         else:
-            source = step.patches[0].source
-            path = step.about or (source if source and source in existing else "")
-            name = _digest(_effect(step, path))
-            yield NamedEdit(step, path, name, name if step.about else _digest([name, context]))
+            source = action.patches[0].source
+            path = action.about or (source if source and source in existing else "")
+            name = _digest(_effect(action, path))
+            yield NamedEdit(action, path, name, name if action.about else _digest([name, context]))
 
 
 def declined_items(edits: Iterable[NamedEdit], declined: Mapping[tuple[str, str], str]) -> set[int]:
     """The numbers of the items that hold nothing but edits that are among those `declined`."""
     is_declined: dict[int, bool] = {}
-    for step, path, alone, in_context in edits:
+    for action, path, alone, in_context in edits:
         is_known = (path, alone) in declined or (path, in_context) in declined
-        is_declined[step.item] = is_known and is_declined.get(step.item, True)
+        is_declined[action.item] = is_known and is_declined.get(action.item, True)
     return {number for number, is_so in is_declined.items() if is_so}
 
 
-def _effect(step: Step, subject: str) -> list[object]:
-    """What the step does, in terms that hold when `subject` is renamed or other lines change."""
-    source, target, splice, *_ = step.patches[0]
+def _effect(action: Action, subject: str) -> list[object]:
+    """What the action does, in terms that hold when `subject` is renamed or other lines change."""
+    source, target, splice, *_ = action.patches[0]
     if source and target and source != target:
         keeps_name = posixpath.basename(source) == posixpath.basename(target)
         return [

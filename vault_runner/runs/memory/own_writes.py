@@ -7,8 +7,8 @@ from vault_runner.runs.memory.sources import EVENT, WATCH
 from vault_runner.runs.services import Services
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import OnEvent
+from vault_runner.vault.changes.actions import Change
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.steps import Change
 from vault_runner.vault.globs import digest_of, matcher_for_any
 from vault_runner.vault.paths import is_note
 

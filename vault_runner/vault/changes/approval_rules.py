@@ -1,4 +1,4 @@
-"""Which of a run's steps may land at once, and which wait for approval.
+"""Which of a run's actions may land at once, and which wait for approval.
 
 A held write holds the whole set. Only proposals (deletions, memories, skills) and unsure choices
 wait by themselves.
@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_runner.errors import Invalid
+from vault_runner.vault.changes.actions import DELETE, Action, Change
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.moved_text import moved_text
+from vault_runner.vault.changes.grouping import moved_text
 from vault_runner.vault.changes.overlay import Overlay
-from vault_runner.vault.changes.steps import DELETE, Change, Step
 from vault_runner.vault.paths import is_inside, is_note
 from vault_runner.vault.syntax.active_content import added_active_content
 from vault_runner.vault.syntax.lines import around_difference
@@ -86,67 +86,67 @@ class Holds:
         links = (each for each in inside if each.is_symlink() and each.is_relative_to(root))
         return paths + self._with_real_paths(link.relative_to(root).as_posix() for link in links)
 
-    def of(self, step: Step, changes: Sequence[Change], notes: Overlay) -> str:
-        """Why this step needs approval, whatever follows it, or ""."""
+    def of(self, action: Action, changes: Sequence[Change], notes: Overlay) -> str:
+        """Why this action needs approval, whatever follows it, or ""."""
         first = changes[0]
-        if step.kind == DELETE and step.is_proposal:
+        if action.kind == DELETE and action.is_proposal:
             return f'deletes "{first.path}"'
         for path in (path for change in changes for path in change.paths):
             if is_inside(path, self._steering):
                 return f'changes "{path}", which steers later runs'
         if first.target != first.source and notes.is_deleted(first.target or ""):
             return f'puts another note in the place of "{first.target}"'
-        return f'proposes a change to "{first.path}"' if step.is_proposal else ""
+        return f'proposes a change to "{first.path}"' if action.is_proposal else ""
 
     def reason_so_far(self, notes: Overlay) -> str:
         """Why the whole set would wait, or "". In a long note it looks only near the change."""
         if self._rules.review:
             return _REVIEW
-        steps = [step for layer in notes.layers() for step in layer.notable]
+        actions = [action for layer in notes.layers() for action in layer.notable]
         changes = notes.net()
-        reasons = [*self._too_many(len(changes)), *(s.hold for s in steps if not s.is_proposal)]
+        reasons = [*self._too_many(len(changes)), *(s.hold for s in actions if not s.is_proposal)]
         if not any(reasons):
-            proposed = {path for step in steps if step.is_proposal for path in step.paths}
+            proposed = {path for action in actions if action.is_proposal for path in action.paths}
             found = ((c.path, self._glance(c)) for c in changes if c.path not in proposed)
-            reasons += _active(found, steps)
+            reasons += _active(found, actions)
         return _sentence(reasons)
 
     def split(self, whole: ChangeSet) -> Split:
         """Divide a run's changes into those that land now and those that need approval."""
-        doubted = {step.item for step in whole.steps if step.is_unsure}
-        sure, unsure = whole.parted(lambda step: step.item in doubted)
+        doubted = {action.item for action in whole.actions if action.is_unsure}
+        sure, unsure = whole.parted(lambda action: action.item in doubted)
         if not unsure:
             return self._split(whole)
         safe, held = self._split(sure)
         if len(held) == 1 and held[0].changes is sure:
             return Split(safe, [Held(whole, held[0].reason)])
         found = ((change.path, _added(change)) for change in unsure[0])
-        also = _sentence([*(s.hold for s in unsure[0].steps), *_active(found, whole.steps)])
+        also = _sentence([*(s.hold for s in unsure[0].actions), *_active(found, whole.actions)])
         return Split(safe, [*held, Held(unsure[0], f"{_UNSURE} {also}".strip())])
 
     def _split(self, whole: ChangeSet) -> Split:
-        steps = whole.steps
+        actions = whole.actions
         if not whole:
             return Split(ChangeSet(), [])
         found = [(change.path, _added(change)) for change in whole]
-        proposed = {path for step in steps if step.is_proposal for path in step.paths}
+        proposed = {path for action in actions if action.is_proposal for path in action.paths}
         holds_all = (
             self._rules.review
             or len(whole) > self._rules.max_notes
-            or any(step.hold and not step.is_proposal for step in steps)
-            or any(_active((each for each in found if each[0] not in proposed), steps))
-            or _proposes_moved_text(steps)
+            or any(action.hold and not action.is_proposal for action in actions)
+            or any(_active((each for each in found if each[0] not in proposed), actions))
+            or _proposes_moved_text(actions)
         )
         if holds_all:
-            reasons = [*self._too_many(len(whole)), *(step.hold for step in steps)]
-            reason = _sentence([*reasons, *_active(found, steps)])
+            reasons = [*self._too_many(len(whole)), *(action.hold for action in actions)]
+            reason = _sentence([*reasons, *_active(found, actions)])
             reason = f"{_REVIEW} {reason}".strip() if self._rules.review else reason
             return Split(ChangeSet(), [Held(whole, reason)])
-        safe, parts = whole.parted(lambda step: step.paths[0] if step.is_proposal else "")
+        safe, parts = whole.parted(lambda action: action.paths[0] if action.is_proposal else "")
         held = []
         for part in filter(None, parts):
-            active = _active((each for each in found if each[0] in part.paths), steps)
-            held.append(Held(part, _sentence([*(step.hold for step in part.steps), *active])))
+            active = _active((each for each in found if each[0] in part.paths), actions)
+            held.append(Held(part, _sentence([*(action.hold for action in part.actions), *active])))
         return Split(safe, held)
 
     def _too_many(self, count: int) -> Iterator[str]:
@@ -173,18 +173,18 @@ def _added(change: Change) -> list[str]:
     return added_active_content(change.before, change.after) if is_note(change.path) else []
 
 
-def _active(found: Iterable[tuple[str, list[str]]], steps: Sequence[Step]) -> Iterator[str]:
-    trusted = {source for step in steps for source in step.trusted}
+def _active(found: Iterable[tuple[str, list[str]]], actions: Sequence[Action]) -> Iterator[str]:
+    trusted = {source for action in actions for source in action.trusted}
     for path, added in found:
         if kinds := dict.fromkeys(each.partition(":")[0] for each in added if each not in trusted):
             yield f'adds content to "{path}" that Obsidian would run or load ({", ".join(kinds)})'
 
 
-def _proposes_moved_text(steps: Sequence[Step]) -> bool:
-    """Whether a memory or a skill is made of text that another step takes out of a note."""
-    return any(step.is_proposal and step.kind != DELETE for step in steps) and any(
-        steps[adding].is_proposal and not steps[removing].is_proposal
-        for removing, adding in moved_text(steps)
+def _proposes_moved_text(actions: Sequence[Action]) -> bool:
+    """Whether a memory or a skill is made of text that another action takes out of a note."""
+    return any(action.is_proposal and action.kind != DELETE for action in actions) and any(
+        actions[adding].is_proposal and not actions[removing].is_proposal
+        for removing, adding in moved_text(actions)
     )
 
 

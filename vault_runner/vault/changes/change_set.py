@@ -7,17 +7,17 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from vault_runner.errors import Refused
-from vault_runner.vault.changes.diffs import unified
-from vault_runner.vault.changes.items import numbered
-from vault_runner.vault.changes.steps import (
+from vault_runner.vault.changes.actions import (
     TEXTS,
+    Action,
     Change,
     Packer,
-    Step,
     packed,
-    reversed_steps,
+    reversed_actions,
     walk,
 )
+from vault_runner.vault.changes.diffs import unified
+from vault_runner.vault.changes.grouping import numbered
 
 _FORMAT = 2
 _NAMED_IN_SUMMARY = 3
@@ -28,24 +28,24 @@ _IMPERATIVES = {"created": "create", "edited": "edit", "moved": "move", "deleted
 class ChangeSet:
     changes: tuple[Change, ...] = ()
     """One for each note, in landing order: a path is vacated before another note takes it."""
-    steps: tuple[Step, ...] = field(default=(), compare=False)
-    """What led to them. Changes that are given without any get steps that hold only their texts."""
+    actions: tuple[Action, ...] = field(default=(), compare=False)
+    """What led to them. Changes given without any get actions that hold only their texts."""
 
     def __post_init__(self) -> None:
-        if self.changes and not self.steps:
+        if self.changes and not self.actions:
             # A move's link repairs cannot be told from other edits, so then nothing is parted.
             has_move = any(change.verb == "moved" for change in self)
             parts = [self.changes] if has_move else [(change,) for change in self]
-            steps = numbered(packed((Step(TEXTS), part) for part in parts))
-            object.__setattr__(self, "steps", tuple(steps))
+            actions = numbered(packed((Action(TEXTS), part) for part in parts))
+            object.__setattr__(self, "actions", tuple(actions))
 
     @classmethod
-    def of(cls, steps: Iterable[Step]) -> "ChangeSet":
-        """The net effect of steps that were made one after another."""
-        steps = tuple(steps)
+    def of(cls, actions: Iterable[Action]) -> "ChangeSet":
+        """The net effect of actions that were made one after another."""
+        actions = tuple(actions)
         notes: list[Change] = []
         at: dict[str | None, int] = {}
-        for change in (change for _, changes in walk(steps) for change in changes):
+        for change in (change for _, changes in walk(actions) for change in changes):
             if change.source and change.source in at:
                 index = at.pop(change.source)
                 notes[index] = notes[index].followed_by(change)
@@ -53,7 +53,7 @@ class ChangeSet:
                 index = len(notes)
                 notes.append(change)
             at[change.target] = index
-        return cls(tuple(_in_landing_order([n for n in notes if not n.does_nothing])), steps)
+        return cls(tuple(_in_landing_order([n for n in notes if not n.does_nothing])), actions)
 
     @classmethod
     def loads(cls, stored: str) -> "ChangeSet":
@@ -62,27 +62,27 @@ class ChangeSet:
             raise Refused("This change set was stored by a newer Vault Runner. Upgrade to use it.")
         if data["format"] == 1:
             return cls(tuple(Change(**change) for change in data["changes"]))
-        return cls.of(map(Step.from_json, data["steps"]))
+        return cls.of(map(Action.from_json, data["steps"]))
 
     def dumps(self) -> str:
-        return json.dumps({"format": _FORMAT, "steps": [vars(step) for step in self.steps]})
+        return json.dumps({"format": _FORMAT, "steps": list(map(vars, self.actions))})
 
-    def parted(self, part_of: Callable[[Step], object]) -> tuple["ChangeSet", list["ChangeSet"]]:
-        """The steps for which `part_of` is false, and a set for each other value that it gives."""
-        if not any(map(part_of, self.steps)):
+    def parted(self, part_of: Callable[[Action], object]) -> tuple["ChangeSet", list["ChangeSet"]]:
+        """The actions for which `part_of` is false, and a set for each other value it gives."""
+        if not any(map(part_of, self.actions)):
             return self, []
         packers: dict[object, Packer] = {None: Packer()}
-        for step, changes in walk(self.steps):
-            packers.setdefault(part_of(step) or None, Packer()).add(step, changes)
-        rest, *parts = (ChangeSet.of(packer.steps) for packer in packers.values())
+        for action, changes in walk(self.actions):
+            packers.setdefault(part_of(action) or None, Packer()).add(action, changes)
+        rest, *parts = (ChangeSet.of(packer.actions) for packer in packers.values())
         return rest, parts
 
     def only(self, items: Collection[int]) -> "ChangeSet":
-        return self.parted(lambda step: step.item not in items)[0]
+        return self.parted(lambda action: action.item not in items)[0]
 
     @property
     def items(self) -> list[int]:
-        return sorted({step.item for step in self.steps})
+        return sorted({action.item for action in self.actions})
 
     def __iter__(self) -> Iterator[Change]:
         return iter(self.changes)
@@ -132,7 +132,7 @@ class ChangeSet:
         return {path: (before.get(path), after.get(path)) for path in self.paths}
 
     def inverse(self) -> "ChangeSet":
-        return ChangeSet.of(reversed_steps(self.steps))
+        return ChangeSet.of(reversed_actions(self.actions))
 
 
 def _in_landing_order(notes: list[Change]) -> Iterator[Change]:

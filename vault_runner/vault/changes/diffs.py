@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from vault_runner.vault.changes.steps import Change
+from vault_runner.vault.changes.actions import Change
 from vault_runner.vault.syntax.lines import Hunk, difference, hunks, plain, split_lines
 
 _CONTEXT = 3

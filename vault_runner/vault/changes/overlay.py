@@ -1,4 +1,4 @@
-"""The vault with steps laid over it in memory. Staging and landing both work on one."""
+"""The vault with actions laid over it in memory. Staging and landing both work on one."""
 
 import os
 import posixpath
@@ -6,10 +6,11 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from vault_runner.vault.changes.edit_kinds import EDIT_KINDS
+from vault_runner.vault.changes import own_lines, text_edits
+from vault_runner.vault.changes.actions import Action, Change, Packer, walk
 from vault_runner.vault.changes.relink import Move
-from vault_runner.vault.changes.steps import Change, Packer, Step, walk
 from vault_runner.vault.paths import is_inside, path_key
+from vault_runner.vault.syntax import properties
 from vault_runner.vault.syntax.file_links import holds_links, links_in
 from vault_runner.vault.syntax.lines import splice
 from vault_runner.vault.syntax.properties import is_run_note
@@ -18,6 +19,30 @@ from vault_runner.vault.vault import Unreadable, Vault, note_text
 
 LinkingTo = Callable[[str], Iterable[str]]
 """The files on disk that have a link to this name."""
+
+
+class EditKind(NamedTuple):
+    edit: Callable[..., str]
+    """A pure function of a note's plain text and JSON arguments. With no place, raises Invalid."""
+    words: str
+    """What it does, in the imperative. `{path}` and the arguments' names are filled in."""
+
+
+# Stored change sets hold these names and their arguments, so neither may be renamed.
+EDIT_KINDS: dict[str, EditKind] = {
+    "append": EditKind(text_edits.append, "Add to {path}"),
+    "replace_once": EditKind(text_edits.replace_once, "Edit {path}"),
+    "replace_section": EditKind(text_edits.replace_section, 'Replace "{heading}" in {path}'),
+    "put_block": EditKind(own_lines.put_block, "Write the answer in {path}"),
+    "put_section": EditKind(text_edits.put_section, "Write the answer in {path}"),
+    "set_property": EditKind(properties.set_property, "Set {name} in {path}"),
+    "add_to_property": EditKind(properties.add_to_property, "Add to {name} in {path}"),
+    "remove_property": EditKind(properties.remove_property, "Remove {name} from {path}"),
+    "ensure_note": EditKind(lambda text: text, "Create {path}"),
+    "replace_task": EditKind(text_edits.replace_task, "Update a task in {path}"),
+    "add_tasks": EditKind(text_edits.add_tasks, "Add tasks to {path}"),
+    "remove_tasks": EditKind(text_edits.remove_tasks, "Take tasks out of {path}"),
+}
 
 
 class Relinking(NamedTuple):
@@ -70,9 +95,9 @@ class Overlay:
     def __init__(self, below: "Disk | Overlay") -> None:
         self.vault: Vault = below.vault
         self._packer = Packer()
-        self.steps, self._written = self._packer.steps, self._packer.texts
-        self.notable: list[Step] = []
-        """The steps that bear on approval. They are few, however many others there are."""
+        self.actions, self._written = self._packer.actions, self._packer.texts
+        self.notable: list[Action] = []
+        """The actions that bear on approval. They are few, however many others there are."""
         self._below = below
         self._lock = threading.RLock()
         self._pinned: dict[str, str] = {}
@@ -100,11 +125,11 @@ class Overlay:
         return any(path in layer._written for layer in self.layers())
 
     def all_written(self) -> dict[str, str | None]:
-        """The text at each path that a step has touched. None where a note has gone from."""
+        """The text at each path that an action has touched. None where a note has gone from."""
         return {path: text for each in self.layers() for path, text in each._written.copy().items()}
 
     def net(self) -> list[Change]:
-        """What the steps of all layers do to each note, in no set order."""
+        """What the actions of all layers do to each note, in no set order."""
         notes: dict[str, Change] = {}
         deleted = []
         for layer in self.layers():
@@ -117,11 +142,11 @@ class Overlay:
         return [change for change in (*deleted, *notes.values()) if not change.does_nothing]
 
     def is_deleted(self, path: str) -> bool:
-        """Whether a step has deleted a note of the user's from there."""
+        """Whether an action has deleted a note of the user's from there."""
         return any(path in layer._deleted for layer in self.layers())
 
     def is_folder(self, path: str) -> bool:
-        """Whether a step has put a note inside `path`."""
+        """Whether an action has put a note inside `path`."""
         return bool(self._spelling(path)) and not self.has_written(path)
 
     def is_taken(self, path: str) -> bool:
@@ -130,7 +155,7 @@ class Overlay:
         return self.is_folder(path) or os.path.lexists(self.vault.root / path)
 
     def respelt(self, located: str) -> str:
-        """`located`, with the file or folders that steps have made spelt as they spelt them."""
+        """`located`, with the file or folders that actions have made spelt as they spelt them."""
         start = located
         while start and not os.path.lexists(self.vault.root / start):
             if spelling := self._spelling(start):
@@ -139,22 +164,22 @@ class Overlay:
         return located
 
     def origin(self, path: str) -> str | None:
-        """Where the note now at `path` is on disk. None if a step created it."""
+        """Where the note now at `path` is on disk. None if an action created it."""
         found: str | None = path
         for layer in reversed(self.layers()):
             if found and (change := layer._net.get(found)):
                 found = change.source
         return found
 
-    def edited(self, step: Step, path: str, text: str) -> str:
-        """What the step's edit makes of the plain `text` at `path`. Nothing is recorded."""
-        return EDIT_KINDS[step.kind].edit(text, **step.arguments)
+    def edited(self, action: Action, path: str, text: str) -> str:
+        """What the action's edit makes of the plain `text` at `path`. Nothing is recorded."""
+        return EDIT_KINDS[action.kind].edit(text, **action.arguments)
 
-    def record(self, step: Step, changes: Sequence[Change]) -> None:
+    def record(self, action: Action, changes: Sequence[Change]) -> None:
         with self._lock:
-            self._packer.add(step, changes)
-            if step.hold or step.is_proposal or step.trusted:
-                self.notable.append(self.steps[-1])
+            self._packer.add(action, changes)
+            if action.hold or action.is_proposal or action.trusted:
+                self.notable.append(self.actions[-1])
             for change in changes:
                 earlier = self._net.pop(change.source or "", None)
                 net = earlier.followed_by(change) if earlier else change
@@ -164,11 +189,11 @@ class Overlay:
                     self._deleted[change.path] = net
 
     def absorb(self, above: "Overlay") -> None:
-        """Take over the steps of an overlay that was laid on this one as it now is."""
+        """Take over the actions of an overlay that was laid on this one as it now is."""
         with self._lock:
             self._pinned |= above._pinned
-            for step, changes in walk(above.steps):
-                self.record(step, changes)
+            for action, changes in walk(above.actions):
+                self.record(action, changes)
 
     def named(self, name: str) -> list[str]:
         """The files, in any folder, whose name is or looks like `name`."""

@@ -13,25 +13,30 @@ from dataclasses import replace
 from typing import Any
 
 from vault_runner.errors import Invalid, NotFound, Refused
-from vault_runner.vault.changes import write_checks
+from vault_runner.vault.changes import checks
+from vault_runner.vault.changes.actions import (
+    CREATE,
+    DELETE,
+    MOVE,
+    Action,
+    Change,
+    Message,
+    Suggestion,
+)
 from vault_runner.vault.changes.approval_rules import Held, Holds, Split, WriteRules
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.clash import Clash
-from vault_runner.vault.changes.items import numbered
-from vault_runner.vault.changes.labelling import labelling_for
-from vault_runner.vault.changes.messages import Message
+from vault_runner.vault.changes.grouping import numbered
 from vault_runner.vault.changes.overlay import Disk, LinkingTo, Overlay, link_name, look_of
-from vault_runner.vault.changes.replay import replay
-from vault_runner.vault.changes.steps import CREATE, DELETE, MOVE, Change, Step
-from vault_runner.vault.changes.suggestions import Suggestion
+from vault_runner.vault.changes.replay import Clash, replay
 from vault_runner.vault.file_kinds import check_names_a_note, kind_of
-from vault_runner.vault.paths import is_inside, is_note
+from vault_runner.vault.paths import is_inside, is_note, note_title
 from vault_runner.vault.plugin_settings import read_settings
-from vault_runner.vault.privacy.rule import Privacy
+from vault_runner.vault.privacy.rule import EXCLUDED, NONE, PRIVATE, QUOTES, Labels, Privacy
 from vault_runner.vault.privacy.sight import Sight, Withheld
+from vault_runner.vault.syntax import properties
 from vault_runner.vault.syntax.active_content import active_content
 from vault_runner.vault.syntax.file_links import holds_links
-from vault_runner.vault.syntax.lines import plain, restyle
+from vault_runner.vault.syntax.lines import difference, plain, restyle
 from vault_runner.vault.syntax.properties import is_run_note
 from vault_runner.vault.syntax.property_types import typed
 from vault_runner.vault.vault import Vault
@@ -45,7 +50,7 @@ _NAMES_SHOWN = 10
 class Staging:
     """Collects a run's writes in memory, and answers its reads with them applied.
 
-    Each write is kept as a step, which is made again if the note changes before it lands.
+    Each write is kept as an action, which is made again if the note changes before it lands.
     Write methods take paths as a model gives them, and return the located path.
     """
 
@@ -58,7 +63,7 @@ class Staging:
         self._vault = vault
         self._holds = Holds(vault, rules)
         self._notes = Overlay(Disk(vault, linking_to))
-        self._blank = Step("")  # what each new step starts from
+        self._blank = Action("")  # what each new action starts from
         self._adopting = threading.Lock()
 
     def locate(self, path: str) -> str:
@@ -131,7 +136,7 @@ class Staging:
         return {path: text and plain(text) for path, text in self._notes.all_written().items()}
 
     def changes(self) -> ChangeSet:
-        return ChangeSet.of(numbered(self._notes.steps))
+        return ChangeSet.of(numbered(self._notes.actions))
 
     def split(self) -> Split:
         return self._holds.split(self.changes())
@@ -145,7 +150,7 @@ class Staging:
     def create(self, path: str, content: str, template: str = "") -> str:
         """Code that `content` has unchanged from `template`, the user's own text, is not held."""
         note = self._free(self._note(path))
-        self._stage(self._step(CREATE), [Change(None, note, after=plain(content))], template)
+        self._stage(self._action(CREATE), [Change(None, note, after=plain(content))], template)
         return note
 
     def apply(
@@ -163,10 +168,10 @@ class Staging:
         note = self._note(self._found(path) if if_missing is None else path)
         is_new = if_missing is not None and self._notes.text(note) is None
         text = plain(if_missing or "") if is_new else self._editable(note, if_missing is None)
-        step = self._step(name, json.loads(json.dumps(dict(arguments))), if_missing)
-        after = restyle(text, self._notes.edited(step, note, plain(text)))
+        action = self._action(name, json.loads(json.dumps(dict(arguments))), if_missing)
+        after = restyle(text, self._notes.edited(action, note, plain(text)))
         change = Change(None, self._free(note), "", after) if is_new else None
-        self._stage(step, [change or Change(note, note, text, after)], template)
+        self._stage(action, [change or Change(note, note, text, after)], template)
         return note
 
     def append(self, path: str, content: str, heading: str | None = None) -> str:
@@ -182,7 +187,7 @@ class Staging:
         return self._put_value("set_property", path, name, value)
 
     def suggest(self, path: str, suggestion: Suggestion) -> None:
-        """Move the note or give it a value, in a step that keeps the reason and the candidates."""
+        """Move the note or give it a value, in an action that keeps the reason and candidates."""
         name, values, blank = suggestion.property, suggestion.values, self._blank
         self._blank = replace(blank, grounds=suggestion.grounds())
         try:
@@ -200,8 +205,8 @@ class Staging:
 
     def delete(self, path: str) -> str:
         note = self._note(self._found(path))
-        step = replace(self._step(DELETE), is_proposal=self._notes.origin(note) is not None)
-        self._stage(step, [Change(note, None, self._editable(note))])
+        action = replace(self._action(DELETE), is_proposal=self._notes.origin(note) is not None)
+        self._stage(action, [Change(note, None, self._editable(note))])
         return note
 
     def move(self, path: str, to: str) -> tuple[str, list[str], list[str]]:
@@ -211,7 +216,7 @@ class Staging:
         """
         source = self._writable(self.find(path))
         text, target = self._editable(source), self._destination(source, to)
-        write_checks.check_no_swap(self._notes, source, target)
+        checks.check_no_swap(self._notes, source, target)
         spared = sorted(set(self._holds.run_folders))
         move, repairs, left, links = self._notes.relinking(source, target, text, spared)
         if not all(self.rules.in_scope(repair.path) for repair in repairs):
@@ -220,7 +225,7 @@ class Staging:
                 "note where it is."
             )
         moved = Change(source, target, text, move.repair(source, text))
-        self._stage(self._step(MOVE, {"spared": spared, "links": links}), [moved, *repairs])
+        self._stage(self._action(MOVE, {"spared": spared, "links": links}), [moved, *repairs])
         repaired = [each.path for each in repairs if self.sight.may_see(each.path, each.before)]
         return (
             target,
@@ -248,23 +253,23 @@ class Staging:
     def branch(self, about: str = "") -> "Staging":
         """A view for the work on the note `about`, whose writes count only once it is adopted."""
         branch = copy(self)
-        branch._notes, branch._blank = Overlay(self._notes), Step("", about=about)
+        branch._notes, branch._blank = Overlay(self._notes), Action("", about=about)
         branch.sight, branch.messages = self.sight.branch(), []
         branch.sight.take(self.sight.listed.get(about, ()))
         return branch
 
     def adopt(self, branch: "Staging") -> None:
-        """Make a branch's steps here, after those adopted before: all of them, or raise Clash."""
+        """Make a branch's actions here, after those adopted before: all of them, or raise Clash."""
         with self._adopting:
-            notes, clashes = replay(self._notes, branch._notes.steps)
+            notes, clashes = replay(self._notes, branch._notes.actions)
             if clashes:
                 raise Clash.joining(clashes.values(), "Run the job on this note again.")
             self._notes.absorb(notes)
             self.messages += branch.messages
 
-    def _step(
+    def _action(
         self, kind: str, arguments: Mapping[str, Any] | None = None, if_missing: str | None = None
-    ) -> Step:
+    ) -> Action:
         return replace(self._blank, kind=kind, arguments=arguments or {}, if_missing=if_missing)
 
     def _put_value(self, edit: str, path: str, name: str, value: Any) -> str:
@@ -328,19 +333,57 @@ class Staging:
         return self._free(self._writable(self.locate(to)), name)
 
     def _free(self, path: str, old_name: str = "") -> str:
-        write_checks.check_new_path(self._notes, path, old_name)
+        checks.check_new_path(self._notes, path, old_name)
         return path
 
-    def _stage(self, step: Step, changes: list[Change], template: str = "") -> None:
+    def _stage(self, action: Action, changes: list[Change], template: str = "") -> None:
         for change in changes:
-            write_checks.check_content(change)
+            checks.check_content(change)
         if changes[0].does_nothing:
             return
         labelling = labelling_for(changes[0], self.sight)
         if own := active_content(plain(template)):
             copied = set(own).intersection(active_content(changes[0].after))
-            step = replace(step, trusted=tuple(sorted(copied)))
-        self._notes.record(replace(step, hold=self._holds.of(step, changes, self._notes)), changes)
+            action = replace(action, trusted=tuple(sorted(copied)))
+        self._notes.record(
+            replace(action, hold=self._holds.of(action, changes, self._notes)), changes
+        )
         if labelling:
             arguments, change = labelling
-            self._notes.record(self._step("add_to_property", arguments), [change])
+            self._notes.record(self._action("add_to_property", arguments), [change])
+
+
+def labelling_for(change: Change, sight: Sight) -> tuple[dict[str, Any], Change] | None:
+    """The arguments and the effect of the `add_to_property` that must follow `change`, if any."""
+    if not (note := change.target) or not (missing := _missing(change, note, sight)):
+        return None
+    if not is_note(note):
+        raise Refused(f'"{change.source}" stays on this machine, and at "{note}" it would not.')
+    arguments = {"name": QUOTES, "value": sorted(missing), "types": {}}
+    try:
+        text = properties.add_to_property(plain(change.after), QUOTES, sorted(missing), {})
+    except properties.BrokenProperties as error:
+        raise Refused(
+            f'"{note}" would quote private or excluded notes, and cannot be labelled so. {error}'
+        ) from error
+    return arguments, Change(note, note, change.after, restyle(change.after, text))
+
+
+def _missing(change: Change, note: str, sight: Sight) -> Labels:
+    """No run makes a private note public, by a move or by taking a tag or a label away."""
+    privacy, source = sight.privacy, change.source
+    had = privacy.labels(source, change.before) if source else NONE
+    wanted = (had & {PRIVATE}) | privacy.quoted_in(plain(change.before))
+    if source in (None, note):
+        _, old, new = difference(change.before, change.after)
+        adds_text = not set(new.splitlines()) <= set(old.splitlines())
+    else:
+        adds_text = is_note(note) and note_title(source or "") != note_title(note)
+    if adds_text or source is None:
+        wanted |= sight.holds
+    if not wanted:
+        return NONE
+    has = privacy.labels(note, change.after)
+    # A note inside an excluded folder needs no label for that folder.
+    covered = {EXCLUDED + each for each in privacy.excluded.covering(note)[:1]}
+    return wanted - has - covered

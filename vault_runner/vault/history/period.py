@@ -45,7 +45,7 @@ class Period(NamedTuple):
     """How many notes are left out, since their time is only that of a clone or a sync."""
 
 
-class _Step(NamedTuple):
+class _Revision(NamedTuple):
     note: int
     at: float
     earliest: float
@@ -64,14 +64,16 @@ def read_period(
 ) -> Period:
     [began] = db.execute("SELECT began FROM state").fetchone()
     rows = db.execute(
-        f"SELECT {', '.join(_Step._fields)} FROM changes WHERE at >= ? ORDER BY note, id DESC",
+        f"SELECT {', '.join(_Revision._fields)} FROM changes WHERE at >= ? ORDER BY note, id DESC",
         (since,),
     )
     found: dict[int, NoteChange] = {}
-    for note, group in groupby(map(_Step._make, rows), key=lambda step: step.note):
-        text, steps = database.text_of(db, note) or "", list(group)
-        change = _net(text, [*steps], since, until, wanted)
-        if change and (not sight or sight.lists(change.path, _labels(sight.privacy, text, steps))):
+    for note, group in groupby(map(_Revision._make, rows), key=lambda revision: revision.note):
+        text, revisions = database.text_of(db, note) or "", list(group)
+        change = _net(text, [*revisions], since, until, wanted)
+        if change and (
+            not sight or sight.lists(change.path, _labels(sight.privacy, text, revisions))
+        ):
             found[note] = change
     copied = 0
     for note, path, changed, is_copy in db.execute(
@@ -88,34 +90,34 @@ def read_period(
     return Period(sorted(found.values(), key=lambda each: (-each.at, each.path)), began, copied)
 
 
-def _labels(privacy: Privacy, text: str, steps: list[_Step]) -> Labels:
-    """Those that a note had before or after any of its steps, which come latest first."""
+def _labels(privacy: Privacy, text: str, revisions: list[_Revision]) -> Labels:
+    """Those that a note had before or after any of its revisions, which come latest first."""
     found = NONE
-    for step in steps if privacy.is_in_use else ():
-        found |= privacy.labels(step.target, text) if step.target else NONE
-        text = database.undone(text, step.undo)
-        found |= privacy.labels(step.source, text) if step.source else NONE
+    for revision in revisions if privacy.is_in_use else ():
+        found |= privacy.labels(revision.target, text) if revision.target else NONE
+        text = database.undone(text, revision.undo)
+        found |= privacy.labels(revision.source, text) if revision.source else NONE
     return found
 
 
 def _net(
-    text: str, steps: list[_Step], since: float, until: float, wanted: Callable[[str], bool]
+    text: str, revisions: list[_Revision], since: float, until: float, wanted: Callable[[str], bool]
 ) -> NoteChange | None:
-    """What one note's steps, latest first, come to. `text` is the note as it is now."""
-    while steps and steps[0].at >= until:
-        text = database.undone(text, steps.pop(0).undo)
-    if not steps:
+    """What one note's revisions, latest first, come to. `text` is the note as it is now."""
+    while revisions and revisions[0].at >= until:
+        text = database.undone(text, revisions.pop(0).undo)
+    if not revisions:
         return None
-    first, last = steps[-1], steps[0]
+    first, last = revisions[-1], revisions[0]
     path = last.target or last.source
     if not path or not any(end and wanted(end) for end in (first.source, last.target)):
         return None
     after, made_by = text, dict[tuple[str, str], str | None]()
-    jobs = tuple(dict.fromkeys(step.job for step in reversed(steps) if step.job))
-    for step in steps:
-        earlier = database.undone(text, step.undo)
+    jobs = tuple(dict.fromkeys(revision.job for revision in reversed(revisions) if revision.job))
+    for revision in revisions:
+        earlier = database.undone(text, revision.undo)
         if jobs:
-            made_by = dict.fromkeys(_differences(earlier, text), step.job) | made_by
+            made_by = dict.fromkeys(_differences(earlier, text), revision.job) | made_by
         text = earlier
     if first.source == last.target and text == after:
         return None
@@ -126,7 +128,7 @@ def _net(
         first.source,
         tuple(Line(*line, made_by.get(line)) for line in _differences(text, after)),
         jobs,
-        only_jobs=all(step.job for step in steps),
+        only_jobs=all(revision.job for revision in revisions),
         has_new_text=bool(last.target) and (text != after or not first.source),
         earliest=first.earliest if first.earliest < since else None,
     )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
 from vault_runner.errors import NotFound
-from vault_runner.vault.changes.steps import Change
+from vault_runner.vault.changes.actions import Change
 from vault_runner.vault.history import database
 from vault_runner.vault.history.moves import find_moves
 from vault_runner.vault.paths import is_conflict_copy, is_note, path_key

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from vault_runner.runs.json_views import ApprovalView
-from vault_runner.vault.changes.item import Item
-from vault_runner.vault.changes.item_list import action_of, counted
+from vault_runner.vault.changes.items import Item, choice_in_words, counted
 
 _CLASHING, _UNSURE, _OTHER = "Clashing", "Unsure", "Others"
 _MOST_ON_A_CARD = 5
@@ -51,4 +50,4 @@ def _title(item: Item) -> str:
     if item["clash"] or not item["is_sure"]:
         return _CLASHING if item["clash"] else _UNSURE
     moves = [choice for choice in item["choices"] if not choice["property"]]
-    return next(map(action_of, moves or item["choices"]), _OTHER)
+    return next(map(choice_in_words, moves or item["choices"]), _OTHER)

@@ -15,7 +15,7 @@ from vault_runner.plugins.mcp.server import as_object
 from vault_runner.runs.approval_views import job_diff
 from vault_runner.runs.json_views import obsidian_url
 from vault_runner.vault.changes.diffs import marked_words
-from vault_runner.vault.changes.item_list import tally
+from vault_runner.vault.changes.items import tally
 from vault_runner.vault.paths import note_title
 from vault_runner.web.api.routes import ROUTES, segment
 from vault_runner.web.pages.advice import Advice

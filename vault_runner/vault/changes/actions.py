@@ -1,16 +1,56 @@
-"""Steps: what a run meant by each edit, kept with what the edit did to the text that it saw."""
+"""Actions: what a run meant by each edit, kept with what the edit did to the text that it saw."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from vault_runner.vault.changes.suggestions import Grounds
+from typing_extensions import TypedDict
+
 from vault_runner.vault.privacy.rule import QUOTES
 from vault_runner.vault.syntax.lines import Splice, difference
 
 CREATE, MOVE, DELETE = "create", "move", "delete"
 TEXTS, UNDO = "texts", "undo"
-"""Steps that are known only by their texts: a whole set of format 1, and the reverse of a step."""
+"""Actions known only by their texts: a whole set of format 1, and the reverse of an action."""
+
+
+class Candidate(NamedTuple):
+    value: str
+    reason: str = ""
+
+
+class ShownCandidate(TypedDict):
+    value: str
+    reason: str
+
+
+class Grounds(TypedDict):
+    """What an action keeps of the suggestion that it carries out."""
+
+    candidates: list[ShownCandidate]
+    reason: str
+    is_sure: bool
+
+
+class Suggestion(NamedTuple):
+    property: str
+    """Its name, or "" for the note's folder."""
+    values: tuple[str, ...]
+    """One folder, one value, or the values to add to a list."""
+    candidates: tuple[Candidate, ...] = ()
+    """The best first."""
+    reason: str = ""
+    is_sure: bool = True
+    """One that is not is made only if the user picks it."""
+    is_list: bool = False
+    example: Any = None
+    """A value that some note has, which shows the property's type."""
+
+    def grounds(self) -> Grounds:
+        reasons = dict(self.candidates)
+        values = [*(value for value in self.values if value not in reasons), *reasons]
+        shown = [ShownCandidate(value=value, reason=reasons.get(value, "")) for value in values]
+        return Grounds(candidates=shown, reason=self.reason, is_sure=self.is_sure)
 
 
 @dataclass(frozen=True)
@@ -71,7 +111,7 @@ class Patch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Step:
+class Action:
     kind: str
     """CREATE, MOVE, DELETE, TEXTS, UNDO, or a name in EDIT_KINDS."""
     arguments: Mapping[str, Any] = field(default_factory=dict)
@@ -82,7 +122,7 @@ class Step:
     trusted: tuple[str, ...] = ()
     """The active content that it copies from the user's own template."""
     group: str = ""
-    """Shared by the steps that were staged together."""
+    """Shared by the actions that were staged together."""
     words: str = ""
     """What that group does."""
     is_proposal: bool = False
@@ -101,7 +141,7 @@ class Step:
 
     @property
     def is_label(self) -> bool:
-        """Whether it marks its note as quoting what is private, because of the step before."""
+        """Whether it marks its note as quoting what is private, because of the action before."""
         return self.kind == "add_to_property" and self.arguments["name"] == QUOTES
 
     @property
@@ -114,35 +154,35 @@ class Step:
         return [path for patch in self.own for path in dict.fromkeys(patch[:2]) if path]
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Step":
+    def from_json(cls, data: dict[str, Any]) -> "Action":
         patches = tuple(
             Patch(a, b, Splice(*lines), *rest) for a, b, lines, *rest in data["patches"]
         )
         return replace(cls(**data), patches=patches, trusted=tuple(data["trusted"]))
 
 
-def walk(steps: Iterable[Step]) -> Iterator[tuple[Step, list[Change]]]:
-    """Each step with its whole texts. Only the latest text of each note is held meanwhile."""
+def walk(actions: Iterable[Action]) -> Iterator[tuple[Action, list[Change]]]:
+    """Each action with its whole texts. Only the latest text of each note is held meanwhile."""
     texts: dict[str | None, str] = {}
-    for step in steps:
+    for action in actions:
         changes = []
-        for source, target, splice, base, trash in step.patches:
+        for source, target, splice, base, trash in action.patches:
             previous = texts.pop(source, "") if source else ""
             before = previous if base is None else base
             texts[target] = after = splice.apply(before)
             changes.append(Change(source, target, before, after, trash))
-        yield step, changes
+        yield action, changes
 
 
 class Packer:
-    """The reverse of `walk`, one step at a time."""
+    """The reverse of `walk`, one action at a time."""
 
     def __init__(self) -> None:
-        self.steps: list[Step] = []
+        self.actions: list[Action] = []
         self.texts: dict[str, str | None] = {}
-        """What the steps leave at each path. None where a note has gone from."""
+        """What the actions leave at each path. None where a note has gone from."""
 
-    def add(self, step: Step, changes: Sequence[Change]) -> None:
+    def add(self, action: Action, changes: Sequence[Change]) -> None:
         patches = []
         for change in changes:
             patches.append(Patch.of(change, self.texts))
@@ -150,22 +190,22 @@ class Packer:
                 self.texts[change.source] = None
             if change.target:
                 self.texts[change.target] = change.after
-        self.steps.append(replace(step, patches=tuple(patches)))
+        self.actions.append(replace(action, patches=tuple(patches)))
 
 
-def packed(steps: Iterable[tuple[Step, Sequence[Change]]]) -> list[Step]:
+def packed(actions: Iterable[tuple[Action, Sequence[Change]]]) -> list[Action]:
     packer = Packer()
-    for step, changes in steps:
-        packer.add(step, changes)
-    return packer.steps
+    for action, changes in actions:
+        packer.add(action, changes)
+    return packer.actions
 
 
-def reversed_steps(steps: Sequence[Step]) -> tuple[Step, ...]:
-    """Steps that take `steps` back, the last first."""
+def reversed_actions(actions: Sequence[Action]) -> tuple[Action, ...]:
+    """Actions that take `actions` back, the last first."""
     last: dict[str | None, tuple[tuple[int, int], str]] = {}
     bases: dict[tuple[int, int], str] = {}  # each text that no later patch goes on from
-    for n, (step, changes) in enumerate(walk(steps)):
-        for m, (patch, change) in enumerate(zip(step.patches, changes, strict=True)):
+    for n, (action, changes) in enumerate(walk(actions)):
+        for m, (patch, change) in enumerate(zip(action.patches, changes, strict=True)):
             if (earlier := last.pop(patch.source, None)) and patch.base is not None:
                 bases[earlier[0]] = earlier[1]
             if patch.target:
@@ -173,11 +213,19 @@ def reversed_steps(steps: Sequence[Step]) -> tuple[Step, ...]:
     bases.update(last.values())
 
     def back(n: int, m: int) -> Patch:
-        source, target, (start, old, new), _, trash = steps[n].patches[m]
+        source, target, (start, old, new), _, trash = actions[n].patches[m]
         return Patch(target, source, Splice(start, new, old), bases.get((n, m)), trash)
 
-    def undoing(n: int, step: Step) -> Step:
-        patches = tuple(back(n, m) for m in reversed(range(len(step.patches))))
-        return Step(UNDO, step.arguments if step.kind == MOVE else {}, patches, item=step.item)
+    def undoing(n: int, action: Action) -> Action:
+        patches = tuple(back(n, m) for m in reversed(range(len(action.patches))))
+        return Action(
+            UNDO, action.arguments if action.kind == MOVE else {}, patches, item=action.item
+        )
 
-    return tuple(undoing(n, step) for n, step in reversed(list(enumerate(steps))))
+    return tuple(undoing(n, action) for n, action in reversed(list(enumerate(actions))))
+
+
+class Message(NamedTuple):
+    text: str
+    channels: tuple[str, ...]
+    link: str = ""

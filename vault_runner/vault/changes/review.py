@@ -1,16 +1,36 @@
-"""Which items of a change set the user means, and what the user wants in place of their choices."""
+"""What the user decides about a change set: which items, and which other folders and values."""
 
 import posixpath
 import re
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from vault_runner.errors import Invalid
-from vault_runner.vault.changes.corrections import Place, read_values
-from vault_runner.vault.changes.item import Correction, Item, Selection
+from vault_runner.errors import Invalid, Refused
+from vault_runner.vault.changes import checks
+from vault_runner.vault.changes.actions import MOVE, Action, Change, packed, walk
+from vault_runner.vault.changes.items import (
+    Correction,
+    Item,
+    ItemChoice,
+    Selection,
+    as_text,
+    choice_of,
+)
+from vault_runner.vault.changes.overlay import Overlay
 from vault_runner.vault.paths import is_inside, path_key
+from vault_runner.vault.syntax.lines import plain, restyle
+from vault_runner.vault.syntax.property_types import typed
 
 _MOST_LISTED = 20
+
+
+class Place(NamedTuple):
+    """Where a choice stands in a change set."""
+
+    item: int
+    note: str
+    property: str
 
 
 class Sorted(NamedTuple):
@@ -131,3 +151,86 @@ def _listing(items: Sequence[Item]) -> str:
         for item in items[:_MOST_LISTED]
     ]
     return "\n".join(["The items are:", *lines, *(["…"] if items[_MOST_LISTED:] else [])])
+
+
+def read_values(choice: ItemChoice, given: Any) -> list[str]:
+    """What the user gave for a choice, in the form of its `values`. None of them is []."""
+    name, many = choice["property"], given if isinstance(given, list) else [given]
+    values = [text for each in many if each is not None and (text := as_text(each).strip())]
+    if choice["is_list"] or name.casefold() == "tags":
+        words = values if isinstance(given, list) else "".join(values)
+        listed = typed(name, words, choice["values"], {})
+        values = [as_text(each) for each in listed or ()]
+    elif values[1:]:
+        what = f'"{name}" takes one value' if name else "A note goes in one folder"
+        raise Invalid(f'{what}, and {len(values)} were given for "{choice["note"]}".')
+    return list(dict.fromkeys(values))
+
+
+def corrected(
+    notes: Overlay, actions: Sequence[Action], values: Mapping[Place, list[str]]
+) -> list[Action]:
+    """`actions` with other values at these places. With no value, the action is left out."""
+    last_of_item = {action.item: index for index, action in enumerate(actions)}
+    places = {
+        Place(action.item, choice["note"], choice["property"]): index
+        for index, action in enumerate(actions)
+        if (choice := choice_of(action))
+    }
+    wanted = {places[place]: each for place, each in values.items()}
+    made: list[tuple[Action, list[Change]]] = []
+    afterwards: list[tuple[Action, list[Change]]] = []
+    for index, (action, changes) in enumerate(walk(actions)):
+        own = changes[0]
+        if index not in wanted:
+            made.append((action, changes))
+        elif action.kind != MOVE:
+            made += [_with_values(notes, action, own, wanted[index])] if wanted[index] else []
+        else:
+            target = _target(notes, action, own, wanted[index])
+            move = replace(action, arguments={**action.arguments, "links": 0})
+            if index < last_of_item[action.item]:
+                # Later actions need the note where it was to go, so it goes there first.
+                made.append((action, changes))
+                afterwards.append((move, [Change(own.target, target, own.after, own.after)]))
+            elif target != own.source:
+                made.append((move, [Change(own.source, target, own.before, own.before)]))
+    return packed([*made, *afterwards])
+
+
+def followed(actions: Sequence[Action], moves: Mapping[str, str]) -> list[Action]:
+    """`actions`, with each edit of a note that has moved since made where the note now is."""
+
+    def follow(action: Action, changes: list[Change]) -> list[Change]:
+        own = changes[0]
+        if changes[1:] or own.verb != "edited" or own.path not in moves:
+            return changes
+        return [replace(own, source=moves[own.path], target=moves[own.path])]
+
+    return packed((action, follow(action, changes)) for action, changes in walk(actions))
+
+
+def _with_values(
+    notes: Overlay, action: Action, own: Change, values: list[str]
+) -> tuple[Action, list[Change]]:
+    name, old = action.arguments["name"], action.arguments["value"]
+    is_list = isinstance(old, list) or action.kind == "add_to_property"
+    value = values if is_list else typed(name, values[0], old, {})
+    action = replace(action, arguments={**action.arguments, "value": value})
+    before = own.before if own.source else action.if_missing or ""
+    change = replace(own, after=restyle(before, notes.edited(action, own.path, plain(before))))
+    checks.check_content(change)
+    return action, [change]
+
+
+def _target(notes: Overlay, action: Action, own: Change, folders: list[str]) -> str:
+    source, name = own.source or "", posixpath.basename(own.path)
+    if not folders:
+        return source
+    folder = "" if folders[0] == "/" else folders[0].strip("/\\")
+    target = posixpath.join(notes.vault.locate(folder), name)
+    if is_inside(target, action.arguments.get("spared", ())):
+        raise Refused(f'"{folder}" is a folder of run notes. Choose another for "{source}".')
+    if target not in (source, own.target):
+        checks.check_new_path(notes, target, posixpath.basename(source))
+    return target
