@@ -80,9 +80,9 @@ async def test_the_model_is_made_ready_only_shortly_before_a_slot(serve, vault, 
     async with serve("2026-10-12 06:57:35") as host:
         models, asked = host.runtime.services.models, len(model.requests)
         await host.seconds(60)
-        assert not models._senders
+        assert not models._connections
         await host.seconds(30)
-        assert [str(ref) for ref, _ in models._senders[True]._opened] == ["work/some-model"]
+        assert [str(ref) for ref, _ in models._protocols] == ["work/some-model"]
         assert len(model.requests) == asked
 
 

@@ -1,20 +1,19 @@
-"""The way to every model: its key, its context, and one call to it."""
+"""Speak the protocol: one call to any model, with its key and its context. No retry, and no cap."""
 
 from __future__ import annotations
 
 import asyncio
-import datetime
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
-
-from pydantic_core import core_schema
+from typing import TYPE_CHECKING, Any, Protocol
 
 from vault_runner.agent.conversation import ModelReply
-from vault_runner.agent.faults import ProviderRefusal, RunFailed
+from vault_runner.agent.faults import ContextOverflow, ProviderRefusal, RunFailed
 from vault_runner.agent.models import ollama, pricing, provider_errors
+from vault_runner.agent.models.answer_text import whole_characters
 from vault_runner.agent.models.credentials import Credentials, credentials_of
 from vault_runner.agent.models.embedded import (
     DEFAULT_MODEL,
@@ -22,7 +21,14 @@ from vault_runner.agent.models.embedded import (
     Embedded,
     ModelServer,
 )
+from vault_runner.agent.models.exchange import (
+    MAX_REPLY_BYTES,
+    STREAM_BYTES_PER_TOKEN,
+    HttpExchange,
+    current_exchange,
+)
 from vault_runner.agent.models.providers import Endpoint, ModelRef
+from vault_runner.agent.models.quirks import Quirks, after_refusal, may_be_the_schema, quirks_of
 from vault_runner.agent.models.request import (
     NARROW_THE_TASK,
     CallProgress,
@@ -35,8 +41,9 @@ from vault_runner.formats.audio import Recording
 from vault_runner.settings.agents import ModelOptions
 
 if TYPE_CHECKING:
-    from vault_runner.agent.models.sender import Sender
+    from vault_runner.agent.models.http_client import ProviderHttp
 
+_log = logging.getLogger(__name__)
 QUICK_WAITS = (0.5, 2.0)
 MAX_OPENAI_TOOLS = 128
 _SET_SIZE_ADVICE = (
@@ -45,7 +52,16 @@ _SET_SIZE_ADVICE = (
 )
 
 
+class HttpProtocol(Protocol):
+    async def call(
+        self, request: ModelRequest, quirks: Quirks, exchange: HttpExchange
+    ) -> ModelReply:
+        """Raises whatever the libraries do. The exchange then holds what really happened."""
+
+
 class ModelClient:
+    """A host has one. It keeps the keys, the connections, and what it has seen of each model."""
+
     def __init__(
         self,
         clock: Clock,
@@ -59,7 +75,11 @@ class ModelClient:
         self._clock = clock
         self._embedded = Embedded()
         self._keys: dict[Endpoint, str | None] = {}
-        self._senders: dict[bool, Sender] = {}
+        self._quirks: dict[ModelRef, Quirks] = {}
+        self._ollama_addresses: set[str] = set()
+        """Those whose replies have shown that they are Ollama's."""
+        self._connections: dict[bool, ProviderHttp] = {}
+        self._protocols: dict[tuple[ModelRef, bool], HttpProtocol] = {}
         self._opening = asyncio.Lock()
 
     async def window(self, ref: ModelRef, options: ModelOptions) -> ContextWindow:
@@ -74,8 +94,7 @@ class ModelClient:
             )
         asks = self.cuts_silently(endpoint)
         if asks:
-            credentials = await self.credentials(endpoint)
-            fetch = partial((await self._sender(endpoint)).fetch, endpoint, credentials)
+            fetch = partial(self._fetch, endpoint, await self._credentials(endpoint))
             if served := await ollama.context_window(ref, wanted, fetch):
                 return replace(served, is_asked_for=True)
         if wanted:
@@ -84,8 +103,7 @@ class ModelClient:
         return ContextWindow(listed, is_asked_for=asks)
 
     def cuts_silently(self, endpoint: Endpoint) -> bool:
-        seen = any(endpoint.url in sender.ollama_addresses for sender in self._senders.values())
-        return seen or ollama.looks_like_ollama(endpoint)
+        return endpoint.url in self._ollama_addresses or ollama.looks_like_ollama(endpoint)
 
     async def prepare(self, ref: ModelRef, request: ModelRequest) -> None:
         """Refuse what could not be sent, and load the libraries, before any money is held."""
@@ -99,66 +117,51 @@ class ModelClient:
                 "`mcpServers`.",
             )
         if not endpoint.is_embedded:
-            await self.credentials(endpoint)
-            await (await self._sender(ref.endpoint)).open(ref)
+            await self._credentials(endpoint)
+            await self._protocol(ref)
 
     async def load(self, ref: ModelRef) -> None:
         """Load what a first call would wait for. Nothing is sent, and no model is started."""
-        sender = await self._sender(ref.endpoint)
+        await self._protocol(ref)
         if not ref.endpoint.is_embedded:
-            await sender.open(ref)
             await asyncio.to_thread(pricing.has_price, ref, self._clock())
 
     async def complete(
         self, ref: ModelRef, request: ModelRequest, progress: CallProgress
     ) -> ModelReply:
-        """One turn, with no retry and no cap. Runs go through ModelChooser."""
+        """One turn. Runs come here through ModelChooser and CappedModel."""
         if ref.endpoint.is_embedded:
             return await self._ask_embedded(ref, request, progress)
-        credentials = await self.credentials(ref.endpoint)
-        served = replace(ref, model=request.served_as or ref.model)
-        try:
-            return await (await self._sender(ref.endpoint)).complete(
-                served, request, credentials, progress
-            )
-        except RunFailed:
-            self.forget_key(ref.endpoint)  # so that a key saved meanwhile is taken up
-            raise
+        async with self._key_for(ref.endpoint) as credentials:
+            served = replace(ref, model=request.served_as or ref.model)
+            return await self._ask(served, request, credentials, progress)
 
     async def transcribe(self, ref: ModelRef, recording: Recording, progress: CallProgress) -> str:
-        """One call, with no retry and no cap."""
-        credentials = await self.credentials(ref.endpoint)
-        try:
-            return await (await self._sender(ref.endpoint)).transcribe(
-                ref, recording, credentials, progress
-            )
-        except RunFailed:
-            self.forget_key(ref.endpoint)
-            raise
+        """What is said in a recording, by the OpenAI transcription API."""
+        endpoint = ref.endpoint
+        url = f"{endpoint.url}/audio/transcriptions"
+        form = {
+            "data": {"model": ref.model, "response_format": "json"},
+            "files": {"file": (f"recording{recording.extension}", recording.data)},
+        }
+        async with self._key_for(endpoint) as credentials:
+            exchange = HttpExchange(endpoint, credentials, self._clock, ref.model, progress)
+            match body := await (await self._http(endpoint)).json_of(exchange, "POST", url, **form):
+                case {"text": str(text)}:
+                    return whole_characters(text).strip()
+            raise exchange.explained(ValueError(body))
 
     async def names(self, endpoint: Endpoint) -> list[str]:
         """The models that a provider offers."""
         if endpoint.is_embedded:
             return [DEFAULT_MODEL]
-        credentials = await self.credentials(endpoint)
         url = f"{endpoint.url}/models"
         if endpoint.api == "anthropic":
             url = f"{endpoint.url.removesuffix('/v1')}/v1/models?limit=1000"
-        match body := await (await self._sender(endpoint)).fetch(endpoint, credentials, url):
+        match body := await self._fetch(endpoint, await self._credentials(endpoint), url):
             case {"data": list(models)}:
                 return sorted(str(m["id"]) for m in models if isinstance(m, dict) and "id" in m)
         raise provider_errors.not_a_reply(endpoint, body)
-
-    async def credentials(self, endpoint: Endpoint) -> Credentials:
-        if endpoint.withheld:
-            raise ProviderRefusal(endpoint.withheld).about("key")
-        if endpoint not in self._keys:
-            self._keys[endpoint] = await asyncio.to_thread(endpoint.read_key)
-        try:
-            return credentials_of(endpoint, self._keys[endpoint])
-        except RunFailed:
-            self.forget_key(endpoint)
-            raise
 
     def has_key(self, endpoint: Endpoint) -> bool:
         """It may block on the keyring."""
@@ -169,17 +172,102 @@ class ModelClient:
 
     async def close(self) -> None:
         await self._embedded.close()
-        for sender in self._senders.values():
-            await sender.close()
+        for http in self._connections.values():
+            await http.aclose()
 
-    async def _sender(self, endpoint: Endpoint) -> Sender:
+    async def _ask(
+        self, ref: ModelRef, request: ModelRequest, credentials: Credentials, progress: CallProgress
+    ) -> ModelReply:
+        """The request is sent again, changed, while the provider's refusals say what to change."""
+        longest = MAX_REPLY_BYTES + STREAM_BYTES_PER_TOKEN * request.output_limit
+        while True:
+            protocol, quirks = await self._protocol(ref), self._quirks_of(ref)
+            exchange = HttpExchange(
+                ref.endpoint, credentials, self._clock, ref.model, progress, longest, quirks.streams
+            )
+            try:
+                return await self._call(protocol, ref, request, quirks, exchange)
+            except Exception as error:
+                _log.debug("The call to %s failed: %s", ref, type(error).__name__)
+                failure = exchange.explained(error)
+            if isinstance(failure, ContextOverflow):
+                raise failure
+            said, status = provider_errors.message_in(exchange.body), exchange.status
+            has_schema = request.schema and quirks.holds_to_schema
+            if (changed := after_refusal(quirks, request, status, said)) != quirks:
+                self._quirks[ref] = changed
+            elif has_schema and not progress.may_be_billed and may_be_the_schema(failure, status):
+                request = replace(request, schema=None)  # the prompt asks for it too
+            else:
+                raise failure
+
+    async def _call(
+        self,
+        protocol: HttpProtocol,
+        ref: ModelRef,
+        request: ModelRequest,
+        quirks: Quirks,
+        exchange: HttpExchange,
+    ) -> ModelReply:
+        current_exchange.set(exchange)
+        try:
+            reply = await protocol.call(request, quirks, exchange)
+        except Exception:
+            if not (quirks.streams and exchange.status == 200):
+                raise
+            # The server does not stream. Its reply is paid for, so it is read as it came.
+            exchange.replays, quirks = True, replace(quirks, streams=False)
+            reply = await protocol.call(request, quirks, exchange)
+            self._quirks[ref] = quirks
+        if exchange.is_from_ollama:
+            self._ollama_addresses.add(ref.endpoint.url)
+        return reply
+
+    async def _fetch(
+        self, endpoint: Endpoint, credentials: Credentials, url: str, body: object = None
+    ) -> Any:
+        """GET from the provider, or POST `body`, and give the JSON that it answers."""
+        exchange, http = (
+            HttpExchange(endpoint, credentials, self._clock),
+            await self._http(endpoint),
+        )
+        return await http.json_of(exchange, "POST" if body else "GET", url, json=body)
+
+    def _quirks_of(self, ref: ModelRef) -> Quirks:
+        return self._quirks.get(ref) or quirks_of(ref.endpoint)
+
+    async def _protocol(self, ref: ModelRef) -> HttpProtocol:
+        http, quirks = await self._http(ref.endpoint), self._quirks_of(ref)
+        async with self._opening:
+            if (key := (ref, quirks.encrypts_reasoning)) not in self._protocols:
+                self._protocols[key] = await asyncio.to_thread(_open_protocol, ref, quirks, http)
+        return self._protocols[key]
+
+    async def _http(self, endpoint: Endpoint) -> ProviderHttp:
         uses_proxy = not endpoint.is_local  # a proxy would take private notes off the machine
         async with self._opening:
-            if uses_proxy not in self._senders:
-                self._senders[uses_proxy] = await asyncio.to_thread(
-                    _load_sender, self._clock, uses_proxy
-                )
-        return self._senders[uses_proxy]
+            if uses_proxy not in self._connections:
+                self._connections[uses_proxy] = await asyncio.to_thread(_open_http, uses_proxy)
+        return self._connections[uses_proxy]
+
+    async def _credentials(self, endpoint: Endpoint) -> Credentials:
+        if endpoint.withheld:
+            raise ProviderRefusal(endpoint.withheld).about("key")
+        if endpoint not in self._keys:
+            self._keys[endpoint] = await asyncio.to_thread(endpoint.read_key)
+        try:
+            return credentials_of(endpoint, self._keys[endpoint])
+        except RunFailed:
+            self.forget_key(endpoint)
+            raise
+
+    @asynccontextmanager
+    async def _key_for(self, endpoint: Endpoint) -> AsyncIterator[Credentials]:
+        try:
+            yield await self._credentials(endpoint)
+        except RunFailed:
+            self.forget_key(endpoint)  # so that a key saved meanwhile is taken up
+            raise
 
     @asynccontextmanager
     async def _embedded_server(
@@ -199,29 +287,33 @@ class ModelClient:
     async def _ask_embedded(
         self, ref: ModelRef, request: ModelRequest, progress: CallProgress
     ) -> ModelReply:
-        sender = await self._sender(ref.endpoint)
         async with self._embedded_server(ref, request.options) as server:
             if request.tools and not server.takes_tools:
                 raise RunFailed(
                     f'Model "{ref.model}" cannot call tools.',
                     "Give the job `tools: []`, or choose another model.",
                 )
-            endpoint = replace(ref.endpoint, url=server.url, api="chat", needs_key=False)
-            credentials = credentials_of(endpoint, server.key)
-            return await sender.complete(
-                ModelRef(endpoint, ref.model), request, credentials, progress
+            endpoint = replace(
+                ref.endpoint, url=server.url, api="chat", needs_key=False, is_marked_local=True
             )
+            credentials = credentials_of(endpoint, server.key)
+            return await self._ask(ModelRef(endpoint, ref.model), request, credentials, progress)
 
 
-def _load_sender(clock: Clock, uses_proxy: bool) -> Sender:
-    """Blocking: the libraries take over a second to import, so an idle host never does."""
-    # Under freezegun these classes are stand-ins that pydantic does not know, and the import fails.
-    for name, schema in (
-        ("datetime", core_schema.datetime_schema),
-        ("date", core_schema.date_schema),
-    ):
-        if (kind := getattr(datetime, name)).__name__ != name:
-            kind.__get_pydantic_core_schema__ = staticmethod(lambda *_, schema=schema: schema())
-    from vault_runner.agent.models.sender import Sender
+# These two block. The libraries are slow to import and large, so an idle host never loads them.
 
-    return Sender(clock, uses_proxy)
+
+def _open_http(uses_proxy: bool) -> ProviderHttp:
+    from vault_runner.agent.models.http_client import ProviderHttp
+
+    return ProviderHttp(uses_proxy)
+
+
+def _open_protocol(ref: ModelRef, quirks: Quirks, http: ProviderHttp) -> HttpProtocol:
+    if ref.endpoint.api == "chat" or ref.endpoint.is_embedded:
+        from vault_runner.agent.models.chat_completions import ChatCompletions
+
+        return ChatCompletions(ref, http)
+    from vault_runner.agent.models.other_protocols import ResponsesOrMessages
+
+    return ResponsesOrMessages(ref, quirks, http)

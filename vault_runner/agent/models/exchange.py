@@ -1,38 +1,38 @@
-"""Every request to a provider passes here. The SDKs choose no header, and read no endless reply."""
+"""One request to a provider and what came of it, whatever error the libraries wrap that in."""
+
+from __future__ import annotations
 
 import json
-from collections.abc import AsyncIterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import httpx2
-
+from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.models import provider_errors
 from vault_runner.agent.models.credentials import Credentials
+from vault_runner.agent.models.providers import Endpoint
 from vault_runner.agent.models.request import CallProgress
+from vault_runner.agent.token_estimate import text_tokens
+from vault_runner.clock import Clock
+
+if TYPE_CHECKING:
+    import httpx2
 
 MAX_REPLY_BYTES = 4_000_000
 STREAM_BYTES_PER_TOKEN = 600
 """A stream wraps each token in an event of its own, so it may be this much longer."""
-TIMEOUT = httpx2.Timeout(None, connect=8)  # the run has a time limit
-# The SDKs send OPENAI_* and ANTHROPIC_* variables, custom headers among them, to any address.
-_KEPT_HEADERS = {"host", "content-type", "content-length", "anthropic-beta"}
-_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.PoolTimeout)
 
 
 class ReplyTooLong(Exception):
     """A reply passed its limit of size."""
 
 
-class NotStreamed(Exception):
-    """A stream was asked for, and the reply came whole. It is kept in the exchange."""
-
-
 @dataclass
 class HttpExchange:
-    """One request and what came of it, whatever error the libraries wrap that in."""
-
+    endpoint: Endpoint
     credentials: Credentials
+    clock: Clock
+    model: str = ""
     progress: CallProgress = field(default_factory=CallProgress)
     max_stream_bytes: int = MAX_REPLY_BYTES
     streams: bool = False
@@ -42,7 +42,13 @@ class HttpExchange:
     replays: bool = False
     """Answer the next request with `whole`, and send nothing."""
     stream_end: bytes = b""
-    failure: Exception | None = None
+    error: Exception | None = None
+    """What kept the reply from arriving."""
+    is_from_ollama: bool = False
+
+    @property
+    def status(self) -> int | None:
+        return self.whole.status_code if self.whole else None
 
     @property
     def body(self) -> Any:
@@ -53,72 +59,44 @@ class HttpExchange:
         except (ValueError, RecursionError):
             return content.decode(errors="replace")
 
+    def count(self, written: str, limit: int) -> None:
+        """Take in a piece of a stream. Raises if the server ignores the limit of tokens."""
+        if not written:
+            return
+        self.progress.tokens_so_far += max(1, text_tokens(written))
+        if self.progress.tokens_so_far > 4 * limit + 1000:  # far past any error of the estimate
+            self.error = ReplyTooLong(f"{limit:,} tokens")
+            raise self.error
+        self.progress.on_progress(self.progress.tokens_so_far)
+
+    def check_ended(self, gave_a_reason: bool) -> None:
+        """Raises if a stream stopped before the provider said that the reply was whole."""
+        if not gave_a_reason and not self.stream_end.rstrip().endswith(b"[DONE]"):
+            self.error = ConnectionError("the reply broke off before its end")
+            raise self.error
+
+    def explained(self, raised: Exception) -> RunFailed:
+        """The failure to report, once a library has `raised`."""
+        endpoint, redact, whole, body = (
+            self.endpoint,
+            self.credentials.redact,
+            self.whole,
+            self.body,
+        )
+        if isinstance(self.error, ReplyTooLong):
+            return provider_errors.too_long(endpoint, str(self.error))
+        if self.error and provider_errors.error_in(body) is None:
+            return provider_errors.unreachable(endpoint, self.error, redact)
+        if whole is None and not self.progress.may_be_billed:
+            return provider_errors.not_sent(endpoint, redact(str(raised)))
+        status = self.status or 200
+        self.progress.may_be_billed = whole is None and self.progress.tokens_so_far > 0
+        if whole is None and not provider_errors.error_in(body):  # events may follow an error
+            body = {"error": said} if (said := getattr(raised, "body", None)) else body
+        if status == 200 and not provider_errors.error_in(body):
+            return provider_errors.not_a_reply(endpoint, body)
+        wait = provider_errors.seconds_to_wait(whole.headers if whole else {}, body, self.clock())
+        return provider_errors.refusal(endpoint, self.model, status, body, redact, wait)
+
 
 current_exchange: ContextVar[HttpExchange] = ContextVar("current_exchange")
-
-
-class ProviderHttp(httpx2.AsyncClient):
-    def __init__(self, uses_proxy: bool = True) -> None:
-        super().__init__(
-            timeout=TIMEOUT, trust_env=uses_proxy, limits=httpx2.Limits(max_connections=None)
-        )
-
-    async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
-        exchange = current_exchange.get()
-        stream = exchange.streams
-        if exchange.replays and exchange.whole:
-            return exchange.whole
-        for name in set(request.headers) - _KEPT_HEADERS:
-            del request.headers[name]
-        request.headers.update({"user-agent": "vault-runner", "accept": "application/json"})
-        request.headers.update(exchange.credentials.headers)
-        exchange.whole, exchange.progress.may_be_billed = None, True
-        try:
-            response = await super().send(request, stream=True, follow_redirects=False)
-        except httpx2.HTTPError as error:
-            exchange.failure = error
-            exchange.progress.may_be_billed = not isinstance(error, _NEVER_SENT)
-            raise
-        status = response.status_code
-        exchange.progress.may_be_billed = status == 200
-        headers = {
-            k: v for k, v in response.headers.items() if k in ("content-type", "retry-after")
-        }
-        if stream and status == 200 and "event-stream" in headers.get("content-type", ""):
-            events = _Bounded(response, exchange, exchange.max_stream_bytes)
-            return httpx2.Response(status, headers=headers, stream=events, request=request)
-        content = b"".join([part async for part in _Bounded(response, exchange, MAX_REPLY_BYTES)])
-        if stream and status == 200 and content.lstrip().startswith((b"data:", b"event:")):
-            return httpx2.Response(status, content=content, request=request)  # mislabelled events
-        headers["content-type"] = "application/json"
-        exchange.whole = httpx2.Response(status, headers=headers, content=content, request=request)
-        if stream and status == 200:
-            raise NotStreamed
-        return exchange.whole
-
-
-class _Bounded(httpx2.AsyncByteStream):
-    """A reply's bytes, counted after any compression is undone."""
-
-    def __init__(self, response: httpx2.Response, exchange: HttpExchange, limit: int) -> None:
-        self._response = response
-        self._exchange = exchange
-        self._limit = limit
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        size, exchange = 0, self._exchange
-        try:
-            async for part in self._response.aiter_bytes():
-                size += len(part)
-                if size > self._limit:
-                    raise ReplyTooLong(f"{self._limit / 1e6:.0f} MB")
-                exchange.stream_end = (exchange.stream_end + part)[-20_000:]
-                yield part
-        except (httpx2.HTTPError, ReplyTooLong) as error:
-            exchange.failure = error
-            raise
-        finally:
-            await self.aclose()
-
-    async def aclose(self) -> None:
-        await self._response.aclose()

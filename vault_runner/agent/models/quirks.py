@@ -36,6 +36,9 @@ class Quirks:
     takes_reasoning: bool = True
     encrypts_reasoning: bool = True
 
+    def output_limit(self, request: ModelRequest) -> int:
+        return min(request.output_limit, self.longest_output or request.output_limit)
+
 
 def quirks_of(endpoint: Endpoint) -> Quirks:
     return Quirks(
@@ -47,13 +50,21 @@ def quirks_of(endpoint: Endpoint) -> Quirks:
     )
 
 
-def after_refusal(quirks: Quirks, request: ModelRequest, said: str) -> Quirks:
+def after_refusal(quirks: Quirks, request: ModelRequest, status: int | None, said: str) -> Quirks:
     """What to do differently, by the words of a refusal. The same quirks if nothing would help."""
+    if status not in (400, 404, 422, 500, 501):
+        return quirks
+    changed = _changed_by(said, quirks, request)
+    # Local servers answer 500 when asked for a stream or an image that they cannot handle.
+    is_plainer = (changed.streams, changed.takes_images) < (quirks.streams, quirks.takes_images)
+    return changed if status != 500 or is_plainer else quirks
 
+
+def _changed_by(said: str, quirks: Quirks, request: ModelRequest) -> Quirks:
     def says(pattern: str) -> bool:
         return bool(re.search(pattern, said, re.I))
 
-    limit = min(request.output_limit, quirks.longest_output or request.output_limit)
+    limit = quirks.output_limit(request)
     if says(r"max_tokens.*max_completion_tokens.{0,3}instead"):
         return replace(quirks, says_max_completion_tokens=True)
     if _LIMIT_FIELD.search(said) and _TOO_LARGE.search(said) and not says("context|budget"):

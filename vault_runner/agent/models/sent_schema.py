@@ -5,6 +5,7 @@ against the whole schema by `agent/form_answer.py`, so no limit depends on the p
 """
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from vault_runner.agent.models.providers import ModelRef
@@ -17,10 +18,30 @@ _SHAPE = frozenset(
 _RANGE = frozenset(("minimum", "maximum"))
 _HOSTED = _SHAPE | _RANGE | {"format", "pattern", "minItems", "maxItems"}
 _NOT_FOR_THE_MODEL = ("default", "description", "title")
+_NOT_FOR_TOOLS = ("title", "$schema", "discriminator")
+_SCHEMAS_BY_NAME = ("properties", "patternProperties", "$defs", "definitions")
+_INNER_SCHEMAS = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf")
 
 
 def sent_schema(ref: ModelRef, schema: Schema) -> Schema:
     return _cut_down(schema, _words_taken(ref))
+
+
+def sent_parameters(schema: Any) -> Any:
+    """A tool's schema for Chat Completions. An MCP server's may hold words that Gemini refuses."""
+    if isinstance(schema, list):
+        return list(map(sent_parameters, schema))
+    if not isinstance(schema, Mapping):
+        return schema
+    sent = {word: value for word, value in schema.items() if word not in _NOT_FOR_TOOLS}
+    for word, value in sent.items():
+        if word in _INNER_SCHEMAS:
+            sent[word] = sent_parameters(value)
+        elif word in _SCHEMAS_BY_NAME and isinstance(value, Mapping):
+            sent[word] = {name: sent_parameters(inner) for name, inner in value.items()}
+    if sent.get("type") == "object":
+        sent.setdefault("properties", {})  # OpenAI refuses an object that has none
+    return sent
 
 
 def alternatives(schema: Schema) -> list[Schema]:
