@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
-from vault_runner.agent.models.embedded import abilities
+from vault_runner.agent.models.embedded import sources
 from vault_runner.errors import NotFound
 from vault_runner.settings.agents import VARIABLE, Api, Price, Provider
 from vault_runner.settings.options import Options
@@ -161,7 +161,7 @@ class ModelRef:
 
     @cached_property
     def takes_tools(self) -> bool:
-        if self.endpoint.is_embedded and not abilities.takes_tools(self.model):
+        if self.endpoint.is_embedded and not sources.takes_tools(self.model):
             return False
         return self.endpoint.takes_tools
 

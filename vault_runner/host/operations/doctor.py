@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import persona_of
 from vault_runner.agent.models.embedded.preparation import is_ready
-from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, FORMER_DEFAULT
+from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, takes_tools
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.errors import VaultRunnerError
@@ -197,7 +197,7 @@ def _embedded(model: str) -> Iterator[Finding]:
             )
     except VaultRunnerError as error:
         yield _finding("problem", str(error))
-    if model == FORMER_DEFAULT:
+    if not takes_tools(model):
         yield _finding(
             "warning",
             f'Model "{model}" calls no tools. `vault-runner providers use embedded` moves to '

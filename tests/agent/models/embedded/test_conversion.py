@@ -166,10 +166,9 @@ def test_a_full_disk_is_refused_before_writing(folder, converted, monkeypatch):
         ({"use_sliding_window": True}, "layers differ"),
     ],
 )
-def test_what_cannot_be_converted_is_refused_with_the_ways_out(folder, monkeypatch, config, why):
-    monkeypatch.setitem(sys.modules, "mistralrs", None)
+def test_what_cannot_be_converted_is_refused_with_the_ways_out(folder, config, why):
     write_model(folder, **config)
-    with pytest.raises(Refused, match=rf"{why}.*GGUF copy.*\[mistralrs\]"):
+    with pytest.raises(Refused, match=rf"{why}.*GGUF copy.*Ollama"):
         prepare(str(folder))
 
 

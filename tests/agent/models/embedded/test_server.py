@@ -21,22 +21,6 @@ import ctypes, pathlib
 pathlib.Path(__file__).with_name("loading").touch()
 ctypes.PyDLL(None).sleep(600)  # holds the GIL, as a real load does
 """
-SCRIPTED_MISTRALRS = """
-from types import SimpleNamespace as Fields
-
-ChatCompletionRequest = Fields
-Which = Fields(Plain=Fields)
-
-class Runner:
-    def __init__(self, which, **options):
-        self.folder = which.model_id
-
-    def send_chat_completion_request(self, request):
-        answer = Fields(content=f"{self.folder} heard {request.messages[0]['content']}")
-        usage = Fields(prompt_tokens=1, completion_tokens=1, total_tokens=2)
-        choices = [Fields(message=answer, finish_reason="stop")]
-        return Fields(id="1", created=0, choices=choices, usage=usage)
-"""
 PARENT = """
 import asyncio, sys
 from vault_runner.agent.models.embedded import Embedded
@@ -267,12 +251,11 @@ async def test_a_wrong_count_of_threads_is_refused(embedded, folder, monkeypatch
         await visit(embedded, folder)
 
 
-async def test_a_model_that_cannot_be_converted_runs_on_mistralrs(embedded, post, folder, library):
+async def test_settings_that_name_a_model_of_another_family_open_and_the_run_says_why_not(
+    vault, run_job, folder
+):
     write_model(folder, "gemma2")
-    library("mistralrs", SCRIPTED_MISTRALRS)
-    async with embedded.serve(str(folder)) as server:
-        reply = await post(server, CHAT, model="m", messages=user("二 🍵"))
-        refusal = await post(replace(server, key="wrong"), CHAT, model="m", messages=user("a"))
-    assert reply["choices"][0]["message"]["content"] == f"{folder} heard 二 🍵"
-    assert refusal["error"]["code"] == 401
-    assert not server.takes_tools
+    vault.configure(activeProvider="embedded", activeModel=str(folder))
+    run = await run_job()
+    assert 'architecture is "gemma2"' in run["error"]
+    assert "GGUF copy" in run["error"] + run["advice"]

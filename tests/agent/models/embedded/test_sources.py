@@ -6,9 +6,8 @@ import sys
 import pytest
 
 from tests.support.small_models import write_model
-from vault_runner.agent.models.embedded.abilities import takes_tools
 from vault_runner.agent.models.embedded.preparation import is_ready, prepare
-from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, FORMER_DEFAULT, unnamed_model
+from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, takes_tools
 from vault_runner.errors import Refused
 
 GGUF_NAMES = [
@@ -83,8 +82,7 @@ def test_elsewhere_the_default_is_converted_and_outlives_its_download(hub, folde
     assert (prepare(DEFAULT_MODEL), hub.requests) == (file, [])
 
 
-def test_a_model_that_could_not_run_is_refused_before_its_weights_come(hub, folder, monkeypatch):
-    monkeypatch.setitem(sys.modules, "mistralrs", None)
+def test_a_model_that_could_not_run_is_refused_before_its_weights_come(hub, folder):
     write_model(folder, "gemma2")
     hub.repositories["a/b"] = files_of(folder)
     with pytest.raises(Refused, match="cannot be converted"):
@@ -100,13 +98,6 @@ def test_a_model_that_the_hub_withholds_is_refused(hub, answer, why):
     hub.repositories["a/b"] = answer
     with pytest.raises(Refused, match=why):
         prepare("a/b")
-
-
-def test_settings_with_no_model_keep_the_former_default_where_it_has_run(hub, folder):
-    assert unnamed_model() == DEFAULT_MODEL
-    hub.repositories[FORMER_DEFAULT] = files_of(folder)
-    prepare(FORMER_DEFAULT)
-    assert unnamed_model() == FORMER_DEFAULT
 
 
 def test_a_gguf_file_or_its_folder_is_used_where_it_is(tmp_path):
@@ -136,12 +127,11 @@ def test_tools_are_taken_where_the_template_has_a_place(folder, family, template
 
 
 def test_the_defaults_abilities_are_known_before_their_download(hub):
-    assert (takes_tools(DEFAULT_MODEL), takes_tools(FORMER_DEFAULT)) == (True, False)
+    assert (takes_tools(DEFAULT_MODEL), takes_tools("a/SmolLM2-1.7B")) == (True, False)
     assert hub.requests == []
 
 
 def test_without_the_extra_the_ways_out_are_given(monkeypatch):
-    for name in ("xllamacpp", "mistralrs"):
-        monkeypatch.setitem(sys.modules, name, None)
+    monkeypatch.setitem(sys.modules, "xllamacpp", None)
     with pytest.raises(Refused, match=r"pip install .*\[local\].*Ollama"):
         prepare(DEFAULT_MODEL)

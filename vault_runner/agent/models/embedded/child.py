@@ -11,13 +11,20 @@ import secrets
 import signal
 import sys
 import threading
+import urllib.request
 from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
-from vault_runner.agent.models.embedded import llama_server, mistralrs_server
+from vault_runner.agent.models.embedded import gguf_files
 from vault_runner.agent.models.embedded.preparation import prepare
+from vault_runner.agent.models.embedded.running import MAX_ANSWER_TOKENS, ModelServer
 from vault_runner.errors import Refused
 
 _PR_SET_PDEATHSIG = 1
+_PROMPT_CACHE_MIB = 512
+
+_started: list[Any] = []  # a server stops when nothing refers to it
 
 
 def main(model: str, context_tokens: int) -> None:
@@ -28,15 +35,60 @@ def main(model: str, context_tokens: int) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         path = prepare(model)
-        start = mistralrs_server.start if path.is_dir() else llama_server.start
         try:
-            reply = asdict(start(path, secrets.token_urlsafe(32), context_tokens))
+            reply = asdict(_start_server(path, secrets.token_urlsafe(32), context_tokens))
         except (RuntimeError, ValueError) as error:
             reply = {"not_loaded": str(error)}
     except Refused as refusal:
         reply = {"refused": str(refusal)}
     print(json.dumps(reply), file=to_parent, flush=True)
     threading.Event().wait()
+
+
+def _start_server(file: Path, key: str, context_tokens: int) -> ModelServer:
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = str(file)
+    params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [key]
+    params.ui = params.endpoint_slots = False
+    params.verbosity = 1  # errors alone: the log is read only to explain a failure
+    params.n_ctx = min(context_tokens, gguf_files.context_length(file) or context_tokens)
+    params.n_parallel, params.kv_unified = 1, True
+    params.n_batch = params.n_ubatch  # a call that was given up is noticed between batches
+    params.cache_ram_mib = _PROMPT_CACHE_MIB
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    # Greedy decoding copies facts best, and gives the same answer each time.
+    params.sampling.temp, params.n_predict = 0, MAX_ANSWER_TOKENS
+    params.enable_reasoning = 0
+    params.default_template_kwargs = {"enable_thinking": "false"}
+    if gguf_files.architecture(file) == "smollm3":
+        params.chat_template = Path(__file__).with_name("smollm3.jinja").read_text("utf-8")
+    _started.append(server := xllamacpp.Server(params))
+
+    request = urllib.request.Request(
+        f"{server.listening_address}/props", headers={"Authorization": f"Bearer {key}"}
+    )
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+        about = json.load(response)
+    return ModelServer(
+        url=f"{server.listening_address}/v1",
+        key=key,
+        context_tokens=about["default_generation_settings"]["n_ctx"],
+        takes_tools=about["chat_template_caps"]["supports_tools"],
+    )
+
+
+def _threads() -> int:
+    if value := os.environ.get("VAULT_RUNNER_MODEL_THREADS"):
+        if not value.isdecimal() or not 1 <= int(value) <= 512:
+            raise Refused(
+                f'VAULT_RUNNER_MODEL_THREADS is "{value}". Set it from 1 to 512, or unset it.'
+            )
+        return int(value)
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # Past four, half of the processors: the rest are often second threads, or slow cores.
+    return min(usable or 1, max(4, (usable or 1) // 2), 16)
 
 
 def _end_with_parent() -> None:

@@ -36,28 +36,27 @@ class WorkLeft:
 
 def is_ready(model: str) -> bool:
     """Whether the model can be loaded as it is. Never touches the network."""
-    with _file_errors(model):
+    with _as_refusals(model):
         return (source := sources.find_here(model)) is not None and _work(model, source).ready
 
 
 def prepare(model: str, progress: OnProgress = lambda stage, done, total: None) -> Path:
-    """The model's GGUF file, or its folder if only mistralrs can run it. This blocks."""
-    with _file_errors(model):
+    """The model's GGUF file. This blocks."""
+    with _as_refusals(model):
         source = sources.find_here(model) or sources.find_on_hub(model)
         path = source.path or _download(model, source, progress)
-        if source.converted and (conversion := _conversion(model, path, source.quantisation)):
-            _convert(model, conversion, source.converted, progress)
-            return source.converted
-        if not source.converted and not sources.has_llama_cpp():
-            raise Refused(f'Model "{model}" is a GGUF file. Run `pip install ".[local]"` for it.')
-        return path
+        if not source.converted:
+            return path
+        _convert(model, Conversion(path, source.quantisation), source.converted, progress)
+        return source.converted
 
 
 def _work(model: str, source: ModelSource) -> WorkLeft:
     if not source.path:
         weights = sum(size for name, size in source.downloads.items() if sources.is_weights(name))
         return WorkLeft(sum(_missing(source).values()), weights)
-    if source.converted and _conversion(model, source.path, source.quantisation):
+    if source.converted:
+        Conversion(source.path, source.quantisation)  # refuses what cannot be converted
         return WorkLeft(0, sum(file.stat().st_size for file in weight_files(source.path)))
     return WorkLeft()
 
@@ -77,18 +76,10 @@ def _download(model: str, source: ModelSource, progress: OnProgress) -> Path:
     files: list[Path] = []
     for name in source.downloads:
         if files and sources.is_weights(name) and not sources.is_weights(files[-1].name):
-            with _or_mistralrs(model):  # refuse now, and not after gigabytes
-                Description(files[0].parent)
+            Description(files[0].parent)  # refuse now, and not after gigabytes
         files.append(hub.download(source.repository, name, advance))
     advance(work.download_bytes)  # another process may have fetched some
     return files[0].parent if source.converted else files[0]
-
-
-def _conversion(model: str, folder: Path, quantisation: str | None) -> Conversion | None:
-    if sources.has_llama_cpp():
-        with _or_mistralrs(model):
-            return Conversion(folder, quantisation)
-    return None
 
 
 def _convert(model: str, conversion: Conversion, file: Path, progress: OnProgress) -> None:
@@ -132,22 +123,14 @@ def _check_disk(model: str, folder: Path, needed: float) -> None:
 
 
 @contextmanager
-def _or_mistralrs(model: str) -> Iterator[None]:
-    """Pass over a model that cannot be converted if mistralrs is there to run it."""
+def _as_refusals(model: str) -> Iterator[None]:
     try:
         yield
     except NotConvertible as why:
-        if not sources.has_mistralrs():
-            raise Refused(
-                f'Model "{model}" cannot be converted for llama.cpp: {why}. Name a GGUF copy of '
-                'it, or run it as it is after `pip install ".[mistralrs]"`.'
-            ) from why
-
-
-@contextmanager
-def _file_errors(model: str) -> Iterator[None]:
-    try:
-        yield
+        raise Refused(
+            f'Model "{model}" cannot be converted for llama.cpp: {why}. Name a GGUF copy of it, '
+            "or serve it with Ollama or LM Studio and choose that provider."
+        ) from why
     except OSError as error:
         raise Refused(
             f'Model "{model}" could not be prepared: {error}. Check the free disk space and the '

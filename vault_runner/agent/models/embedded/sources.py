@@ -10,12 +10,11 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from vault_runner.agent.models.embedded import checkpoint, gguf_files, hub
+from vault_runner.agent.models.embedded import checkpoint, families, gguf_files, hub
 from vault_runner.agent.models.embedded.convert import BYTES_PER_WEIGHT
 from vault_runner.errors import Refused
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
-FORMER_DEFAULT = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _READY_MADE = {DEFAULT_MODEL: "ggml-org/SmolLM3-3B-GGUF"}  # a third of the download
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _WITH_CHOICE = re.compile(r"(.{2,}):([\w.-]+)", re.ASCII)
@@ -38,27 +37,8 @@ class ModelSource:
     quantisation: str | None = None
 
 
-def unnamed_model() -> str:
-    """The model for settings that name none: the former default, on a machine that has run it.
-
-    So an upgrade neither starts a download nor changes the model by itself.
-    """
-    with suppress(ImportError):
-        if (folder := hub.cached(FORMER_DEFAULT)) and checkpoint.is_whole(folder):
-            return FORMER_DEFAULT
-    return DEFAULT_MODEL
-
-
-def has_llama_cpp() -> bool:
-    return all(find_spec(name) for name in ("xllamacpp", "gguf"))
-
-
-def has_mistralrs() -> bool:
-    return find_spec("mistralrs") is not None
-
-
 def check_installed() -> None:
-    if not (find_spec("huggingface_hub") and (has_llama_cpp() or has_mistralrs())):
+    if not all(map(find_spec, ("huggingface_hub", "xllamacpp", "gguf"))):
         raise Refused(
             'The embedded provider needs the "local" extra, which is not installed. Run '
             '`pip install ".[local]"` in the Vault Runner folder. If pip finds no xllamacpp for '
@@ -78,6 +58,19 @@ def is_here(model: str) -> bool:
     return False
 
 
+def takes_tools(model: str) -> bool:
+    """Known without loading it. Its chat template must have a place for them, or they are lost."""
+    with suppress(Refused, OSError, ValueError, LookupError, TypeError):  # the run will say why
+        if (source := find_here(model)) and (path := source.path):
+            if path.is_dir():
+                family = checkpoint.read_json(path, "config.json")["model_type"]
+                template = families.chat_template(path)
+            else:
+                family, template = gguf_files.architecture(path), gguf_files.chat_template(path)
+            return family == "smollm3" or "tools" in (template or "")
+    return "smollm2" not in model.lower()
+
+
 def find_here(model: str) -> ModelSource | None:
     """The model, if it needs no download. Never touches the network."""
     check_installed()
@@ -91,12 +84,11 @@ def find_here(model: str) -> ModelSource | None:
             'Give the full path of a .gguf file or a folder, or a name like "owner/model".'
         )
     converted = _converted_file(name.replace("/", "--"), choice)
-    if has_llama_cpp():
-        if converted.exists():
-            return ModelSource(converted)
-        for repository in _repositories(name, choice):
-            if (folder := hub.cached(repository)) and (file := _gguf_in(folder, choice)):
-                return ModelSource(file)
+    if converted.exists():
+        return ModelSource(converted)
+    for repository in _repositories(name, choice):
+        if (folder := hub.cached(repository)) and (file := _gguf_in(folder, choice)):
+            return ModelSource(file)
     if (folder := hub.cached(name)) and checkpoint.is_whole(folder):
         return ModelSource(folder, converted=converted, quantisation=_quantisation(model, choice))
     return None
@@ -143,7 +135,7 @@ def _at_path(model: str, path: Path, choice: str | None) -> ModelSource:
         files = [*checkpoint.weight_files(path), *path.glob("*.json"), *path.glob("*.jinja")]
         state = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
         converted = _converted_file(f"folder-{_digest(path.resolve())}", choice, _digest(state))
-        if converted.exists() and has_llama_cpp():
+        if converted.exists():
             return ModelSource(converted)
         return ModelSource(path, converted=converted, quantisation=_quantisation(model, choice))
     if not (file := _gguf_in(path, choice) if path.is_dir() else path):
@@ -164,9 +156,7 @@ def _gguf_in(folder: Path, choice: str | None) -> Path | None:
 
 
 def _gguf_on_hub(repository: str, sizes: dict[str, int], choice: str | None) -> ModelSource | None:
-    if not has_llama_cpp() or not (
-        name := gguf_files.choose(gguf_files.models_among(sizes), choice)
-    ):
+    if not (name := gguf_files.choose(gguf_files.models_among(sizes), choice)):
         return None
     downloads = {part: sizes.get(part, 0) for part in gguf_files.parts(name)}
     return ModelSource(repository=repository, downloads=downloads)
