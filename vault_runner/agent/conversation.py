@@ -87,6 +87,8 @@ class Conversation:
     task: str
     attachments: tuple[Attachment, ...] = ()
     turns: list[Turn] = field(default_factory=list)
+    shared_chars: int = 0
+    """How much of `task` the run's other conversations begin with too."""
 
     @property
     def has_images(self) -> bool:

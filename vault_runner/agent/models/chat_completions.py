@@ -69,9 +69,7 @@ class ChatCompletions:
             *_history(messages_of(ref, request, quirks.takes_images), quirks),
         ]
         if ref.endpoint.vendor == "openrouter" and "anthropic/" in ref.model:
-            # Claude caches only up to a mark. With no tools there is no second turn to read it.
-            for message in (messages[0], messages[-1])[: 2 if request.tools else 1]:
-                _mark_for_cache(message)
+            _mark_for_cache(messages, request)
         limit = "max_completion_tokens" if quirks.says_max_completion_tokens else "max_tokens"
         body: Json = {"model": ref.model, "messages": messages, "stream": quirks.streams}
         body[limit] = quirks.output_limit(request)
@@ -163,7 +161,22 @@ def _as_accepted(message: Message, quirks: Quirks) -> Json:
     return {key: value for key, value in sent.items() if key not in refused}
 
 
-def _mark_for_cache(message: Json) -> None:
+def _mark_for_cache(messages: list[Json], request: ModelRequest) -> None:
+    """Claude caches only up to a mark. With no tools there is no second turn to read the end."""
+    ends = [_parts(messages[0])[-1]]
+    if shared := request.conversation.shared_chars:
+        task, *images = _parts(messages[1])
+        ends.append(task | {"text": task["text"][:shared]})
+        messages[1]["content"] = [ends[-1], task | {"text": task["text"][shared:]}, *images]
+    if request.tools:
+        ends.append(_parts(messages[-1])[-1])
+    for part in ends:
+        part["cache_control"] = {"type": "ephemeral"}
+
+
+def _parts(message: Json) -> list[Json]:
+    """The message's content, which is made a list of parts if it is plain text."""
     if isinstance(message["content"], str):
         message["content"] = [{"type": "text", "text": message["content"]}]
-    message["content"][-1]["cache_control"] = {"type": "ephemeral"}
+    parts: list[Json] = message["content"]
+    return parts

@@ -57,7 +57,8 @@ class ResponsesOrMessages:
         self, request: ModelRequest, quirks: Quirks, exchange: HttpExchange
     ) -> ModelReply:
         model, told = self._model, messages_of(self._ref, request, quirks.takes_images)
-        history = _history(request.conversation.system, told)
+        is_messages, conversation = self._ref.endpoint.api == "anthropic", request.conversation
+        history = _history(conversation.system, told, conversation.shared_chars * is_messages)
         settings = _settings(self._ref, request, quirks, exchange.credentials.body)
         arguments: dict[str, Any] = {
             "model_settings": settings,
@@ -166,10 +167,18 @@ def _settings(
     return cast(ModelSettings, settings)
 
 
-def _history(system: str, messages: list[Message]) -> list[library.ModelMessage]:
+def _history(system: str, messages: list[Message], cached: int) -> list[library.ModelMessage]:
+    """Claude caches only up to a mark. One is put after `cached` characters of the task."""
+    task, *rest = messages
     history: list[library.ModelMessage] = []
-    told: list[library.ModelRequestPart] = [library.SystemPromptPart(whole_characters(system))]
-    for message in messages:
+    content = _content(task)
+    if cached:
+        content = [task.text[:cached], library.CachePoint(), task.text[cached:], *_files(task)]
+    told: list[library.ModelRequestPart] = [
+        library.SystemPromptPart(whole_characters(system)),
+        library.UserPromptPart(content),
+    ]
+    for message in rest:
         if message.role == "assistant":
             history += [library.ModelRequest(told), _response(message)]
             told = []
@@ -182,8 +191,11 @@ def _history(system: str, messages: list[Message]) -> list[library.ModelMessage]
 
 
 def _content(message: Message) -> Any:
-    files = [library.BinaryContent(i.data, media_type=i.media_type) for i in message.images]
-    return [message.text, *files] if files else message.text
+    return [message.text, *_files(message)] if message.images else message.text
+
+
+def _files(message: Message) -> list[library.BinaryContent]:
+    return [library.BinaryContent(i.data, media_type=i.media_type) for i in message.images]
 
 
 def _response(message: Message) -> library.ModelResponse:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.conversation import MAX_IMAGES, Conversation, images_in
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import Persona
-from vault_runner.agent.prompt import system_message, task_message
+from vault_runner.agent.prompt import Prompt, system_message, time_in_words
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.linked_notes import resolver_for
 from vault_runner.runs.execute.prompt_inputs import Briefing
@@ -34,23 +34,36 @@ class Asking:
         tokens = self.model.options.context_size or self.model.choices[0].endpoint.context_size
         return min(MATERIAL_CHARS, int(tokens * 1.2)) if tokens else MATERIAL_CHARS
 
-    def conversation(
-        self, has_tools: bool, material: Sequence[str], task: str, role: str = ""
-    ) -> Conversation:
-        request, briefing = self.run.request, self.briefing
-        now = self.run.services.clock().astimezone(request.zone)
+    @cached_property
+    def _time(self) -> str:
+        """Read once, so that a minute's passing does not change what the items' prompts share."""
+        request = self.run.request
         slot = request.slot and request.slot.astimezone(request.zone)
-        material = [*briefing.material, *material]
-        if len(images := images_in(material)) > MAX_IMAGES:
+        return time_in_words(self.run.services.clock().astimezone(request.zone), slot)
+
+    def prompt(
+        self,
+        task: str,
+        material: Sequence[str] = (),
+        *,
+        is_of_an_item: bool = False,
+        has_tools: bool = False,
+        role: str = "",
+        is_form: bool = False,
+    ) -> Prompt:
+        """`material` is what this conversation is shown besides the run's own."""
+        briefing = self.briefing
+        everything = [*briefing.material, *material]
+        if len(images := images_in(everything)) > MAX_IMAGES:
             raise RunFailed(
                 f"The task comes with {len(images)} images, and the limit is {MAX_IMAGES}.",
                 "Embed fewer, or give each a conversation of its own with `forEach`.",
             )
-        return Conversation(
-            system_message(self.persona, has_tools, briefing.memory, role),
-            task_message(material, now, slot, task),
-            images,
-        )
+        system = system_message(self.persona, has_tools, briefing.memory, role, is_form)
+        if not is_of_an_item:
+            return Prompt(system, everything, self._time, task, images=images)
+        names_item = task != self.run.task
+        return Prompt(system, briefing.material, self._time, task, material, names_item, images)
 
 
 def refuse_failed_edits(toolbox: Toolbox, answer: str) -> None:

@@ -1,12 +1,11 @@
 """Judge: the model's part, for a whole run or for one of its items."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.loop import Progress, converse
-from vault_runner.agent.prompt import without_our_tags
+from vault_runner.agent.prompt import Prompt, without_our_tags
 from vault_runner.rows.escaping import shown
 from vault_runner.runs.execute.active_run import RunOverrides
 from vault_runner.runs.execute.asking import Asking, checked_against_sources, refuse_failed_edits
@@ -34,11 +33,11 @@ async def judge(
             return written
         return await asyncio.to_thread(prompt, written, lambda v: without_our_tags(shown(v)))
 
-    async def told() -> tuple[Conversation, Subject]:
+    async def told() -> tuple[Prompt, Subject]:
         assert asking
-        parts, whole = await material(asking)
-        conversation = asking.conversation(False, parts, await task_of(asking), ROLE)
-        return conversation, whole._replace(path=subject.path)
+        (parts, whole), task = await material(asking), await task_of(asking)
+        prompt = asking.prompt(task, parts, is_of_an_item=bool(steps.item), role=ROLE, is_form=True)
+        return prompt, whole._replace(path=subject.path)
 
     if form:
         answers, text = await form.fill(
@@ -50,7 +49,9 @@ async def judge(
     toolbox, (parts, _) = steps.run.toolbox(asking.tools, steps.context), await material(asking)
     progress: Progress = _Edits(toolbox) if steps.item else steps.run
     label = subject.label if steps.item else ""
-    text = await _conversed(asking, toolbox, parts, await task_of(asking), progress, label)
+    task, has_tools = await task_of(asking), bool(toolbox.offered)
+    prompt = asking.prompt(task, parts, is_of_an_item=bool(steps.item), has_tools=has_tools)
+    text = await _conversed(asking, toolbox, prompt, progress, label)
     steps.names = steps.names.adding(answer=text)
     return text
 
@@ -59,22 +60,17 @@ async def ask_freely(asking: Asking, overrides: RunOverrides) -> str:
     """For a run that does no job's own work: a named agent's, a chat turn, a draft."""
     run, role = asking.run, overrides.role
     if overrides.schema:
-        conversation = asking.conversation(False, (), run.task, role)
+        conversation = asking.prompt(run.task, role=role, is_form=True).conversation()
         return (await asking.model.ask(conversation, schema=overrides.schema)).text
-    return await _conversed(asking, run.toolbox(asking.tools), (), run.task, run, role=role)
+    toolbox = run.toolbox(asking.tools)
+    prompt = asking.prompt(run.task, has_tools=bool(toolbox.offered), role=role)
+    return await _conversed(asking, toolbox, prompt, run)
 
 
 async def _conversed(
-    asking: Asking,
-    toolbox: Toolbox,
-    material: Sequence[str],
-    task: str,
-    progress: Progress,
-    label: str = "",
-    role: str = "",
+    asking: Asking, toolbox: Toolbox, prompt: Prompt, progress: Progress, label: str = ""
 ) -> str:
-    run = asking.run
-    conversation = asking.conversation(bool(toolbox.offered), material, task, role)
+    run, conversation = asking.run, prompt.conversation()
     answer = await converse(conversation, asking.model, toolbox, progress, label=label)
     if not run.request.rights.gets_run_tools or run.question or run.verdict == "failed":
         return answer
