@@ -26,7 +26,6 @@ LATE_IMPORTS = {
     "host/jobs/operations.py",
     "host/jobs/saving.py",
     "host/jobs/standing_permissions.py",
-    "host/reaches.py",
     "host/references.py",
     "host/runtime.py",
     "host/state_paths.py",

@@ -4,7 +4,6 @@ import pytest
 
 from tests.support.vaults import MANUAL
 from vault_runner.errors import Invalid
-from vault_runner.host.references import jobs_using
 
 FEED = "https://feeds.example.org/all.xml"
 
@@ -114,10 +113,10 @@ async def test_a_job_says_when_its_host_or_calendar_is_gone(vault, host):
     await host.config.change({"tools": {"web": True}, "plugins": {"web": web}})
     vault.add_job("Digest", watch=[FEED])
     vault.add_job("Prep", prompt="", steps=[step("read_calendar")])
-    settings = await host.runtime.refresh()
-    assert [job.name for job in jobs_using(settings, "host", "*.example.org")] == ["Digest"]
-    assert [job.name for job in jobs_using(settings, "host", "example.com")] == []
-    assert [job.name for job in jobs_using(settings, "calendar", "Work")] == ["Prep"]
+    await host.runtime.refresh()
+    assert host.web_hosts.jobs_using("*.example.org") == ["Digest"]
+    assert host.web_hosts.jobs_using("example.com") == []
+    assert host.calendars.jobs_using("Work") == ["Prep"]
     await host.config.change({"plugins": {"web": {"allowedHosts": []}}})
     digest, prep = await host.jobs.list()
     assert "not on an allowed host" in digest["blockers"][0]

@@ -130,10 +130,10 @@ async def test_a_web_host_is_read_only_once_it_is_allowed_here(host, vault, site
     vault.sync(tools={"web": True}, plugins={"web": {"allowedHosts": [f"HTTP://{site.host}/x"]}})
     step = {"tool": "read_url", "arguments": {"url": site.put("/page", "Hello.")}}
     vault.add_job(schedule=MANUAL, prompt="", steps=[step])
-    await host.sources.allow_hosts(["example.org"])  # which also tidies the list
+    await host.web_hosts.allow_hosts(["example.org"])  # which also tidies the list
     assert "no consent" in str(await host.run_job("brief"))
     assert site.asked == []
-    assert (await host.sources.allow_hosts([site.host]))["problems"] == []
+    assert (await host.web_hosts.allow_hosts([site.host]))["problems"] == []
     assert "Hello." in (await host.run_job("brief"))["answer"]
 
 
@@ -142,7 +142,7 @@ async def test_a_channel_cannot_be_pointed_at_another_saved_url(host, vault, sec
         await host.channels.save("phone", hook.url)
         secrets["vault-runner", "channel:phone:other-vault"] = hook.url
         vault.sync(plugins={"notifications": {"channels": {"phone": {"keyringId": "other-vault"}}}})
-        with pytest.raises(Refused, match="no consent"):
+        with pytest.raises(Invalid, match="no consent"):
             await host.channels.test("phone")
         assert hook.posts == []
         await host.channels.save("phone", hook.url)
@@ -219,7 +219,7 @@ def test_an_address_is_masked(address, shown):
 
 
 async def test_a_failed_read_leaves_no_password_anywhere(host, vault, site):
-    await host.sources.allow_hosts([site.host], switch_on=True)
+    await host.web_hosts.allow_hosts([site.host], switch_on=True)
     url = f"http://me:hunter2@{site.host}/gone?token=t0ps3cret"
     vault.add_job(
         schedule=MANUAL, prompt="", steps=[{"tool": "read_url", "arguments": {"url": url}}]

@@ -76,7 +76,7 @@ async def test_pages_end_at_their_limit_and_the_run_says_so(site, table):
 async def test_a_next_page_elsewhere_gets_no_header_and_must_be_allowed(site, table, host):
     other = Site()
     try:
-        await host.sources.save_header("127.0.0.1", "X-Key", "open-sesame")
+        await host.web_headers.save_header("127.0.0.1", "X-Key", "open-sesame")
         away = put_json(other, "/3", [{"id": 3}])
         put_json(site, "/2", [{"id": 2}], link=f'<{away}>; rel="next"')
         url = put_json(site, "/1", [{"id": 1}], link='</2>; rel="next"')

@@ -255,7 +255,7 @@ def test_commands_register_and_remove_projects(cli, vault, tmp_path, monkeypatch
     assert "is in the vault" in cli("projects", "add", "x", str(vault.root / "Work"), status=2)
     vault.add_job(projects="code")
     assert cli("projects", "--json")[0]["jobs"] == ["Brief"]
-    assert "is read by Brief" in cli("projects", "delete", "code", status=1)
+    assert "is used by Brief" in cli("projects", "delete", "code", status=1)
     vault.configure(scheduledJobs=[])
     cli("projects", "delete", "code")
     assert cli("projects", "--json") == []

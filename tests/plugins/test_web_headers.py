@@ -9,7 +9,7 @@ from tests.support.model import call
 from tests.support.site import Site
 from tests.support.vaults import MANUAL, consent_to_all
 from vault_runner.errors import Invalid
-from vault_runner.plugins.web.hosts import host_header
+from vault_runner.plugins.web.headers import SecretHeader
 
 TOKEN = "open/sesame-1234"
 
@@ -40,7 +40,7 @@ def sent(site, name="X-Key"):
 
 async def test_a_header_follows_redirects_only_while_they_stay_on_its_host(sites, host, read):
     own, other = sites
-    await host.sources.save_header(own.host, "X-Key", TOKEN)
+    await host.web_headers.save_header(own.host, "X-Key", TOKEN)
     away = other.put("/away", status=302, location=own.put("/back", "Home."))
     own.put("/moved", status=302, location=away)
     assert await read(own.put("/start", status=301, location="/moved")) == "Home."
@@ -49,7 +49,7 @@ async def test_a_header_follows_redirects_only_while_they_stay_on_its_host(sites
 
 async def test_a_value_that_the_server_repeats_is_shown_nowhere(sites, host, read, model, vault):
     own, _ = sites
-    await host.sources.save_header(own.host, "Authorization", f"Bearer {TOKEN}\n")
+    await host.web_headers.save_header(own.host, "Authorization", f"Bearer {TOKEN}\n")
     echo = json.dumps({"you": TOKEN, "again": TOKEN}).replace("/", "\\/", 1)
     assert await read(own.put("/echo", echo, "application/json")) == (
         '{"you": "***", "again": "***"}'
@@ -58,7 +58,7 @@ async def test_a_value_that_the_server_repeats_is_shown_nowhere(sites, host, rea
         own.put("/out", status=302, location=f"http://elsewhere.test/?x={TOKEN}")
     )
     assert sent(own, "Authorization") == [f"Bearer {TOKEN}"] * 2
-    told = [model.requests, await host.runs.events(read.run["id"]), await host.sources.web()]
+    told = [model.requests, await host.runs.events(read.run["id"]), await host.web_hosts.web()]
     assert "sesame" not in str([told, await host.consent.list(), vault.snapshot()])
 
 
@@ -69,7 +69,7 @@ async def test_a_header_that_arrives_by_sync_needs_consent(sites, host, read, va
     assert "Set CI_AUTH" in await read(page)
     monkeypatch.setenv("CI_AUTH", TOKEN)
     assert "no consent" in await read(page)
-    assert "no consent" in str((await host.sources.web())["problems"])
+    assert "no consent" in str((await host.web_hosts.web())["problems"])
     assert own.asked == []
     await consent_to_all(host)
     assert (await read(page), sent(own)) == ("Hello.", [TOKEN])
@@ -87,7 +87,7 @@ async def test_a_header_that_arrives_by_sync_needs_consent(sites, host, read, va
     ],
 )
 def test_a_header_goes_in_the_clear_only_where_the_user_said(host, url, goes):
-    assert host_header(host, "X-Key", {}).may_go_to(URL(url)) is goes
+    assert SecretHeader(name=f"{host}:X-Key").may_go_to(URL(url)) is goes
 
 
 @pytest.mark.parametrize(
@@ -98,12 +98,12 @@ def test_a_header_goes_in_the_clear_only_where_the_user_said(host, url, goes):
         ((None, f"X-Key: {TOKEN}", TOKEN), "without its value"),
         ((None, "X-Key", f"{TOKEN}\nHost: x"), "one line"),
         ((None, "X-Key", None, TOKEN), "not the value"),
-        ((None, "X-Key"), "either its value or"),
+        ((None, "X-Key"), "needs its value or"),
     ],
 )
 async def test_a_bad_header_is_refused_without_its_value(sites, host, secrets, given, fault):
     with pytest.raises(Invalid, match=fault) as refused:
-        await host.sources.save_header(given[0] or sites[0].host, *given[1:])
+        await host.web_headers.save_header(given[0] or sites[0].host, *given[1:])
     assert ("sesame" in str(refused.value), secrets) == (False, {})
 
 
@@ -112,7 +112,8 @@ def test_the_command_saves_replaces_and_deletes(sites, cli, vault, secrets):
     assert "in the keyring" in cli("web", "header", f"http://{name}/api", "X-Key", input=TOKEN)
     assert list(secrets.values()) == [TOKEN]
     assert "replaces" in cli("web", "header", name, "x-key", "--env", "CI_AUTH")
-    assert vault.settings["plugins"]["web"]["headers"] == {name: {"x-key": {"env": "CI_AUTH"}}}
+    [(header, saved)] = vault.settings["plugins"]["web"]["headers"][name].items()
+    assert (header, saved["env"]) == ("X-Key", "CI_AUTH")
     assert secrets == {}
     cli("web", "header", name, "X-KEY", "--delete")
     assert "headers" not in vault.settings["plugins"]["web"]

@@ -3,13 +3,15 @@
 import json
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import frontmatter
 from keyring.backend import KeyringBackend
 from keyring.errors import PasswordDeleteError
 
 from vault_runner.errors import Invalid
-from vault_runner.host.reaches import reaches_in
+from vault_runner.host.outside_access import accesses_in
+from vault_runner.host.plugin_list import InstalledPlugins
 from vault_runner.host.whereabouts import Whereabouts
 from vault_runner.settings.consent import Consents
 from vault_runner.settings.settings import read_settings
@@ -66,9 +68,11 @@ class VaultOnDisk:
         for file in home().glob("vaults/*/consent.json"):
             if (place := Whereabouts.read(file.parent)) and place.path == str(self.root.resolve()):
                 with suppress(Invalid, ValueError, OSError, AttributeError):  # broken on purpose
-                    consents, after = Consents(file, reaches_in, dict), read_settings(settings)
-                    before = consents.reaches(read_settings(self.settings)).values()
-                    new = [r.id for r in consents.reaches(after).values() if r not in before]
+                    consents = Consents(file, partial(accesses_in, InstalledPlugins()), dict)
+                    after = read_settings(settings)
+                    wanted = consents.accesses(after).values()
+                    before = consents.accesses(read_settings(self.settings)).values()
+                    new = [r.id for r in wanted if r not in before]
                     if new:
                         consents.allow(after, new)
         self._replace(settings)

@@ -16,7 +16,7 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "curtis": ("import",),
     },
     "Run the schedule": {
-        "serve": ("serve", "open"),
+        "serve": ("serve", "open", "mcp"),
         "service": ("service",),
         "run": ("tick", "run", "stop", "agent", "signal"),
     },
@@ -31,13 +31,17 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Settings": {
         "agents": ("agents",),
         "providers": ("providers", "keys"),
-        "channels": ("channels",),
-        "calendars": ("calendars",),
-        "mcp": ("mcp-servers", "mcp"),
-        "sources": ("web", "projects"),
         "consent": ("consent",),
         "config": ("config", "private", "plugins"),
     },
+}
+# Plugins make these. They are named here so that `--help` need not import any.
+_CONNECTIONS = {
+    "channels": "Where notices go.",
+    "calendars": "Calendars that runs can read.",
+    "mcp-servers": "The MCP servers whose tools runs may use.",
+    "web": "The web hosts that runs may read.",
+    "projects": "Folders outside the vault that jobs may read.",
 }
 _MODULES = {
     name: module
@@ -55,11 +59,13 @@ class _Commands(click.Group):
         return super().main(*arguments, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return [*_MODULES, *_CONNECTIONS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
-            return None
+            from vault_runner.cli.connections import commands_called
+
+            return commands_called(cmd_name)
         module = resolve_name(f"vault_runner.cli.{_MODULES[cmd_name]}")
         commands = (each for each in vars(module).values() if isinstance(each, click.Command))
         return next(command for command in commands if command.name == cmd_name)
@@ -69,6 +75,8 @@ class _Commands(click.Group):
             commands = [self.get_command(ctx, name) for names in modules.values() for name in names]
             with formatter.section(title):
                 formatter.write_dl([(str(c.name), c.get_short_help_str(64)) for c in commands if c])
+        with formatter.section("Connections"):
+            formatter.write_dl([*_CONNECTIONS.items()])
 
 
 @click.group(

@@ -152,7 +152,7 @@ def host_command(function: Command) -> Callable[..., None]:
     """Run `function(host, out, ...)` on the open vault."""
 
     @functools.wraps(function)
-    async def with_host(cli: CliContext, **arguments: Any) -> int | None:
+    async def with_host(cli: CliContext, /, **arguments: Any) -> int | None:
         async with cli.open() as host:
             return await function(host, cli.out, **arguments)
 

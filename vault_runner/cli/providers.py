@@ -11,6 +11,7 @@ import click
 from vault_runner.cli.command import host_command, piped_text
 from vault_runner.cli.output import Cell, Output
 from vault_runner.cli.patches import model_choices, patch_of
+from vault_runner.settings.secrets import where_kept
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
@@ -27,13 +28,6 @@ def read_secret(out: Output, label: str) -> str:
         return piped_text()
     with out.asking():
         return str(click.prompt(label, hide_input=True))
-
-
-def kept_in(source: str | None, file: str | None) -> str:
-    """The end of a sentence about a secret that was just saved."""
-    if source == "environment":
-        return "is saved, but its environment variable is set, and is used in its place."
-    return f"is in {file}, which only you can read." if file else "is in the keyring."
 
 
 def _key(provider: ProviderView) -> Cell:
@@ -220,7 +214,7 @@ async def keys(host: Host, out: Output) -> None:
 async def set_key(host: Host, out: Output, provider: str) -> None:
     """Save a provider's key, typed at a prompt or piped in."""
     saved = await host.providers.set_key(provider, read_secret(out, "Key"))
-    out.result(saved, f"The key for {provider} {kept_in(saved['key'], saved['key_file'])}")
+    out.result(saved, f"The key for {provider} {where_kept(saved['key'], saved['key_file'])}")
 
 
 @keys.command("delete")

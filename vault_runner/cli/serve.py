@@ -1,6 +1,7 @@
 """Commands that run the host, and open its page."""
 
 import asyncio
+import os
 import webbrowser
 from functools import partial
 from pathlib import Path
@@ -104,3 +105,16 @@ def _address_and_token(cli: CliContext) -> tuple[str, str]:
 
 def _link(url: str, token: str) -> str:
     return f"{url}/?token={quote(token, safe='')}"
+
+
+@click.command()
+@local_command
+async def mcp(cli: CliContext) -> None:
+    """Serve the vault to an MCP client, on stdio."""
+    # From here to the exit, whatever is printed, even by a plugin, goes to standard error.
+    protocol = os.dup(1)
+    os.dup2(2, 1)
+    from vault_runner.web.mcp.protocol import serve_stdio
+
+    async with cli.open() as host:
+        await serve_stdio(host, protocol)

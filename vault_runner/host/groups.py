@@ -6,8 +6,6 @@ from typing import Any
 _CLASSES = {
     "agents": "operations.agents:AgentOperations",
     "approvals": "operations.approvals:ApprovalOperations",
-    "calendars": "operations.calendars:CalendarOperations",
-    "channels": "operations.channels:ChannelOperations",
     "config": "operations.config:ConfigOperations",
     "consent": "operations.consent:ConsentOperations",
     "costs": "operations.costs:CostOperations",
@@ -15,7 +13,6 @@ _CLASSES = {
     "doctor": "operations.doctor:DoctorOperations",
     "embedded": "operations.embedded:EmbeddedOperations",
     "jobs": "jobs.operations:JobOperations",
-    "mcp_servers": "operations.mcp_servers:McpServerOperations",
     "memory": "operations.memory:MemoryOperations",
     "notes": "operations.notes:NoteOperations",
     "page": "operations.page:PageOperations",
@@ -24,7 +21,6 @@ _CLASSES = {
     "runs": "operations.runs:RunOperations",
     "service": "service:ServiceOperations",
     "setup": "operations.setup:SetupOperations",
-    "sources": "operations.sources:SourceOperations",
     "talk": "talk.operations:TalkOperations",
 }
 

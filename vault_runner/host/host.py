@@ -6,6 +6,7 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.models.client import ModelClient
 from vault_runner.clock import Clock, system_clock
-from vault_runner.errors import Invalid
+from vault_runner.errors import Invalid, NotFound
 from vault_runner.host.groups import group_class
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.state_paths import StatePaths, find_vault, serving_host
@@ -30,21 +31,17 @@ if TYPE_CHECKING:
     from vault_runner.host.jobs.operations import JobOperations
     from vault_runner.host.operations.agents import AgentOperations
     from vault_runner.host.operations.approvals import ApprovalOperations
-    from vault_runner.host.operations.calendars import CalendarOperations
-    from vault_runner.host.operations.channels import ChannelOperations
     from vault_runner.host.operations.config import ConfigOperations
     from vault_runner.host.operations.consent import ConsentOperations
     from vault_runner.host.operations.costs import CostOperations
     from vault_runner.host.operations.doctor import DoctorOperations
     from vault_runner.host.operations.embedded import EmbeddedOperations
-    from vault_runner.host.operations.mcp_servers import McpServerOperations
     from vault_runner.host.operations.memory import MemoryOperations
     from vault_runner.host.operations.notes import NoteOperations
     from vault_runner.host.operations.page import PageOperations
     from vault_runner.host.operations.providers import ProviderOperations
     from vault_runner.host.operations.runs import RunOperations
     from vault_runner.host.operations.setup import SetupOperations
-    from vault_runner.host.operations.sources import SourceOperations
     from vault_runner.host.previews.operations import PreviewOperations
     from vault_runner.host.serve_loop import ServeLoop
     from vault_runner.host.service import ServiceOperations
@@ -74,8 +71,6 @@ class Host:
     runtime: Runtime
     agents: _Group[AgentOperations] = _Group()
     approvals: _Group[ApprovalOperations] = _Group()
-    calendars: _Group[CalendarOperations] = _Group()
-    channels: _Group[ChannelOperations] = _Group()
     config: _Group[ConfigOperations] = _Group()
     consent: _Group[ConsentOperations] = _Group()
     costs: _Group[CostOperations] = _Group()
@@ -83,7 +78,6 @@ class Host:
     doctor: _Group[DoctorOperations] = _Group()
     embedded: _Group[EmbeddedOperations] = _Group()
     jobs: _Group[JobOperations] = _Group()
-    mcp_servers: _Group[McpServerOperations] = _Group()
     memory: _Group[MemoryOperations] = _Group()
     notes: _Group[NoteOperations] = _Group()
     page: _Group[PageOperations] = _Group()
@@ -92,7 +86,6 @@ class Host:
     runs: _Group[RunOperations] = _Group()
     service: _Group[ServiceOperations] = _Group()
     setup: _Group[SetupOperations] = _Group()
-    sources: _Group[SourceOperations] = _Group()
     talk: _Group[TalkOperations] = _Group()
 
     def __init__(
@@ -134,6 +127,13 @@ class Host:
             await self._close()
         if error and is_damage(error):
             raise LedgerLost(f"{self._set_ledger_aside()} Try again.") from error
+
+    def __getattr__(self, name: str) -> Any:
+        """Each kind of connection is a group too, such as `channels` or `mcp_servers`."""
+        with suppress(NotFound):
+            if name != "runtime" and not name.startswith("_"):
+                return self.runtime.connections(name)
+        raise AttributeError(name)
 
     @property
     def settings(self) -> Settings:

@@ -7,33 +7,20 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from pkgutil import resolve_name
+from functools import partial
 from typing import Any, TypeVar
 
 from vault_runner.errors import Refused, VaultRunnerError
-from vault_runner.host.plugin_threads import daemon_threads, install_executor
+from vault_runner.host.plugin_list import BUILT_IN, InstalledPlugins, is_enabled
 from vault_runner.plugins import Event, Plugin, PluginApi, RunFailed, RunHandle, Tool, ToolContext
 from vault_runner.plugins.api import Listener, Registered, ToolSource, checked
+from vault_runner.plugins.threads import daemon_threads, install_executor
 from vault_runner.rows.rows import Rows
 from vault_runner.settings.options import Options
 from vault_runner.tools.base import as_rows
 
-BUILT_IN = {
-    "calendars": "vault_runner.plugins.calendars:Calendars",
-    "completion": "vault_runner.plugins.completion:Completion",
-    "mcp": "vault_runner.plugins.mcp:McpClient",
-    "notifications": "vault_runner.plugins.notifications:Notifications",
-    "projects": "vault_runner.plugins.projects:Projects",
-    "web": "vault_runner.plugins.web:Web",
-}
 _log = logging.getLogger(__name__)
 T = TypeVar("T")
-
-
-def is_enabled(options: Options, id: str) -> bool:
-    """Built-in plugins are on unless they are switched off. Others must be switched on."""
-    return options.plugins.get(id, {}).get("enabled", id in BUILT_IN) is True
 
 
 @dataclass
@@ -46,6 +33,7 @@ class Plugins:
     load_seconds = 20.0
 
     def __init__(self, make_api: Callable[[str, Registered], PluginApi]) -> None:
+        self.installed = InstalledPlugins()
         self._make_api = make_api
         self._loaded: dict[str, _Loaded] = {}
         self._wanted: dict[str, dict[str, Any]] = {}
@@ -57,14 +45,6 @@ class Plugins:
         self.problems: dict[str, str] = {}
         self.depth: ContextVar[int] = ContextVar("depth", default=0)
         """Inside a listener or a tool, the length of the chain that a signal would continue."""
-
-    @cached_property
-    def installed(self) -> dict[str, str]:
-        """Each id, and where its class is. No code is ever loaded from the vault."""
-        from importlib.metadata import entry_points
-
-        points = entry_points(group="vault_runner.plugins")
-        return {point.name: f"{point.module}:{point.attr}" for point in points} | BUILT_IN
 
     def api_of(self, id: str) -> PluginApi:
         """A plugin's API, for operations on what it keeps, whether it is loaded or not."""
@@ -97,6 +77,9 @@ class Plugins:
         found = []
         for id, loaded in list(self._loaded.items()):
             found += await self._guarded(id, "its check", loaded.plugin.check) or []
+            for kind in loaded.plugin.connections:
+                look = partial(asyncio.to_thread, kind(self.api_of(id)).problems)
+                found += await self._guarded(id, f"checking its {kind.id}", look) or []
         return [*self.problems.values(), *found]
 
     async def tools_for(self, run: RunHandle) -> list[Tool]:
@@ -169,11 +152,9 @@ class Plugins:
 
     async def _load(self, id: str) -> None:
         def find() -> Any:
-            if id not in BUILT_IN and id not in self.installed:
-                del self.installed  # it may have been installed since the host started
-                if id not in self.installed:
-                    raise Refused("it is not installed. Install its package, or switch it off.")
-            return resolve_name(BUILT_IN.get(id) or self.installed[id])
+            if (found := self.installed.class_of(id)) is None:
+                raise Refused("it is not installed. Install its package, or switch it off.")
+            return found
 
         async def load() -> None:
             plugin, registered = (await asyncio.to_thread(find))(), Registered()

@@ -3,10 +3,9 @@
 Checks on saving, a job's warnings and refusals to delete all read this one list.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple
 
 from vault_runner.agent.models.providers import endpoint_of
 from vault_runner.errors import Invalid, NotFound, Refused
@@ -76,20 +75,9 @@ def users_of(settings: Settings, kind: Kind, name: str) -> list[Reference]:
     return [each for each in of_kind if _key(settings, kind, each.name) == key]
 
 
-def jobs_using(
-    settings: Settings, kind: Kind | Literal["calendar", "host"], name: str
-) -> list[Job]:
-    """Those that name it, and those whose steps, `watch` or default channels lead to it."""
-    users = [] if kind in ("calendar", "host") else users_of(settings, cast(Kind, kind), name)
-    named = {each.holder.id for each in users if isinstance(each.holder, Job)}
-    is_default = kind == "channel" and any(each.holder is None for each in users)
-    return [
-        job
-        for job in settings.jobs.values()
-        if job.id in named
-        or (is_default and not job.notify.channels and _sends(job))
-        or _works_with(job, kind, name)
-    ]
+def jobs_using(settings: Settings, kind: Kind, name: str) -> list[Job]:
+    holders = (each.holder for each in users_of(settings, kind, name))
+    return list({job.id: job for job in holders if isinstance(job, Job)}.values())
 
 
 def calendar_names(options: Options) -> list[str]:
@@ -101,36 +89,6 @@ def fixed_address(address: object) -> str:
     """As much of a step's address as is known before the run, if that includes its host."""
     fixed, is_filled, _ = str(address or "").partition("{{")
     return "" if is_filled and fixed.count("/") < 3 else fixed
-
-
-def _sends(job: Job) -> bool:
-    tools = (step.tool for step in (*job.steps, *job.then))
-    return job.notify.when != "never" or "send_notification" in tools
-
-
-def _works_with(job: Job, kind: str, name: str) -> bool:
-    steps = (*job.steps, *job.then)
-    if kind == "calendar":
-        asked = [
-            str(s.arguments.get("calendar") or name) for s in steps if s.tool == "read_calendar"
-        ]
-        return "read_calendar" in (job.tools or ()) or name.casefold() in map(str.casefold, asked)
-    if kind == "MCP server":
-        from vault_runner.plugins.mcp.names import key_of, servers_named_in
-
-        text = " ".join([job.prompt, *(job.tools or ()), *(step.tool for step in steps)])
-        return key_of(name) in map(key_of, servers_named_in(text))
-    if kind == "host":
-        from vault_runner.plugins.web.hosts import host_rule
-
-        given = [*job.watched_addresses, *(step.arguments.get("url") for step in steps)]
-        for address in map(
-            fixed_address, [*given, *re.findall(r"https?://[\w.:-]*\w", job.prompt)]
-        ):
-            with suppress(Invalid):
-                if host_rule(name).covers(host_rule(address)):
-                    return True
-    return False
 
 
 def refuse_if_used(settings: Settings, kind: Kind, name: str) -> None:

@@ -14,13 +14,14 @@ from filelock import FileLock
 
 from vault_runner.agent.models.client import ModelClient
 from vault_runner.clock import Clock
-from vault_runner.errors import Invalid
+from vault_runner.errors import Invalid, NotFound
 from vault_runner.host.jobs.standing_permissions import revoke_for_replaced_servers
+from vault_runner.host.outside_access import accesses_in, allowed_before_upgrade
+from vault_runner.host.plugin_list import is_enabled
 from vault_runner.host.plugin_manager import Plugins
-from vault_runner.host.reaches import allowed_before_upgrade, reaches_in
 from vault_runner.host.save_checks import check_save
 from vault_runner.host.state_paths import StatePaths, machine_name
-from vault_runner.plugins import HostApi, PluginApi
+from vault_runner.plugins import ConnectionKind, HostApi, PluginApi
 from vault_runner.runs.json_views import RunView, run_view
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.runs import Run
@@ -54,7 +55,9 @@ class Runtime:
         self.say = say
         file = settings_file(vault.root / vault.config_dir)
         ledger = Ledger(paths.ledger, clock)
-        consents = Consents(paths.consent, reaches_in, partial(allowed_before_upgrade, ledger))
+        self.plugins = Plugins(lambda id, registered: PluginApi(id, self, api, registered))
+        accesses = partial(accesses_in, self.plugins.installed)
+        consents = Consents(paths.consent, accesses, partial(allowed_before_upgrade, ledger))
         try:
             store = SettingsStore(
                 file,
@@ -66,9 +69,6 @@ class Runtime:
         except BaseException:
             ledger.close()
             raise
-        self.plugins = Plugins(
-            lambda id, registered: PluginApi(id, self.services, api, say, registered)
-        )
         self.services: Services = Services(
             vault=vault,
             index_file=paths.index,
@@ -147,6 +147,21 @@ class Runtime:
             await self.plugins.sync_with(settings.options)
             await self.runner.recover()
         return settings
+
+    def is_enabled(self, plugin: str) -> bool:
+        return is_enabled(self.services.settings.options, plugin)
+
+    def connections(self, id: str) -> ConnectionKind[Any]:
+        """The operations on one kind of connection."""
+        installed = self.plugins.installed
+        for kind in installed.kinds_called(id):
+            return kind(self.plugins.api_of(installed.owners[kind]))
+        raise NotFound(f'No plugin has connections of the kind "{id}".')
+
+    async def connection_kinds(self) -> list[ConnectionKind[Any]]:
+        installed, options = self.plugins.installed, (await self.refresh()).options
+        kinds = await asyncio.to_thread(installed.kinds, options)
+        return [kind(self.plugins.api_of(installed.owners[kind])) for kind in kinds]
 
     def view(self, run_id: str) -> RunView:
         run = self.services.ledger.runs.get(run_id)

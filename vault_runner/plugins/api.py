@@ -1,11 +1,12 @@
 """All that a plugin is written against."""
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, ClassVar, NotRequired, Protocol, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, NotRequired, Protocol, TypeVar, get_args
 
 from typing_extensions import TypedDict
 
@@ -14,8 +15,12 @@ from vault_runner.runs.json_views import RunResult
 from vault_runner.runs.ledger.memos import Memo
 from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS
 from vault_runner.runs.services import Event, EventKind, Services
+from vault_runner.settings.edits import change_options
 from vault_runner.settings.settings import Settings
 from vault_runner.tools.base import Risk, RunHandle, Tool, ToolClass
+
+if TYPE_CHECKING:
+    from vault_runner.plugins.connections import ConnectionKind
 
 Listener = Callable[[Event], Awaitable[None] | None]
 ToolSource = Callable[[RunHandle], Awaitable[list[Tool]]]
@@ -64,25 +69,48 @@ class Registered:
     listeners: list[tuple[EventKind, Listener]] = field(default_factory=list)
 
 
+class PluginHost(Protocol):
+    """The host's side of a `PluginApi`."""
+
+    services: Services
+    say: Callable[[str], None]
+
+    async def refresh(self) -> Settings: ...
+
+    async def start(self) -> Settings: ...
+
+    def is_enabled(self, plugin: str) -> bool: ...
+
+
 class PluginApi:
-    def __init__(
-        self,
-        id: str,
-        services: Services,
-        host: HostApi,
-        say: Callable[[str], None],
-        registered: Registered,
-    ) -> None:
+    def __init__(self, id: str, runtime: PluginHost, host: HostApi, registered: Registered) -> None:
+        self.id = id
         self.host = host
-        self._say = say
-        self._id = id
-        self._services = services
+        self.vault = runtime.services.vault
+        self.store = runtime.services.store
+        """For `ConnectionKind`. A plugin uses `change_settings`."""
+        self._runtime = runtime
+        self._services = runtime.services
         self._registered = registered
+
+    @property
+    def is_enabled(self) -> bool:
+        """Its connections can be set up while it is switched off."""
+        return self._runtime.is_enabled(self.id)
+
+    async def refresh(self, start: bool = False) -> None:
+        """Take up any change to data.json. With `start`, also load the plugins."""
+        await (self._runtime.start() if start else self._runtime.refresh())
+
+    async def change_settings(self, patch: dict[str, Any]) -> None:
+        """Merge `patch` into data.json, as the user's own change. Null removes a key."""
+        await asyncio.to_thread(change_options, self.store, patch)
+        await self.refresh()
 
     @property
     def settings(self) -> Mapping[str, Any]:
         """The plugin's own, from `plugins.<id>`. When they change it is loaded afresh."""
-        return deepcopy(self.vault_settings.options.plugins.get(self._id, {}))
+        return deepcopy(self.vault_settings.options.plugins.get(self.id, {}))
 
     @property
     def vault_settings(self) -> Settings:
@@ -91,7 +119,7 @@ class PluginApi:
 
     def say(self, line: str) -> None:
         """Show a line to whoever is watching the host's terminal."""
-        self._say(line)
+        self._runtime.say(line)
 
     def now(self) -> datetime:
         return self._services.clock()
@@ -134,19 +162,19 @@ class PluginApi:
 
     def log(self, run_id: str, message: str) -> None:
         """Add a line to a run's log."""
-        self._services.ledger.events.step(run_id, self._id, message)
+        self._services.ledger.events.step(run_id, self.id, message)
 
     def report(self, job_id: str, problem: str | None) -> None:
         """Show a problem on a job's card and in `doctor`, until None clears it."""
         memos = self._services.ledger.memos
         with self._services.ledger.transaction():
             others = dict(memos.get(PLUGIN_PROBLEMS.of(job_id)) or {})
-            others.pop(self._id, None)
-            reported = others | ({self._id: problem} if problem else {})
+            others.pop(self.id, None)
+            reported = others | ({self.id: problem} if problem else {})
             memos.set_if_new(PLUGIN_PROBLEMS.of(job_id), reported or None)
 
     def _memo(self, key: str) -> Memo[Any]:
-        return Memo(f"plugin:{self._id}", key)
+        return Memo(f"plugin:{self.id}", key)
 
 
 def checked(tool: Tool) -> Tool:
@@ -169,6 +197,8 @@ class Plugin:
     The entry point's name is the plugin's id.
     """
 
+    connections: ClassVar[tuple[type["ConnectionKind[Any]"], ...]] = ()
+    """The kinds of connection that it declares."""
     call_seconds: ClassVar[float] = 120
     """How long one of its tools or listeners may take."""
 

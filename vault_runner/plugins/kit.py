@@ -1,7 +1,10 @@
 """More of the plugin API: describing a plugin's settings, reading secrets and files, and paging."""
 
-from vault_runner.rows.rows import Rows
-from vault_runner.rows.text import PAGE_CHARACTERS, for_model
+from vault_runner.plugins.connections import ConnectionView
+from vault_runner.plugins.saved_connections import Saved, SavedConnection, SecretSource
+from vault_runner.rows.text import PAGE_CHARACTERS, for_model, for_note
+from vault_runner.runs.json_views import iso
+from vault_runner.settings.consent import OutsideAccess, definition_of, origin_of
 from vault_runner.settings.fields import (
     BlankIsUnset,
     Model,
@@ -13,7 +16,15 @@ from vault_runner.settings.fields import (
 )
 from vault_runner.settings.options import Options
 from vault_runner.settings.problems import validated
-from vault_runner.settings.secrets import read_secret
+from vault_runner.settings.secrets import (
+    cleaned,
+    delete_secret,
+    place_of,
+    read_secret,
+    save_secret,
+    where_kept,
+)
+from vault_runner.settings.settings import Settings
 from vault_runner.tools.read.pdf_pages import pdf_pages, whole_pdf
 from vault_runner.tools.read.shared import (
     Paged,
@@ -23,39 +34,43 @@ from vault_runner.tools.read.shared import (
     view_of,
 )
 from vault_runner.vault.changes.actions import Message
+from vault_runner.vault.paths import path_key
 
 __all__ = [
     "PAGE_CHARACTERS",
     "BlankIsUnset",
+    "ConnectionView",
     "Message",
     "Model",
     "Name",
     "Names",
     "OneOrMany",
     "Options",
+    "OutsideAccess",
     "Paged",
+    "Saved",
+    "SavedConnection",
+    "SecretSource",
+    "Settings",
     "Text",
     "WebAddress",
+    "cleaned",
     "day_of",
+    "definition_of",
+    "delete_secret",
     "file_bytes",
     "find_file",
     "for_model",
-    "page",
+    "for_note",
+    "iso",
+    "origin_of",
+    "path_key",
     "pdf_pages",
+    "place_of",
     "read_secret",
-    "text_page",
+    "save_secret",
     "validated",
     "view_of",
+    "where_kept",
     "whole_pdf",
 ]
-
-
-def page(lines: list[str], offset: int, noun: str) -> str:
-    """One page of `lines`, for a tool that returns text and not `Rows`."""
-    rows = [{"text": line} for line in lines]
-    return for_model(Rows(rows, noun, line=lambda row, _: str(row["text"]), offset=offset))
-
-
-def text_page(text: str, offset: int) -> str:
-    """One page of `text`, likewise."""
-    return for_model(Rows.of_text(text, offset=offset))

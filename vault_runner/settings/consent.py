@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from filelock import FileLock
 
@@ -21,12 +22,23 @@ def fingerprint_of(definition: str) -> str:
     return hashlib.sha256(definition.encode()).hexdigest()
 
 
+def definition_of(**parts: object) -> str:
+    """A line for each part that is set. It is ASCII, so no character can hide another."""
+    lines = (f"{key}: {json.dumps(part, sort_keys=True)}" for key, part in parts.items() if part)
+    return "\n".join(lines)
+
+
+def origin_of(address: str) -> str:
+    parts = urlsplit(address)
+    return f"{parts.scheme}://{parts.netloc}".lower()
+
+
 def _address_mark(settings: Settings, provider_id: str) -> str:
     own = settings.options.providers.get(provider_id)
     return fingerprint_of((own and own.base_url) or "the preset's own")
 
 
-class Reach(NamedTuple):
+class OutsideAccess(NamedTuple):
     """A setting that sends to an address, reads outside the vault or starts a command."""
 
     kind: str
@@ -35,7 +47,7 @@ class Reach(NamedTuple):
     does: str
     """Completes a sentence that begins with the title."""
     definition: str
-    """What the user is shown, and consents to. It is ASCII, so no character can hide another."""
+    """What the user is shown, and consents to. `definition_of` makes it."""
     must_be_shown: bool = False
     """Neither saving it nor finding it at the first opening is consent."""
     asked_since: int = 1
@@ -60,10 +72,10 @@ class Reach(NamedTuple):
             f'machine. Review it with `vault-runner consent give "{self.id}"`.'
         )
 
-    def keeps_part_of(self, earlier: "Reach") -> bool:
+    def keeps_part_of(self, earlier: "OutsideAccess") -> bool:
         return not set(self.definition.splitlines()).isdisjoint(earlier.definition.splitlines())
 
-    def secrets_moved_from(self, earlier: "Reach") -> frozenset[str]:
+    def secrets_moved_from(self, earlier: "OutsideAccess") -> frozenset[str]:
         """Those that were set for the earlier address, and would now go to another."""
         return self.secrets & earlier.secrets if self.origin != earlier.origin else frozenset()
 
@@ -74,7 +86,7 @@ class _Saved(NamedTuple):
 
 
 class Consents:
-    """The fingerprint of each allowed definition, by the id of its reach. All of it blocks.
+    """The fingerprint of each allowed definition, by the id of its access. All of it blocks.
 
     They are not in the ledger, or losing that would allow whatever data.json then held.
     """
@@ -82,26 +94,26 @@ class Consents:
     def __init__(
         self,
         file: Path,
-        reaches_in: Callable[[Settings], Iterable[Reach]],
+        accesses_in: Callable[[Settings], Iterable[OutsideAccess]],
         allowed_earlier: Callable[[], Mapping[str, str]],
     ) -> None:
         """`allowed_earlier` gives the consents that an older version kept elsewhere."""
         self.file = file
-        self._reaches_in = reaches_in
+        self._accesses_in = accesses_in
         self._allowed_earlier = allowed_earlier
         self._unsaved: _Saved | None = None
 
-    def reaches(self, settings: Settings) -> dict[str, Reach]:
-        return {reach.id: reach for reach in self._reaches_in(settings)}
+    def accesses(self, settings: Settings) -> dict[str, OutsideAccess]:
+        return {access.id: access for access in self._accesses_in(settings)}
 
     def applied_to(self, settings: Settings) -> Settings:
         """Return the settings, with whatever lacks consent marked in their options."""
         given = self._read().allowed
         settings.options.withhold(
             {
-                id: reach.refusal
-                for id, reach in self.reaches(settings).items()
-                if given.get(id) != reach.fingerprint
+                id: access.refusal
+                for id, access in self.accesses(settings).items()
+                if given.get(id) != access.fingerprint
             }
         )
         marked = {id.removeprefix(_LOCAL): given[id] for id in given if id.startswith(_LOCAL)}
@@ -111,6 +123,15 @@ class Consents:
             with suppress(Refused):  # the mark does not count meanwhile
                 self.set({_LOCAL + id: None for id in moved})
         return settings
+
+    def has(self, access: OutsideAccess) -> bool:
+        return self._read().allowed.get(access.id) == access.fingerprint
+
+    def give(self, access: OutsideAccess, fingerprint: str) -> None:
+        """Allow the definition that was shown with `fingerprint`."""
+        if access.fingerprint != fingerprint:
+            raise Refused(f"{access.title} has changed since it was shown. Review it again.")
+        self.set({access.id: fingerprint})
 
     def mark_local(self, settings: Settings, provider_id: str, is_local: bool) -> None:
         """Say that what goes to a provider's present address stays on this machine, or not."""
@@ -128,10 +149,10 @@ class Consents:
             )
         if version == _FORMAT_VERSION:
             return
-        reaches, earlier = self.reaches(settings).values(), self._allowed_earlier()
+        accesses, earlier = self.accesses(settings).values(), self._allowed_earlier()
         with self._lock():
             version, given = self._read()  # another process may have been first
-            found = self._implied(reach for reach in reaches if reach.asked_since > version)
+            found = self._implied(access for access in accesses if access.asked_since > version)
             allowed = given | found | dict(earlier if version == 0 else {})
             try:
                 self._write(allowed)
@@ -144,21 +165,22 @@ class Consents:
         But changing one part of a definition that lacks consent does not allow the rest of it,
         and changing an address does not allow the old one's secrets to go there.
         """
-        old, new, given = self.reaches(before), self.reaches(after), self._read().allowed
+        # In this order, a plugin that is being switched on is asked about the old settings too.
+        new, old, given = self.accesses(after), self.accesses(before), self._read().allowed
 
-        def is_the_users(reach: Reach) -> bool:
-            if (was := old.get(reach.id)) is None:
+        def is_the_users(access: OutsideAccess) -> bool:
+            if (was := old.get(access.id)) is None:
                 return True
-            is_known = given.get(was.id) == was.fingerprint or not reach.keeps_part_of(was)
-            return is_known and not reach.secrets_moved_from(was)
+            is_known = given.get(was.id) == was.fingerprint or not access.keeps_part_of(was)
+            return is_known and not access.secrets_moved_from(was)
 
         saved = filter(is_the_users, new.values())
         self.set({**dict.fromkeys(old.keys() - new.keys()), **self._implied(saved)})
 
     def allow(self, settings: Settings, ids: Iterable[str]) -> None:
         """For definitions that the user has just typed whole, even if the settings held them."""
-        reaches = self.reaches(settings)
-        self.set(self._implied(reaches[id] for id in ids if id in reaches))
+        accesses = self.accesses(settings)
+        self.set(self._implied(accesses[id] for id in ids if id in accesses))
 
     def set(self, fingerprints: Mapping[str, str | None]) -> None:
         """None withdraws a consent."""
@@ -168,8 +190,8 @@ class Consents:
             if wanted != given:
                 self._write(wanted)
 
-    def _implied(self, reaches: Iterable[Reach]) -> dict[str, str]:
-        return {reach.id: reach.fingerprint for reach in reaches if not reach.must_be_shown}
+    def _implied(self, accesses: Iterable[OutsideAccess]) -> dict[str, str]:
+        return {access.id: access.fingerprint for access in accesses if not access.must_be_shown}
 
     def _lock(self) -> FileLock:
         return FileLock(self.file.with_suffix(".lock"))

@@ -34,6 +34,15 @@ def place_of(account: str, variable: str | None = None) -> SecretPlace:
     return _find(account, variable)[1]
 
 
+def where_kept(source: str | None, file: str | None) -> str:
+    """The end of a sentence about a secret, from the parts of its `SecretPlace`."""
+    if file:
+        return f"is in {file}, which only you can read."
+    if source == "environment":
+        return "is read from its environment variable, which comes before a saved one."
+    return "is in the keyring." if source else "is not set on this machine."
+
+
 def save_secret(account: str, secret: str) -> None:
     """Save to the keyring, or to an owner-only file where no keyring takes it."""
     if save_to_keyring(account, secret):

@@ -61,7 +61,7 @@ async def test_a_server_that_jobs_name_keeps_its_name_and_place(host, vault):
         await host.mcp_servers.add(LOCAL | {"name": "DESK"})
     with pytest.raises(Invalid, match="cannot change"):
         await host.mcp_servers.change("desk", {"name": "helpdesk"})
-    with pytest.raises(Refused, match="needed by Brief"):
+    with pytest.raises(Refused, match="used by Brief"):
         await host.mcp_servers.delete("desk")
     with pytest.raises(NotFound):
         await host.mcp_servers.delete("other")

@@ -26,8 +26,8 @@ async def builds(host, vault, monkeypatch):
     """Sets the builds' states, runs the job that watches them, and waits for its notices."""
     site = Site()
     monkeypatch.setenv("CI_AUTH", "Bearer open-sesame")
-    await host.sources.allow_hosts([site.host], switch_on=True)
-    await host.sources.save_header(site.host, "Authorization", variable="CI_AUTH")
+    await host.web_hosts.allow_hosts([site.host], switch_on=True)
+    await host.web_headers.save_header(site.host, "Authorization", variable="CI_AUTH")
 
     async def run(states, then=(TELL,), dry_run=False):
         rows = [{"branch": branch, "status": status} for branch, status in states.items()]

@@ -130,8 +130,8 @@ def test_a_channel_is_added_tested_and_deleted(cli, hook, vault, secrets, typed)
 @pytest.mark.parametrize(
     ("arguments", "typed", "cause"),
     [
-        (["phone"], f"https://example.org/{SECRET}", "Apprise cannot use"),
-        (["phone"], "", "needs one of"),
+        (["phone"], f"nothing://example.org/{SECRET}", "Apprise cannot use"),
+        (["phone"], "", "needs its URL"),
         (["phone", "--url-env", f"ntfy://{SECRET}"], "", "not the URL itself"),
         ([f"ntfy://{SECRET}", "--desktop"], "", "A channel's name"),
     ],
@@ -155,4 +155,4 @@ def test_moving_a_url_to_a_variable_takes_it_out_of_the_keyring(cli, hook, secre
 def test_a_channel_that_a_job_names_is_not_deleted(cli, vault):
     cli("channels", "add", "screen", "--desktop")
     vault.add_job(notify="screen")
-    assert "used by brief" in cli("channels", "delete", "screen", status=1)
+    assert "used by Brief" in cli("channels", "delete", "screen", status=1)

@@ -70,13 +70,13 @@ async def test_run_now_pressed_twice_is_one_run_that_goes_on(page, host, vault, 
 
 async def test_a_confirmation_removes_what_it_named_though_the_list_has_moved(page, host):
     await host.mcp_servers.add({"name": "desk", "url": "http://127.0.0.1:9/mcp"})
-    await page.goto("/connections#server-desk")
-    await press(page.locator("#server-desk"), "Delete")
-    await page.locator("#server-desk [data-confirm]").evaluate(
+    await page.goto("/connections#mcp-desk")
+    await press(page.locator("#mcp-desk"), "Delete")
+    await page.locator("#mcp-desk [data-confirm]").evaluate(
         "button => (button.dataset.call = 'DELETE /api/mcp-servers/another')"
     )
     await press(page.get_by_role("dialog"), "Delete")
-    await expect(page.locator("#server-desk")).to_have_count(0)
+    await expect(page.locator("#mcp-desk")).to_have_count(0)
 
 
 @pytest.mark.parametrize("cleared", [True, False])
@@ -136,8 +136,8 @@ async def test_the_editor_comes_back_with_back_unless_it_was_cancelled(page):
 
 
 async def test_no_secret_is_kept_by_the_tab(page):
-    await page.goto("/connections#new-server")
-    await fill(page.locator("#new-server"), {"name": "desk", "headers": "X-Key: hush"})
+    await page.goto("/connections#new-mcp")
+    await fill(page.locator("#new-mcp"), {"name": "desk", "headers": "X-Key: hush"})
     await page.locator("#new-channel summary").click()
     await fill(page.locator("#new-channel"), {"url": "ntfy://hush"})
     await follow(page, "Jobs")

@@ -109,9 +109,9 @@ async def test_an_mcp_server_is_consented_to_and_its_tool_allowed_then_revoked(
     await add(page, "server", entry | {"args": "\n".join(entry["args"]), "env": "MODE=a=b"})
     assert vault.settings["mcpServers"] == [entry | {"env": {"MODE": "a=b"}}]
     await press(page, "Allow on this machine")
-    await expect(page.locator("#server-desk summary")).to_contain_text("Ready")
+    await expect(page.locator("#mcp-desk summary")).to_contain_text("Ready")
     await press(page, "Test connection")
-    await expect(page.locator("#server-desk")).to_contain_text("Needs approval")
+    await expect(page.locator("#mcp-desk")).to_contain_text("Needs approval")
 
     vault.add_job()
     model.script(call("mcp__desk__close_ticket", number=7))

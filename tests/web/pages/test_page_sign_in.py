@@ -51,12 +51,12 @@ async def test_with_no_keyring_the_page_says_where_secrets_went(page, host, vaul
     await expect(provider).to_contain_text(saved["key_file"])
 
     await follow(page, "Connections")
-    form = page.locator("#new-server")
+    form = page.locator("#new-mcp")
     await form.locator("summary").click()
     headers = "Authorization: Bearer abc==\nX-From=a:b"
     await fill(form, {"name": "desk", "url": "http://127.0.0.1:9/mcp", "headers": headers})
     await press(form, "Add server")
-    await expect(page.locator("#server-desk")).to_contain_text("which only you can read")
+    await expect(page.locator("#mcp-desk")).to_contain_text("which only you can read")
     server = await host.mcp_servers.get("desk")
     assert read_secret(f"mcp:{server['secrets'][0]['variable']}") == "abc=="
     assert server["saved"]["headers"]["X-From"] == "a:b"

@@ -160,10 +160,10 @@ class JobCheck:
     def _servers(self, job: Job) -> Iterator[Concern]:
         for each in references_of(job):
             if each.kind == "MCP server" and not fault_in(each, self._settings, self._vault):
-                from vault_runner.plugins.mcp.registry import ServerRegistry
+                from vault_runner.plugins.mcp.servers import McpServers
 
                 try:
-                    ServerRegistry(self._runtime.plugins.api_of("mcp")).usable(each.name)
+                    McpServers(self._runtime.plugins.api_of("mcp")).usable(each.name)
                 except RunFailed as failure:
                     yield Concern("blocks", str(failure), each.key)
 

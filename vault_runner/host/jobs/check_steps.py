@@ -10,7 +10,7 @@ from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import agent_of, tool_classes
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.host.jobs.check_vault import Concern, Level, VaultLookup
-from vault_runner.host.plugin_manager import is_enabled
+from vault_runner.host.plugin_list import is_enabled
 from vault_runner.host.references import calendar_names, fixed_address
 from vault_runner.host.runtime import Runtime
 from vault_runner.plugins.mcp.names import key_of, servers_named_in

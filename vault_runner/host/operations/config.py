@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from vault_runner.agent.skills import find_skills
 from vault_runner.errors import NotFound
-from vault_runner.host.plugin_manager import BUILT_IN, is_enabled
+from vault_runner.host.plugin_list import BUILT_IN, is_enabled
 from vault_runner.host.privacy_view import PrivacyView, privacy_view
 from vault_runner.host.runtime import Operations
 from vault_runner.host.waiting import count_waiting
@@ -88,11 +88,11 @@ class ConfigOperations(Operations):
                 enabled=is_enabled(options, id),
                 problem=plugins.problems.get(id),
             )
-            for id in sorted({*plugins.installed, *options.plugins})
+            for id in sorted({*plugins.installed.classes, *options.plugins})
         ]
 
     async def switch_plugin(self, id: str, enabled: bool) -> list[PluginView]:
-        if enabled and id not in self._runtime.plugins.installed:
+        if enabled and id not in self._runtime.plugins.installed.classes:
             raise NotFound(f'No plugin "{id}" is installed. `vault-runner plugins` lists them.')
         await self.change({"plugins": {id: {"enabled": enabled}}})
         return await self.plugins()

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from vault_runner.agent.models.providers import Endpoint, endpoint_from, endpoint_of
 from vault_runner.errors import Invalid, NotFound, masked
-from vault_runner.host.reaches import provider_reach
+from vault_runner.host.outside_access import provider_access
 from vault_runner.settings.agents import VARIABLE, Provider
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.problems import validated
@@ -38,7 +38,7 @@ class ProviderChange:
         if self._old is None or ("baseUrl" in self._typed and not unnamed):
             return None
         if self._has_moved or self._old.withheld:
-            return provider_reach(self._id, self.endpoint).refusal
+            return provider_access(self._id, self.endpoint).refusal
         return None
 
     def replaced(self) -> list[str]:
@@ -64,8 +64,8 @@ class ProviderChange:
 
     @property
     def _has_moved(self) -> bool:
-        before = self._old and provider_reach(self._id, self._old).origin
-        return bool(before) and before != provider_reach(self._id, self.endpoint).origin
+        before = self._old and provider_access(self._id, self._old).origin
+        return bool(before) and before != provider_access(self._id, self.endpoint).origin
 
     def _patched(self) -> Endpoint:
         subject = f'Provider "{self._id}"'

@@ -9,13 +9,9 @@ from typing import Literal, NamedTuple
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import persona_of
 from vault_runner.errors import Invalid, Refused
+from vault_runner.host.plugin_list import InstalledPlugins
 from vault_runner.host.service.env_file import read_variables, write_variables
 from vault_runner.host.token import VARIABLE as TOKEN_VARIABLE
-from vault_runner.plugins.calendars import named
-from vault_runner.plugins.mcp.registry import read_entries
-from vault_runner.plugins.mcp.server import secret_account
-from vault_runner.plugins.notifications.channels import Channels
-from vault_runner.plugins.web.hosts import WebSettings
 from vault_runner.settings.secrets import place_of, read_secret, save_to_keyring
 from vault_runner.settings.settings import Settings
 
@@ -50,22 +46,12 @@ def keys_of(settings: Settings) -> Iterator[Key]:
                 at = ref.endpoint
                 needed = at.needs_key and is_used and place == 0
                 yield Key(f'provider "{at.id}"', at.key_variable, at.key_account, needed)
-    channels = Channels.of(settings.options)
-    for name in channels.channels:
+    for kind in InstalledPlugins().kinds_in_use(settings.options):
         with suppress(Invalid):
-            if not (channel := channels.named(name)).desktop:
-                yield Key(f'channel "{name}"', channel.url_env, channel.account(name))
-    calendars = named.NamedCalendars.of(settings.options)
-    for name in calendars.calendars:
-        with suppress(Invalid):
-            calendar = calendars.named(name)
-            yield Key(f'calendar "{name}"', calendar.url_env, calendar.account(name))
-    with suppress(Invalid):
-        for each in WebSettings.of(settings.options).headers_and_problems()[0]:
-            yield Key(f"the {each.name} header for {each.rule}", each.secret.env, each.account)
-    for entry in read_entries(settings.options.mcp_servers).values():
-        for variable in entry.server.variables if entry.server and entry.enabled else ():
-            yield Key(str(entry.server), variable, secret_account(variable))
+            for entry in kind.entries_in(settings):
+                if entry.connection and entry.enabled:
+                    for variable, account in kind.secret_sources(entry.connection):
+                        yield Key(kind.subject(entry.name), variable, account)
     if os.environ.get(TOKEN_VARIABLE):
         yield Key("the access token", TOKEN_VARIABLE, None)
 

@@ -35,15 +35,12 @@ class CalendarArguments(Paged):
 
 
 class Calendars(Plugin):
+    connections = (NamedCalendars,)
+
     async def load(self, api: PluginApi) -> None:
-        self._api = api
+        self._saved = NamedCalendars(api)
         as_tool = tool(CalendarArguments, "vault", "read", needs=self._has_any)
         api.add_tool(as_tool(self.read_calendar))
-
-    async def check(self) -> list[str]:
-        saved = self._saved
-        found = await asyncio.to_thread(lambda: list(map(saved.problem_with, saved.calendars)))
-        return [problem for problem in found if problem]
 
     async def read_calendar(self, given: CalendarArguments, context: ToolContext) -> Rows:
         """List calendar events, from a date."""
@@ -56,7 +53,8 @@ class Calendars(Plugin):
             return Rows(
                 [], "events", empty="" if context.for_people else "No calendar is connected."
             )
-        agenda = await gather(self._saved, names, files, (first, last), str(context.now.tzinfo))
+        named = await self._saved.fetch(names)
+        agenda = await gather(named, files, (first, last), str(context.now.tzinfo))
         related = RelatedNotes(context)
         with_notes = agenda.events[:_EVENTS_WITH_NOTES] if given.related else []
 
@@ -77,10 +75,6 @@ class Calendars(Plugin):
             offset=given.offset,
         )
 
-    @property
-    def _saved(self) -> NamedCalendars:
-        return NamedCalendars.of(self._api.vault_settings.options)
-
     def _has_any(self, context: ToolContext) -> bool:
         return bool(self._names_for(context)) or context.index.may_have(".ics")
 
@@ -88,15 +82,15 @@ class Calendars(Plugin):
         """A job that is confined to some folders gets named calendars only if it names the tool."""
         job = context.run.job
         asks = job and "read_calendar" in (*(job.tools or ()), *(s.tool for s in job.steps))
-        return list(self._saved.calendars) if asks or not view_of(context).folders else []
+        return self._saved.names if asks or not view_of(context).folders else []
 
     def _chosen(
         self, asked: str, context: ToolContext
     ) -> tuple[list[str], dict[str, bytes], list[str]]:
         """The named calendars to read, the files by path, and why other files cannot be read."""
         names, asked = self._names_for(context), asked.strip()
-        if (name := self._saved.spelling(asked)) in names:
-            return [str(name)], {}, []
+        if (entry := self._saved.find(asked)) and entry.name in names:
+            return [entry.name], {}, []
         if "://" in asked:
             raise Invalid("Give a calendar's name. The user adds an address with `calendars add`.")
         files, unread = {}, []

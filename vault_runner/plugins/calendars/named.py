@@ -5,18 +5,22 @@ from __future__ import annotations
 import asyncio
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from datetime import timedelta
+from typing import TYPE_CHECKING, Annotated
 
-from pydantic import Field, PrivateAttr, model_validator
+from typing_extensions import TypedDict
 
-from vault_runner.plugins import Invalid, NotFound, RunFailed
+from vault_runner.plugins import ConnectionKind, ConnectionSettings, Input, Invalid, Job, RunFailed
+from vault_runner.plugins.calendars.reading import gather
+from vault_runner.plugins.calendars.wording import event_rows
 from vault_runner.plugins.download import DownloadLimits, download, is_web_address
-from vault_runner.plugins.kit import BlankIsUnset, Model, Options, Text, read_secret, validated
+from vault_runner.plugins.kit import Saved, for_note
 
 if TYPE_CHECKING:
     from httpx2 import URL
 
-ID = "calendars"
+_DAYS_TRIED = 7
+_ADDRESS = "Its secret or published iCal address: https:// or webcal://."
 LIMITS = DownloadLimits(
     32 * 1024 * 1024,
     45,
@@ -25,90 +29,92 @@ LIMITS = DownloadLimits(
 )
 
 
-class NamedCalendar(Model):
-    url_env: Annotated[Text | None, BlankIsUnset] = None
-    """The name of the environment variable that holds its address."""
-    keyring_id: str = ""
-    """Keeps two vaults' calendars of one name apart in the keyring."""
-
-    @model_validator(mode="after")
-    def _holds_no_address(self) -> Self:
-        if "url" in (self.model_extra or {}):
-            raise ValueError(
-                "Its address is a secret, which does not belong in the vault. Give it to "
-                "`vault-runner calendars add`, which takes it out of data.json"
-            )
-        if self.url_env and not self.url_env.isidentifier():
-            raise ValueError("urlEnv is the name of an environment variable, not the address")
-        return self
-
-    def account(self, name: str) -> str:
-        return f"calendar:{name}:{self.keyring_id}"
+class NamedCalendar(ConnectionSettings):
+    url: Annotated[str, Input("Address", _ADDRESS, secret=True)] = ""
 
 
-class NamedCalendars(Model):
-    """The plugin's settings. Each calendar is checked alone."""
+class CalendarTrial(TypedDict):
+    name: str
+    events: int
+    """How many it has in the seven days from today."""
+    text: str
+    problems: list[str]
 
-    calendars: dict[str, Any] = Field(default_factory=dict)
 
-    _options: Options = PrivateAttr()
+class NamedCalendars(ConnectionKind[NamedCalendar]):
+    """Calendars that runs can read, and never change. An .ics file in the vault needs no adding."""
+
+    id, tag, noun, title = "calendars", "calendar", "calendar", "Calendars"
+    place, model = "plugins.calendars.calendars", NamedCalendar
+    does = "takes its address from a variable or a saved secret"
+
+    def check(self, connection: NamedCalendar) -> None:
+        web_address(connection.url, connection.name)
+
+    def before_saving(self, connection: NamedCalendar) -> Saved:
+        if connection.url:
+            self.check(connection)
+        return {}
+
+    def is_named_by(self, job: Job, name: str) -> bool:
+        return self.fold(name) in map(self.fold, _asked_for(job))
+
+    def is_used_by(self, job: Job, name: str) -> bool:
+        reads_all = "" in _asked_for(job) or "read_calendar" in (job.tools or ())
+        return reads_all or self.is_named_by(job, name)
+
+    async def try_out(self, connection: NamedCalendar) -> CalendarTrial:
+        name, zone = connection.name, self.api.vault_settings.zone
+        today = self.api.now().astimezone(zone).date()
+        span = (today, today + timedelta(days=_DAYS_TRIED - 1))
+        events, problems = await gather({name: await _download(connection)}, {}, span, zone.key)
+        text = for_note(event_rows(events, span, empty=""))
+        return CalendarTrial(name=name, events=len(events), text=text, problems=problems)
 
     @classmethod
-    def of(cls, options: Options) -> Self:
-        found = validated(cls, options.plugins.get(ID, {}), f"The setting plugins.{ID}")
-        found._options = options
-        return found
+    def tried(cls, result: CalendarTrial) -> list[str]:
+        events = f"{result['events']} event{'s' * (result['events'] != 1)}"
+        lines = [f"It has {events} in the coming week.", *result["problems"][:10]]
+        return [*lines, *result["text"].splitlines()]
 
-    def spelling(self, name: str) -> str | None:
-        """The name as it is saved, whatever its case."""
-        alike = (each for each in self.calendars if each.casefold() == name.strip().casefold())
-        return name if name in self.calendars else next(alike, None)
+    async def fetch(self, names: list[str]) -> dict[str, bytes]:
+        """Raises RunFailed, so that one that cannot be read never passes for a free day."""
 
-    def named(self, name: str) -> NamedCalendar:
-        saved = self.calendars[name]
-        return validated(
-            NamedCalendar, {"url": saved} if isinstance(saved, str) else saved, f'Calendar "{name}"'
-        )
+        async def fetch(name: str) -> bytes:
+            try:
+                return await _download(await asyncio.to_thread(self.use, name))
+            except Invalid as error:
+                raise RunFailed(str(error)) from error
 
-    def address_of(self, name: str) -> URL:
-        """Read it from the environment or the keyring. This can block."""
-        calendar = self.named(name)
-        if address := read_secret(calendar.account(name), calendar.url_env):
-            if refusal := self._options.withheld("calendar", name):
-                raise Invalid(refusal)
-            return web_address(address, name)
-        way_out = (
-            f"Set {calendar.url_env} in the host's environment"
-            if calendar.url_env
-            else f'Give it to `vault-runner calendars add "{name}"`'
-        )
-        raise NotFound(f'Calendar "{name}" has no address on this machine. {way_out}.')
+        fetched = await asyncio.gather(*map(fetch, names), return_exceptions=True)
+        bodies = {}
+        for name, each in zip(names, fetched, strict=True):
+            if isinstance(each, BaseException):
+                raise each
+            bodies[name] = each
+        return bodies
 
-    def problem_with(self, name: str) -> str | None:
-        """Why it cannot be read, as far as that shows without asking for it. This can block."""
-        try:
-            self.address_of(name)
-        except Invalid as error:
-            return str(error)
-        return None
 
-    async def fetch(self, name: str) -> bytes:
-        """Raises RunFailed, with the fault `passing` when a later try may work."""
-        subject = f'Calendar "{name}"'
+def _asked_for(job: Job) -> list[str]:
+    """The calendar that each of its steps reads. Blank stands for all."""
+    steps = (step for step in (*job.steps, *job.then) if step.tool == "read_calendar")
+    return [str(step.arguments.get("calendar") or "") for step in steps]
 
-        def check_redirect(to: URL) -> None:
-            if not is_web_address(to):
-                raise RunFailed(f"{subject} leads to no web address.", "Check it.")
 
-        try:
-            url = await asyncio.to_thread(self.address_of, name)
-        except Invalid as error:
-            raise RunFailed(str(error)) from error
-        found = await download(url, subject, LIMITS, check_redirect)
-        with suppress(UnicodeError):
-            found.body.decode()
-            return found.body
-        return found.body.decode(found.charset or "utf-8", errors="replace").encode()
+async def _download(calendar: NamedCalendar) -> bytes:
+    """Raises RunFailed, with the fault `passing` when a later try may work."""
+    subject = f'Calendar "{calendar.name}"'
+
+    def check_redirect(to: URL) -> None:
+        if not is_web_address(to):
+            raise RunFailed(f"{subject} leads to no web address.", "Check it.")
+
+    url = await asyncio.to_thread(web_address, calendar.url, calendar.name)
+    found = await download(url, subject, LIMITS, check_redirect)
+    with suppress(UnicodeError):
+        found.body.decode()
+        return found.body
+    return found.body.decode(found.charset or "utf-8", errors="replace").encode()
 
 
 def web_address(typed: str, name: str) -> URL:

@@ -1,14 +1,13 @@
 """Gathering the events of several calendars for a span of days."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date
 from typing import NamedTuple
 
 from vault_runner.formats.child import Child, ChildFailed
 from vault_runner.formats.ical import CalendarEvent, events_in
 from vault_runner.plugins import RunFailed
-from vault_runner.plugins.calendars.named import NamedCalendars
 
 
 class Agenda(NamedTuple):
@@ -18,28 +17,17 @@ class Agenda(NamedTuple):
 
 
 async def gather(
-    saved: NamedCalendars,
-    names: Sequence[str],
-    files: Mapping[str, bytes],
-    span: tuple[date, date],
-    zone: str,
+    names: Mapping[str, bytes], files: Mapping[str, bytes], span: tuple[date, date], zone: str
 ) -> Agenda:
-    """Read named calendars, and files by their paths.
+    """Read what named calendars sent, and files by their paths.
 
-    A named calendar that cannot be read raises RunFailed, so that it never passes for a free day.
-    A file that cannot is among the problems.
+    A named calendar that cannot be read raises RunFailed. Such a file is among the problems.
     """
-    fetched = await asyncio.gather(*map(saved.fetch, names), return_exceptions=True)
-    bodies = []
-    for each in fetched:
-        if isinstance(each, BaseException):
-            raise each
-        bodies.append(each)
     child = Child()
 
     def expand() -> Agenda:
         with child:
-            found = events_in(child, [*bodies, *files.values()], *span, zone)
+            found = events_in(child, [*names.values(), *files.values()], *span, zone)
         events: dict[object, CalendarEvent] = {}
         problems = []
         for place, (name, each) in enumerate(zip([*names, *files], found, strict=True)):

@@ -19,16 +19,12 @@ from vault_runner.plugins import (
 )
 from vault_runner.plugins.json_rows import json_in
 from vault_runner.plugins.mcp.names import key_of, servers_named_in, tool_name, tools_named_in
-from vault_runner.plugins.mcp.pool import Pool
-from vault_runner.plugins.mcp.registry import ServerRegistry
+from vault_runner.plugins.mcp.pool import Pool, is_read_only
 from vault_runner.plugins.mcp.server import LONGEST_CALL_SECONDS
+from vault_runner.plugins.mcp.servers import McpServers
 
 if TYPE_CHECKING:
     import mcp_types as types
-
-
-def is_read_only(tool: types.Tool) -> bool:
-    return bool(tool.annotations and tool.annotations.read_only_hint)
 
 
 def _missing_tools(run: RunHandle, offered: list[str]) -> Iterator[str]:
@@ -48,11 +44,11 @@ def _missing_tools(run: RunHandle, offered: list[str]) -> Iterator[str]:
 
 
 class McpClient(Plugin):
+    connections = (McpServers,)
     call_seconds = 3 * LONGEST_CALL_SECONDS  # each server's own limit comes first
 
     async def load(self, api: PluginApi) -> None:
-        self._api = api
-        self._registry = ServerRegistry(api)
+        self._servers = McpServers(api)
         self._pool = Pool()
         api.add_tool_source(self._tools_for)
         api.on("tick", self._close_dropped)
@@ -60,15 +56,11 @@ class McpClient(Plugin):
     async def unload(self) -> None:
         await self._pool.close()
 
-    async def check(self) -> list[str]:
-        entries = self._registry.entries
-        names = [entry.name for entry in entries.values() if entry.enabled]
-        problems = await asyncio.to_thread(lambda: list(map(self._registry.problem, names)))
-        return [problem for problem in problems if problem]
-
     async def _close_dropped(self, _: Event | None = None) -> None:
-        entries = self._registry.entries.values()
-        self._pool.keep_only([entry.server for entry in entries if entry.server and entry.enabled])
+        entries = self._servers.entries
+        self._pool.keep_only(
+            [each.connection for each in entries if each.connection and each.enabled]
+        )
 
     async def _tools_for(self, run: RunHandle) -> list[Tool]:
         await self._close_dropped()
@@ -79,12 +71,12 @@ class McpClient(Plugin):
                 run.remark("MCP tools are switched off for this agent, so it was offered none.")
             return []
         others = {
-            key: entry.name
-            for key, entry in self._registry.entries.items()
-            if listed is None and entry.enabled and key not in needed
+            key_of(entry.name): entry.name
+            for entry in self._servers.entries
+            if listed is None and entry.enabled and key_of(entry.name) not in needed
         }
         for name in needed.values():
-            self._registry.usable(name)  # start none for a run that cannot go ahead
+            self._servers.usable(name)  # start none for a run that cannot go ahead
         offered = needed | others
         found = await asyncio.gather(*map(self._tools_of, offered.values()), return_exceptions=True)
         tools: list[Tool] = []
@@ -100,7 +92,7 @@ class McpClient(Plugin):
         return tools
 
     async def _tools_of(self, name: str) -> list[Tool]:
-        server = self._registry.usable(name)
+        server = self._servers.usable(name)
         return [self._tool(server.name, tool) for tool in await self._pool.tools(server)]
 
     def _tool(self, server: str, tool: types.Tool) -> Tool:
@@ -109,7 +101,7 @@ class McpClient(Plugin):
             sent, is_step = dict(arguments), context.is_step
             is_ours = is_step and "rows" not in tool.input_schema.get("properties", {})
             nested = str(sent.pop("rows", "")) if is_ours else ""
-            text = await self._pool.call(self._registry.usable(server), tool.name, sent, is_step)
+            text = await self._pool.call(self._servers.usable(server), tool.name, sent, is_step)
             if not is_step:
                 return Rows.of_text(text)
             subject = f"What {tool.name} returned"

@@ -7,13 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from vault_runner.plugins import RunFailed
-from vault_runner.plugins.mcp.registry import check_target
 from vault_runner.plugins.mcp.server import Server
 
 if TYPE_CHECKING:
     import mcp_types as types
 
     from vault_runner.plugins.mcp.connection import Connection
+
+
+def is_read_only(tool: types.Tool) -> bool:
+    return bool(tool.annotations and tool.annotations.read_only_hint)
 
 
 class Pool:
@@ -76,6 +79,6 @@ class Pool:
 def _prepare_to_connect(server: Server) -> dict[str, str]:
     """Check that the server can be started, import the SDK, and return the secrets. Blocks."""
     secrets = server.secrets()
-    check_target(server, secrets)
+    server.check_target(secrets)
     import_module("vault_runner.plugins.mcp.connection")  # too slow to do on the loop
     return secrets

@@ -1,16 +1,23 @@
 """One entry of `mcpServers`."""
 
-import json
 import os
 import re
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, WrapValidator, model_validator
 
-from vault_runner.plugins import RunFailed
-from vault_runner.plugins.kit import BlankIsUnset, Model, Name, Text, WebAddress, read_secret
+from vault_runner.plugins import ConnectionSettings, Input, RunFailed
+from vault_runner.plugins.kit import (
+    BlankIsUnset,
+    Name,
+    Text,
+    WebAddress,
+    definition_of,
+    read_secret,
+)
 
 LONGEST_CALL_SECONDS = 3600
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
@@ -41,20 +48,29 @@ def _filled(text: str, secrets: dict[str, str]) -> str:
 
 
 Pairs = Annotated[dict[str, str], BeforeValidator(as_object)]
+_KEPT = "NAME=VALUE. A key or token is kept outside the vault, and a ${VARIABLE} takes its place."
+_URL = Input("URL", "Of a Streamable HTTP server.")
+_COMMAND = Input("Or its command", "A program to start on the host's machine.", argument=True)
+_FOLDER = Input("Folder", "Where the command starts, if not in your home folder.", path=True)
+_TIMEOUT = Input("Seconds for a call", "60 unless it is set.", flag="--timeout")
 
 
-class Server(Model):
+class Server(ConnectionSettings):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     name: Name
-    enabled: bool = True
-    command: Annotated[Text | None, BlankIsUnset] = None
-    args: tuple[str, ...] = ()
-    env: Pairs = Field(default_factory=dict)
-    cwd: Annotated[Text | None, BlankIsUnset] = None
-    url: Annotated[WebAddress | None, WrapValidator(_address_or_variable), BlankIsUnset] = None
-    headers: Pairs = Field(default_factory=dict)
-    timeout_seconds: Annotated[float, Field(gt=0, le=LONGEST_CALL_SECONDS)] = 60
+    url: Annotated[WebAddress | None, WrapValidator(_address_or_variable), BlankIsUnset, _URL] = (
+        None
+    )
+    headers: Annotated[Pairs, Input("Headers", _KEPT, flag="--header")] = Field(
+        default_factory=dict
+    )
+    command: Annotated[Text | None, BlankIsUnset, _COMMAND] = None
+    args: Annotated[tuple[str, ...], Input("Arguments", argument=True)] = ()
+    env: Annotated[Pairs, Input("Environment", _KEPT)] = Field(default_factory=dict)
+    cwd: Annotated[Text | None, BlankIsUnset, _FOLDER] = None
+    timeout_seconds: Annotated[float, Field(gt=0, le=LONGEST_CALL_SECONDS), _TIMEOUT] = 60
+    enabled: Annotated[bool, Input("Enabled")] = True
 
     @model_validator(mode="after")
     def _has_one_transport(self) -> Self:
@@ -97,11 +113,9 @@ class Server(Model):
     @property
     def definition(self) -> str:
         """The text that the user consents to. It is ASCII, so no character can hide another."""
-        keys = {"command", "args", "env", "cwd"} if self.command else {"url", "headers"}
-        parts = self.model_dump(mode="json", include=keys).items()
-        return "\n".join(
-            f"{key}: {json.dumps(part, sort_keys=True)}" for key, part in parts if part
-        )
+        if self.command:
+            return definition_of(command=self.command, args=self.args, env=self.env, cwd=self.cwd)
+        return definition_of(url=self.url, headers=self.headers)
 
     def secrets(self) -> dict[str, str]:
         """Read the server's secrets, by variable name. This can block on the keyring."""
@@ -125,3 +139,19 @@ class Server(Model):
                 f"{self} has the url {self.url}, which does not give a web address.",
                 "Set the secret to the whole address, from https:// on.",
             ) from None
+
+    def check_target(self, secrets: dict[str, str]) -> None:
+        """Raise RunFailed if its address is invalid, or its folder or program is missing."""
+        if not self.command:
+            self.address_with(secrets)
+            return
+        if not self.folder.is_dir():
+            raise RunFailed(
+                f"{self} starts in {self.folder}, which is not a folder.", "Correct its `cwd`."
+            )
+        program = str(self.folder / self.program) if os.path.dirname(self.program) else None
+        if not shutil.which(program or self.program, path=self.passed_with(secrets).get("PATH")):
+            raise RunFailed(
+                f'{self} runs "{self.command}", and no such program was found.',
+                "Install it or give its full path, with its arguments in `args`.",
+            )

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from apprise import NotifyBase
 
 _WEBHOOK = re.compile(r"(json|form|xml)s?://", re.IGNORECASE)
+_WEB = re.compile(r"http(s?)://", re.IGNORECASE)
 _LOGIN_KEYS = ("user", "pass", "password", "port")
 _SECOND_URL = re.compile(r"[\s,;][a-z0-9]{1,32}://", re.IGNORECASE)
 
@@ -24,7 +25,13 @@ def service_at(url: str) -> NotifyBase:
         raise Invalid(
             "This holds more than one URL. Add a channel for each.", {"url": "is one URL"}
         )
-    service = _instantiate(url)
+    try:
+        service = _instantiate(url)  # it knows the web addresses of Slack, Discord and others
+    except Invalid:
+        if not (web := _WEB.match(url)):
+            raise
+        as_json = f"json{web[1].lower()}://{url[web.end() :]}"
+        return _instantiate(_with_own_query(as_json, None) if "?" in url else as_json)
     if _WEBHOOK.match(url) and "?" in url:
         return _instantiate(_with_own_query(url, {*service.template_args, *_LOGIN_KEYS}))
     return service
@@ -57,11 +64,14 @@ def checked_service_at(url: str) -> NotifyBase:
     return service
 
 
-def _with_own_query(url: str, known: set[str]) -> str:
-    """A webhook is sent only the parameters that have a `-` in front, so give the others one."""
+def _with_own_query(url: str, known: set[str] | None) -> str:
+    """A webhook is sent only the parameters that have a `-` in front, so give the others one.
+
+    `known` are Apprise's own. With None, the address is no Apprise URL, and it has none.
+    """
     address, _, query = url.partition("?")
     marked = (
-        pair if pair[:1] in "+-:" or pair.partition("=")[0].lower() in known else f"-{pair}"
+        pair if known and (pair[:1] in "+-:" or pair.split("=")[0].lower() in known) else f"-{pair}"
         for pair in query.split("&")
     )
     return f"{address}?{'&'.join(marked)}"
@@ -86,6 +96,6 @@ def _instantiate(url: str) -> NotifyBase:
             return service
     raise Invalid(
         "Apprise cannot use this URL. It looks like ntfys://TOPIC, tgram://TOKEN/CHAT or, for a "
-        "webhook, jsons://HOST/PATH.",
+        "webhook, https://HOST/PATH.",
         {"url": "is not an Apprise URL"},
     )

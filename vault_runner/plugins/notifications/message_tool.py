@@ -25,7 +25,7 @@ class SendMessageStep(SendMessage):
     """Unlike an address in `message`, it can be followed. So a model cannot give one."""
 
 
-def message_tool(job: Job, channels: Sequence[str]) -> Tool:
+def notification_tool(job: Job, channels: Sequence[str]) -> Tool:
     """Build the tool for one run. It counts the messages of that run's model."""
     from_the_model = 0
 

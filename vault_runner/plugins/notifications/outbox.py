@@ -3,14 +3,12 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 
 from typing_extensions import TypedDict
 
 from vault_runner.plugins import PluginApi
-from vault_runner.plugins.notifications.channels import Channels
 from vault_runner.plugins.notifications.notices import Notice
-from vault_runner.plugins.notifications.send import send
 
 RETRY_MINUTES = (1, 5, 15, 60, 180, 480, 720)
 MAX_KEPT = 500
@@ -35,8 +33,12 @@ Deliveries = dict[str, Delivery]
 
 
 class Outbox:
-    def __init__(self, api: PluginApi) -> None:
+    def __init__(
+        self, api: PluginApi, deliver: Callable[[str, Notice], Awaitable[str | None]]
+    ) -> None:
+        """`deliver` tries once to send a notice to a channel, and returns why that failed."""
         self._api = api
+        self._deliver = deliver
 
     @property
     def deliveries(self) -> Deliveries:
@@ -111,7 +113,7 @@ class Outbox:
         if delivery is None:
             return True
         name = delivery["channel"]
-        error = await send(Channels.of(self._api.vault_settings.options), name, delivery["notice"])
+        error = await self._deliver(name, delivery["notice"])
         delivery["error"] = error
 
         def record(kept: Deliveries) -> Deliveries:

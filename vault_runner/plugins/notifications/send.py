@@ -2,10 +2,10 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 
 from vault_runner.plugins import Refused, VaultRunnerError
 from vault_runner.plugins.notifications.addresses import service_at
-from vault_runner.plugins.notifications.channels import Channels
 from vault_runner.plugins.notifications.desktop import show
 from vault_runner.plugins.notifications.notices import Notice, cut
 
@@ -15,10 +15,10 @@ _RENDER_MARKDOWN = ("Discord", "Guilded", "Mattermost")
 _MARKDOWN = re.compile(r"[\\*_~`|#>\[\]]")
 
 
-async def send(channels: Channels, name: str, notice: Notice) -> str | None:
-    """Try once to deliver a notice. Returns why that failed, or None."""
+async def send(read_url: Callable[[], str], notice: Notice) -> str | None:
+    """Try once to deliver a notice. Returns why that failed, or None. No URL is the desktop."""
     try:
-        await asyncio.wait_for(asyncio.to_thread(_deliver, channels, name, notice), SEND_SECONDS)
+        await asyncio.wait_for(asyncio.to_thread(_deliver, read_url, notice), SEND_SECONDS)
     except TimeoutError:
         return f"No answer came in {SEND_SECONDS:g} seconds."
     except VaultRunnerError as error:
@@ -28,12 +28,12 @@ async def send(channels: Channels, name: str, notice: Notice) -> str | None:
     return None
 
 
-def _deliver(channels: Channels, name: str, notice: Notice) -> None:
-    if channels.named(name).desktop:
+def _deliver(read_url: Callable[[], str], notice: Notice) -> None:
+    if not (url := read_url()):
         return show(notice, SEND_SECONDS)
     from apprise import Apprise, NotifyFormat
 
-    service = service_at(channels.url_of(name))
+    service = service_at(url)
     title, text, link = notice["title"], notice["text"], notice["link"]
     is_plain = service.resolve_format(NotifyFormat.TEXT) == NotifyFormat.TEXT
     if is_plain and str(service.service_name) in _RENDER_MARKDOWN:

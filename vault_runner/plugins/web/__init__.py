@@ -19,6 +19,7 @@ from vault_runner.plugins import (
 )
 from vault_runner.plugins.json_rows import NESTED
 from vault_runner.plugins.kit import PAGE_CHARACTERS, Paged, for_model
+from vault_runner.plugins.web.allowed import WebHeaders, WebHosts
 from vault_runner.plugins.web.extract import pdf_text_of, text_of
 from vault_runner.plugins.web.feeds import items_of
 from vault_runner.plugins.web.fetch import fetch
@@ -41,25 +42,20 @@ class FeedAddress(Address):
 
 
 class Web(Plugin):
+    connections = (WebHosts, WebHeaders)
+
     async def load(self, api: PluginApi) -> None:
         self._api = api
         api.add_tool(tool(PageAddress, "web", "read")(self.read_url))
         api.add_tool(tool(FeedAddress, "web", "read")(self.read_feed))
         api.add_feed_reader(self._news)
 
-    async def check(self) -> list[str]:
-        rules, _ = self._settings.rules_and_problems()
-        problems = await asyncio.to_thread(self._settings.problems)
-        if self._api.vault_settings.options.tools.web and not rules:
-            problems.append("The web is on, but no host is allowed. See `vault-runner web allow`.")
-        return problems
-
     async def read_url(self, given: PageAddress, context: ToolContext) -> Rows:
         """Read a web page or PDF as clean text. JSON and plain text come as they are."""
         settings, offset = self._settings, None if context.is_step else given.offset
-        page = await fetch(given.url, settings)
+        page = await fetch(given.url, self._api)
         if given.rows or context.is_step:
-            rows = await json_rows(given.url, page, given.rows, settings)
+            rows = await json_rows(given.url, page, given.rows, self._api)
             if rows is not None:
                 return replace(rows, offset=offset)
         if is_pdf(page.body):
@@ -70,7 +66,7 @@ class Web(Plugin):
 
     async def read_feed(self, given: FeedAddress, context: ToolContext) -> Rows:
         """Read the items of an RSS, Atom or JSON feed that no earlier run of this job has seen."""
-        items = await asyncio.to_thread(items_of, await fetch(given.url, self._settings))
+        items = await asyncio.to_thread(items_of, await fetch(given.url, self._api))
         if items is None:
             raise Invalid(
                 f"{given.url} is not an RSS or Atom feed, nor a JSON Feed. read_url reads pages."
@@ -91,7 +87,7 @@ class Web(Plugin):
                 f"The job watches {address}, but may not use the web.",
                 "Run `vault-runner web on`, and check that its agent's `tools.web` is not off.",
             )
-        page = await fetch(address, self._settings)
+        page = await fetch(address, self._api)
         if (items := await asyncio.to_thread(items_of, page)) is not None:
             rows = await asyncio.to_thread(feed_rows, run, address, items, UTC, False)
             return for_model(await asyncio.to_thread(page_for_a_model, run, rows)) if rows else None

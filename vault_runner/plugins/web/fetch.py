@@ -5,15 +5,17 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING
 
-from vault_runner.plugins import RunFailed
+from vault_runner.plugins import PluginApi, RunFailed
 from vault_runner.plugins.download import DownloadLimits, Fetched, download, is_web_address
+from vault_runner.plugins.web.allowed import WebHeaders
+from vault_runner.plugins.web.headers import headers_for
 from vault_runner.plugins.web.hosts import WebSettings
 
 if TYPE_CHECKING:
     from httpx2 import URL
 
 
-async def fetch(address: str, settings: WebSettings, first: str | None = None) -> Fetched:
+async def fetch(address: str, api: PluginApi, first: str | None = None) -> Fetched:
     """GET `address`, checking that it and each redirect are on an allowed host.
 
     `first` is the address that it is a later page of. Only that one's host gets its headers.
@@ -21,6 +23,7 @@ async def fetch(address: str, settings: WebSettings, first: str | None = None) -
     """
     import httpx2
 
+    settings = WebSettings.of(api.vault_settings.options)
     url = allowed_url(address, settings)
     limits = DownloadLimits(
         settings.max_bytes,
@@ -29,7 +32,7 @@ async def fetch(address: str, settings: WebSettings, first: str | None = None) -
         if_too_slow="If it is always slow, raise `plugins.web.timeoutSeconds`.",
     )
     has_headers = settings.headers and url.origin == httpx2.URL((first or address).strip()).origin
-    headers = await asyncio.to_thread(settings.headers_for, url) if has_headers else {}
+    headers = await asyncio.to_thread(headers_for, url, WebHeaders(api)) if has_headers else {}
 
     def check_redirect(to: URL) -> None:
         _check(to, settings, f"{address} redirects to {to}, which")

@@ -1,59 +1,73 @@
-"""Secret headers for an allowed host. Their values are never among the settings."""
+"""A secret header for an allowed host. Its value is never among the settings."""
+
+from __future__ import annotations
 
 import re
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import model_validator
 
-from vault_runner.plugins import RunFailed
-from vault_runner.plugins.kit import BlankIsUnset, Model, Text, read_secret
+from vault_runner.plugins import ConnectionKind, ConnectionSettings, Input, Invalid, RunFailed
+from vault_runner.plugins.web.hosts import host_rule
+
+if TYPE_CHECKING:
+    from httpx2 import URL
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,100}")
 _SET_BY_THE_CLIENT = ("host", "content-length", "transfer-encoding", "connection")
+_LOOPBACK = re.compile(r"localhost|::1|127(\.\d+){3}")
 
 
-class SecretHeader(Model):
-    env: Annotated[Text | None, BlankIsUnset] = None
-    """The name of the environment variable that holds the whole value."""
-    keyring_id: str = ""
-    """Keeps two vaults' headers for one host apart in the keyring."""
+def header_name(host: str, header: str) -> str:
+    """What the two are called together, as a connection."""
+    rule, header = host_rule(host), header.strip()
+    if rule.host[0] == "*":
+        raise Invalid("A secret header is for one host, with no *.", {"host": "has no *"})
+    if not _NAME.fullmatch(header) or header.lower() in _SET_BY_THE_CLIENT:
+        fault = "is a name such as Authorization, without its value"  # so it is not repeated
+        raise Invalid(f"A header for {rule} {fault}.", {"name": fault})
+    return f"{rule}:{header}"
 
-    @model_validator(mode="before")
-    @classmethod
-    def _holds_no_value(cls, saved: Any) -> Any:
-        if not isinstance(saved, dict) or "value" in saved:
-            raise ValueError(
-                'Its value is a secret, which does not belong in the vault. Write {"env": '
-                '"VARIABLE"}, or give it to `vault-runner web header`'
-            )
-        return saved
+
+class SecretHeader(ConnectionSettings):
+    value: Annotated[str, Input("Value", secret=True, variable="env")] = ""
 
     @model_validator(mode="after")
-    def _names_a_variable(self) -> Self:
-        if self.env and not self.env.isidentifier():
-            raise ValueError("env is the name of an environment variable, not the value")
+    def _can_be_sent(self) -> Self:
+        header_name(self.host, self.header)
+        if not (self.value.isascii() and self.value.isprintable()):
+            raise ValueError("value: is one line of ASCII")
         return self
 
-    def account(self, host: str, name: str) -> str:
-        return f"web:{host}:{name.lower()}:{self.keyring_id}"
+    @property
+    def host(self) -> str:
+        return self.name.rpartition(":")[0]
 
-    def read(self, host: str, name: str) -> str:
-        """Raises RunFailed if it is not set, or cannot be sent. This can block."""
-        value = read_secret(self.account(host, name), self.env)
-        if value and fits_a_header(value):
-            return value
-        fault = "is not one line of ASCII" if value else "is not set on this machine"
-        way_out = (
-            f"Set {self.env} in the host's environment."
-            if self.env
-            else f"Give it to `vault-runner web header {host} {name}`."
+    @property
+    def header(self) -> str:
+        return self.name.rpartition(":")[2]
+
+    def may_go_to(self, url: URL) -> bool:
+        """A model chooses the address, so it must not get a secret sent in the clear.
+
+        Nor to another service on that machine. The user allows either by naming the port.
+        """
+        rule = host_rule(self.host)
+        if rule.port not in (None, 443) or _LOOPBACK.fullmatch(rule.host):
+            return True
+        return url.scheme == "https" and url.port in (None, 443)
+
+
+def headers_for(url: URL, saved: ConnectionKind[SecretHeader]) -> dict[str, str]:
+    """Raises RunFailed if one of the host's cannot be sent. This can block."""
+    valid = (entry.connection for entry in saved.entries if entry.connection)
+    own = [each for each in valid if host_rule(each.host).allows(url)]
+    if own and not any(each.may_go_to(url) for each in own):
+        raise RunFailed(
+            f"{url} was not read: the headers of {own[0].host} go only to its https address.",
+            "Use that, or set the header for the host with its port.",
         )
-        raise RunFailed(f"The {name} header for {host} {fault}.", way_out)
-
-
-def is_header_name(name: str) -> bool:
-    return bool(_NAME.fullmatch(name)) and name.lower() not in _SET_BY_THE_CLIENT
-
-
-def fits_a_header(value: str) -> bool:
-    return value.isascii() and value.isprintable()
+    try:
+        return {each.header: saved.use(each.name).value for each in own if each.may_go_to(url)}
+    except Invalid as error:
+        raise RunFailed(str(error)) from error

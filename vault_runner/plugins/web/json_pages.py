@@ -4,24 +4,25 @@ import asyncio
 from dataclasses import replace
 from typing import Any
 
-from vault_runner.plugins import Row, Rows
+from vault_runner.plugins import PluginApi, Row, Rows
 from vault_runner.plugins.download import Fetched
 from vault_runner.plugins.json_rows import json_in
 from vault_runner.plugins.web.fetch import fetch
 from vault_runner.plugins.web.hosts import WebSettings
 
 
-async def json_rows(address: str, page: Fetched, nested: str, settings: WebSettings) -> Rows | None:
+async def json_rows(address: str, page: Fetched, nested: str, api: PluginApi) -> Rows | None:
     """`page` is what `address` gave. None if it is not JSON, and neither says nor needs to be."""
     is_needed = bool(nested) or "json" in page.content_type.partition(";")[0].lower()
     if (first := await asyncio.to_thread(_rows_on, page, nested, is_needed)) is None:
         return None
+    settings = WebSettings.of(api.vault_settings.options)
     rows, asked = first, {address, page.url}
     for _ in range(settings.max_pages - 1):
         if not page.next_url or page.next_url in asked:
             break
         asked.add(page.next_url)
-        page = await fetch(page.next_url, settings, address)
+        page = await fetch(page.next_url, api, address)
         more = await asyncio.to_thread(_rows_on, page, nested, True)
         rows = Rows.of_json([*rows, *_not_among(rows, more or Rows([]))])
     if not page.next_url or page.next_url in asked:

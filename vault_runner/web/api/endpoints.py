@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from typing import Annotated, Any
 from urllib.parse import unquote
 
@@ -11,17 +11,17 @@ from fastapi.openapi.utils import get_openapi
 from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.json_schema import models_json_schema
 from pydantic_core import from_json
+from starlette.types import Receive, Scope, Send
 
 from vault_runner.errors import Invalid
 from vault_runner.host.host import Host
-from vault_runner.plugins.mcp.server import Server
 from vault_runner.runs.json_views import RunResult
 from vault_runner.settings.agents import Agent, Provider
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import validated
 from vault_runner.settings.store import parse_json_object
 from vault_runner.web.api.responses import Failure, json_reply
-from vault_runner.web.api.routes import LARGEST, ROUTES, Route
+from vault_runner.web.api.routes import LARGEST, ROUTES, Route, routes_of
 
 Whole = Annotated[int, Field(ge=0, le=LARGEST)]
 _PAIRS = Mapping[str, str] | None
@@ -34,12 +34,15 @@ _SAVED_AS: dict[str | None, type[BaseModel]] = {
     "job": Job,
     "agent": Agent,
     "provider": Provider,
-    "server": Server,
 }
 
 
 def add_api(app: FastAPI, host: Host) -> None:
-    for route in ROUTES.values():
+    added: dict[str, Route] = {}
+    not_found = app.router.default
+
+    def add(route: Route) -> None:
+        added[route.operation], app.openapi_schema = route, None
         responses: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure}}
         if route.status == 202:
             responses[200] = {"model": RunResult, "description": "With `wait`, the result."}
@@ -58,9 +61,27 @@ def add_api(app: FastAPI, host: Host) -> None:
             tags=[route.group or "signals"],
         )
 
+    def add_connections() -> bool:
+        """Whether there were any new ones. A plugin may be switched on while the host serves."""
+        kinds = host.runtime.plugins.installed.kinds(host.settings.options)
+        new = [e for kind in kinds for e in routes_of(kind).values() if e.operation not in added]
+        for route in new:
+            add(route)
+        return bool(new)
+
+    async def look_again(scope: Scope, receive: Receive, send: Send) -> None:
+        await host.runtime.refresh()
+        await (app.router if add_connections() else not_found)(scope, receive, send)
+
+    for route in ROUTES.values():
+        add(route)
+    add_connections()
+    app.router.default = look_again
+
     @app.get("/api/openapi.json", include_in_schema=False)
     async def openapi() -> Response:
-        app.openapi_schema = app.openapi_schema or _schema(app)
+        add_connections()
+        app.openapi_schema = app.openapi_schema or _schema(app, added.values())
         return json_reply(app.openapi_schema)
 
 
@@ -143,7 +164,7 @@ def _keys_of(route: Route) -> type[BaseModel]:
     return create_model(title, __config__=ConfigDict(extra="forbid"), **keys)
 
 
-def _schema(app: FastAPI) -> dict[str, Any]:
+def _schema(app: FastAPI, routes: Collection[Route]) -> dict[str, Any]:
     """Build the OpenAPI schema.
 
     Request bodies are added here: the host checks them, so FastAPI does not know them.
@@ -151,24 +172,26 @@ def _schema(app: FastAPI) -> dict[str, Any]:
     schema = get_openapi(title=app.title, version=app.version, routes=app.routes)
     models = {
         route.operation: _SAVED_AS.get(route.body) or _keys_of(route)
-        for route in ROUTES.values()
+        for route in routes
         if route.body in _SAVED_AS or "key" in route.places.values()
     }
     references, definitions = models_json_schema(
         [(model, "validation") for model in models.values()],
         ref_template="#/components/schemas/{model}",
     )
-    for route in ROUTES.values():
+    for route in routes:
         if model := models.get(route.operation):
             body = references[model, "validation"]
         elif route.body == "patch":
             body = {"type": "object", "description": "The keys to change. Null removes one."}
+        elif route.body == "connection":
+            body = {"type": "object", "description": "Its name, settings and secrets."}
         elif route.body:
             body = {}
         else:
             continue
         schema["paths"][route.path][route.method.lower()]["requestBody"] = {
-            "required": bool(body),
+            "required": bool(body) and route.function.__name__ != "test",
             "content": {"application/json": {"schema": body}},
         }
     job = definitions["$defs"]["Job"]

@@ -11,9 +11,10 @@ from urllib.parse import parse_qs, urlsplit
 import httpx2
 
 from vault_runner.errors import Invalid, NotFound, Refused
+from vault_runner.host.plugin_list import InstalledPlugins
 from vault_runner.host.token import VARIABLE, checked_token
 from vault_runner.runs.json_views import RunView
-from vault_runner.web.api.routes import LARGEST, ROUTES, Route
+from vault_runner.web.api.routes import LARGEST, ROUTES, Route, routes_of
 
 LOCAL_ONLY = (
     "This command works only on the machine that holds the vault. Run it there, without --remote "
@@ -53,7 +54,11 @@ class _Group:
         name = self._prefix + name
         if name in ROUTES:
             return partial(self._send, ROUTES[name])
-        if any(route.group == name for route in ROUTES.values()):
+        group, _, method = name.partition(".")
+        kinds = [] if name.startswith("_") else InstalledPlugins().kinds_called(group)
+        if kinds and method in routes_of(kinds[0]):
+            return partial(self._send, routes_of(kinds[0])[method])
+        if (kinds and not method) or any(route.group == name for route in ROUTES.values()):
             return _Group(f"{name}.", self._send)
         raise AttributeError(name) if name.startswith("_") else Invalid(LOCAL_ONLY)
 

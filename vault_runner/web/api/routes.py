@@ -1,5 +1,7 @@
 """The one table of routes, from which the API, the remote client and the page's buttons are made.
 
+Each kind of connection adds its own, by `routes_of`.
+
 An operation's own signature gives its parameters. Those that the path names go in the path. The
 one that `body` names is the whole body. The rest go in the query for a GET or DELETE, or if they
 are all flags. Otherwise they are the keys of a JSON object.
@@ -8,13 +10,16 @@ are all flags. Otherwise they are the keys of a JSON object.
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 from operator import attrgetter
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_type_hints
 from urllib.parse import quote, urlencode
 
 from vault_runner.host.groups import group_class
+from vault_runner.host.plugin_list import Kind
+from vault_runner.plugins.connections import ConnectionView
+from vault_runner.plugins.inputs import actions_of, inputs_of
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
@@ -22,6 +27,13 @@ if TYPE_CHECKING:
 Place = Literal["path", "query", "body", "key"]
 LARGEST = 10**12
 """No number in a query is larger."""
+_JSON_OF: dict[str, Any] = {
+    "text": str,
+    "number": int | float,
+    "switch": bool,
+    "lines": list[str],
+    "pairs": dict[str, str],
+}
 
 
 class HttpCall(NamedTuple):
@@ -43,6 +55,8 @@ class Route:
     """Default arguments that replace the operation's own."""
     query: tuple[str, ...] = ()
     """Parameters that go in the query, though the others are keys of the body."""
+    kind: Kind | None = None
+    """The kind of connection that has the operation."""
 
     @property
     def group(self) -> str:
@@ -58,6 +72,8 @@ class Route:
 
         Callbacks cannot cross a network.
         """
+        if self.kind and self.function.__name__ == "save":
+            return _signature_of_save(self.kind)
         hints = get_type_hints(self.function)
         _, *parameters = inspect.signature(self.function).parameters.values()
         return inspect.Signature(
@@ -99,6 +115,8 @@ class Route:
 
     @property
     def _owner(self) -> Any:
+        if self.kind:
+            return self.kind
         return (
             group_class(self.group) if self.group else resolve_name("vault_runner.host.host:Host")
         )
@@ -107,6 +125,46 @@ class Route:
 def segment(name: object) -> str:
     """`name`, percent-encoded as one segment of a URL's path."""
     return quote(str(name), safe="", errors="replace")
+
+
+@cache
+def routes_of(kind: Kind) -> dict[str, Route]:
+    """The routes of a kind of connection, by the name of the method."""
+    every, one = f"/api/{kind.id}", f"/api/{kind.id}/{{name}}"
+
+    def route(method: str, path: str, name: str, status: int = 200, body: Any = None) -> Route:
+        return Route(method, path, f"{kind.id.replace('-', '_')}.{name}", status, body, kind=kind)
+
+    found = []
+    for action in actions_of(kind):
+        is_of_one = "name" in (each.name for each in inputs_of(getattr(kind, action.name)))
+        method, _, path = action.route.partition(" ")
+        own = f"{one if is_of_one else every}/{action.name.replace('_', '-')}"
+        found += [
+            route(method or "POST", f"/api{path}" if path else own, action.name, action.status)
+        ]
+    found += [
+        route("GET", every, "list"),
+        route("POST", every, "add", 201, "connection"),
+        route("GET", one, "get"),
+        route("PUT", one, "save"),
+        route("PATCH", one, "change", body="patch"),
+        route("DELETE", one, "delete", 204),
+        route("POST", f"{one}/consent", "consent"),
+        *[route("POST", f"{one}/test", "test", body="patch")] * kind.has_test(),
+    ]
+    return {each.operation.rpartition(".")[2]: each for each in found}
+
+
+def _signature_of_save(kind: Kind) -> inspect.Signature:
+    """`save` takes the kind's inputs, each of which may be left out."""
+    parameter = partial(inspect.Parameter, kind=inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    inputs = [
+        parameter(each.name, default=None, annotation=_JSON_OF[each.shape] | None)
+        for each in kind.inputs()
+    ]
+    name, new = parameter("name", annotation=str), parameter("new", default=False, annotation=bool)
+    return inspect.Signature([name, *inputs, new], return_annotation=ConnectionView)
 
 
 _TABLE = (
@@ -179,36 +237,6 @@ _TABLE = (
     Route("PUT", "/api/jobs/{id}/always-allowed", "talk.allow_always", 204),
     Route("POST", "/api/jobs/{id}/fix", "talk.fix"),
     Route("DELETE", "/api/jobs/{id}/fix", "talk.revert_fix"),
-    Route("GET", "/api/calendars", "calendars.list"),
-    Route("PUT", "/api/calendars/{name}", "calendars.save"),
-    Route("DELETE", "/api/calendars/{name}", "calendars.delete", 204),
-    Route("POST", "/api/calendars/{name}/test", "calendars.test"),
-    Route("GET", "/api/channels", "channels.list"),
-    Route("PUT", "/api/channels/{name}", "channels.save"),
-    Route("DELETE", "/api/channels/{name}", "channels.delete", 204),
-    Route("POST", "/api/channels/{name}/test", "channels.test", 204),
-    Route("GET", "/api/failed-deliveries", "channels.failed"),
-    Route("POST", "/api/failed-deliveries/retry", "channels.retry_failed"),
-    Route("DELETE", "/api/failed-deliveries", "channels.clear_failed", 204),
-    Route("GET", "/api/mcp-servers", "mcp_servers.list"),
-    Route("POST", "/api/mcp-servers", "mcp_servers.add", 201, body="server"),
-    Route("GET", "/api/mcp-servers/{name}", "mcp_servers.get"),
-    Route("PATCH", "/api/mcp-servers/{name}", "mcp_servers.change", body="patch"),
-    Route("DELETE", "/api/mcp-servers/{name}", "mcp_servers.delete", 204),
-    Route("POST", "/api/mcp-servers/{name}/consent", "mcp_servers.consent"),
-    Route("POST", "/api/mcp-servers/{name}/test", "mcp_servers.test"),
-    Route("GET", "/api/mcp-secrets/{variable}", "mcp_servers.secret"),
-    Route("PUT", "/api/mcp-secrets/{variable}", "mcp_servers.set_secret", 204),
-    Route("DELETE", "/api/mcp-secrets/{variable}", "mcp_servers.delete_secret", 204),
-    Route("GET", "/api/web", "sources.web"),
-    Route("PUT", "/api/web", "sources.switch_web"),
-    Route("POST", "/api/web/allow", "sources.allow_hosts"),
-    Route("POST", "/api/web/remove", "sources.remove_hosts"),
-    Route("POST", "/api/web/headers", "sources.save_header"),
-    Route("POST", "/api/web/headers/remove", "sources.delete_header"),
-    Route("GET", "/api/projects", "sources.projects"),
-    Route("PUT", "/api/projects/{name}", "sources.save_project"),
-    Route("DELETE", "/api/projects/{name}", "sources.delete_project", 204),
     Route("GET", "/api/consents", "consent.list"),
     Route("GET", "/api/consents/{id}", "consent.get"),
     Route("PUT", "/api/consents/{id}", "consent.give"),

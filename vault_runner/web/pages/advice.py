@@ -24,12 +24,12 @@ _PLACES = {
     "history": ("History", "/history", ""),
     "jobs": ("Jobs", "/", ""),
     "keys": ("Providers", "/providers", "provider"),
-    "mcp-servers": ("MCP servers", "/connections#servers", ""),
+    "mcp-servers": ("MCP servers", "/connections#mcp-servers", ""),
     "plugins": ("Plugins", "/settings#plugins", ""),
     "projects": ("Outside projects", "/connections#projects", ""),
     "providers": ("Providers", "/providers", "provider"),
     "take-over": ("Take over the schedule", "/settings#owner", ""),
-    "web": ("Web", "/connections#web", ""),
+    "web": ("Web", "/connections#web-hosts", ""),
 }
 # Commands whose argument is a job or a run: the button that does the same, and its view.
 _BUTTONS = {

@@ -30,6 +30,10 @@ class _ProviderForms(BaseModel):
     settings: dict[str, Any] = {}
 
 
+class _ConnectionForm(BaseModel):
+    typed: dict[str, Any] = {}
+
+
 def add_fragments(app: FastAPI, host: Host, pages: Pages) -> None:
     router = APIRouter(include_in_schema=False)
 
@@ -77,12 +81,12 @@ def add_fragments(app: FastAPI, host: Host, pages: Pages) -> None:
         report = await host.providers.test(unquote(id), model, typed.settings, key)
         return pages.fragment("models", report=report)
 
-    @router.post("/mcp-servers/{name}/test")
-    async def tools(name: str) -> Response:
-        return pages.fragment("tools", tools=await host.mcp_servers.test(unquote(name)))
-
-    @router.post("/calendars/{name}/test")
-    async def week(name: str) -> Response:
-        return pages.fragment("week", week=await host.calendars.test(unquote(name)))
+    @router.post("/connections/{kind}/test")
+    async def tested(request: Request, kind: str, name: str) -> Response:
+        """Test a connection as its form stands, saved or not."""
+        own = host.runtime.connections(kind)
+        typed = validated(_ConnectionForm, await read_json(request) or {}, "The request").typed
+        result = await own.test(name or str(typed.pop("name", None) or "New"), typed)
+        return pages.fragment("tested", lines=[*own.tried(result)])
 
     app.include_router(router)

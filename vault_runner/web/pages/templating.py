@@ -11,13 +11,14 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from vault_runner.host.host import Host
+from vault_runner.plugins import ConnectionKind
 from vault_runner.plugins.mcp.server import as_object
 from vault_runner.runs.approval_views import job_diff
 from vault_runner.runs.json_views import obsidian_url
 from vault_runner.vault.changes.diffs import marked_words
 from vault_runner.vault.changes.items import tally
 from vault_runner.vault.paths import note_title
-from vault_runner.web.api.routes import ROUTES, segment
+from vault_runner.web.api.routes import ROUTES, Route, routes_of, segment
 from vault_runner.web.pages.advice import Advice
 from vault_runner.web.pages.review import grouped, waiting_for
 from vault_runner.web.pages.safe_html import Renderer
@@ -38,7 +39,7 @@ class Pages:
             lstrip_blocks=True,
         )
         self.advice = Advice(lambda name: loader.get_source(self._templates, name)[0])
-        self._templates.globals |= {"calls": _calls}
+        self._templates.globals |= {"calls": _calls, "kind_calls": _kind_calls}
         self._templates.filters |= {
             "markdown": Renderer(host.vault.name),
             "note_url": partial(obsidian_url, host.vault.name),
@@ -99,12 +100,16 @@ class Pages:
         return f"{instant:%Y-%m-%dT%H:%M}"
 
 
-def _calls(operation: str, /, **arguments: Any) -> Markup:
+def _kind_calls(kind: ConnectionKind[Any], method: str, /, **arguments: Any) -> Markup:
+    return _calls(routes_of(type(kind))[method], **arguments)
+
+
+def _calls(operation: str | Route, /, **arguments: Any) -> Markup:
     """The attributes that make a button or a form call an operation.
 
     A part of the path that is not given stays in braces, for the form's field of that name.
     """
-    route = ROUTES[operation]
+    route = ROUTES[operation] if isinstance(operation, str) else operation
     open_parts = {n: f"{{{n}}}" for n, place in route.places.items() if place == "path"}
     method, url, body = route.call(open_parts | arguments)
     for name in open_parts.keys() - arguments.keys():

@@ -13,6 +13,7 @@ from vault_runner.host.host import Host
 from vault_runner.host.talk.operations import ChatMessage
 from vault_runner.web.api.endpoints import Whole
 from vault_runner.web.pages.chart import chart_of
+from vault_runner.web.pages.connections import section_of
 from vault_runner.web.pages.templating import Pages
 
 Values = dict[str, Any]
@@ -182,15 +183,9 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
 
     @view("/connections", "connections")
     async def connections() -> Values:
-        return {
-            "channels": await host.channels.list(),
-            "failed": await host.channels.failed(),
-            "calendars": await host.calendars.list(),
-            "servers": await host.mcp_servers.list(),
-            "consents": await host.consent.list(),
-            "web": await host.sources.web(),
-            "projects": await host.sources.projects(),
-        }
+        consents = await host.consent.list()
+        sections = [await section_of(kind) for kind in await host.runtime.connection_kinds()]
+        return {"consents": consents, "sections": sections}
 
     @view("/settings", "settings")
     async def settings() -> Values:
