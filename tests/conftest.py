@@ -11,6 +11,9 @@ from vault_runner.agent.models.client import ModelClient
 from vault_runner.cli import main
 from vault_runner.host.host import Host
 
+# Else each of the many child processes compiles the whole source anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @pytest.fixture(autouse=True)
 def secrets(tmp_path_factory, monkeypatch):

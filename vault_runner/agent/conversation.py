@@ -89,6 +89,7 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     shared_chars: int = 0
     """How much of `task` the run's other conversations begin with too."""
+    was_shortened: bool = False
 
     @property
     def has_images(self) -> bool:

@@ -25,6 +25,7 @@ def shorten(conversation: Conversation, tokens: int) -> bool:
             tokens -= _cut(result, text_tokens(result.text) - tokens - text_tokens(_CUT) - 1)
     while tokens > 0 and len(turns) > 1:
         tokens -= turn_tokens(turns.pop(0))
+    conversation.was_shortened |= tokens < wanted
     return tokens < wanted
 
 

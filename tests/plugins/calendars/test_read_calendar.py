@@ -72,7 +72,9 @@ async def test_an_invitation_stays_text_in_a_note(vault, host):
     step = STEP | {"arguments": {"details": True}}
     vault.add_job(prompt="", steps=[step], output={"note": "Today"})
     await host.run_job("brief")
-    assert vault.read("Today.md").splitlines()[1:] == [
+    assert vault.read("Today.md").splitlines() == [
+        "**Monday 2026-10-12**",
+        "",
         r"- 15:00 \<b> !\[\](https://a.example/b) \#urgent \%\%",
         r"  - \[ \] Pay \[\[me\]\]",
         "- 16:00 Tea",
@@ -92,7 +94,7 @@ async def test_a_broken_file_is_named_beside_the_events_of_the_others(vault, use
     vault.write("Home.ics", calendar(TEA).decode())
     vault.write("Old.ics", "Sign in first")
     assert (await use("read_calendar")).endswith(
-        'Tea\n\nNot fully read: "Old.ics" is not in iCalendar format. Export it again.'
+        'Tea\nNot fully read: "Old.ics" is not in iCalendar format. Export it again.'
     )
 
 

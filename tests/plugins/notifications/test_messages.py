@@ -1,6 +1,7 @@
 """`send_notification` takes effect only if its run commits, and needs no model."""
 
 import json
+from importlib import import_module
 
 import pytest
 
@@ -67,7 +68,8 @@ async def test_an_item_that_fails_sends_nothing(hook, builds, vault):
 
 
 async def test_many_messages_come_in_order_and_then_as_one(hook, builds, monkeypatch):
-    monkeypatch.setattr("vault_runner.plugins.notifications.message_tool.MAX_SENT_APART", 4)
+    module = import_module("vault_runner.plugins.notifications.message_tool")
+    monkeypatch.setattr(module, "MAX_SENT_APART", 4)
     await builds({f"b{n}": "failed" for n in range(6)})
     last = "And 2 more:\nb4 is red\nb5 is red"
     assert hook.messages == [*(f"b{n} is red" for n in range(4)), last]

@@ -75,5 +75,5 @@ async def test_shown_steps_stand_above_the_answer_as_markdown(vault, host):
     answer = (await host.run_job("brief"))["answer"]
     assert answer.startswith("## Due\n\n- Order tea (due 2026-10-12, [[Plan]])\n")
     assert "- `Gone` in [[Plan]] (no such file)" in answer
-    assert "|\n| --- | --- | --- |\ntea | 2 | 5" in answer
+    assert "|\n| --- | --- | --- |\n| tea | 2 | 5 |" in answer
     assert (answer.endswith("\n\n---\n\nDone."), "Notes:" in answer) == (True, False)

@@ -75,7 +75,7 @@ async def test_a_job_that_fails_on_every_note_gives_up_early(vault, model, host)
     model.otherwise = "No JSON here."
     vault.add_job(forEach=CLIPPINGS, form={"properties": {"topic": ["tea"]}})
     assert (await host.run_job("brief"))["status"] == "error"
-    assert len(model.requests) < 15
+    assert len(model.requests) < 2 * 15  # an unreadable answer is asked for once more
 
 
 async def test_at_a_cap_finished_notes_stay_and_the_next_run_takes_the_rest(vault, model, host):
@@ -163,13 +163,12 @@ async def test_conversations_that_add_to_one_note_lose_nothing(vault, model, hos
 
 async def test_five_hundred_notes_take_tokens_in_proportion(vault, model, host):
     model.otherwise = '{"tags": ["tea"]}'
-    vault.write("Known.md", "---\ntags: [tea, travel]\n---\nLeaves and water\n")
-    sent = {}
+    sent, form = {}, {"properties": {"tags": ["tea", "travel"]}}
     for count in (50, 500):
         for number in range(count):
             vault.write(f"Of {count:03}/{number:03}.md", f"Leaves, lot {number:03}\n")
         job, before = f"tag-{count}", len(model.requests)
-        vault.add_job(job, forEach={"folder": f"Of {count:03}"}, form={"properties": ["tags"]})
+        vault.add_job(job, forEach={"folder": f"Of {count:03}"}, form=form)
         assert (await host.run_job(job))["status"] == "ok"
         sent[count] = sum(len(request.text) for request in model.requests[before:])
     assert (len(model.requests), 9 < sent[500] / sent[50] < 12) == (550, True)

@@ -63,7 +63,7 @@ def _parts(lines: Iterable[str]) -> Iterator[list[str]]:
             if part and size + len(piece) > room:
                 yield part
                 part = [] if hunk else [f"@@ continued at line {number} @@"]
-                size = sum(map(len, part))
+                size = sum(map(len, part)) + len(part)
             part.append(piece)
             size += len(piece) + 1
         number += line.startswith((" ", "+"))
@@ -78,7 +78,7 @@ def _key(row: Row) -> str:
 
 def _label(row: Row) -> str:
     part = f" (part {row['part']} of {row['parts']})" * (row["parts"] > 1)
-    return " ".join(row["file"].split()) + part
+    return f"{' '.join(row['file'].split())}{part}"
 
 
 def _line(row: Row, for_people: bool) -> str:

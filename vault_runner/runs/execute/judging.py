@@ -72,6 +72,9 @@ async def _conversed(
 ) -> str:
     run, conversation = asking.run, prompt.conversation()
     answer = await converse(conversation, asking.model, toolbox, progress, label=label)
+    if conversation.was_shortened:
+        about = f' of "{label}"' if label else ""
+        run.remark(f"The model's context was full, so part of what it had read{about} was dropped.")
     if not run.request.rights.gets_run_tools or run.question or run.verdict == "failed":
         return answer
     refuse_failed_edits(toolbox, answer)

@@ -65,7 +65,8 @@ def _update_job(services: Services, run: Run) -> None:
     job = services.settings.jobs.get(run.job_id or "") if run.rights.moves_job else None
     if job and job.enabled and (ending := _ending(services, job, run)):
         stop(services, job, *ending)
-        if job.schedule.kind != "one_shot" or ending[0] != "completed":
+        is_expected = job.schedule.kind == "one_shot" or bool(outcome.messages)
+        if not is_expected or ending[0] != "completed":
             alerts.append(f'Job "{job.name}" is {ending[0]}. {ending[1]}')
     outcome = outcome.alerting(*alerts) if alerts else outcome
     with ledger.transaction():

@@ -18,6 +18,7 @@ from vault_runner.vault.privacy.rule import QUOTES
 from vault_runner.vault.syntax.active_content import fenced, make_inert
 from vault_runner.vault.syntax.quoted_tasks import without_live_tasks
 
+NO_CHANGE = "*No note was changed.*"
 _MAX_DETAIL_CHARS = 100_000
 
 
@@ -57,12 +58,20 @@ def note_text(
         diff = "".join(item["diff"] for item in landed)
         notes = dict.fromkeys((verb, path) for item in landed for verb, path in item["notes"])
         sections += ["## Changes", change_list(notes), _folded("Diff", diff, "diff")]
+    elif run.status == "ok" and not approvals and _could_edit(run):
+        sections.append(NO_CHANGE)
     sections += (approval_section(approval, items) for approval, items in approvals)
     post = frontmatter.Post("\n\n".join(filter(None, map(str.rstrip, sections))))
     post.metadata.update(_properties(run))
     dumper = _QuickDumper if str(post.metadata).isascii() else _Dumper
     text = frontmatter.dumps(post, Dumper=dumper, sort_keys=False, allow_unicode=True, width=2**20)
     return f"{text}\n"
+
+
+def _could_edit(run: Run) -> bool:
+    """Whether a model's answer might speak of edits."""
+    job = run.request.job
+    return bool(run.model and run.rights.may_write and not (job and job.changes == "none"))
 
 
 def as_report(text: str) -> str:
