@@ -180,5 +180,5 @@ async def search(host: Host, out: Output, query: tuple[str, ...], limit: int) ->
 
 
 def _status(run: RunView) -> str:
-    words = {"waiting": "needs approval", "failed": "call failed"}
+    words = {"waiting": "needs approval", "failed": "call failed", "asks": "waits for you"}
     return words.get(run["aftermath"] or "", run["aftermath"]) or run["status"]

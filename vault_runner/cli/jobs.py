@@ -211,12 +211,14 @@ async def jobs(host: Host, out: Output) -> None:
     for card in cards:
         said = (
             card["reason"],
+            card["progress"] and card["progress"]["text"],
             card["errors"] and card["last_error"],
             *card["problems"],
             *card["warnings"],
             *(f"It asks: {question['text']}" for question in card["questions"]),
             card["approvals"] and f"{card['approvals']} waiting. See `vault-runner approvals`.",
             card["done_today"] and "Today's run is done.",
+            card["idle"],
             card["failover"],
         )
         for line in dict.fromkeys(line for line in said if isinstance(line, str)):
@@ -318,8 +320,8 @@ async def resume(host: Host, out: Output, job: str) -> None:
 async def delete(host: Host, out: Output, job: str, yes: bool) -> None:
     """Delete a job. Its run notes stay."""
     found = await host.jobs.get(job)
-    if followers := ", ".join(found["followers"]):
-        out.warn(f"These run after it, and will no longer start: {followers}.")
+    if found["deletion_warning"]:
+        out.warn(found["deletion_warning"])
     if not yes and not out.as_json and sys.stdin.isatty():
         with out.asking():
             click.confirm(f'Delete "{found["name"]}"?', abort=True)

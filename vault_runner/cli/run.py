@@ -32,7 +32,7 @@ async def with_progress(
     from rich.console import Console
     from rich.text import Text
 
-    console, seen = Console(stderr=True), 0
+    console, seen, asking = Console(stderr=True), 0, Text("Working")
     task = asyncio.ensure_future(work)
     try:
         with out.holding_lines(), console.status("Starting") as status:
@@ -42,15 +42,17 @@ async def with_progress(
                     if run_id
                     else [run["id"] for run in await host.runs.history(status="running", limit=1)]
                 )
+                progress = (await host.runs.get(going[0]))["progress"] if going else None
                 for event in await host.runs.events(going[0], seen) if going else ():
                     seen, line = (
                         event["seq"],
                         Text(plain(event["message"]), "dim", no_wrap=True, overflow="ellipsis"),
                     )
                     if event["kind"] == "asking":
-                        status.update(line)
+                        asking = line
                     elif event["kind"] in ("tool", "retry", "failover", "context"):
                         console.print(line)
+                status.update(Text(plain(progress["text"])) if progress else asking)
     finally:
         task.cancel()
     return task.result()
@@ -78,7 +80,9 @@ def describe_result(out: Output, result: RunResult) -> None:
         out.text(f"Dry run: nothing was changed, and no note was written. Cost: {cost}.")
     elif result["can_undo"]:
         out.text(f"`vault-runner undo {result['id']}` takes these changes back.")
-    if result["error"]:
+    if result["aftermath"] == "stopped":
+        out.text(f"{result['error'] or ''} {result['advice'] or ''}".strip())
+    elif result["error"]:
         has_line = result["note"] and out.host_is_local and sys.stderr.isatty() and not out.as_json
         error = "" if has_line else f"Error: {result['error']}"
         click.secho(plain(f"{error} {result['advice'] or ''}".strip()), fg="red", err=True)

@@ -23,6 +23,11 @@ def completion_line(event: Event) -> str:
     if run["cost_usd"] is not None:
         facts.append(f"${run['cost_usd']:.4f}")
     result = "nothing new" if outcome.quiet else outcome.error or "ok"
-    line = f"{'✓' if run['status'] == 'ok' else '✗'} {run['title']}: {result} ({', '.join(facts)})"
+    mark = "✓" if run["status"] == "ok" else "✗"
+    if outcome.was_stopped:
+        mark, result = "■", "stopped"
+    elif outcome.cut_short and outcome.cut_short.by == "fault":
+        mark, result = "!", outcome.cut_short.text
+    line = f"{mark} {run['title']}: {result} ({', '.join(facts)})"
     note = f" → {run['note']}" if run["note"] else ""
     return " ".join(" ! ".join([line + note, *event.alerts]).split())

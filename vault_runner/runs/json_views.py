@@ -11,6 +11,7 @@ from vault_runner.runs.approval_requests import ApprovalKind
 from vault_runner.runs.ledger.approvals import ApprovalState
 from vault_runner.runs.ledger.events import LogEntry
 from vault_runner.runs.ledger.runs import Run
+from vault_runner.runs.memo_keys import Progress
 from vault_runner.runs.states import Aftermath, Purpose, Status, Trigger
 from vault_runner.vault.changes.items import Item
 
@@ -29,7 +30,7 @@ class RunView(TypedDict):
     slot: str | None
     status: Status
     aftermath: Aftermath | None
-    """What became of an `ok` run's proposals or changes, unless they simply took effect."""
+    """That it was stopped, or what became of its proposals, changes or question."""
     summary: str
     started_at: str
     duration_ms: int | None
@@ -76,6 +77,8 @@ class ApprovalView(TypedDict):
 
 
 class RunResult(RunView):
+    progress: Progress | None
+    """While it runs: how far it is with its items, or with loading its model."""
     answer: str
     error: str | None
     advice: str | None
@@ -117,7 +120,7 @@ def run_view(
         trigger=run.trigger,
         slot=iso(run.slot, zone) if run.slot else None,
         status=run.status,
-        aftermath=aftermath,
+        aftermath="stopped" if not aftermath and run.outcome.was_stopped else aftermath,
         summary=run.summary,
         started_at=iso(run.started_at, zone),
         duration_ms=run.duration_ms,

@@ -53,6 +53,15 @@ class Burst(TypedDict):
     """When the burst began."""
 
 
+class Progress(TypedDict):
+    text: str
+    """Such as "12 of 30 notes, about 2 min left"."""
+    done: int
+    total: int
+    """Items, or bytes of a model. It is 0 if that is not known."""
+    seconds_left: int | None
+
+
 class BeforeRun(TypedDict):
     memos: dict[str, tuple[Any, Any]]
     """The old and the new value of each job memo that it set."""
@@ -80,6 +89,8 @@ GOAL_PROGRESS = JobMemo[GoalProgress]("goal_progress")
 GOAL_FEEDBACK = JobMemo[str]("goal_feedback")
 WARNINGS = JobMemo[list[str]]("warnings")
 """What a quiet job last told of rows that it could not read."""
+FOUND_ON = JobMemo[list[str]]("found_on")
+"""The latest days on which a run had something to work on."""
 HEALTH_FINDINGS = JobMemo[list[str]]("finding")
 
 # What the user has allowed a job.
@@ -115,6 +126,7 @@ UNSAVED_STOP = JobMemo[tuple[StoppedAs, str]]("unsaved_stop")
 PLUGIN_PROBLEMS = JobMemo[dict[str, str]]("reported")
 
 BEFORE_RUN = RunMemo[BeforeRun]("before")
+PROGRESS = RunMemo[Progress]("progress")
 STOP_ASKED = RunMemo[bool]("stop_asked")
 """A `forEach` run is to end now, with the items that it has finished."""
 REPLACED = RunMemo[list[str]]("replaced")

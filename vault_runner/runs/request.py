@@ -3,7 +3,7 @@
 import re
 import secrets
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -119,6 +119,13 @@ class Question(Stored):
     options: tuple[str, ...] = ()
 
 
+class CutShort(Stored):
+    """Why a `forEach` run that succeeded left some of its items for the next."""
+
+    text: str
+    by: Literal["stop", "cap", "fault"]
+
+
 class Outcome(Stored):
     status: EndStatus
     answer: str = ""
@@ -132,6 +139,7 @@ class Outcome(Stored):
     completes: str = ""
     """Why the job has nothing more to do."""
     question: Question | None = None
+    cut_short: CutShort | None = None
     remarks: tuple[str, ...] = ()
     alerts: tuple[str, ...] = ()
     """What is announced whatever the job's `notify.when` says."""
@@ -164,6 +172,11 @@ class Outcome(Stored):
         if self.status != "ok":
             raise RunFailed(self.error, self.advice, self.fault or "own")
         return self
+
+    @property
+    def was_stopped(self) -> bool:
+        """The user ended it, with or without some items finished. That is no failure."""
+        return self.fault == "stopped" or bool(self.cut_short and self.cut_short.by == "stop")
 
     @property
     def shareable_error(self) -> str:

@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 Trigger = Literal["schedule", "manual", "event"]
 EndStatus = Literal["ok", "error", "aborted"]
 Status = Literal["queued", "running", "waiting", "ok", "error", "aborted"]
-Aftermath = Literal["waiting", "failed", "undone", "denied"]
-"""What keeps a run that ended well from having had its effect. `failed` is of an approved call."""
+Aftermath = Literal["waiting", "failed", "undone", "denied", "asks", "stopped"]
+"""What its status does not tell of a run. `failed` is of an approved call, `asks` of a question
+that is still open, and `stopped` of a run that the user ended, whatever its status."""
 Purpose = Literal["job", "agent", "dry_run", "chat", "draft", "fix", "write"]
 
 

@@ -17,7 +17,8 @@ from vault_runner.settings.schedules import (
 )
 
 
-def describe(schedule: Schedule, zone: ZoneInfo) -> str:
+def describe(schedule: Schedule, zone: ZoneInfo, followed: str | None = None) -> str:
+    """`followed` is the name of the job that it runs after, which the schedule may give by id."""
     match schedule:
         case Daily():
             return f"Daily at {schedule.time}"
@@ -33,7 +34,7 @@ def describe(schedule: Schedule, zone: ZoneInfo) -> str:
             return {
                 "note_created": f"When a note is created in {schedule.path}",
                 "note_changed": f"When a note changes in {schedule.path}",
-                "run_finished": f'After each run of "{schedule.job}"',
+                "run_finished": f'After each run of "{followed or schedule.job}"',
                 "signal": f'On the signal "{schedule.name}"',
             }[schedule.on]
 

@@ -22,6 +22,8 @@ def cost_of(ref: ModelRef, tokens: Tokens, now: datetime) -> float | None:
             + tokens.cache_written * (price.input * _CACHE_WRITE_MARKUP if write is None else write)
             + tokens.output * price.output
         ) / 1e6
+    if ref.endpoint.is_embedded:
+        return 0
     if (listed := _listed(ref)) is None:
         return None
     import genai_prices

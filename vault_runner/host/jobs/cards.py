@@ -13,17 +13,20 @@ from typing_extensions import TypedDict
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import DEFAULT_ASSISTANT, persona_of
 from vault_runner.host.jobs.check import Concern, JobCheck
-from vault_runner.host.references import followed_by
+from vault_runner.host.jobs.check_vault import Level
+from vault_runner.host.references import followed_by, jobs_using
 from vault_runner.host.runtime import Runtime
 from vault_runner.runs.execute.budget import models_cooling_down, today
+from vault_runner.runs.job_state.finds import long_idle
 from vault_runner.runs.job_state.health import is_held_up
 from vault_runner.runs.job_state.questions import open_questions
 from vault_runner.runs.json_views import RunView, iso
 from vault_runner.runs.ledger.items import RETRIES, Remembered
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
-from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS, OpenQuestion
-from vault_runner.scheduling.describe import describe, moment
+from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS, PROGRESS, OpenQuestion, Progress
+from vault_runner.runs.services import Services
+from vault_runner.scheduling.describe import counted, describe, moment
 from vault_runner.scheduling.due import decide, slot_claimed_by_hand, upcoming
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.settings import Broken
@@ -37,12 +40,14 @@ State = Literal[
     "warning",
     "blocked",
     "errors",
+    "stopped",
     "paused",
     "completed",
     "archived",
     "invalid",
 ]
 _STRIP = 12
+_UNTROUBLED = ("healthy", "waiting")
 
 
 class Recent(TypedDict):
@@ -68,6 +73,9 @@ class JobCard(TypedDict):
     last_error: str | None
     last_run: RunView | None
     active_run: RunView | None
+    progress: Progress | None
+    idle: str | None
+    """That it has found nothing for unusually long."""
     errors: int
     """Runs that have failed since the last success."""
     problems: list[str]
@@ -79,6 +87,8 @@ class JobCard(TypedDict):
     """Whether a repair might help."""
     followers: list[str]
     """The names of the jobs that run after it."""
+    deletion_warning: str
+    """What deleting it would do besides, if anything."""
     done_today: bool
     """A run by hand has taken the place of today's slot."""
     recent: list[Recent]
@@ -117,8 +127,8 @@ class Cards:
         last = ledger.runs.last_ended(entry.id)
         open_runs = self._open.get(entry.id, [])
         active = next((r for r in open_runs if r.rights.moves_job and not r.ended_at), None)
-        failed = last is not None and last.status != "ok"
-        errors = ledger.runs.streak(entry.id, 0).errors if failed else 0
+        errors = ledger.runs.streak(entry.id, 0).errors if last and last.status != "ok" else 0
+        failed = next(iter(ledger.runs.failures(entry.id, 1)), None) if errors else None
         troubles = [run.trouble for run in open_runs if run.trouble]
         problems = [
             *troubles,
@@ -128,8 +138,11 @@ class Cards:
             problems.append(f"Overdue since {moment(state.check_at or self._now, zone)}.")
         root = self._services.vault.root
         items = [row for row in ledger.items.failed(entry.id) if (root / row.path).exists()]
-        problems += _failed_items(entry.id, items, failed)
+        problems += _failed_items(entry.id, items, bool(failed))
         concerns = self._check.concerns(job) if job else []
+        if last and (cut := last.outcome.cut_short) and cut.by != "stop":
+            level: Level = "warns" if cut.by == "fault" else "notes"
+            concerns.insert(0, Concern(level, f"Its last run was cut short. {cut.text}"))
         questions = open_questions(ledger.memos, entry.id)
         waits = bool(questions or self._approvals[entry.id])
         how, label, reason = _activity(entry, active) or (
@@ -137,7 +150,7 @@ class Cards:
             None,
         )
         next_run = self._next_run(job, state) if job and job.enabled and state else None
-        last_error = last.summary if last and failed else next(iter(troubles), None)
+        last_error = failed.summary if failed else next(iter(troubles), None)
         return JobCard(
             id=entry.id,
             name=entry.name,
@@ -146,20 +159,27 @@ class Cards:
             state=how,
             state_label=label,
             reason=reason,
-            schedule_text=describe(job.schedule, zone) if job else "",
+            schedule_text=schedule_text(self._services, job) if job else "",
             agent=(job and job.agent_name) or DEFAULT_ASSISTANT,
             agent_warning=next((c.text for c in concerns if c.key == "agentName"), None),
             next_run=iso(next_run, zone) if next_run else None,
-            last_status="error" if failed else "ok" if last else None,
+            last_status=_last_status(last),
             last_error=entry.error if isinstance(entry, Broken) else last_error,
             last_run=self._runtime.view_of(last, zone) if last else None,
             active_run=self._runtime.view_of(active, zone) if active else None,
+            progress=ledger.memos.get(PROGRESS.of(active.id))
+            if how == "running" and active
+            else None,
+            idle=long_idle(ledger, job, zone, self._now) if job and how in _UNTROUBLED else None,
             errors=errors,
             problems=problems,
             warnings=[concern.text for concern in concerns],
             blockers=[concern.text for concern in concerns if concern.level == "blocks"],
             can_fix=bool(job) and can_fix(last, concerns),
             followers=self._followers.get(entry.id, []),
+            deletion_warning=deletion_warning(self._services, entry.id)
+            if waits or entry.id in self._followers
+            else "",
             done_today=bool(job and job.enabled and not active and self._is_done_today(job)),
             recent=[
                 Recent(id=id, status=status) for id, status in ledger.runs.recent(entry.id, _STRIP)
@@ -211,6 +231,36 @@ def can_fix(last: Run | None, concerns: list[Concern]) -> bool:
     return is_at_fault or any(concern.repairable for concern in concerns)
 
 
+def _last_status(last: Run | None) -> str | None:
+    if last is None:
+        return None
+    return "stopped" if last.outcome.was_stopped else "ok" if last.status == "ok" else "error"
+
+
+def schedule_text(services: Services, job: Job) -> str:
+    """Its schedule in words, with the name of a job that it follows, even a deleted one."""
+    settings, name = services.settings, followed_by(job)
+    if name and (entry := settings.entries.get(settings.ids.get(name.casefold(), name))):
+        name = entry.name
+    elif name and (last := services.ledger.runs.last_ended(name)):
+        name = last.title
+    return describe(job.schedule, settings.zone_of(job), name)
+
+
+def deletion_warning(services: Services, job_id: str) -> str:
+    """What else goes with a job, for the question before it is deleted."""
+    settings, said = services.settings, []
+    waiting = [each for each in services.ledger.approvals.waiting() if each.job_id == job_id]
+    if summaries := [each.summary for each in waiting if each.kind != "job_deletion"]:
+        rest = f"; and {len(summaries) - 3} more" if summaries[3:] else ""
+        said.append(f"What waits for your approval is withdrawn: {'; '.join(summaries[:3])}{rest}.")
+    if questions := open_questions(services.ledger.memos, job_id):
+        said.append(f"It leaves {counted(len(questions), 'question')} unanswered.")
+    if followers := ", ".join(job.name for job in jobs_using(settings, "job", job_id)):
+        said.append(f"These run after it, and will no longer start: {followers}.")
+    return " ".join(said)
+
+
 def _failed_items(job_id: str, rows: list[Remembered], has_run_failed: bool) -> list[str]:
     """Those with tries left are not named if the last run's own error says so."""
     given_up = list(dict.fromkeys(row.name for row in rows if row.is_given_up))
@@ -251,4 +301,6 @@ def _health(
         return "needs_you", "Waits for you"
     if "warns" in levels:
         return "warning", "Needs attention"
+    if last and last.outcome.was_stopped:
+        return "stopped", "Stopped"
     return ("healthy", "Healthy") if last else ("waiting", "Waiting for first run")

@@ -145,7 +145,7 @@ class JobOperations(Operations):
         """The runs that have failed since the job's last success, newest first."""
         entry = (await self._runtime.refresh()).entry(id)
         count = min(self._ledger.runs.streak(entry.id, 0).errors, 50)
-        return [self._runtime.view(run.id) for run in self._ledger.runs.ended(entry.id, count)]
+        return [self._runtime.view(run.id) for run in self._ledger.runs.failures(entry.id, count)]
 
     async def revoke_tool(self, id: str, tool: str) -> None:
         """Take back an "always allow"."""

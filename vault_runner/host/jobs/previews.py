@@ -6,11 +6,12 @@ from datetime import datetime
 from vault_runner.agent.gate import DEFAULT_ASSISTANT, has_model, needs_model, tool_classes
 from vault_runner.agent.limits import caps_of
 from vault_runner.agent.skills import skills_named
+from vault_runner.host.jobs.cards import schedule_text
 from vault_runner.host.jobs.check import JobCheck
 from vault_runner.host.jobs.preview_types import Preview, SkillChip
 from vault_runner.host.runtime import Runtime
 from vault_runner.runs.json_views import iso
-from vault_runner.scheduling.describe import describe, frequency
+from vault_runner.scheduling.describe import frequency
 from vault_runner.scheduling.due import runs_per_day, upcoming
 from vault_runner.settings.agents import Agent
 from vault_runner.settings.job_work import OutputSection
@@ -33,7 +34,7 @@ def _preview(runtime: Runtime, check: JobCheck, job: Job, anchor: datetime | Non
     slots = [slot for slot in slots if not services.ledger.jobs.is_claimed(job.id, slot)]
     return Preview(
         schedule=job.schedule.saved(),
-        schedule_text=describe(job.schedule, zone),
+        schedule_text=schedule_text(services, job),
         next_runs=[iso(slot, zone) for slot in slots[:3]],
         runs_per_day=None if per_day is None else round(per_day, 2),
         frequency=frequency(per_day) if per_day else None,

@@ -77,7 +77,13 @@ def _card(services: Services, card: JobCard, boxes: str) -> Iterator[str]:
     next_run = card["next_run"] and f"Next run: {_when(services, card['next_run'])}"
     facts = (f"**{card['state_label']}**", _plain(card["schedule_text"]), next_run)
     yield " · ".join(filter(None, facts))
-    warnings = (card["reason"], *card["warnings"], *card["problems"], card["failover"])
+    warnings = (
+        card["reason"],
+        *card["warnings"],
+        *card["problems"],
+        card["idle"],
+        card["failover"],
+    )
     for warning in dict.fromkeys(filter(None, warnings)):
         yield f"> {_plain(warning)}"
     yield boxes
@@ -87,6 +93,8 @@ def _card(services: Services, card: JobCard, boxes: str) -> Iterator[str]:
 
 def _latest(services: Services, run: RunView) -> str:
     kind, title = ("quote", "Latest answer") if run["status"] == "ok" else ("failure", "Failed")
+    if run["aftermath"] == "stopped":
+        kind, title = "quote", "Stopped"
     link = _link(services, run["note"])
     body = f"![[{link}]]" if link else _plain(run["summary"]) or "It had nothing to say."
     return callout(kind, f"{title}, {_when(services, run['started_at'])}", body)

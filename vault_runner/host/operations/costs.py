@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid
 from vault_runner.host.runtime import Operations
-from vault_runner.runs.execute.budget import allowances, today
+from vault_runner.runs.execute.budget import allowances, spent_allowance, today
 from vault_runner.scheduling.describe import counted
 
 _TREND_DAYS = 7
@@ -33,6 +33,8 @@ class Costs(TypedDict):
     daily_budget_usd: float
     month_usd: float
     monthly_budget_usd: float
+    spent_budget: str | None
+    """`daily` or `monthly`, while that budget refuses runs."""
     projected_month_usd: float
     """The month so far, plus its remaining days at the pace of the last seven."""
     period: str
@@ -69,6 +71,7 @@ class CostOperations(Operations):
             daily_budget_usd=daily.cap,
             month_usd=monthly.spent,
             monthly_budget_usd=monthly.cap,
+            spent_budget=refusing.period if (refusing := spent_allowance(self._services)) else None,
             projected_month_usd=round(monthly.spent + days_left * self._pace(), 6),
             period=period,
             total_usd=round(sum(job["cost_usd"] for job in by_job.values()), 6),

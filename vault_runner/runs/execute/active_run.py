@@ -13,10 +13,11 @@ from vault_runner.errors import Refused
 from vault_runner.rows.rows import Rows
 from vault_runner.runs.approval_requests import ApprovalRequest, HeldToolCall
 from vault_runner.runs.execute.budget import LedgerCallLog
+from vault_runner.runs.execute.progress import RunProgress
 from vault_runner.runs.ledger.memos import JobMemo
 from vault_runner.runs.memo_keys import ALLOWED_TOOLS
 from vault_runner.runs.memory.run_memory import RunMemory
-from vault_runner.runs.request import Question, RunRequest
+from vault_runner.runs.request import CutShort, Question, RunRequest
 from vault_runner.runs.services import Services
 from vault_runner.runs.sight import sight_of
 from vault_runner.settings.fields import fixed_part
@@ -64,6 +65,7 @@ class ActiveRun:
     final_answer: str | None = None
     question: Question | None = None
     completes: str = ""
+    cut_short: CutShort | None = None
     had_outside_effect: bool = False
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -80,6 +82,7 @@ class ActiveRun:
         self.settings = self.services.settings
         self.memory = RunMemory(self.services, self.request)
         self.call_log = LedgerCallLog(self.services, self.request, self.used_before)
+        self.progress = RunProgress(self.services, self.id, self.call_log.entries)
 
     @property
     def id(self) -> str:

@@ -71,7 +71,8 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
     run.takes_images = bool(model and any(ref.endpoint.takes_images for ref in model.choices))
     try:
         async with time_limit(caps.seconds) as deadline:
-            answer = await _work(run, model, overrides, run_to_end, deadline)
+            with run.progress.shown():
+                answer = await _work(run, model, overrides, run_to_end, deadline)
     finally:
         if model:
             _remark_on_models(run, model)
@@ -249,6 +250,7 @@ async def _succeed(run: ActiveRun, answer: str) -> Outcome:
         quiet=bool(idle and job and job.quiet and set(run.warnings) <= set(told)),
         completes=run.completes,
         question=run.question,
+        cut_short=run.cut_short,
         remarks=tuple(run.remarks),
         messages=() if run.is_dry_run else tuple(run.staging.messages),
         diff=diff,

@@ -34,10 +34,10 @@ class Allowance(NamedTuple):
         return [self.period, self.first_day.isoformat(), self.cap]
 
     def error(self) -> CapReached:
-        state = f"has ${self.left:.4f} left, too little for the next call" if self.left > 0 else ""
+        rest = ", but for less than a call may cost" if self.left > 0 else ""
         again = "tomorrow" if self.period == "daily" else "next month"
         return CapReached(
-            f"The {self.period} budget of ${self.cap:g} {state or 'is spent'}.",
+            f"The {self.period} budget of ${self.cap:g} is spent{rest}.",
             f"Runs start again {again}, or when you raise `budget.{self.period}Usd`.",
             "budget",
         )

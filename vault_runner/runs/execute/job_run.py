@@ -25,6 +25,8 @@ from vault_runner.runs.for_each.choosing import notes_to_do
 from vault_runner.runs.for_each.one_item import ItemWork
 from vault_runner.runs.forms.fields import Subject
 from vault_runner.runs.forms.form import form_filler
+from vault_runner.runs.job_state.finds import days_after
+from vault_runner.runs.memo_keys import FOUND_ON
 from vault_runner.tools.items import SourceItem
 
 
@@ -44,6 +46,9 @@ async def run_job(steps: Steps, asking: Asking | None, has_news: bool, deadline:
             await steps.apply()
     if run.verdict == "failed":
         return run.final_answer or answer or ""
+    has_found = run.verdict != "nothing_new" and (has_news or not steps.found_nothing)
+    if (days := days_after(known := run.recall(FOUND_ON), run.now.date(), has_found)) != known:
+        run.remember(FOUND_ON, days)
     if task and job.may_make_notes and not (run.question or job.output):
         await asyncio.to_thread(require_a_linked_note, run, task)
     if any(each.remembered for each in (*steps.gathered, *steps.applied)):

@@ -3,6 +3,7 @@
 import asyncio
 import posixpath
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from typing import Literal
 
 from vault_runner.agent.faults import CapReached, ProviderRefusal, RunFailed
 from vault_runner.agent.time_limit import Deadline
@@ -13,7 +14,7 @@ from vault_runner.runs.for_each.choosing import still_to_do
 from vault_runner.runs.memo_keys import STOP_ASKED
 from vault_runner.runs.memory.declined import DeclinedEdits
 from vault_runner.runs.memory.run_memory import tie_of
-from vault_runner.runs.request import stopped_by_hand
+from vault_runner.runs.request import CutShort, stopped_by_hand
 from vault_runner.tools.base import Nothing
 from vault_runner.tools.items import SourceItem
 from vault_runner.vault.changes.staging import Staging
@@ -66,6 +67,7 @@ class _AllItems:
 
     async def answer(self, at_once: int) -> str:
         run, waiting = self._run, iter(range(len(self._items)))
+        self._count()
         workers = [asyncio.create_task(self._work_through(waiting)) for _ in range(at_once)]
         tasks = [*workers, asyncio.create_task(self._watch_for_stop())]
         try:
@@ -107,6 +109,10 @@ class _AllItems:
                 self._note_failure(number, error)
             else:
                 self._run.memory.end(item, "done")
+            self._count()
+
+    def _count(self) -> None:
+        self._run.progress.items(len(self._done) + len(self._failed), len(self._items), self._noun)
 
     async def _until_stopped(self, item: SourceItem, branch: Staging) -> str:
         self._under_way.add(work := asyncio.ensure_future(self._do(item, branch)))
@@ -164,6 +170,8 @@ class _AllItems:
             counts += [f"{left:,} {rest}. {why or self._stopped}"] if left else []
             parts.insert(0, " ".join(counts))
             self._run.remark(parts[0])
+            if left:
+                self._run.cut_short = CutShort(text=parts[0], by=_kind_of_end(self._stopped))
         if self._failed:
             parts.append(f"## Failed\n\n{self._failures()}")
         return "\n\n".join(parts)
@@ -187,6 +195,12 @@ def _stops_every_item(error: VaultRunnerError) -> bool:
     if isinstance(error, ProviderRefusal):
         return error.part != "context"
     return isinstance(error, CapReached) or (isinstance(error, RunFailed) and error.fault != "own")
+
+
+def _kind_of_end(error: VaultRunnerError | None) -> Literal["stop", "cap", "fault"]:
+    if isinstance(error, RunFailed) and error.fault == "stopped":
+        return "stop"
+    return "cap" if isinstance(error, CapReached) else "fault"
 
 
 def _cause(error: VaultRunnerError) -> str:

@@ -240,14 +240,32 @@ class Runs(LedgerTable):
         )
         return [Run(row) for row in rows]
 
+    def failures(self, job_id: str, limit: int) -> list[Run]:
+        """The job's own runs that failed, newest first. One that was stopped did not fail."""
+        rows = self._db.all(
+            """SELECT * FROM runs INDEXED BY runs_of_job WHERE job_id = ? AND purpose = 'job'
+            AND status IN ('error', 'aborted') AND fault IS NOT 'stopped'
+            ORDER BY seq DESC LIMIT ?""",
+            *(job_id, limit),
+        )
+        return [Run(row) for row in rows]
+
+    def job_titles(self) -> dict[str, str]:
+        """The name that each job had at its last run, deleted ones too."""
+        return self._db.pairs(
+            """SELECT job_id, title FROM runs WHERE seq IN (SELECT max(seq) FROM runs
+            INDEXED BY runs_of_job WHERE purpose = 'job' GROUP BY job_id)"""
+        )
+
     def last_ended(self, job_id: str) -> Run | None:
         return next(iter(self.ended(job_id, 1)), None)
 
-    def recent(self, job_id: str, limit: int) -> list[tuple[str, Status]]:
-        """The id and status of the job's ended runs, newest first, for the strip on its card."""
+    def recent(self, job_id: str, limit: int) -> list[tuple[str, str]]:
+        """The id and status, or "stopped", of the job's ended runs, newest first."""
         rows = self._db.all(
-            """SELECT id, status FROM runs INDEXED BY runs_of_job WHERE job_id = ?
-            AND purpose = 'job' AND ended_at IS NOT NULL ORDER BY seq DESC LIMIT ?""",
+            """SELECT id, iif(fault = 'stopped', fault, status) FROM runs INDEXED BY runs_of_job
+            WHERE job_id = ? AND purpose = 'job' AND ended_at IS NOT NULL
+            ORDER BY seq DESC LIMIT ?""",
             *(job_id, limit),
         )
         return [(id, status) for id, status in rows]
@@ -257,6 +275,9 @@ class Runs(LedgerTable):
             changed AS (SELECT state FROM landings WHERE run_id = ?1)
             SELECT CASE
             WHEN 'waiting' IN (SELECT state FROM asked) THEN 'waiting'
+            WHEN EXISTS (SELECT 1 FROM runs JOIN memos ON scope = 'job:' || job_id
+                AND memos.key = 'questions', json_each(memos.value) AS question
+                WHERE runs.id = ?1 AND json_extract(question.value, '$.id') = ?1) THEN 'asks'
             WHEN EXISTS (SELECT 1 FROM asked WHERE failed) THEN 'failed'
             WHEN 'undone' IN changed AND 'landed' NOT IN changed
                 OR 'reverted' IN (SELECT state FROM asked) THEN 'undone'
@@ -266,7 +287,8 @@ class Runs(LedgerTable):
     def streak(self, job_id: str, cleared: int) -> Streak:
         [(errors, own)] = self._db.all(
             """SELECT count(*), total(fault IN ('own', 'quota')) FROM runs INDEXED BY runs_of_job
-            WHERE job_id = ?1 AND purpose = 'job' AND ended_at IS NOT NULL AND seq > max(?2,
+            WHERE fault IS NOT 'stopped' AND job_id = ?1
+            AND purpose = 'job' AND ended_at IS NOT NULL AND seq > max(?2,
                 coalesce((SELECT seq FROM runs INDEXED BY runs_by_job_status WHERE job_id = ?1
                     AND status = 'ok' AND purpose = 'job' ORDER BY seq DESC LIMIT 1), 0))""",
             *(job_id, cleared),

@@ -9,7 +9,9 @@ import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
+from vault_runner.agent.progress import Preparing, report
 from vault_runner.errors import Refused
 
 MAX_ANSWER_TOKENS = 1024  # minutes of work for a CPU
@@ -24,6 +26,8 @@ _INHERITED = re.compile(
     re.IGNORECASE,
 )
 _OUT_OF_MEMORY = re.compile("memory allocation|MemoryError|out of memory|failed to allocate")
+_LOADING = Preparing("Loading the model")
+_REPORT_SECONDS = 0.5
 _DYING_SECONDS = 0.2  # a connection breaks a moment before its process is seen to have ended
 
 
@@ -73,7 +77,7 @@ class Embedded:
                 self._idle.cancel()
         given_up = False
         try:
-            yield await asyncio.shield(child.started)  # other callers may be waiting for it too
+            yield await child.server()
         except asyncio.CancelledError:
             given_up = True
             raise
@@ -114,7 +118,18 @@ class _Child:
         self._process: asyncio.subprocess.Process | None = None
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by stop)
         self._stopped = False
+        self._preparing = _LOADING
         self.started = asyncio.create_task(self._start())
+
+    async def server(self) -> ModelServer:
+        """Cancelling this leaves the start alone, since other callers may wait for it too."""
+        try:
+            while not self.started.done():
+                report(self._preparing)
+                await asyncio.wait([self.started], timeout=_REPORT_SECONDS)
+        finally:
+            report(None)
+        return self.started.result()
 
     def can_serve(self, model: str, context_tokens: int) -> bool:
         if model != self.model or context_tokens > self._context_tokens:
@@ -158,10 +173,12 @@ class _Child:
             ) from error
         if self._stopped:
             await self._kill()
-        assert process.stdout
-        if not (line := await process.stdout.readline()):
-            raise self._died(await process.wait())
-        reply = json.loads(line)
+        while "stage" in (reply := await self._next_line(process)):
+            doing = f"{reply['stage'].capitalize()} the model"
+            is_over = reply["done"] >= reply["total"]
+            self._preparing = (
+                _LOADING if is_over else Preparing(doing, reply["done"], reply["total"])
+            )
         if "url" in reply:
             return ModelServer(**reply)
         await self._kill()
@@ -171,6 +188,12 @@ class _Child:
             f"{self._last_words() or reply['not_loaded']}. Check that its files are whole and "
             "that there is enough free memory, or choose another model."
         )
+
+    async def _next_line(self, process: asyncio.subprocess.Process) -> dict[str, Any]:
+        assert process.stdout
+        if not (line := await process.stdout.readline()):
+            raise self._died(await process.wait())
+        return dict(json.loads(line))
 
     async def _kill(self) -> None:
         if self._process:
