@@ -169,7 +169,7 @@ class DoctorOperations(Operations):
             problems.append(f"Overdue since {moment(overdue, settings.zone)}.")
         yield from (_finding("problem", problem, job) for problem in problems)
         asked = (f"It asks: {question['text']}" for question in card["questions"])
-        for warning in (*card["warnings"], *asked, card["failover"], card["reason"]):
+        for warning in (*card["warnings"], *asked, card["idle"], card["failover"], card["reason"]):
             if warning and warning not in (*problems, *settings.warnings):
                 yield _finding("warning", warning, job)
         if not (problems or card["problems"] or card["state"] in ("warning", "needs_you")):
