@@ -28,7 +28,6 @@ LATE_IMPORTS = {
     "host/jobs/standing_permissions.py",
     "host/references.py",
     "host/runtime.py",
-    "host/state_paths.py",
     "plugins/mcp/pool.py",
     "runs/services.py",
     "runs/triggers/anchors.py",

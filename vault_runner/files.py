@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from platformdirs import user_state_path
+
 T = TypeVar("T")
 _FLUSHES_AT_ONCE = 32
 _IN_USE = (5, 32)  # Windows' "access denied" and "sharing violation"
@@ -96,3 +98,8 @@ def _draft(target: Path, data: bytes, mode: int, mark: str = "") -> Iterator[Pat
         yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def home() -> Path:
+    given = os.environ.get("VAULT_RUNNER_HOME")
+    return Path(given).expanduser().absolute() if given else user_state_path("vault-runner", False)

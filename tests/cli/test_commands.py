@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 from tests.support.model import call, error
 from vault_runner.cli import main
+from vault_runner.cli.demo import copy_sample_vault
 from vault_runner.host.host import Host
-from vault_runner.host.sample_vault import copy_sample_vault
 
 
 def invoke(*arguments, **options):

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from tests.support.pdfs import pdf
-from vault_runner.host.sample_vault import copy_sample_vault
+from vault_runner.cli.demo import copy_sample_vault
 from vault_runner.vault.syntax.links import LinkResolver, find_links
 
 HERE = Path(__file__).parent

@@ -13,9 +13,9 @@ from pathlib import Path
 import click
 
 from tests.support.vaults import SetClock
+from vault_runner.cli.demo import copy_sample_vault
 from vault_runner.errors import VaultRunnerError
 from vault_runner.host.host import Host
-from vault_runner.host.sample_vault import copy_sample_vault
 
 
 def task(job):

@@ -1,6 +1,7 @@
 """The ledger follows a vault that is moved, and is never taken by a copy."""
 
 import asyncio
+import json
 import shutil
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from tests.support.model import call
 from vault_runner.host.host import Host
 from vault_runner.host.state_paths import StatePaths, VaultMoved
+from vault_runner.host.vault_record import VaultRecord
 from vault_runner.vault.vault import Vault
 
 
@@ -67,13 +69,10 @@ async def used(vault, model, clock, open_host):
         return host.paths.folder
 
 
-@pytest.mark.parametrize("by_version_0_1", [False, True])
 @pytest.mark.parametrize("move", MOVES)
 async def test_approvals_undo_budget_and_claims_follow_a_move(
-    vault, used, open_host, said, tmp_path, move, by_version_0_1
+    vault, used, open_host, said, tmp_path, move
 ):
-    if by_version_0_1:
-        as_version_0_1_left_it(used)
     move(vault.root, moved := tmp_path / "Elsewhere" / "Notizen ü")
     vault.root = moved
     async with open_host() as host:
@@ -96,6 +95,7 @@ async def test_a_copy_gets_a_ledger_of_its_own_and_repeats_no_slot(
 ):
     if by_version_0_1:
         as_version_0_1_left_it(used)
+        assert folder_of(vault.root) == used
     shutil.copytree(vault.root, copy := tmp_path / "Copy")
     async with Host(copy, clock=clock, say=said.append) as host:
         assert host.paths.folder != used
@@ -103,6 +103,33 @@ async def test_a_copy_gets_a_ledger_of_its_own_and_repeats_no_slot(
         findings = [each["message"] for each in await host.doctor.examine()]
     for lines in (said, findings):
         assert any(f"copy of the one at {vault.root}" in line for line in lines)
+    assert folder_of(vault.root) == used
+
+
+async def test_a_copy_leaves_alone_a_ledger_that_has_no_record(vault, used, tmp_path):
+    as_version_0_1_left_it(used)
+    shutil.copytree(vault.root, copy := tmp_path / "Copy")
+    assert folder_of(copy) != used
+    assert folder_of(vault.root) == used
+
+
+async def test_the_record_that_0_2_wrote_is_followed(vault, used, tmp_path):
+    record = {"path": str(tmp_path / "Gone"), "config_dir": ".obsidian", "inode": 1, "stamp": "2:3"}
+    record |= {"settings": "a:4", "drive": tmp_path.anchor, "taken_from": "", "remark": ""}
+    (used / "vault.json").write_text(json.dumps(record))
+    assert folder_of(vault.root) == used
+
+
+async def test_a_copy_does_not_take_the_ledger_of_an_unplugged_drive(vault, used, tmp_path):
+    VaultRecord.read(used)._replace(drive=str(tmp_path / "Stick")).write(used)
+    to_another_drive(vault.root, copy := tmp_path / "Copy")
+    assert folder_of(copy) != used
+
+
+async def test_a_vault_keeps_its_ledger_through_changes_in_place(vault, used):
+    shutil.rmtree(vault.root / "AI")
+    vault.configure(scheduledJobs=[])
+    (vault.root / ".obsidian/plugins/dataview").mkdir()
     assert folder_of(vault.root) == used
 
 

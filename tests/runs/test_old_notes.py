@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.model import call
-from vault_runner.vault.syntax.quoted_tasks import without_live_tasks
+from vault_runner.vault.syntax.tasks import without_live_tasks
 
 
 @pytest.mark.parametrize(

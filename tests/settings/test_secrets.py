@@ -13,8 +13,8 @@ from tests.support.processes import start
 from tests.support.receivers import SECRET, Webhook
 from tests.support.secret_service import lock, secret_service
 from vault_runner.errors import Invalid, Refused
+from vault_runner.files import home
 from vault_runner.settings.secrets import delete_secret, place_of, read_secret, save_secret
-from vault_runner.settings.state_home import home
 
 URL = "http://127.0.0.1:9/mcp"
 

@@ -10,12 +10,12 @@ from keyring.backend import KeyringBackend
 from keyring.errors import PasswordDeleteError
 
 from vault_runner.errors import Invalid
+from vault_runner.files import home
 from vault_runner.host.outside_access import accesses_in
 from vault_runner.host.plugin_list import InstalledPlugins
-from vault_runner.host.whereabouts import Whereabouts
+from vault_runner.host.vault_record import VaultRecord
 from vault_runner.settings.consent import Consents
 from vault_runner.settings.settings import read_settings
-from vault_runner.settings.state_home import home
 
 DAILY = {"kind": "daily", "time": "09:00"}
 MANUAL = {"kind": "manual"}
@@ -66,7 +66,7 @@ class VaultOnDisk:
     def save(self, settings):
         """As a user who edits the file, and consents on this machine to what they changed."""
         for file in home().glob("vaults/*/consent.json"):
-            if (place := Whereabouts.read(file.parent)) and place.path == str(self.root.resolve()):
+            if (place := VaultRecord.read(file.parent)) and place.path == str(self.root.resolve()):
                 with suppress(Invalid, ValueError, OSError, AttributeError):  # broken on purpose
                     consents = Consents(file, partial(accesses_in, InstalledPlugins()), dict)
                     after = read_settings(settings)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.vault.sample_files import vault_with
 from vault_runner.errors import Invalid
 from vault_runner.vault.periodic.moment import format_moment
-from vault_runner.vault.periodic.notes import daily_note_path
+from vault_runner.vault.periodic.notes import PeriodicNotes
 from vault_runner.vault.syntax.tasks import Task, find_tasks
 
 SETTINGS = ".obsidian/daily-notes.json"
@@ -24,13 +24,13 @@ SETTINGS = ".obsidian/daily-notes.json"
 )
 def test_the_daily_note_follows_the_vaults_settings(tmp_path, saved, path):
     vault = vault_with(tmp_path, {SETTINGS: "\ufeff" + json.dumps(saved)} if saved else {})
-    assert daily_note_path(vault, date(2026, 3, 4)) == path
+    assert PeriodicNotes(vault, "day").path(date(2026, 3, 4)) == path
 
 
 @pytest.mark.parametrize("text", ["{", "", "[]", "[" * 100_000], ids=len)
 def test_broken_daily_settings_are_named_not_guessed(tmp_path, text):
     with pytest.raises(Invalid, match=r"daily-notes\.json"):
-        daily_note_path(vault_with(tmp_path, {SETTINGS: text}), date(2026, 3, 4))
+        PeriodicNotes(vault_with(tmp_path, {SETTINGS: text}), "day").path(date(2026, 3, 4))
 
 
 @pytest.mark.parametrize(

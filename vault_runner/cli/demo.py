@@ -1,8 +1,9 @@
 """The command that tries Vault Runner on a copy of the sample vault."""
 
 import os
+import re
 import tempfile
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import click
@@ -10,7 +11,11 @@ import click
 from vault_runner.cli.command import CliContext, GivenPath, local_command
 from vault_runner.cli.providers import fetch_embedded_model
 from vault_runner.cli.run import with_progress
-from vault_runner.errors import Refused
+from vault_runner.errors import Invalid, Refused
+
+_WRITTEN_FOR = date(2026, 10, 12)
+_SAVED_LATELY = ("Stock.md", "Waiting on.md")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @click.command()
@@ -28,7 +33,6 @@ async def demo(cli: CliContext, folder: Path | None, provider: str, model: str |
 
     With no --provider it needs no account: it downloads a small open model and runs that.
     """
-    from vault_runner.host.sample_vault import copy_sample_vault
 
     out = cli.out
     # VAULT_RUNNER_VAULT names the user's own vault, which is no place for a demo.
@@ -68,3 +72,26 @@ async def demo(cli: CliContext, folder: Path | None, provider: str, model: str |
         f"To see the page: vault-runner serve {where}",
     )
     return int(run["status"] != "ok")
+
+
+def copy_sample_vault(target: Path, now: datetime | None = None) -> None:
+    """With `now`, its dates move so that its last day is today, and two notes were just saved."""
+    package = Path(__file__).parents[1]
+    # It lies inside an installed package, and beside the package in a checkout.
+    source = next(
+        p for p in (package / "sample_vault", package.parent / "sample_vault") if p.is_dir()
+    )
+    if target.exists() and (target.is_file() or any(target.iterdir())):
+        raise Invalid(f"{target} is in use. Give a folder that is new or empty.")
+    shift = now.date() - _WRITTEN_FOR if now else timedelta()
+
+    def moved(text: str) -> str:
+        return _ISO_DAY.sub(lambda day: str(date.fromisoformat(day[0]) + shift), text)
+
+    for file in filter(Path.is_file, source.rglob("*")):
+        copy = target / moved(file.relative_to(source).as_posix())
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(moved(file.read_text("utf-8")).encode())
+        if now:
+            age = timedelta(minutes=5) if file.name in _SAVED_LATELY else timedelta(days=9)
+            os.utime(copy, ((now - age).timestamp(),) * 2)

@@ -4,16 +4,14 @@ import json
 import os
 import socket
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from platformdirs import user_state_path
 
 from vault_runner.errors import Invalid, Refused
-from vault_runner.files import create_file
-from vault_runner.host.whereabouts import Whereabouts, folder_name
+from vault_runner.files import create_file, home
+from vault_runner.host.vault_record import VaultRecord, state_folder_of
 from vault_runner.runs.locks import is_held
 from vault_runner.vault.vault import Vault
 
@@ -33,11 +31,6 @@ def find_vault(given: Path | None, config_dir: str) -> Path:
         why = f"has no {config_dir} folder" if given.is_dir() else "is not a folder that exists"
         raise Invalid(f"There is no vault at {given}: it {why}. `vault-runner init` sets one up.")
     return given
-
-
-def home() -> Path:
-    given = os.environ.get("VAULT_RUNNER_HOME")
-    return Path(given).expanduser().absolute() if given else user_state_path("vault-runner", False)
 
 
 class VaultMoved(Refused):
@@ -62,7 +55,7 @@ class StatePaths:
         try:
             vaults.mkdir(parents=True, exist_ok=True)
             with FileLock(home() / "vaults.lock"):
-                self.folder, self.whereabouts = self._settle_in(vaults)
+                self.folder, self.record = self._settle_in(vaults)
         except OSError as error:
             raise Invalid(
                 f"The ledger's folder cannot be made in {vaults}: {error.strerror}. "
@@ -82,19 +75,10 @@ class StatePaths:
         if (place := current_place(self.folder)) and place != self._vault.root:
             raise VaultMoved(self._vault.root, place)
 
-    def _settle_in(self, vaults: Path) -> tuple[Path, Whereabouts]:
-        here = Whereabouts.of(self._vault.root, self._vault.config_dir)
-        for folder in chain([vaults / folder_name(self._vault.root)], vaults.iterdir()):
-            before = Whereabouts.read(folder)
-            if before and (before.path, before.stamp) == (here.path, here.stamp):
-                record = here.after(before)
-                break
-        else:
-            from vault_runner.host.ledger_search import LedgerSearch
-
-            folder, record = LedgerSearch(self._vault, here, vaults).choose()
-            before = Whereabouts.read(folder)
-            self.news = "" if before and before.path == here.path else record.remark
+    def _settle_in(self, vaults: Path) -> tuple[Path, VaultRecord]:
+        folder, record = state_folder_of(self._vault, vaults)
+        before = VaultRecord.read(folder)
+        self.news = "" if before and before.path == record.path else record.remark
         folder.mkdir(mode=0o700, exist_ok=True)
         (folder / "locks").mkdir(exist_ok=True)
         if record != before:
@@ -108,8 +92,8 @@ class StatePaths:
 
 def current_place(state_folder: Path) -> Path | None:
     """Where the vault of a state folder was last opened, if it is still there."""
-    record = Whereabouts.read(state_folder)
-    return Path(record.path) if record and record.is_occupied else None
+    record = VaultRecord.read(state_folder)
+    return Path(record.path) if record and record.has_vault else None
 
 
 def serving_host(paths: StatePaths) -> dict[str, Any] | None:

@@ -12,7 +12,7 @@ from vault_runner.vault.paths import is_portable_name, portable_name
 from vault_runner.vault.syntax.active_content import make_inert
 from vault_runner.vault.syntax.inline_fields import find_fields
 from vault_runner.vault.syntax.markdown import body_start
-from vault_runner.vault.syntax.quoted_tasks import without_live_tasks
+from vault_runner.vault.syntax.tasks import without_live_tasks
 from vault_runner.vault.syntax.yaml_values import spell
 
 MAX_CHARACTERS = 8_000_000

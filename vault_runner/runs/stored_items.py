@@ -56,7 +56,7 @@ def _read(stored: str, changes: Callable[[], str], state: ItemState = "waiting")
     return items
 
 
-def whereabouts(ledger: Ledger, run_id: str, without: Collection[int] = ()) -> dict[str, str]:
+def moves_made(ledger: Ledger, run_id: str, without: Collection[int] = ()) -> dict[str, str]:
     """Where the notes now are that the run's other items have moved, or moved and put back."""
     now: dict[str, str] = {}
     for landing in (each for each in ledger.landings.of_run(run_id) if each.is_finished):

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from vault_runner.errors import Invalid, Refused
-from vault_runner.files import replace_file
-from vault_runner.settings.state_home import home
+from vault_runner.files import home, replace_file
 
 _SERVICE = "vault-runner"
 _FIELDS = ("key", "secret")

@@ -1,7 +1,7 @@
 """Reading and saving data.json, which the user and their sync tool also write."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,16 @@ from filelock import FileLock
 from vault_runner.errors import Invalid, Refused
 from vault_runner.settings.consent import Consents
 from vault_runner.settings.settings import Settings, read_settings
-from vault_runner.settings.versions import version_needed
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 32
+# Release 0.2 reads version 1, and passes over keys that it does not know. It would run a step
+# without its `if`, and send private notes.
+_KEYS_OF_VERSION_1 = {
+    "steps": {"tool", "arguments", "title", "show"},
+    "form": {"properties", "folder", "tasks"},
+    "output": {"note", "heading"},
+}
 
 
 def settings_file(config_folder: Path) -> Path:
@@ -166,3 +172,18 @@ def merge_patch(saved: Any, patch: Any) -> Any:
 
 def _dumps(saved: dict[str, Any]) -> bytes:
     return (json.dumps(saved, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def version_needed(saved: Mapping[str, Any]) -> int:
+    jobs = (job for job in saved.get("scheduledJobs") or () if isinstance(job, dict))
+    return 2 if saved.get("private") or any(map(_has_new_keys, jobs)) else 1
+
+
+def _has_new_keys(job: dict[str, Any]) -> bool:
+    if job.get("then") or isinstance(job.get("forEach"), str):
+        return True
+    for key, known in _KEYS_OF_VERSION_1.items():
+        parts = job[key] if isinstance(job.get(key), list) else [job.get(key)]
+        if any(isinstance(part, dict) and part.keys() - known for part in parts):
+            return True
+    return False

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from vault_runner.errors import VaultRunnerError
 from vault_runner.vault.periodic.locales import WEEKDAYS
 from vault_runner.vault.periodic.settings import ADJECTIVES
-from vault_runner.vault.plugin_settings import plugin_settings, read_settings
+from vault_runner.vault.plugin_settings import is_core_on, plugin_settings, read_settings
 from vault_runner.vault.tasks.settings import STATUS_TYPES
 from vault_runner.vault.templates.locations import TEMPLATER_MODES
 from vault_runner.vault.vault import Vault
@@ -20,6 +20,10 @@ _CORE_FILES = {
     "daily-notes.json": {"folder": str, "format": str, "template": str},
     "templates.json": {"folder": str, "dateFormat": str, "timeFormat": str},
 }
+_SWITCHES = (
+    'turn on "Installed community plugin list" and "Active community plugin list" in Obsidian\'s '
+    "Settings, under Sync, on each machine."
+)
 
 
 class _Plugin(NamedTuple):
@@ -139,3 +143,16 @@ def _misfits(value: Any, shape: Any, place: str) -> Iterator[str]:
             yield f"`{place}` has no `{next(iter(shape))}`"
         for key, inner in shape.items():
             yield from _misfits(value.get(key), inner, f"{place}.{key}".lstrip("."))
+
+
+def sync_advice(vault: Vault, has_settings: bool) -> str | None:
+    """None where Sync is off. Its switches are not kept in the vault, so they cannot be checked."""
+    try:
+        was_opened = (vault.root / vault.config_dir / "core-plugins.json").exists()
+        if not (was_opened and is_core_on(vault, "sync")):
+            return None
+    except VaultRunnerError:
+        return None
+    if has_settings:
+        return f"For Obsidian Sync to carry the jobs to another machine, {_SWITCHES}"
+    return f"If another machine has jobs in this vault, Obsidian Sync left them out: {_SWITCHES}"

@@ -1,4 +1,3 @@
-from hashlib import sha256
 from itertools import permutations
 
 import pytest
@@ -218,4 +217,3 @@ def test_a_change_set_describes_and_stores_itself(tmp_path):
     assert changes.diff() == (
         "--- a/a.md\n+++ b/a.md\n@@ -1 +1,2 @@\n é\n+two\n--- a/b.md\n+++ b/c.md\n"
     )
-    assert changes.digests()["b.md"] == (sha256(b"B").hexdigest(), None)

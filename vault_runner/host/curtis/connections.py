@@ -8,8 +8,7 @@ from urllib.parse import SplitResult, urlsplit
 from vault_runner.agent.models.providers import endpoint_of
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.host.curtis.import_plan import ImportPlan, text
-from vault_runner.host.curtis.model_options import model_options, overrides
-from vault_runner.settings.agents import Agent, Api, Price
+from vault_runner.settings.agents import Agent, Api, ModelOptions, Price
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.options import Options
 from vault_runner.settings.problems import validated
@@ -21,6 +20,13 @@ _ROUTES: dict[str, Api] = {
     "/responses": "responses",
     "/messages": "anthropic",
 }
+_OUR_KEYS = {
+    "temperature": "temperature",
+    "maxTokens": "maxOutputTokens",
+    "reasoningEffort": "reasoningEffort",
+    "numCtx": "contextSize",
+}
+_OUR_EFFORTS = {"off": "none", "max": "xhigh"}
 
 
 def import_providers(plan: ImportPlan) -> None:
@@ -227,3 +233,32 @@ def _prices(models: Any) -> SavedJson:
 
 def _key_purpose(id: str) -> str:
     return f'The key of provider "{id}" (or run `vault-runner keys set {id}`)'
+
+
+def overrides(plan: ImportPlan, provider: str, model: str = "") -> list[SavedJson]:
+    """What Curtis sets for a provider, and then for one of its models."""
+    config = _inside(plan.theirs, "providerConfigs", provider)
+    return [_inside(config, "modelOverrides"), _inside(config, "perModelOverrides", model)]
+
+
+def model_options(plan: ImportPlan, subject: str, *layers: SavedJson) -> SavedJson:
+    """A later layer wins. A value that is not valid is reported, and left out."""
+    options: SavedJson = {}
+    for layer in layers:
+        for theirs, ours in _OUR_KEYS.items():
+            if (value := layer.get(theirs)) is None:
+                continue
+            value = _OUR_EFFORTS.get(value, value) if isinstance(value, str) else value
+            try:
+                options |= validated(ModelOptions, {ours: value}, subject).saved()
+            except Invalid as error:
+                plan.skip(str(error))
+        if layer.get("omitTemperature") is True:
+            options.pop("temperature", None)
+    return options
+
+
+def _inside(value: Any, *keys: str) -> SavedJson:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}

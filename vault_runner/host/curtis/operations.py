@@ -11,10 +11,11 @@ from vault_runner.host.curtis.connections import (
     import_active_model,
     import_mcp_servers,
     import_providers,
+    model_options,
+    overrides,
     report_key_variable,
 )
 from vault_runner.host.curtis.import_plan import CurtisReport, ImportPlan, text
-from vault_runner.host.curtis.model_options import model_options, overrides
 from vault_runner.host.runtime import Operations
 from vault_runner.settings.agents import Agent
 from vault_runner.settings.edits import SavedJson

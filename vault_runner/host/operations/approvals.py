@@ -12,7 +12,7 @@ from vault_runner.host.runtime import Operations
 from vault_runner.host.waiting import WaitingQuestion, waiting_questions
 from vault_runner.runs.approval_views import approval_view
 from vault_runner.runs.finish.decide_approval import approve, deny
-from vault_runner.runs.finish.stray_boxes import defer_to_note
+from vault_runner.runs.finish.noted_decisions import defer_to_note
 from vault_runner.runs.json_views import ApprovalView
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.vault.changes.items import Correction, Selection

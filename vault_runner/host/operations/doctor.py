@@ -17,7 +17,6 @@ from vault_runner.agent.models.providers import ModelRef
 from vault_runner.errors import VaultRunnerError
 from vault_runner.host.jobs.cards import JobCard, cards_of
 from vault_runner.host.jobs.check import no_key
-from vault_runner.host.obsidian_sync import sync_advice
 from vault_runner.host.privacy_view import privacy_view
 from vault_runner.host.runtime import Operations
 from vault_runner.host.state_paths import serving_host
@@ -28,7 +27,7 @@ from vault_runner.runs.job_state.health import overdue_jobs
 from vault_runner.runs.memo_keys import JOBS_NOTE_PROBLEM, LAST_TICK, PING_PROBLEM
 from vault_runner.scheduling.describe import counted, moment
 from vault_runner.settings.jobs import Job
-from vault_runner.vault.plugin_shapes import settings_not_understood
+from vault_runner.vault.plugin_shapes import settings_not_understood, sync_advice
 from vault_runner.vault.privacy.filters import ExcludedFiles
 
 Level = Literal["ok", "warning", "problem"]
@@ -70,7 +69,7 @@ class DoctorOperations(Operations):
         jobs = counted(len(settings.entries), "job")
         yield _finding("ok", f"Vault: {services.vault.root} ({jobs}, {settings.zone})")
         yield _finding("ok", f"Ledger and log: {paths.folder}")
-        if remark := paths.whereabouts.remark:
+        if remark := paths.record.remark:
             yield _finding("ok", remark)
         for damaged in paths.folder.glob("ledger.damaged-*.sqlite"):
             yield _finding("warning", f"A damaged ledger was set aside as {damaged}.")

@@ -9,14 +9,14 @@ import tempfile
 from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid, Refused
-from vault_runner.files import replace_file
+from vault_runner.files import home, replace_file
 from vault_runner.host.runtime import Operations, Runtime
 from vault_runner.host.service.keys import KeyPlace, KeysOnlyInShell, provide_keys
 from vault_runner.host.service.launch import Launch, Manager
 from vault_runner.host.service.launchd import Launchd
 from vault_runner.host.service.systemd import Systemd
 from vault_runner.host.service.windows import TaskScheduler
-from vault_runner.host.state_paths import home, serving_host
+from vault_runner.host.state_paths import serving_host
 from vault_runner.settings import edits
 
 __all__ = ["KeyPlace", "KeysOnlyInShell", "ServiceOperations", "ServiceView"]

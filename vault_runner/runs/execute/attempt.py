@@ -30,10 +30,10 @@ from vault_runner.runs.job_state.thread import save_for_next_run, unread_answers
 from vault_runner.runs.json_views import run_view
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.memo_keys import WARNINGS
+from vault_runner.runs.memory.news import News, news_for
 from vault_runner.runs.request import GAVE_UP, LEFT_OUT, Outcome, RunRequest
 from vault_runner.runs.services import Event
 from vault_runner.runs.triggers import heartbeat
-from vault_runner.runs.triggers.watch import News, news_for
 from vault_runner.settings.jobs import Job, Limits
 from vault_runner.tools.base import Tool
 from vault_runner.tools.catalog import VAULT_TOOLS

@@ -71,7 +71,7 @@ def approve_items(
             changes = ChangeSet.of(corrected(notes, changes.actions, values))
             refused |= wanted.difference(changes.items)  # nothing is left of these
             wanted -= refused
-        moves = stored.whereabouts(ledger, approval.run_id, wanted)
+        moves = stored.moves_made(ledger, approval.run_id, wanted)
         checked, clashes = _rechecked(services, changes, moves, wanted)
         items = _with_clashes(items, wanted, clashes)
         if wanted and clashes.keys() == wanted:
@@ -113,7 +113,7 @@ def deny_items(services: Services, id: str) -> list[Item]:
         )
         words = approval.summary if len(denied) == len(items) else in_words(denied)
         ledger.events.step(approval.run_id, "denied", f"Denied: {words}")
-        remember(ledger, of_denied(denied), stored.whereabouts(ledger, approval.run_id))
+        remember(ledger, of_denied(denied), stored.moves_made(ledger, approval.run_id))
     return denied
 
 
@@ -139,7 +139,7 @@ def undo_items(
         wanted = stored.numbers(taken)
         back = actions_back(services, run_id, items, wanted)
         finish_interrupted(services, back.paths)
-        moves = stored.whereabouts(ledger, run_id, wanted)
+        moves = stored.moves_made(ledger, run_id, wanted)
         checked, clashes = _rechecked(services, back, moves, wanted)
         if clashes:
             for landing, own in items.items():

@@ -16,7 +16,7 @@ from vault_runner.scheduling.describe import describe
 from vault_runner.vault.changes.items import Item
 from vault_runner.vault.privacy.rule import QUOTES
 from vault_runner.vault.syntax.active_content import fenced, make_inert
-from vault_runner.vault.syntax.quoted_tasks import without_live_tasks
+from vault_runner.vault.syntax.tasks import without_live_tasks
 
 NO_CHANGE = "*No note was changed.*"
 _MAX_DETAIL_CHARS = 100_000

@@ -1,7 +1,10 @@
-"""The files that are news to a run: those that started it, and those that it watches. It blocks."""
+"""The files that are news to a run: those that started it, and those that it watches."""
 
+import asyncio
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from vault_runner.agent.prompt import tagged
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.memo_keys import BASELINE_TAKEN
 from vault_runner.runs.memory.looking import Look, look_at_files
@@ -14,7 +17,7 @@ from vault_runner.vault.globs import Scan
 
 
 def news_in(run: ActiveRun, source: str) -> list[SourceItem]:
-    """The run's files from EVENT or WATCH. They are handed on, the first time that it asks."""
+    """The run's files from EVENT or WATCH. They are handed on, when it first asks. Blocks."""
     memory, job = run.memory, run.request.own_job
     if job and not memory.news:
         memory.news = {EVENT: _arrived(run, job), WATCH: _changed(run, job)}
@@ -88,3 +91,17 @@ def _choose_among_known(run: ActiveRun, job: Job) -> None:
 
 def _in_state(look: Look, state: str) -> list[SourceItem]:
     return [item for item in look.items if (row := look.row_of(item)) and row.state == state]
+
+
+class News(NamedTuple):
+    paths: list[str]
+    material: list[str]
+
+
+async def news_for(run: ActiveRun, job: Job) -> News:
+    """What is new in the job's globs and feeds. It is remembered only at the commit."""
+    files, material = await asyncio.to_thread(news_in, run, WATCH), []
+    for address in job.watched_addresses:
+        if items := await run.services.extensions.news(address, run):
+            material.append(tagged("data", items, about=f"new at {address}"))
+    return News([item.path for item in files], material)

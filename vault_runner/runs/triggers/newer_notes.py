@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
-from vault_runner.runs.finish.stray_boxes import reconcile_boxes
+from vault_runner.runs.finish.noted_decisions import reconcile_boxes
 from vault_runner.runs.memo_keys import FURTHER_RUN, NOTES_READ_UNTIL
 from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.anchor_recovery import end_as_noted, restore, still_counting

@@ -12,7 +12,6 @@ from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.read.note_rows import note_rows
 from vault_runner.tools.read.shared import examples_view, find_file, unread, with_remarks
 from vault_runner.tools.schemas import Unlisted
-from vault_runner.vault.index import Record
 from vault_runner.vault.index.storing import searched_text
 from vault_runner.vault.paths import is_note
 from vault_runner.vault.plugin_settings import read_settings
@@ -45,12 +44,6 @@ class Related(Arguments):
     limit: int = Field(10, ge=1)
     folder: Unlisted[str] = ""
     include_hidden: Unlisted[bool] = False
-
-
-def notes_in(context: ToolContext, folder: str = "", hidden: bool = False) -> list[Record]:
-    return [
-        n for n in context.index.files(examples_view(context, folder, hidden)) if is_note(n.path)
-    ]
 
 
 def related_to(

@@ -1,6 +1,5 @@
 """A change set: what a run does to the vault's notes, as a value that can be stored and shown."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -125,12 +124,6 @@ class ChangeSet:
     def diff(self) -> str:
         return "".join(map(unified, self))
 
-    def digests(self) -> dict[str, tuple[str | None, str | None]]:
-        """For each path, the SHA-256 of its bytes before and after. None is no file."""
-        before = {change.source: _digest(change.before) for change in self}
-        after = {change.target: _digest(change.after) for change in self}
-        return {path: (before.get(path), after.get(path)) for path in self.paths}
-
     def inverse(self) -> "ChangeSet":
         return ChangeSet.of(reversed_actions(self.actions))
 
@@ -148,7 +141,3 @@ def _in_landing_order(notes: list[Change]) -> Iterator[Change]:
             names = " and ".join(f'"{note.path}"' for note in chain)
             raise Refused(f"{names} cannot swap places in one run. Choose another name.")
         yield from reversed(chain)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

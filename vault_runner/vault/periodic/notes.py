@@ -132,11 +132,6 @@ class PeriodicNotes:
         return best
 
 
-def daily_note_path(vault: Vault, day: date) -> str:
-    """The note's path from the vault's root, whether or not it exists."""
-    return PeriodicNotes(vault, "day").path(day)
-
-
 def vault_locale(vault: Vault) -> DateLocale:
     """Where the vault's weeks start, and what its months are called."""
     return PeriodicNotes(vault, "week" if period_settings(vault, "week") else "day").locale

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from vault_runner.vault.syntax.markdown import Reading, read
+from vault_runner.vault.syntax.markdown import Reading, mask_code, read
 from vault_runner.vault.syntax.task_fields import NO_BREAK_SPACES, date_in, find_fields
 
 Status = Literal["open", "done", "cancelled"]
@@ -16,6 +16,8 @@ _MARGIN = re.compile(rf"\ufeff?((?:{_SPACE}*+>[ ]?)*+)({_SPACE}*+)")
 _ITEM = re.compile(rf"(?:(?:[-+*]|\d{{1,9}}[.)]){_SPACE}++)++(?:\[(.)\](?={_SPACE}))?")
 _STATUSES: dict[str, Status] = {"x": "done", "X": "done", "-": "cancelled"}
 _PARENT_CHARACTERS = 300
+_BOX = re.compile(r"^(?:>|[^\S\n])*+(?:(?:[-*+]|\d{1,9}[.)])[^\S\n]+)+(\[(.)\])(?=\s|$)", re.M)
+_SHOWN_AS = {"x": "☑", "X": "☑", "-": "☒"}
 
 
 class Task(NamedTuple):
@@ -112,3 +114,12 @@ def margin(line: str) -> tuple[int, int, int]:
 def _quote_indent(line: str, outer_quotes: int) -> int:
     before = line.split(">")[outer_quotes]
     return len((before.removeprefix(" ") if outer_quotes else before).expandtabs(4))
+
+
+def without_live_tasks(text: str) -> str:
+    """`text` with a picture of a box for each checkbox, which no plugin takes for a task."""
+    parts, end = [], 0
+    for box in _BOX.finditer(mask_code(text)):
+        parts += [text[end : box.start(1)], _SHOWN_AS.get(box[2], "☐")]
+        end = box.end(1)
+    return "".join([*parts, text[end:]])

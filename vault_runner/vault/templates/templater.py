@@ -53,10 +53,6 @@ def fill_templater(text: str, note: NewNote) -> str:
     return "".join(parts) + text[done:]
 
 
-def count_tags(text: str) -> int:
-    return len(_TAG.findall(text))
-
-
 def _is_read(variable: str, text: str) -> bool:
     use = re.compile(rf"(?<![\w.'\"]){variable}\b(?! *=[^=])")
     return any(use.search(tag[2]) for tag in _TAG.finditer(text))
