@@ -1,8 +1,8 @@
 """What `vault-runner serve` uses while it waits, beside the peer waiting with the same 100 jobs.
 
 Processor time is summed over 60 seconds after the warm-up, which hold two ticks. Memory is the
-resident set then, and again after one run. Both are held against the peer before its first run,
-when it has not imported the openai SDK.
+resident set then, and again after one run. The first is held against the peer before its first
+run, when it has not imported the openai SDK.
 """
 
 import time
@@ -55,5 +55,5 @@ def compare(vault, host, peer):
     return [
         Row("Idle host, percent of a core", percent, "under 0.5", percent < 0.5, used),
         at_most(2, "Idle host's memory, against the peer", before, baseline, "MB"),
-        at_most(3.5, "The same after a run", after, baseline, "MB", remark),
+        at_most(1, "Its memory after a run, against 95 MB", after, 95e6, "MB", remark),
     ]

@@ -5,12 +5,12 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
-from vault_runner.agent.conversation import ModelReply
+from vault_runner.agent.conversation import Conversation, ModelReply
 from vault_runner.agent.faults import ContextOverflow, ProviderRefusal, RunFailed
 from vault_runner.agent.models import ollama, pricing, provider_errors
 from vault_runner.agent.models.answer_text import whole_characters
@@ -74,6 +74,8 @@ class ModelClient:
         self.sleep = sleep
         self._clock = clock
         self._embedded = Embedded()
+        self._last_shared: tuple[ModelRef, ModelRequest] | None = None
+        """The shared part of the embedded model's last prompt, if that had one."""
         self._keys: dict[Endpoint, str | None] = {}
         self._quirks: dict[ModelRef, Quirks] = {}
         self._ollama_addresses: set[str] = set()
@@ -297,7 +299,25 @@ class ModelClient:
                 ref.endpoint, url=server.url, api="chat", needs_key=False, is_marked_local=True
             )
             credentials = credentials_of(endpoint, server.key)
-            return await self._ask(ModelRef(endpoint, ref.model), request, credentials, progress)
+            served = ModelRef(endpoint, ref.model)
+            await self._keep_shared_part(served, request, credentials)
+            return await self._ask(served, request, credentials, progress)
+
+    async def _keep_shared_part(
+        self, served: ModelRef, request: ModelRequest, credentials: Credentials
+    ) -> None:
+        """Before another question comes between two items, have llama.cpp cache what they share.
+
+        It takes up a cached prompt only if a quarter of that is of use, which rules out one with
+        a long item. Sent alone while the server still holds it, the shared part costs a few tokens.
+        """
+        told, last = request.conversation, self._last_shared
+        shared = Conversation(told.system, told.task[: told.shared_chars])
+        alone = ModelRequest(shared, request.tools, max_tokens=1)
+        self._last_shared = (served, alone) if told.shared_chars else None
+        if last and last[0] == served and last[1] != alone:
+            with suppress(RunFailed):  # it only saves time
+                await self._ask(*last, credentials, CallProgress())
 
 
 # These two block. The libraries are slow to import and large, so an idle host never loads them.

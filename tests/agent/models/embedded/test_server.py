@@ -258,4 +258,4 @@ async def test_settings_that_name_a_model_of_another_family_open_and_the_run_say
     vault.configure(activeProvider="embedded", activeModel=str(folder))
     run = await run_job()
     assert 'architecture is "gemma2"' in run["error"]
-    assert "GGUF copy" in run["error"] + run["advice"]
+    assert "GGUF copy" in run["error"]

@@ -56,7 +56,8 @@ def _start_server(file: Path, key: str, context_tokens: int) -> ModelServer:
     params.n_ctx = min(context_tokens, gguf_files.context_length(file) or context_tokens)
     params.n_parallel, params.kv_unified = 1, True
     params.n_batch = params.n_ubatch  # a call that was given up is noticed between batches
-    params.cache_ram_mib = _PROMPT_CACHE_MIB
+    # With no test of likeness, the last prompt is always put in the cache before the next is read.
+    params.cache_ram_mib, params.slot_prompt_similarity = _PROMPT_CACHE_MIB, 0
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     # Greedy decoding copies facts best, and gives the same answer each time.
     params.sampling.temp, params.n_predict = 0, MAX_ANSWER_TOKENS
