@@ -1,6 +1,8 @@
 """Trying a job that is not saved: its rows, its diff, and its model on one item."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -15,6 +17,11 @@ def books(vault):
     vault.write("Books/Dune.md", "---\nstatus: read\nrating: 5\nfinished: 2026-10-01\n---\n")
     vault.write("Books/Emma.md", "---\nstatus: read\nrating: 3\n---\n")
     vault.write("Books/Ulysses.md", "---\nstatus: open\n---\n")
+
+
+def ledger_rows(host):
+    with closing(sqlite3.connect(host.paths.folder / "ledger.sqlite")) as db:
+        return list(db.iterdump())
 
 
 async def test_each_step_shows_its_rows_and_the_fields_and_values_to_pick_from(host):
@@ -32,12 +39,11 @@ async def test_the_diff_has_then_and_output_and_nothing_is_changed_or_remembered
     job = JOB | {"steps": [NOTES | {"new": True}], "forEach": "books", "then": [mark]}
     job = job | {"id": "try", "output": {"note": "Log", "template": "{{books.count}} new"}}
     await host.jobs.add(job)
-    version = host.runtime.services.ledger.version()
+    before = ledger_rows(host)
     for _ in range(2):
         work = await host.previews.work(job)
         assert (work["diff"].count("+a: b"), "+3 new" in work["diff"]) == (3, True)
-    assert (host.runtime.services.ledger.version(), vault.read("Log.md")) == (version, None)
-    assert await host.runs.history() == []
+    assert (ledger_rows(host), vault.read("Log.md")) == (before, None)
     await host.run_job("try")
     assert vault.read("Log.md") == "3 new\n"
     assert (await host.previews.work(job))["steps"][0]["kept"] == 0

@@ -16,16 +16,17 @@ async def test_a_job_is_created_run_reviewed_approved_and_undone(page, url, vaul
     vault.configure(agents=[{"name": "Librarian"}])
     vault.write("Plan.md", "Old line\n")
     await follow(page, "New job")
-    typed = {"name": "Tidy", "prompt": "Tidy /nothing up.", "schedule": "weekdays at 8:30"}
+    await page.get_by_role("button", name="A summary").click()
+    typed = {"name": "Tidy", "prompt": "Tidy /nothing up.", "schedule.kind": "words"}
+    typed |= {"schedule.words": "weekdays at 8:30"}
     await fill(page, typed | {"agentName": "Librarian"})
     await expect(field(page, "agentName")).to_contain_text("⚠ Librarian")
     preview = page.locator("#preview")
     await expect(preview).to_contain_text('⚠ Agent "Librarian" has Remote invocation off')
-    await expect(preview.locator("ol li")).to_have_text(
+    await expect(page.get_by_label("Next runs").locator("li")).to_have_text(
         ["Today, 08:30", "Tomorrow, 08:30", "Wed 14 Oct, 08:30"]
     )
-    await expect(preview.locator(".chip")).to_have_text("⚠ /nothing")
-    await page.get_by_text("More options").click()
+    await expect(preview).to_contain_text("There is no skill /nothing.")
     await fill(page, {"changes": "review"})
     await press(page, "Create job")
     card = page.get_by_role("article", name="Tidy")
@@ -85,7 +86,8 @@ async def test_the_editor_keeps_what_was_typed_and_what_it_did_not_touch(page, v
     names = await page.locator("#editor [name]").evaluate_all("all => all.map(each => each.name)")
     keys = {each.alias for each in Job.model_fields.values()}
     kept_by_the_host = {"id", "createdAt", "lastFiredAt", "stoppedAs", "stoppedReason"}
-    assert {name.split(".")[0] for name in names} == keys - kept_by_the_host
+    added_by_buttons = {"steps", "form", "then", "output"}
+    assert keys - {name.split(".")[0] for name in names} == kept_by_the_host | added_by_buttons
 
     await page.get_by_text("More options").click()
     await fill(page, {"limits.maxTokens": "lots", "notify.when": "failure", "goal.condition": ""})
@@ -117,7 +119,10 @@ async def test_every_kind_of_schedule_is_saved_and_mends_an_invalid_job(page, va
         {"kind": "manual"},
     ):
         await follow(page, "Edit")
-        await fill(page, {f"schedule.{key}": str(value) for key, value in schedule.items()})
+        typed = {key: str(value) for key, value in schedule.items()}
+        typed["kind"] = typed.pop("on", typed["kind"])
+        typed |= {"unit": "1", "every": typed.pop("minutes")} if "minutes" in typed else {}
+        await fill(page, {f"schedule.{key}": value for key, value in typed.items()})
         await press(page, "Save")
         await page.wait_for_url("/")
         assert vault.settings["scheduledJobs"][0]["schedule"] == schedule

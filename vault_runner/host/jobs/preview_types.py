@@ -11,14 +11,6 @@ class SkillChip(TypedDict):
     """None when there is no such skill."""
 
 
-class ToolView(TypedDict):
-    name: str
-    description: str
-    parameters: dict[str, Any]
-    """A JSON schema of its arguments."""
-    risk: str
-
-
 class Forecast(TypedDict):
     """How the choice of a folder or a property's value went, in tests on the vault's own notes."""
 

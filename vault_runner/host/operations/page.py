@@ -9,9 +9,8 @@ from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid
 from vault_runner.host.jobs.cards import JobCard, cards_of
-from vault_runner.host.jobs.check_steps import known_tools
 from vault_runner.host.jobs.operations import JobOperations
-from vault_runner.host.jobs.preview_types import Preview, ToolView
+from vault_runner.host.jobs.preview_types import Preview
 from vault_runner.host.runtime import Operations
 from vault_runner.runs.json_views import RunView
 from vault_runner.settings import edits
@@ -20,7 +19,6 @@ from vault_runner.settings.store import merge_patch
 
 _POLL_SECONDS = 0.25
 _MOST_ENDED = 200
-_AFTER_THE_STEPS = ("prompt", "promptFile", "form", "output", "goal", "quiet", "endsAt")
 _BLANK = {"name": "New", "prompt": "-", "schedule": {"kind": "manual"}}
 
 
@@ -78,29 +76,6 @@ class PageOperations(Operations):
             with suppress(Invalid):  # the patch is what mends it
                 preview["next_runs"] = (await jobs.outlook(id))["next_runs"]
         return preview
-
-    async def tools(self, job: str | None = None) -> list[ToolView]:
-        """The tools that a job's steps can call. Those of MCP servers are left out."""
-        settings = await self._runtime.refresh()
-        valid = settings.jobs.get(settings.entry(job).id) if job else None
-        return [
-            ToolView(
-                name=tool.name,
-                description=tool.description,
-                parameters=dict(tool.parameters),
-                risk=tool.risk,
-            )
-            for tool in await known_tools(self._runtime, valid)
-        ]
-
-    async def gather(self, job: SavedJson) -> RunView:
-        """Start a dry run of a job's steps alone, which calls no model."""
-        if not job.get("steps"):
-            raise Invalid("The job has no steps yet.", {"steps": "is needed"})
-        kept = {key: value for key, value in job.items() if key not in _AFTER_THE_STEPS}
-        if not isinstance(kept.get("schedule"), dict) or "path" not in kept["schedule"]:
-            kept["schedule"] = _BLANK["schedule"]  # it may not be filled in yet
-        return await JobOperations(self._runtime).rehearse(kept)
 
     def _mark(self) -> str:
         saved_at = 0

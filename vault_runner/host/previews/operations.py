@@ -5,10 +5,12 @@ from collections import Counter
 from functools import cached_property
 from itertools import chain
 from pathlib import PurePosixPath
+from typing import Any
 
 from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid
+from vault_runner.host.jobs.check_steps import known_tools
 from vault_runner.host.jobs.saving import with_schedule
 from vault_runner.host.previews.work import MOST_ITEMS, Fetched, WorkPreview, preview_work
 from vault_runner.host.runtime import Operations
@@ -19,8 +21,17 @@ from vault_runner.settings.jobs import Job
 from vault_runner.vault.paths import is_inside, is_note
 from vault_runner.vault.query.conventions import common_values, property_uses
 
+_SENDS = {"name": "Any", "schedule": {"kind": "manual"}, "then": ["send_notification"]}
 _MOST_NAMES = 2_000
 _TABLES = (".csv", ".tsv", ".xlsx")
+
+
+class ToolView(TypedDict):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON schema of its arguments."""
+    risk: str
 
 
 class VaultNames(TypedDict):
@@ -58,6 +69,20 @@ class PreviewOperations(Operations):
             tried = tried.model_copy(update={"id": f"{tried.id}~unsaved"})
         request = RunRequest.of(settings, tried, purpose="dry_run", only_items=(item,))
         return self._runtime.view(await self._runtime.runner.submit(request))
+
+    async def tools(self) -> list[ToolView]:
+        """The tools that a step can call. Those of MCP servers are left out."""
+        projects = list((await self._runtime.refresh()).options.projects)
+        asks_for_all = job_from(_SENDS | {"projects": projects})
+        return [
+            ToolView(
+                name=tool.name,
+                description=tool.description,
+                parameters=dict(tool.parameters),
+                risk=tool.risk,
+            )
+            for tool in await known_tools(self._runtime, asks_for_all)
+        ]
 
     async def names(self) -> VaultNames:
         """What the vault has that a job can name."""

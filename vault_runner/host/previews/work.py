@@ -185,7 +185,7 @@ async def _notes_to_pick_from(
     if job.for_each is None or isinstance(job.for_each, str) or not run.allows("vault"):
         return None
     given = job.for_each if isinstance(job.for_each, dict) else {}
-    place = {key: given[key] for key in ("folder", "tag") if key in given}
+    place: dict[str, Any] = {key: given[key] for key in ("folder", "tag") if key in given}
     try:
         notes = as_rows(await list_notes.call(place, run.context))
     except VaultRunnerError:  # the run has said why

@@ -50,7 +50,7 @@ class Advice:
 
     def __init__(self, source_of: Callable[[str], str]) -> None:
         shared = dict(_SHARED_FIELD.findall(source_of("fields.html")))
-        editor = source_of("editor.html") + source_of("job_work.html")
+        editor = "".join(source_of(f"editor/{n}.html") for n in ("options", "apply", "judge"))
         self.settings_fields = shared | dict(_FIELD.findall(source_of("settings.html")))
         self.job_fields = dict(_FIELD.findall(editor)) | {"steps": "Steps"}
         self.job_fields |= {key: shared[key] for key in shared if not key.startswith("tools.")}

@@ -1,4 +1,4 @@
-"""Pieces of a view that its script asks for: previews, drafts and the results of tests."""
+"""Pieces of a view that its script asks for: forecasts, drafts and the results of tests."""
 
 from typing import Any
 from urllib.parse import unquote
@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from vault_runner.host.host import Host
 from vault_runner.host.talk.draft import Exchange
 from vault_runner.settings.problems import validated
-from vault_runner.settings.store import merge_patch
 from vault_runner.web.api.endpoints import read_json, read_object
 from vault_runner.web.pages.templating import Pages
 
@@ -37,28 +36,10 @@ class _ConnectionForm(BaseModel):
 def add_fragments(app: FastAPI, host: Host, pages: Pages) -> None:
     router = APIRouter(include_in_schema=False)
 
-    @router.post("/preview")
-    async def preview(request: Request, id: str = "") -> Response:
-        """Preview the job in the editor, with placeholders for an empty name or task."""
-        typed = await read_object(request)
-        job = merge_patch(await host.jobs.saved(id) if id else {}, typed)
-        has_work = any(job.get(key) for key in ("prompt", "promptFile", "steps", "form"))
-        typed |= {} if job.get("name") else _NAME
-        typed |= {} if has_work else {"prompt": "-"}
-        found = await (host.page.preview_change(id, typed) if id else host.jobs.preview(typed))
-        return pages.fragment("preview", preview=found)
-
     @router.post("/forecast")
-    async def forecast(request: Request, id: str = "") -> Response:
-        job = merge_patch(await host.jobs.saved(id) if id else {}, await read_object(request))
+    async def forecast(request: Request) -> Response:
+        job = await read_object(request)
         return pages.fragment("forecast", forecasts=await host.jobs.forecast(job | _NAME))
-
-    @router.post("/gather")
-    async def gather(request: Request, id: str = "") -> Response:
-        """Run the steps of the job in the editor, as it stands there."""
-        job = merge_patch(await host.jobs.saved(id) if id else {}, await read_object(request))
-        begun = await host.page.gather(_NAME | job)
-        return pages.fragment("gathered", run=await host.runs.wait(begun["id"]))
 
     @router.post("/draft")
     async def draft(request: Request) -> Response:

@@ -12,6 +12,7 @@ from vault_runner.errors import Invalid
 from vault_runner.host.host import Host
 from vault_runner.host.talk.operations import ChatMessage
 from vault_runner.web.api.endpoints import Whole
+from vault_runner.web.editor.routes import editor_values
 from vault_runner.web.pages.chart import chart_of
 from vault_runner.web.pages.connections import section_of
 from vault_runner.web.pages.templating import Pages
@@ -42,17 +43,6 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
 
         return add
 
-    async def editor(id: str | None, job: Values) -> Values:
-        return {
-            "id": id,
-            "saved": job,
-            "job": await host.page.with_defaults(job),
-            "agents": await host.agents.list(),
-            "names": await host.page.job_names(),
-            "skills": await host.config.skills(),
-            "tools": await host.page.tools(id),
-        }
-
     @view("/", "jobs")
     async def jobs() -> Values:
         cards, settings = await host.jobs.list(), await host.config.get()
@@ -74,11 +64,11 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
     @view("/new", "editor")
     async def new_job(starter: str = "") -> Values:
         chosen = (job for job in await host.jobs.starters() if job["name"] == starter)
-        return await editor(None, next(chosen, {}))
+        return await editor_values(host, None, next(chosen, {}))
 
     @view("/jobs/{id}/edit", "editor")
     async def edit_job(id: str) -> Values:
-        return await editor((await host.jobs.get(id))["id"], await host.jobs.saved(id))
+        return await editor_values(host, (await host.jobs.get(id))["id"], await host.jobs.saved(id))
 
     @view("/jobs/{id}", "job")
     async def job(id: str, messages: Whole = 50) -> Values:

@@ -8,7 +8,6 @@
 
 import { clearErrors, readForm, showErrors } from "./forms.js";
 import { callout, notice, pause, refresh, send } from "./live.js";
-import { withdrawPreviewOf } from "./preview.js";
 import { forgetReview, readReview } from "./review.js";
 import { SETTLE_MS, settle, settleAll, settlingWhatMoves } from "./settling.js";
 import { holdsTyping, sending, spend } from "./typed.js";
@@ -42,10 +41,8 @@ function valuesOf({ body, reads }) {
 }
 
 function showFailure(error, source, target) {
-  if (source.matches("form")) {
-    showErrors(source, error);
-    if (source.dataset.preview) withdrawPreviewOf(error);
-  } else if (target && !target.contains(source)) target.replaceChildren(callout(error, "error"));
+  if (source.matches("form")) showErrors(source, error);
+  else if (target && !target.contains(source)) target.replaceChildren(callout(error, "error"));
   else notice(error, "error");
 }
 

@@ -8,15 +8,6 @@ const READERS = {
   lines,
   number: (text) => (Number.isFinite(Number(text)) ? Number(text) : text),
   "path-or-true": (text) => text.trim().toLowerCase() === "true" || text.trim(),
-  "true-or-lines": (text) => text.trim().toLowerCase() === "true" || lines(text),
-  "none-or-lines": (text) => (text.trim().toLowerCase() === "none" ? [] : lines(text.replaceAll(",", "\n"))),
-  choices: (text) =>
-    Object.fromEntries(
-      lines(text).map((line) => {
-        const [, name, listed] = line.match(/^([^=]*)=?(.*)/s);
-        return [name.trim(), listed.trim() ? lines(listed.replaceAll(",", "\n")) : true];
-      }),
-    ),
   models: (text) =>
     lines(text).map((line) => {
       const [providerId, ...rest] = line.split("/");
@@ -67,7 +58,6 @@ export function readForm(form) {
   const sent = new Set(fieldsOf(form).filter((field) => "whole" in form.dataset || isChanged(field)));
   for (const group of form.querySelectorAll("[data-together]")) {
     if (!fieldsOf(group).some(isChanged)) continue;
-    delete values[group.dataset.replaces];
     for (const field of fieldsOf(group)) sent.add(field);
   }
   for (const field of fieldsOf(form)) {
@@ -76,7 +66,7 @@ export function readForm(form) {
   }
   for (const group of form.querySelectorAll("[data-needs]")) {
     const needed = form.elements[group.dataset.needs];
-    if (isChanged(needed) && valueOf(needed) === null) values[group.dataset.drops ?? needed.name.split(".")[0]] = null;
+    if (isChanged(needed) && valueOf(needed) === null) values[needed.name.split(".")[0]] = null;
   }
   return values;
 }

@@ -48,7 +48,7 @@ const SET_BY_THE_SCRIPT = ["open", "aria-busy", "aria-disabled"];
 const drop = (node) => holdsTyping(node) || node.remove();
 
 // Changes only what differs, so that focus, selections, open folds and typing stay as they are.
-function morph(old, fresh) {
+export function morph(old, fresh) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;

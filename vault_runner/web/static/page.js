@@ -1,12 +1,11 @@
 // What clicks and keys do, and what happens as a view is opened and left.
 
 import { perform } from "./actions.js";
+import { openEditor } from "./editor.js";
 import { switchFieldsets } from "./forms.js";
 import { follow, refresh } from "./live.js";
-import { preview } from "./preview.js";
 import { restoreReviews } from "./review.js";
 import { isSettling, release } from "./settling.js";
-import { buildSteps } from "./steps.js";
 import { keepTyping, restoreTyping, spend } from "./typed.js";
 
 function typeInto(field, text) {
@@ -58,7 +57,6 @@ document.addEventListener("input", ({ target: { form } }) => {
   if (!form.dataset.review) form.dataset.dirty = ""; // a review keeps its own state, and stays up to date
   release(form);
   switchFieldsets(form);
-  if (form.dataset.preview) preview(form);
 });
 
 // Enter sends a message, and Ctrl-Enter saves from inside any long field. A held key presses once.
@@ -85,8 +83,7 @@ addEventListener("pageshow", ({ persisted }) => {
 document.getElementById("zones")?.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
 restoreTyping();
 restoreReviews();
-document.querySelectorAll("#steps").forEach(buildSteps);
 for (const form of document.forms) switchFieldsets(form);
-document.querySelectorAll("form[data-preview]").forEach(preview);
 showTarget();
+openEditor();
 follow();
