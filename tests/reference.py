@@ -8,6 +8,7 @@ from pydantic import Field
 from pydantic_core import to_jsonable_python
 
 from vault_runner.cli import main
+from vault_runner.host.recipes.recipe import shipped
 from vault_runner.settings.agents import Agent
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.options import Options
@@ -30,12 +31,6 @@ or settings. `--help` says more. {GENERATED}
 
 | Command | Does | Options |
 |---|---|---|"""
-RECIPES_OPENING = f"""# Recipes
-
-Add one from Recipes on the page, or put it in `scheduledJobs`. In each, code gathers the facts and
-applies the result, so a small model is enough, and seven need none. [Steps and forms](steps.md)
-explains their keys.
-{GENERATED}"""
 
 
 class DataJson(Options):
@@ -121,13 +116,13 @@ def cli_page():
 
 
 def recipes_page():
-    lines = [RECIPES_OPENING]
-    for recipe in json.loads((ROOT / "vault_runner/host/recipes.json").read_bytes()):
-        name, about = recipe["name"], recipe.pop("description")
-        keys = ",\n".join(
-            f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in recipe.items()
-        )
-        lines += ["", f"## {name}", "", about, "", "```json", "{", keys, "}", "```"]
+    """The page as it is written, but for the table at its end."""
+    opening = (ROOT / "docs/recipes.md").read_text(encoding="utf-8").partition(GENERATED)[0]
+    lines = [opening + GENERATED, "", "| Recipe | Does | Needs | Inputs |", "|---|---|---|---|"]
+    for recipe in shipped():
+        name = f"[{recipe.name}](../vault_runner/host/recipes/shipped/{recipe.id}.yaml)"
+        inputs = " ".join(f"`{each}`" for each in recipe.inputs)
+        lines.append(f"| {name} | {recipe.description} | {', '.join(recipe.needs)} | {inputs} |")
     return "\n".join(lines) + "\n"
 
 

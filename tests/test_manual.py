@@ -21,7 +21,6 @@ from tests.support.site import Site
 from tests.support.vaults import MANUAL
 from vault_runner.cli import main
 from vault_runner.host.groups import group_class
-from vault_runner.host.jobs.recipes import recipes
 
 PAGES = [reference.ROOT / "README.md", *sorted((reference.ROOT / "docs").glob("*.md"))]
 NO_EVENTS = "BEGIN:VCALENDAR\nVERSION:2.0\nEND:VCALENDAR\n"
@@ -50,17 +49,6 @@ def test_links_commands_and_options_exist(page):
         command = known.get(" ".join(words[:2])) or known[words[0]]
         flags = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}
         assert {word for word in words if word.startswith("--")} <= {*flags, "--help"}, line
-
-
-async def test_each_recipe_loads_and_previews_with_no_warning(host, vault):
-    for folder in ("Meetings", "Inbox", "Clippings"):
-        vault.write(f"{folder}/Note.md", "")
-    vault.configure(transcription={"providerId": "work", "modelId": "whisper"})
-    page = (reference.ROOT / "docs/recipes.md").read_text(encoding="utf-8")
-    for block in re.findall(r"```json\n(.*?)```", page, re.S):
-        added = await host.jobs.add(json.loads(block))
-        assert (await host.jobs.outlook(added["id"]))["warnings"] == []
-    assert [card["state"] for card in await host.jobs.list()] == ["waiting"] * len(recipes())
 
 
 def test_the_schema_takes_the_sample_and_refuses_a_wrong_job():

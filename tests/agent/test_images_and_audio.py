@@ -12,10 +12,10 @@ from PIL import Image
 from tests.support.model import call, calls, error, tool_call
 from tests.support.pdfs import pdf
 from tests.support.providers import APIS
+from tests.support.recipes import recipe_job
 from tests.support.speech import SpeechServer
 from vault_runner.errors import Invalid
 from vault_runner.formats.images import scaled
-from vault_runner.host.jobs.recipes import recipe_named
 
 
 def picture(size=(40, 20), kind="PNG", mode="RGB", colour="red", **options):
@@ -207,7 +207,7 @@ async def test_the_tool_is_offered_only_with_a_speech_model(vault, host, model, 
 
 
 async def test_a_voice_memo_becomes_a_note_with_its_tasks(vault, host, model, speech):
-    job = await host.jobs.add(recipe_named("Voice memos"))
+    job = await host.jobs.add(recipe_job("Voice memos"))
     task = {"quote": speech.text, "who": "", "what": "Order tins", "when": ""}
     model.script(json.dumps({"tasks": [task]}))
     await host.run_job(job["id"])

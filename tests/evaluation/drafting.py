@@ -1,112 +1,156 @@
-"""`python -m tests.evaluation.drafting --provider ID --model NAME`: how well it drafts jobs.
+"""`python -m tests.evaluation.drafting [FILE]`: how many requests a model drafts rightly.
 
-Each phrasing is drafted once, in a copy of the sample vault, on Monday 2026-10-12 at 08:00 in
-Berlin. Its timing is right if our scheduler gives the draft the expected next fire times. The
-expectations are model-labelled.
+FILE is a YAML list of requests; drafting.yaml, the default, shows the format. Each is drafted
+once, in a copy of the sample vault, on Monday 2026-10-12 at 08:00 in Berlin. It uses the embedded
+model unless it is given another. The expectations are model-labelled.
 """
 
 import asyncio
+import json
 import os
+import statistics
 import tempfile
+import time
 from pathlib import Path
 
 import click
+import yaml
 
 from tests.support.vaults import SetClock
 from vault_runner.cli.demo import copy_sample_vault
 from vault_runner.errors import VaultRunnerError
 from vault_runner.host.host import Host
+from vault_runner.host.recipes.recipe import shipped
+from vault_runner.host.recipes.survey import Survey
+from vault_runner.host.talk.draft_words import Wording, nearest_recipes
+
+KEYS = {"say", "recipe", "inputs", "next", "on", "has", "asks", "answers"}
+MORE_FILES = {
+    "Clippings/On water.md": "---\nsource: https://example.org/water\n---\nSoft water suits tea.\n",
+    "People/Ada.md": "---\nbirthday: 1990-10-15\nlast_contact: 2026-03-01\n---\n",
+    "Projects/Old shop.md": "---\nstatus: done\ncompleted: 2026-02-01\n---\n",
+    "Daily/2026-10-05.md": "exercise:: true\nreading:: false\n",
+    "Data/bank.csv": "date,category,amount\n2026-10-06,Tea,12.50\n2026-09-30,Rent,900\n",
+}
 
 
-def task(job):
-    """A draft that starts from a recipe may have the recipe's description, and no prompt."""
-    return f"{job.get('prompt', '')} {job.get('description', '')}".lower()
+def read_cases(file):
+    cases = yaml.load(file.read_text("utf-8-sig"), yaml.BaseLoader)  # every value is text
+    names = {"none", *(recipe.name for recipe in shipped())}
+    for case in cases:
+        if wrong := (case.keys() - KEYS) | (set(listed(case.get("recipe", []))) - names):
+            raise click.UsageError(f"Not known: {', '.join(wrong)}, in {case}")
+        if not ("say" in case and ("recipe" in case or "asks" in case)):
+            raise click.UsageError(f"It needs `say`, and `recipe` or `asks`: {case}")
+    return cases
 
 
-def says(*words):
-    return lambda job: all(word in task(job) for word in words)
+def add_files(vault):
+    for path, text in MORE_FILES.items():
+        (vault / path).parent.mkdir(exist_ok=True)
+        (vault / path).write_text(text, "utf-8")
 
 
-def stops(job):
-    return "goal" in job or "stop_condition_met" in task(job)
+def listed(value):
+    return value if isinstance(value, list) else [value]
 
 
-def triages_once(job):
-    return "/triage-inbox" in task(job) and job.get("context") == "thread"
+def faults(case, draft):
+    if "asks" in case:
+        is_asked = case["asks"].lower() in (draft["question"] or "").lower()
+        return [] if draft["question"] and is_asked else [f"it should ask about {case['asks']}"]
+    if not (job := draft["job"]):
+        return ["it asked a question"]
+    recipe = draft["recipe"] or {"name": "none", "inputs": {}}
+    found = [f"recipe {recipe['name']}"] * (recipe["name"] not in listed(case["recipe"]))
+    for name, wanted in case.get("inputs", {}).items():
+        got = recipe["inputs"].get(name, "").lower()
+        if not (wanted[1:].lower() in got if wanted[:1] == "~" else got == wanted.lower()):
+            found.append(f"{name} is {got!r}")
+    runs = [slot[5:16].replace("T", " ") for slot in draft["preview"]["next_runs"]]
+    wanted = listed(case.get("next", []))
+    if len(runs) < len(wanted) or not all(map(str.startswith, runs, wanted)):
+        found.append(f"it runs {runs}")
+    if "on" in case and job["schedule"].get("on") != case["on"]:
+        found.append(f"its schedule is {job['schedule']}")
+    text = json.dumps(job, ensure_ascii=False).lower()
+    return found + [
+        f"no {word!r}" for word in listed(case.get("has", [])) if word.lower() not in text
+    ]
 
 
-# The words, the first two fire times (or the event, or None for a question), and the task's test.
-PHRASINGS = [
-    (
-        "every weekday at 9:00, collect new orders from the spreadsheet and send me a summary",
-        ["10-12 09:00", "10-13 09:00"],
-        says("order"),
-    ),
-    ("remind me in two days to renew the domain", ["10-14 08:00"], says("domain")),
-    (
-        "check [[Waiting on]] every ten minutes, tell me when it is empty, then stop",
-        ["10-12 08:10", "10-12 08:20"],
-        stops,
-    ),
-    (
-        "every hour, use /triage-inbox on the inbox, and never report the same thing twice",
-        ["10-12 09:00", "10-12 10:00"],
-        triages_once,
-    ),
-    ("every day at 7:30am list my overdue tasks", ["10-13 07:30", "10-14 07:30"], says("overdue")),
-    (
-        "on fridays at 5pm write a review of the week",
-        ["10-16 17:00", "10-23 17:00"],
-        says("review"),
-    ),
-    (
-        "on the 1st of every month at 9am, list broken links",
-        ["11-01 09:00", "12-01 09:00"],
-        says("broken"),
-    ),
-    ("tomorrow at 6pm remind me to call the roaster", ["10-13 18:00"], says("roaster")),
-    ("whenever a note arrives in Inbox, suggest a folder for it", "note_created", says("folder")),
-    ("send me the thing regularly", None, None),
-]
-
-
-def judge(draft, timing, task_is_right):
-    """Whether its timing is right, and whether its task is."""
-    if timing is None or draft["job"] is None:
-        return (timing is None and draft["job"] is None,) * 2
-    fires = [slot[5:16].replace("T", " ") for slot in draft["preview"]["next_runs"][:2]]
-    return timing in (fires, draft["job"]["schedule"].get("on")), task_is_right(draft["job"])
-
-
-async def evaluate(vault, provider, model):
-    scores = []
-    async with Host(vault, clock=SetClock()) as host:
-        await host.config.change({"timezone": "Europe/Berlin"})
-        for job in await host.jobs.list():
-            await host.jobs.delete(job["id"])
-        if "://" in provider:
-            provider = (await host.providers.save("custom", {"baseUrl": provider}))["id"]
+async def prepare(host, provider, model):
+    """The channel and the host are only named: drafting contacts neither."""
+    plugins = {
+        "notifications": {"channels": {"phone": {"urlEnv": "PHONE_URL"}}},
+        "web": {"allowedHosts": ["example.org"]},
+    }
+    await host.config.change(
+        {"timezone": "Europe/Berlin", "tools": {"web": True}, "plugins": plugins}
+    )
+    for job in await host.jobs.list():
+        await host.jobs.delete(job["id"])
+    if "://" in provider:
+        saved = await host.providers.save("custom", {"baseUrl": provider, "tools": False})
+        provider = saved["id"]
+    if provider:
         await host.providers.use(provider, model)
-        for words, *expected in PHRASINGS:
+
+
+async def drafted(host, case):
+    earlier, draft = [], await host.talk.draft(case["say"])
+    for answer in listed(case.get("answers", [])):
+        if draft["question"]:
+            earlier.append({"question": draft["question"], "answer": answer})
+            draft = await host.talk.draft(case["say"], earlier)
+    return draft
+
+
+async def evaluate(vault, cases, provider, model):
+    """With no provider, a request counts as right if its recipe is among those offered."""
+    right, seconds = 0, []
+    async with Host(vault, clock=SetClock()) as host:
+        await prepare(host, provider, model)
+        survey = Survey(host.runtime.services)
+        for case in cases:
+            offered = [r.name for r in nearest_recipes(shipped(), Wording(survey, case["say"]))]
+            began, got = time.monotonic(), ""
             try:
-                draft = await host.talk.draft(words)
-                score, got = judge(draft, *expected), draft["job"] or draft["question"]
+                if provider:
+                    draft = await drafted(host, case)
+                    wrong, recipe = faults(case, draft), draft["recipe"]
+                    got = draft["question"] or (recipe and (recipe["name"], recipe["inputs"]))
+                    got = got or draft["job"]
+                else:
+                    is_offered = set(listed(case.get("recipe", "none"))) & {*offered, "none"}
+                    wrong = [] if is_offered else ["its recipe is not offered"]
             except VaultRunnerError as error:
-                score, got = (False, False), error
-            scores.append(score)
-            click.echo(f"timing {score[0]!s:5} task {score[1]!s:5} {words}\n    {got}")
-    timing, whole = sum(score[0] for score in scores), sum(map(all, scores))
-    click.echo(f"Of {len(scores)}: timing right in {timing}, timing and task in {whole}.")
+                wrong = [str(error)]
+            seconds.append(time.monotonic() - began)
+            right += not wrong
+            click.echo(f"{'WRONG' if wrong else 'right'} {seconds[-1]:4.0f} s  {case['say']}")
+            for label, said in (("offered", ", ".join(offered)), ("got", got), ("faults", wrong)):
+                click.echo(f"    {label}: {said}\n" if said else "", nl=False)
+    median = statistics.median(seconds)
+    click.echo(f"{right} of {len(cases)} right. A request took {median:.0f} s (the median).")
+    return right
 
 
 @click.command(help=__doc__)
-@click.option("--provider", required=True, help="A preset, or an OpenAI-compatible address.")
+@click.argument("file", type=click.Path(exists=True, path_type=Path), required=False)
+@click.option("--provider", default="embedded", help="A preset, or an OpenAI-compatible address.")
 @click.option("--model")
-def main(provider, model):
+@click.option("--only", default="", help="Only the requests that have this text.")
+@click.option("--no-model", is_flag=True, help="Only check that the right recipe is offered.")
+def main(file, provider, model, only, no_model):
+    cases = read_cases(file or Path(__file__).with_suffix(".yaml"))
+    cases = [case for case in cases if only.lower() in case["say"].lower()]
     with tempfile.TemporaryDirectory() as folder:
         os.environ["VAULT_RUNNER_HOME"] = folder
+        os.environ["PHONE_URL"] = "json://127.0.0.1:9/"
         copy_sample_vault(vault := Path(folder, "vault"))
-        asyncio.run(evaluate(vault, provider, model))
+        add_files(vault)
+        asyncio.run(evaluate(vault, cases, "" if no_model else provider, model))
 
 
 if __name__ == "__main__":

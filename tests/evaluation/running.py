@@ -8,10 +8,10 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from tests.evaluation.cases import files_of, load, save
+from tests.support.recipes import recipe_job
 from tests.support.speech import SpeechServer
 from tests.support.vaults import SetClock
 from vault_runner.host.host import Host
-from vault_runner.host.jobs.recipes import recipe_named
 
 _OF_THE_RECIPE = ("name", "schedule", "quiet")
 
@@ -25,7 +25,7 @@ class Result(NamedTuple):
 
 async def run_case(case, root, settings, tool_driven=False):
     """`settings` name the model. Whatever the run proposes is approved."""
-    clock, job = SetClock(), recipe_named(case.recipe)
+    clock, job = SetClock(), recipe_job(case.recipe, feed="http://feed.test")
     if tool_driven:
         job = {key: job[key] for key in _OF_THE_RECIPE if key in job}
         job |= load("tool_driven")[case.recipe]

@@ -13,14 +13,15 @@ import json
 import random
 import re
 from contextlib import suppress
-from importlib.resources import files
 
 from tests.faults.report import Report
 from tests.support.model import ScriptedModel
+from tests.support.recipes import recipe_job
 from tests.support.scratch import scratch
 from tests.support.vaults import SetClock, VaultOnDisk
 from vault_runner.errors import Refused
 from vault_runner.host.host import Host
+from vault_runner.host.recipes.recipe import shipped
 
 FULL_SIZE = 420  # days
 DAYS_A_VAULT = 21
@@ -53,9 +54,15 @@ def run(size, seed):
 
 
 def recipes():
-    """All but those that read an address on the web."""
-    every = json.loads(files("vault_runner.host").joinpath("recipes.json").read_text("utf-8"))
-    return [recipe for recipe in every if "://" not in json.dumps(recipe)]
+    """All but those that reach beyond the vault, or that need a table."""
+    inputs = {"habit": "exercise", "text": "Call", "question": "What broke?", "search": "kiln"}
+    return [
+        recipe_job(recipe.name, **inputs)
+        for recipe in shipped()
+        if all(
+            each.default or each.optional or name in inputs for name, each in recipe.inputs.items()
+        )
+    ]
 
 
 def filled_in(schema):

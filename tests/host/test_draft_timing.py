@@ -22,7 +22,10 @@ NOW = datetime(2026, 10, 12, 8, tzinfo=UTC)
         (["tag every new clipping"], ""),
         (["send me the thing regularly"], ""),
         (["hourly, list tasks", "make it 10am"], None),
-        (["every morning, list tasks"], None),
+        (["every morning, list tasks"], "every morning at 09:00"),
+        (["remind me at 6pm to call"], None),
+        (["list tasks every weekday at 9"], None),
+        (["mondays 8am, list tasks due tomorrow"], "mondays 8am,"),
         (["every other week on monday at 9am, list tasks"], None),
         (["list tasks every 2 hours from 9 to 5"], None),
         (["list tasks every day at 9am except holidays"], None),
@@ -32,3 +35,20 @@ NOW = datetime(2026, 10, 12, 8, tzinfo=UTC)
 )
 def test_a_timing_is_found_whole_or_not_at_all(texts, timing):
     assert timing_said(texts, NOW) == timing
+
+
+@pytest.mark.parametrize(
+    ("text", "timing"),
+    [
+        ("do my weekly review at 6pm", "fridays at 6pm"),
+        ("every sunday, review the week", "every sunday at 17:00"),
+        ("each morning, brief me", "each morning at 08:00"),
+        ("each morning brief me at 7:15", "each morning at 7:15"),
+        ("review it once a week", "fridays at 17:00"),
+        ("check monthly", "on the 1st of every month at 17:00"),
+        ("list them in my daily note", ""),
+        ("every friday except holidays", None),
+    ],
+)
+def test_what_a_timing_leaves_out_is_the_recipes(text, timing):
+    assert timing_said([text], NOW, "fridays at 17:00") == timing

@@ -153,17 +153,6 @@ async def test_mistakes_in_a_draft_go_back_to_the_agent(host, model):
     assert draft["preview"]["next_runs"][0] == "2026-10-12T09:00:00+02:00"
 
 
-async def test_a_model_with_no_tools_drafts_in_json(host, vault, model):
-    vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})
-    model.script(
-        json.dumps(DRAFTS[REMINDER] | {"prompt": "Use /renew."}),
-        f"```json\n{json.dumps(DRAFTS[REMINDER] | {'when': 'every 15 minutes'})}\n```",
-    )
-    draft = await host.talk.draft(REMINDER)
-    assert "It was refused" in model.requests[1].text
-    assert draft["job"]["schedule"] == {"kind": "one_shot", "at": "2026-10-14T08:00:00+02:00"}
-
-
 @pytest.mark.parametrize(
     ("step", "applies"),
     [
@@ -440,10 +429,16 @@ async def test_deleting_a_job_stops_its_run_before_it_writes(vault, model, host,
 
 async def test_a_draft_starts_from_the_nearest_recipe(host, vault, model):
     vault.write("Web/Saved/Article.md", "Text")
-    model.script(call("propose_job", recipe="Tag new clippings", when="daily at 20:00"))
+    model.script(
+        call(
+            "propose_job",
+            recipe="Tag new clippings",
+            when="daily at 20:00",
+            inputs={"clippings": "Web/Saved"},
+        )
+    )
     job = (await host.talk.draft("tag what I clip into web/saved, each evening"))["job"]
-    assert '"name": "Tag new clippings"' in model.requests[0].text
-    assert "Vault health" not in model.requests[0].text
+    assert '"clippings": "Clippings folder (folder): Clippings"' in model.requests[0].text
     assert (job["watch"], job["forEach"]) == (["Web/Saved/**"], True)
     assert job["schedule"] == {"kind": "daily", "time": "20:00"}
 
@@ -455,41 +450,14 @@ async def test_a_draft_may_have_steps_and_an_output(host, model):
     assert ({key: job[key] for key in keys}, job["changes"]) == (keys, "review")
 
 
-async def test_a_model_with_no_tools_chooses_among_the_nearest_recipes(host, vault, model):
-    vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})
-    written = {"name": "Links", "when": "", "prompt": "Find them", "recipe": "Vault health"}
-    model.script(json.dumps(written))
-    job = (await host.talk.draft("find my broken links"))["job"]
-    assert (job["name"], len(job["steps"]), "prompt" in job) == ("Links", 2, False)
-
-
-@pytest.mark.parametrize(
-    ("words", "recipe"),
-    [
-        ("send me the thing regularly", {}),
-        ("send me the thing regularly", {"recipe": ""}),
-        ("send me the thing regularly", {"recipe": "none of these"}),
-        ("broken links, biweekly", {"recipe": "Vault health"}),
-    ],
-)
-async def test_a_timing_that_code_cannot_find_is_asked_for(words, recipe, host, vault, model):
-    vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})
-    written = json.dumps({"name": "Thing", "when": "hourly", "prompt": "Send it."} | recipe)
-    model.script(written, written)
-    question = (await host.talk.draft(words))["question"]
-    assert question.startswith("When should it run?")
-    draft = await host.talk.draft(words, [{"question": question, "answer": "daily at 9am"}])
-    assert draft["job"]["schedule"] == {"kind": "daily", "time": "09:00"}
-
-
 async def test_no_recipe_takes_the_place_of_a_skill(host, vault, model):
     vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})
-    model.script(json.dumps(DRAFTS[TRIAGE]))
+    model.script(json.dumps({"name": "Triage"}))
     assert "/triage" in (await host.talk.draft(TRIAGE))["job"]["prompt"]
     assert "Inbox filing" not in model.requests[0].text
 
 
 def test_a_draft_with_steps_and_no_prompt_is_shown_and_saved(cli, vault, model):
     model.script(call("propose_job", recipe="Vault health"))
-    assert "list_links" in cli("new", "find my broken links", "--yes")
+    assert "From the recipe Vault health" in cli("new", "find my broken links", "--yes")
     assert (len(job(vault)["steps"]), "prompt" in job(vault)) == (2, False)

@@ -72,7 +72,9 @@ def persona_of(settings: Settings, agent_name: str | None) -> Persona:
 
 def needs_model(job: Job) -> bool:
     """A form that only chooses a folder or values does without, unless the job has a task too."""
-    only_chooses = job.form and not (job.form.tasks or job.prompt.strip() or job.prompt_file)
+    only_chooses = job.form and not (
+        job.form.tasks or job.form.fields or job.prompt.strip() or job.prompt_file
+    )
     return job.calls_model and not only_chooses
 
 

@@ -21,7 +21,8 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "run": ("tick", "run", "stop", "agent", "signal"),
     },
     "Jobs": {
-        "jobs": ("jobs", "show", "add", "recipes", "edit", "pause", "resume", "delete"),
+        "jobs": ("jobs", "show", "add", "edit", "pause", "resume", "delete"),
+        "recipes": ("recipes",),
         "talk": ("new", "tell", "fix"),
     },
     "What happened": {

@@ -29,12 +29,10 @@ async def forecast(host: Host, out: Output, name: str) -> None:
     \b
     vault-runner forecast "Inbox filing"
     """
-    from vault_runner.host.jobs.recipes import recipe_named
-
     try:
         job = await host.jobs.saved(name)
     except NotFound:
-        job = recipe_named(name)
-    if not (found := await host.jobs.forecast(job)):
+        job = (await host.recipes.plan(name))["job"] or {}
+    if not (found := job and await host.jobs.forecast(job)):
         raise Invalid(f'"{name}" chooses no folder or property, so there is nothing to forecast.')
     out.result(found, *(each["text"] for each in found))

@@ -10,6 +10,7 @@ from click.shell_completion import get_completion_class
 
 from vault_runner.cli.command import CliContext, GivenPath, host_command, local_command
 from vault_runner.cli.output import COLOURS, Output
+from vault_runner.cli.recipes import print_suggestions
 from vault_runner.cli.shell_completion import job_argument
 
 if TYPE_CHECKING:
@@ -34,15 +35,14 @@ async def init(
         made = await host.setup.init()
         if provider:
             await host.providers.use(provider, model)
-        cli.out.result(
-            {"vault": str(host.vault.root), "created": made},
-            f"{host.vault.root} is ready.",
-            *(f"  Created {path}" for path in made),
-            "Next:",
-        )
+        cli.out.text(f"{host.vault.root} is ready.")
+        for path in made:
+            cli.out.text(f"  Created {path}")
+        suggested = await print_suggestions(host, cli.out)
+        found = {"vault": str(host.vault.root), "created": made, "suggestions": suggested}
+        cli.out.result(found, "Next:", "  vault-runner recipes")
         if not (await host.config.get())["activeProvider"]:
             cli.out.text("  vault-runner providers use PROVIDER MODEL")
-        cli.out.text('  vault-runner add --recipe "Morning brief"')
         cli.out.text("  vault-runner serve")
 
 

@@ -58,8 +58,14 @@ async def _print_draft(host: Host, out: Output, draft: Draft) -> None:
     out.text(f"{job['name']}\n", "cyan")
     if "prompt" in job:
         out.text(f"{job['prompt']}\n")
-    for key in sorted(job.keys() - {"name", "prompt", "schedule", "changes"}):
-        out.text(f"  {key}: {json.dumps(job[key], ensure_ascii=False)}")
+    if recipe := draft["recipe"]:
+        out.text(f"  From the recipe {recipe['name']}: {job.get('description', '')}")
+        for name, value in recipe["inputs"].items():
+            if value:
+                out.text(f"  {recipe['labels'][name]}: {value}")
+    else:
+        for key in sorted(job.keys() - {"name", "prompt", "schedule", "changes"}):
+            out.text(f"  {key}: {json.dumps(job[key], ensure_ascii=False)}")
     print_preview(out, preview)
     await print_forecast(host, out, job)
 

@@ -18,6 +18,7 @@ _CLASSES = {
     "page": "operations.page:PageOperations",
     "previews": "previews.operations:PreviewOperations",
     "providers": "operations.providers:ProviderOperations",
+    "recipes": "recipes.operations:RecipeOperations",
     "runs": "operations.runs:RunOperations",
     "service": "service:ServiceOperations",
     "setup": "operations.setup:SetupOperations",

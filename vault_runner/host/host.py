@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from vault_runner.host.operations.runs import RunOperations
     from vault_runner.host.operations.setup import SetupOperations
     from vault_runner.host.previews.operations import PreviewOperations
+    from vault_runner.host.recipes.operations import RecipeOperations
     from vault_runner.host.serve_loop import ServeLoop
     from vault_runner.host.service import ServiceOperations
     from vault_runner.host.talk.operations import TalkOperations
@@ -83,6 +84,7 @@ class Host:
     page: _Group[PageOperations] = _Group()
     previews: _Group[PreviewOperations] = _Group()
     providers: _Group[ProviderOperations] = _Group()
+    recipes: _Group[RecipeOperations] = _Group()
     runs: _Group[RunOperations] = _Group()
     service: _Group[ServiceOperations] = _Group()
     setup: _Group[SetupOperations] = _Group()

@@ -34,7 +34,15 @@ _LOOP = ("index", "index0", "first", "last", "length")
 _TESTS = ("none", "number", "string", "odd", "even", "true", "false")
 _ALLOWED = (
     *(nodes.Template, nodes.Output, nodes.For, nodes.If, nodes.Assign, nodes.Literal, nodes.Name),
-    *(nodes.Getattr, nodes.Getitem, nodes.Slice, nodes.Filter, nodes.Test, nodes.Keyword),
+    *(
+        nodes.Getattr,
+        nodes.Getitem,
+        nodes.Slice,
+        nodes.Filter,
+        nodes.Test,
+        nodes.Keyword,
+        nodes.Pair,
+    ),
     *(nodes.CondExpr, nodes.Compare, nodes.Operand, nodes.Concat, nodes.BinExpr, nodes.UnaryExpr),
 )
 

@@ -107,6 +107,10 @@ class Rows:
     def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)
 
+    def __getitem__(self, part: slice) -> Rows:
+        """For a template's `rows[:5]`."""
+        return replace(self, rows=self.rows[part])
+
     def keeping(self, rows: Sequence[Row], *remarks: str) -> Rows:
         """The same source, with only these rows or in another order."""
         source = self.rows if self.source is None else self.source

@@ -59,7 +59,7 @@ class Phrase:
 
     def __init__(self, text: str) -> None:
         self.original = text
-        text = re.sub(r"[a-z]+(?:(?<=ty)[ -][a-z]+)?", _digits, text)
+        text = with_digits(text)
         for pattern, spelling in _SPELLINGS.items():
             text = re.sub(pattern, spelling, text)
         self._rest = " ".join(text.split())
@@ -78,6 +78,10 @@ class Phrase:
                 f'did not understand "{" ".join(left)}". Say something like "weekdays at 8:30am", '
                 '"every 15 minutes", "tomorrow at 9am" or "on the 1st of every month at 9am"'
             )
+
+
+def with_digits(text: str) -> str:
+    return re.sub(r"[a-z]+(?:(?<=ty)[ -][a-z]+)?", _digits, text)
 
 
 def _digits(found: re.Match[str]) -> str:

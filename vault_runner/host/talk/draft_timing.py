@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import pairwise
 
 from vault_runner.errors import Invalid
+from vault_runner.host.recipes.filling import whole_timing
 from vault_runner.host.talk.job_fields import schedule_of
 from vault_runner.scheduling.phrase_words import DAY_NAMES
 from vault_runner.scheduling.phrases import parse_when
@@ -24,25 +26,72 @@ _NARROWS = re.compile(
     r"(?:from|until|till|between|except|but|starting|during|at|daily|weekly|other|first|last)$",
     re.I,
 )
+_DAY = f"(?:{'|'.join(DAY_NAMES)}|weekday|weekend)"
+_PART_OF_DAY = "(?:morning|afternoon|evening|night)"
+_PART = re.compile(
+    rf"\b(?:(?:(?:every|each|on) {_DAY}s?|{_DAY}s|{_DAY}(?= {_PART_OF_DAY})|tomorrow)"
+    rf"(?:(?:,| and|, and) {_DAY}s?)*(?: {_PART_OF_DAY}s?)?"
+    r"|on the (?:\d\d?(?:st|nd|rd|th)|first|last)(?: day)? of (?:every|each|the) month"
+    rf"|(?:every|each|once a|once per) (?:day|week|month|{_PART_OF_DAY})|in the {_PART_OF_DAY}s?"
+    r"|nightly|daily|weekly|monthly|at (?:noon|midnight|\d\d?(?::\d\d)?(?: ?[ap]m)?))\b(?!['’])",
+    re.I,
+)
+# In "my daily note" or "due tomorrow", the word says nothing of when the job runs.
+_NOT_A_TIMING = re.compile(
+    r"\b(?:(?:daily|weekly) (?=notes?\b|template)|(?<=[yae] )weekly (?=review)"
+    r"|(?<=due )(?:by )?(?:tomorrow|in \w+ days))",
+    re.I,
+)
 
 
-def timing_said(texts: Sequence[str], now: datetime) -> str | None:
-    """The timing words of the last text that has any.
+def timing_said(texts: Sequence[str], now: datetime, usual: str = "") -> str | None:
+    """The timing words of the last text that has any. What they leave out comes from `usual`.
 
     It is "" if no text names a time, and None if that text's timing cannot be read whole.
     """
-    for text in reversed(texts):
-        if isinstance(schedule_of(text), dict):
-            return text
-        words = text[:_LONGEST_TEXT].split()
-        start, end = _longest_timing(words, now)
-        rest = " ".join(words[:start] + words[end:]) + text[_LONGEST_TEXT:]
-        beside = words[max(start - 1, 0) : start] + words[end : end + 1] if end else []
-        if _NAMES_A_TIME.search(rest) or any(map(_NARROWS.match, beside)):
+    for at in reversed(range(len(texts))):
+        if isinstance(schedule_of(texts[at]), dict):
+            return texts[at]
+        text = _NOT_A_TIMING.sub("", texts[at]).replace("notes a day", "notes every day")
+        if timing := _in_one_piece(text, now):
+            return timing
+        if _PART.search(text):
+            return _in_parts(text, timing_said(texts[:at], now, usual) or usual, now)
+        if timing is None:
             return None
-        if end:
-            return " ".join(words[start:end]).rstrip(":?")
     return ""
+
+
+def without_timing(text: str, now: datetime) -> str:
+    """The task alone, so that a run's model does not try to schedule it."""
+    if timing := _in_one_piece(text, now):
+        text = " ".join(text.split()).replace(timing, "", 1)
+    elif not _NOT_A_TIMING.search(text):
+        text = _PART.sub("", text)
+    text = " ".join(text.split()).replace(" ,", ",").strip(" ,:")
+    return text[:1].upper() + text[1:]
+
+
+def _in_one_piece(text: str, now: datetime) -> str | None:
+    words = text[:_LONGEST_TEXT].split()
+    start, end = _longest_timing(words, now)
+    rest = " ".join(words[:start] + words[end:]) + text[_LONGEST_TEXT:]
+    beside = words[max(start - 1, 0) : start] + words[end : end + 1] if end else []
+    if _NAMES_A_TIME.search(rest) or any(map(_NARROWS.match, beside)):
+        return None
+    return " ".join(words[start:end]).rstrip(":?")
+
+
+def _in_parts(text: str, usual: str, now: datetime) -> str | None:
+    """As in "every friday, list the tasks" or "each morning list the tasks at 7"."""
+    rest = _PART.sub(" \0 ", text).split()
+    beside = (b if a == "\0" else a for a, b in pairwise(rest) if "\0" in (a, b))
+    if _NAMES_A_TIME.search(" ".join(rest)) or any(map(_NARROWS.match, beside)):
+        return None
+    said = " ".join(_PART.findall(text)).lower().replace("nightly", "every night")
+    if len(re.findall(r"every|each|daily|weekly|once", said)) > 1 or re.search(_DAY, said):
+        said = re.sub(r"\b(daily|weekly)\b", "", said).strip()
+    return whole_timing(said, usual, now)
 
 
 def _longest_timing(words: list[str], now: datetime) -> tuple[int, int]:

@@ -61,7 +61,8 @@ async def ask_freely(asking: Asking, overrides: RunOverrides) -> str:
     run, role = asking.run, overrides.role
     if overrides.schema:
         conversation = asking.prompt(run.task, role=role, is_form=True).conversation()
-        return (await asking.model.ask(conversation, schema=overrides.schema)).text
+        reply = await asking.model.ask(conversation, schema=overrides.schema, is_explained=True)
+        return reply.text
     toolbox = run.toolbox(asking.tools)
     prompt = asking.prompt(run.task, has_tools=bool(toolbox.offered), role=role)
     return await _conversed(asking, toolbox, prompt, run)

@@ -1,0 +1,100 @@
+"""Drafts by a model with no tools: it is scripted to choose rightly, and code must do the rest."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.evaluation import drafting
+from vault_runner.cli.demo import copy_sample_vault
+
+TEXTS = {"text": "renew the domain", "interests": "green tea and packaging"}
+
+
+@pytest.fixture(autouse=True)
+def small_model(vault, model):
+    vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})
+
+
+def choosing(recipe, **texts):
+    def reply(asked):
+        fields = asked["response_format"]["json_schema"]["schema"]["properties"]
+        answers = {"chore": recipe, "name": "Mine", "reads": "my tasks"} | TEXTS | texts
+        return json.dumps({name: answers[name] for name in fields})
+
+    return reply
+
+
+async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monkeypatch):
+    monkeypatch.setenv("PHONE_URL", "json://127.0.0.1:9/")
+    cases = drafting.read_cases(Path(drafting.__file__).with_suffix(".yaml"))
+
+    def reply(asked):
+        [case] = [each for each in cases if each["say"][-16:] in asked.text]
+        name = case.get("recipe", "none")
+        return choosing("Something else" if name == "none" else name)(asked)
+
+    model.otherwise = reply
+    copy_sample_vault(tmp_path / "sample")
+    drafting.add_files(tmp_path / "sample")
+    assert await drafting.evaluate(tmp_path / "sample", cases, model.url, "small") == len(cases)
+    assert len({each["messages"][0]["content"] for each in model.requests}) == 1
+    assert max(len(each["messages"][-1]["content"]) for each in model.requests) < 700
+
+
+@pytest.mark.parametrize(
+    ("words", "recipe", "inputs"),
+    [
+        ("tag what I clip into web/saved", "Tag new clippings", {"clippings": "Web/Saved"}),
+        ("Daily at 6pm, list overdue tasks in my notes", "Task sweep", {"folder": ""}),
+        (
+            "list overdue tasks in Work in [[Home]]",
+            "Task sweep",
+            {"folder": "Work", "note": "Home"},
+        ),
+        (
+            "move what is finished in Work to the Attic folder after 3 months",
+            "Archive",
+            {"projects": "Work", "archive": "Attic", "days": "90"},
+        ),
+        ("resurface five old notes a day", "Three old notes", {"count": "5"}),
+        ("count how often I meditate", "Habit", {"habit": "meditated"}),
+        ("birthdays in the next ten days, by the geb property", "Birthdays", {"birthday": "geb"}),
+    ],
+)
+async def test_code_finds_the_inputs_that_a_request_names(
+    host, vault, model, words, recipe, inputs
+):
+    for path in ("Web/Saved/A.md", "Notes/B.md", "Daily/2026-10-01.md", "Work/C.md"):
+        vault.write(
+            path, "---\ncompleted: 2026-01-01\ngeb: 1990-01-01\nran: true\nmeditated: true\n---\n#a"
+        )
+    model.otherwise = choosing(recipe)
+    assert inputs.items() <= (await host.talk.draft(words))["recipe"]["inputs"].items()
+    assert len(model.requests) == 1
+
+
+async def test_a_made_up_value_is_asked_for_and_a_later_wish_changes_the_draft(host, model):
+    model.otherwise = choosing("Reminder", text="water the plants")
+    words, earlier = "remind me on mondays at 8am", []
+    draft = await host.talk.draft(words)
+    earlier.append({"question": draft["question"], "answer": "Bins out"})
+    draft = await host.talk.draft(words, earlier)
+    earlier.append({"question": json.dumps(draft["job"]), "answer": "make it at 7pm"})
+    inputs = (await host.talk.draft(words, earlier))["recipe"]["inputs"]
+    assert (inputs["text"], inputs["when"]) == ("Bins out", "on mondays at 7pm")
+
+
+async def test_a_timing_that_code_cannot_read_is_asked_for(host, model):
+    model.otherwise = choosing("Vault health")
+    question = (await host.talk.draft("broken links, biweekly"))["question"]
+    answer = {"question": question, "answer": "daily at 9am"}
+    draft = await host.talk.draft("broken links, biweekly", [answer])
+    assert draft["job"]["schedule"] == {"kind": "daily", "time": "09:00"}
+
+
+async def test_a_job_of_its_own_starts_on_a_folders_notes(host, vault, model):
+    vault.write("Poems/A.md", "")
+    model.otherwise = choosing("Something else")
+    job = (await host.talk.draft("whenever a note arrives in Poems, translate it"))["job"]
+    assert (job["schedule"]["path"], job["forEach"], job["changes"]) == ("Poems/**", True, "none")

@@ -1,0 +1,1 @@
+"""Recipes: jobs with typed inputs, which code fills in from the vault."""

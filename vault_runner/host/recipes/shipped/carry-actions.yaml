@@ -1,0 +1,18 @@
+name: Carry actions
+description: Proposes a meeting's action items as tasks in the project that the meeting links to.
+does: copy the action items of a meeting into its project's note
+words: linked move tasks todo belongs
+needs: [model]
+inputs:
+  meetings: {type: folder, label: Meetings folder, default: Meetings, like: [meeting, minutes, besprechungen], find: meetings}
+  link: {type: property, label: Property that links to the project, default: project, like: [project]}
+job:
+  schedule: {kind: event, "on": note_created, path: "${meetings}/**", settleSeconds: 1800}
+  forEach: true
+  form: {fields: {actions: tasks}}
+  then:
+    - if: ["item.${link} !=", answer.actions !=]
+      tool: append_note
+      arguments: {path: "{{item['${link}']}}", heading: Tasks, content: "{{answer.actions|tasks}}"}
+  changes: review
+  quiet: true

@@ -1,0 +1,16 @@
+name: Feed digest
+description: Sums up the new items of an RSS or Atom feed.
+does: summarise all the new posts of an RSS feed or blog
+words: news articles headlines atom xml summary summarize newsletter
+needs: [model, web]
+inputs:
+  feed: {type: address, label: The feed's address}
+  when: {type: time, label: When, default: every day at 18:00}
+  channel: {type: channel, label: Also send it to, optional: true}
+job:
+  schedule: ${when}
+  watch: ["${feed}"]
+  prompt: "Write one bullet for each new feed item: its title as a Markdown link to its address, then one sentence on what it says. If there are no items, say only that."
+  tools: []
+  changes: none
+  notify: {channels: ["${channel}"]}

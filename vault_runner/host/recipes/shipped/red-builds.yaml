@@ -1,0 +1,27 @@
+name: Red builds
+description: Polls a JSON API, and tells you when a build turns red, and again only after it was green. A secret header is set beside the allowed host.
+does: notify when a CI build fails
+words: pipeline broken breaks failing failure tests alert jenkins actions
+needs: [web]
+inputs:
+  address: {type: address, label: The API's address}
+  channel: {type: channel, label: Send it to}
+  rows: {type: text, label: The key that holds the list of builds, hint: Blank if the reply is the list., optional: true}
+  key: {type: property, label: The field that names a build, default: branch, new: true}
+  status: {type: property, label: The field with its status, default: status, new: true}
+  red: {type: text, label: The status of a red build, default: failed}
+  when: {type: time, label: When, default: every 10 minutes}
+job:
+  schedule: ${when}
+  steps:
+    - tool: read_url
+      arguments: {url: "${address}", rows: "${rows}"}
+      key: ["${key}"]
+      changed: ["${status}"]
+      where: ['${status} = "${red}"']
+      as: red
+  forEach: red
+  then:
+    - {tool: send_notification, arguments: {message: "{{item['${key}']}} is red"}}
+  notify: {channels: ["${channel}"], when: failure}
+  quiet: true
