@@ -88,6 +88,7 @@ async def test_a_follower_shows_the_name_of_a_renamed_or_deleted_job(vault, host
     await host.run_job("brief")
     assert (await host.jobs.outlook("second"))["schedule_text"] == 'After each run of "Morning"'
     await host.jobs.delete("brief")
+    assert (await host.page.job_names(deleted=True))["brief"] == "Morning (deleted)"
     assert (await host.jobs.get("second"))["schedule_text"] == 'After each run of "Morning"'
 
 

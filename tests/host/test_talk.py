@@ -199,7 +199,7 @@ async def test_a_change_is_refused_if_the_user_edited_that_key_meanwhile(host, v
     vault.add_job()
     model.script(call("change_job", prompt="Theirs."))
     [approval] = (await host.talk.tell("brief", "reword it"))["approvals"]
-    await host.jobs.change("brief", {"prompt": "Mine."})
+    vault.configure(scheduledJobs=[job(vault) | {"prompt": "Mine."}])
     with pytest.raises(Refused, match="edited since"):
         await host.approvals.approve(approval["id"])
     assert job(vault)["prompt"] == "Mine."
@@ -349,7 +349,7 @@ async def test_auto_fix_leaves_anything_but_the_prompt_to_the_user(host, vault, 
     model.script(call("propose_fix", explanation="It was renamed.", prompt_file="New.md"))
     await days(host, clock, 1)
     assert job(vault)["promptFile"] == "Old.md"
-    assert "promptFile" in (await host.approvals.list())[0]["summary"]
+    assert "Task from a note" in (await host.approvals.list())[0]["summary"]
 
 
 async def test_a_passing_fault_is_never_handed_to_fix(host, vault, model):

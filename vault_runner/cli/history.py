@@ -62,7 +62,10 @@ async def history(host: Host, out: Output, decisions: bool, **filters: Any) -> N
     """List every run, those that left no note too."""
     if decisions:
         events = await host.runs.decisions(filters["job"], filters["limit"])
-        lines = [(when(event["at"]), event["job_id"], event["message"]) for event in events]
+        names = await host.page.job_names(deleted=True)
+        lines = [
+            (when(e["at"]), names.get(e["job_id"] or "", e["job_id"]), e["message"]) for e in events
+        ]
         return out.table(events, ("When", "Job", "Decision"), lines, "No decisions yet.")
     found = await host.runs.history(**filters)
     rows = [

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.jobs import Job
+from vault_runner.settings.labels import job_labels
 
 ApprovalKind = Literal["changes", "tool", "new_job", "job_change", "job_deletion"]
 
@@ -49,10 +50,15 @@ class ApprovalRequest(NamedTuple):
     @classmethod
     def for_job_change(cls, job: Job, change: JobChange, reason: str) -> ApprovalRequest:
         verb = "Repair" if "fix" in change else "Change"
-        summary = f'{verb} the {", ".join(change["after"])} of "{job.name}"'
+        summary = f'{verb} "{job.name}": {job_labels(change["after"])}'
         return cls("job_change", summary, reason, json.dumps(change))
 
     @classmethod
-    def for_job_deletion(cls, job: Job) -> ApprovalRequest:
+    def for_job_deletion(cls, job: Job, warning: str) -> ApprovalRequest:
         summary = f'Delete the job "{job.name}"'
-        return cls("job_deletion", summary, "Its run notes stay.", json.dumps({"id": job.id}))
+        return cls(
+            "job_deletion",
+            summary,
+            f"Its run notes stay. {warning}".strip(),
+            json.dumps({"id": job.id}),
+        )

@@ -88,6 +88,10 @@ class JobOperations(Operations):
         await check_change(self._runtime, id, patch)
         store, now = self._services.store, self._services.clock()
         changed = await asyncio.to_thread(change_job, store, id, patch, now)
+        if any(each.kind == "job_change" for each in self._ledger.approvals.waiting()):
+            from vault_runner.runs.finish.decide_approval import withdraw_outdated
+
+            await withdraw_outdated(self._services, changed.id)
         return await self.get(changed.id)
 
     async def pause(self, id: str) -> dict[str, Any]:

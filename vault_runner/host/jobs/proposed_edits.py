@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from math import inf
+from typing import Any
 
 from vault_runner.errors import Refused
+from vault_runner.host.jobs.cards import schedule_text
 from vault_runner.host.jobs.saving import (
     add_job,
     change_job,
@@ -24,12 +26,13 @@ from vault_runner.runs.memo_keys import (
 )
 from vault_runner.runs.services import Services
 from vault_runner.runs.sight import names_more
-from vault_runner.scheduling.describe import describe, moment
+from vault_runner.scheduling.describe import moment
 from vault_runner.scheduling.due import upcoming
 from vault_runner.settings import edits
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.job_field_rules import FIELD_RULES
 from vault_runner.settings.jobs import Job
+from vault_runner.settings.labels import job_labels
 
 _REACH = ("none", "review", "apply")
 
@@ -77,15 +80,36 @@ def ask_to_change(services: Services, job: Job, patch: SavedJson, fix: str = "")
     if new.schedule != job.schedule or (new.enabled and not job.enabled):
         refuse_the_past(services.settings, new, services.clock())
         slots = ", ".join(moment(slot, zone) for slot in upcoming(new, zone, services.clock(), 3))
-        said.append(f"{describe(new.schedule, zone)}." + (f" Next: {slots}." if slots else ""))
+        said.append(f"{schedule_text(services, new)}." + (f" Next: {slots}." if slots else ""))
     if wider := list(widenings(job, new)):
-        said.append(f"It may widen what the job can do or spend ({', '.join(wider)}).")
+        said.append(f"It may widen what the job can do or spend ({job_labels(wider)}).")
     change = JobChange(
         before={key: saved.get(key) for key in changed}, after={key: patch[key] for key in changed}
     )
     if fix:
         change["fix"] = fix
     return ApprovalRequest.for_job_change(job, change, " ".join(said))
+
+
+def given_whole(saved: SavedJson, patch: SavedJson) -> SavedJson:
+    """`patch`, in which a form or a filter takes the old one's place, as a model means it to.
+
+    Of `output` it may name only what changes, and an empty text removes that key.
+    """
+
+    def replacing(old: Any, new: Any) -> Any:
+        if not (isinstance(old, dict) and isinstance(new, dict)):
+            return new
+        kept = {key: replacing(old.get(key), value) for key, value in new.items()}
+        return kept | dict.fromkeys(old.keys() - new.keys())
+
+    patch = patch | {
+        k: replacing(saved.get(k), patch[k]) for k in ("form", "forEach") if k in patch
+    }
+    if output := patch.get("output"):
+        note = {"note": saved["output"]} if isinstance(saved.get("output"), str) else {}
+        patch["output"] = note | {key: value or None for key, value in output.items()}
+    return patch
 
 
 def is_always_allowed(services: Services, approval: Approval) -> bool:
@@ -126,7 +150,7 @@ class ProposedEdits:
         if "fix" in change:
             memos.set(LAST_FIX.of(job.id), AppliedRepair(**change, run_id=approval.run_id))
             memos.set(FIX_ON_TRIAL.of(job.id), True)
-        return f'Changed the {", ".join(change["after"])} of "{job.name}".'
+        return f'Changed "{job.name}": {job_labels(change["after"])}.'
 
     def revert(self, id: str) -> None:
         """Take back an approved change to a job. Blocks."""

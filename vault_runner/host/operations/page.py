@@ -51,8 +51,11 @@ class PageOperations(Operations):
             ended=[run for run in ended if run["leaves_note"]],
         )
 
-    async def job_names(self) -> dict[str, str]:
-        return {id: entry.name for id, entry in (await self._runtime.refresh()).entries.items()}
+    async def job_names(self, deleted: bool = False) -> dict[str, str]:
+        """With `deleted`, also those of which only runs are left."""
+        names = {id: entry.name for id, entry in (await self._runtime.refresh()).entries.items()}
+        had = await asyncio.to_thread(self._ledger.runs.job_titles) if deleted else {}
+        return names | {id: f"{name} (deleted)" for id, name in had.items() if id not in names}
 
     async def card(self, id: str) -> JobCard:
         """Unlike in `jobs.get`, no key of an invalid job can stand in for one of the card's."""

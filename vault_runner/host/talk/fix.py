@@ -1,16 +1,19 @@
-"""Repairing a job: its agent proposes a repair, and a dry run has to prove it."""
+"""Repairing a job: code follows a rename, or its agent proposes a repair that a dry run proves."""
 
 import asyncio
 from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from pydantic import Field
+from pydantic.alias_generators import to_camel
 
 from vault_runner.errors import Invalid, Refused, VaultRunnerError
 from vault_runner.host.jobs.cards import can_fix
 from vault_runner.host.jobs.check import Concern, concerns_of
-from vault_runner.host.jobs.proposed_edits import ProposedEdits, ask_to_change
+from vault_runner.host.jobs.proposed_edits import ProposedEdits, ask_to_change, given_whole
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.talk.job_fields import Words, as_data, check_proposal
+from vault_runner.host.talk.renames import follow_renames
 from vault_runner.runs.execute.active_run import RunOverrides
 from vault_runner.runs.execute.run_tools import active_run
 from vault_runner.runs.finish.decide_approval import approve
@@ -41,6 +44,11 @@ class Repair(Arguments):
     prompt: str = Field("", description="The whole new prompt.")
     prompt_file: str = ""
     watch: Words = Field([])
+    steps: list[dict[str, Any]] = Field([], description="All of them, as the job spells them.")
+    for_each: Literal[True] | str | dict[str, Any] = ""
+    form: dict[str, Any] = Field({}, description="The whole form.")
+    then: list[dict[str, Any]] = Field([], description="All of them.")
+    output: dict[str, str] = Field({})
 
 
 @dataclass
@@ -50,11 +58,12 @@ class FixAttempt:
     proof_id: str | None = None
     approval: Approval | None = None
     patch: SavedJson = field(default_factory=dict)
+    """Empty for a repair that was waiting already."""
 
 
 async def propose_repair(runtime: Runtime, job: Job, last: Run | None) -> FixAttempt:
-    """Ask for a repair and try it in a dry run. If that passes, it waits for approval."""
-    services, ledger = runtime.services, runtime.services.ledger
+    """Find a repair, which then waits for approval."""
+    ledger = runtime.services.ledger
     if waiting := _waiting_repair(ledger, job):
         return FixAttempt(waiting.job_change["fix"], waiting.run_id, approval=waiting)
     failed = last if last and last.status != "ok" else None
@@ -65,45 +74,50 @@ async def propose_repair(runtime: Runtime, job: Job, last: Run | None) -> FixAtt
             if failed
             else f'Job "{job.name}" has no error to fix.'
         )
-    if outside := [
-        each.text for each in concerns if each.level == "blocks" and not each.repairable
-    ]:
+    outside = [each.text for each in concerns if each.level == "blocks" and not each.repairable]
+    if renamed := await asyncio.to_thread(follow_renames, runtime, job, concerns):
+        attempt = await _explain(runtime, job, renamed.explanation)
+        attempt.patch = renamed.patch
+        await _put_to_user(runtime, job, attempt, attempt.message)
+    elif outside:
         attempt = await _explain(runtime, job, " ".join(["Its task is not at fault.", *outside]))
-    else:
-        attempt = await _find_repair(runtime, job, failed, concerns)
-    if attempt.patch:
-        mended = job_from(patched_job(services.settings, job.id, attempt.patch))
-        dry_run = RunRequest.of(
-            services.settings,
-            mended,
-            purpose="dry_run",
-            event=last.request.event if last else {},
-            quotes=ledger.runs.get(attempt.run_id).outcome.quotes,
-        )
-        proof = await runtime.runner.run_to_end(dry_run)
-        attempt.proof_id = proof.id
-        if proof.status == "ok":
-            ask = ask_to_change(
-                services,
-                job,
-                attempt.patch,
-                f"{attempt.message} Dry run {proof.id} passed.",
-            )
-            request = ledger.runs.get(attempt.run_id).request
-
-            def add_once() -> Approval | None:
-                if not _waiting_repair(ledger, job):  # another process may have been quicker
-                    ledger.approvals.add(request, ask, services.clock())
-                return _waiting_repair(ledger, job)
-
-            attempt.approval = await ledger.write(add_once)
-        else:
-            why = LEFT_OUT if proof.outcome.quotes else proof.summary
-            attempt.message = f"A repair was tried, and its dry run failed too: {why}"
+    elif (attempt := await _find_repair(runtime, job, failed, concerns)).patch:
+        await _prove(runtime, job, attempt, last)
     await ledger.write(
         lambda: ledger.messages.add(job.id, "agent", attempt.message, attempt.run_id, unread=True)
     )
     return attempt
+
+
+async def _prove(runtime: Runtime, job: Job, attempt: FixAttempt, last: Run | None) -> None:
+    services = runtime.services
+    dry_run = RunRequest.of(
+        services.settings,
+        job_from(patched_job(services.settings, job.id, attempt.patch)),
+        purpose="dry_run",
+        event=last.request.event if last else {},
+        quotes=services.ledger.runs.get(attempt.run_id).outcome.quotes,
+    )
+    proof = await runtime.runner.run_to_end(dry_run)
+    attempt.proof_id = proof.id
+    if proof.status == "ok":
+        await _put_to_user(runtime, job, attempt, f"{attempt.message} Dry run {proof.id} passed.")
+    else:
+        why = LEFT_OUT if proof.outcome.quotes else proof.summary
+        attempt.message = f"A repair was tried, and its dry run failed too: {why}"
+
+
+async def _put_to_user(runtime: Runtime, job: Job, attempt: FixAttempt, reason: str) -> None:
+    services, ledger = runtime.services, runtime.services.ledger
+    ask = ask_to_change(services, job, attempt.patch, reason)
+    request = ledger.runs.get(attempt.run_id).request
+
+    def add_once() -> Approval | None:
+        if not _waiting_repair(ledger, job):  # another process may have been quicker
+            ledger.approvals.add(request, ask, services.clock())
+        return _waiting_repair(ledger, job)
+
+    attempt.approval = await ledger.write(add_once)
 
 
 async def fix_unattended(runtime: Runtime) -> None:
@@ -128,7 +142,7 @@ async def _try(runtime: Runtime, job: Job, failed: Run) -> str:
         attempt.message = "The job's chat says why." if has_quotes else attempt.message
         if attempt.approval is None:
             return f"It could not be mended. {attempt.message}"
-        is_new = attempt.proof_id is not None  # one that the user asked for is theirs to decide
+        is_new = bool(attempt.patch)  # one that the user asked for is theirs to decide
         if has_quotes or not is_new or attempt.approval.job_change["after"].keys() != {"prompt"}:
             return f"A repair waits for approval {attempt.approval.id}. {attempt.message}"
         await approve(runtime.services, attempt.approval.id, False, ProposedEdits(runtime))
@@ -169,8 +183,8 @@ async def _find_repair(
     @tool(Repair, "job", "read")
     async def propose_fix(repair: Repair, context: ToolContext) -> str:
         """Propose the repair. Give only the fields that should change."""
-        wanted = {"prompt": repair.prompt, "promptFile": repair.prompt_file, "watch": repair.watch}
-        given = {key: value for key, value in wanted.items() if value}
+        given = {to_camel(key): value for key, value in repair if value and key != "explanation"}
+        given = given_whole(saved_job(services.settings, job.id), given)
         if (mended := job_from(patched_job(services.settings, job.id, given))) == job:
             raise Invalid("That changes nothing.")
         if await asyncio.to_thread(names_more, services, job, mended):

@@ -16,11 +16,10 @@ from vault_runner.host.jobs.proposed_edits import (
 from vault_runner.host.jobs.saving import revert_change
 from vault_runner.host.operations.approvals import ApprovalOperations
 from vault_runner.host.runtime import Operations
-from vault_runner.host.talk.chat import ask_the_agent, put_to_user, rescheduling
+from vault_runner.host.talk.chat import ask_the_agent, ask_to_delete, put_to_user, rescheduling
 from vault_runner.host.talk.draft import Draft, Exchange, draft_job
 from vault_runner.host.talk.fix import propose_repair
 from vault_runner.host.talk.quick_commands import quick_command
-from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.approval_views import approval_view
 from vault_runner.runs.job_state.questions import close_question, open_questions, record_answer
 from vault_runner.runs.json_views import ApprovalView, RunView, iso, obsidian_url
@@ -68,6 +67,8 @@ class Chat(TypedDict):
     questions: list[OpenQuestion]
     question: OpenQuestion | None
     """The latest of `questions`."""
+    is_thinking: bool
+    """A reply or a repair is being worked on, perhaps for a page that has been left."""
     always_allowed: bool
     """Whether changes that widen nothing are made without asking."""
     fix: AppliedFix | None
@@ -121,6 +122,10 @@ class TalkOperations(Operations):
             has_earlier=has_earlier,
             questions=questions,
             question=questions[-1] if questions else None,
+            is_thinking=any(
+                run.job_id == job_id and run.purpose in ("chat", "fix") and not run.ended_at
+                for run in self._ledger.runs.open()
+            ),
             always_allowed=bool(memos.get(CHANGES_ALWAYS_ALLOWED.of(job_id))),
             fix=AppliedFix(
                 explanation=fix["fix"],
@@ -133,10 +138,10 @@ class TalkOperations(Operations):
         )
 
     async def tell(self, id: str, words: str) -> Reply:
-        """Say something in its chat. A quick command or a question's option needs no model."""
+        """Say something in its chat. A question's option, else a quick command, needs no model."""
         job, words = (await self._runtime.start()).job(id), _said(words)
         jobs, (command, when) = JobOperations(self._runtime), quick_command(words) or (None, "")
-        if command is None and (question := self._question_answered_by(job, words)):
+        if question := self._question_answered_by(job, words):
             return await self.answer(job.id, words, question)
         await self._ledger.write(self._ledger.messages.add, job.id, "user", words)
         if command == "run":
@@ -149,7 +154,7 @@ class TalkOperations(Operations):
             last = self._ledger.runs.last_ended(job.id)
             said = _text(last) if last else "It has not run yet."
             return await self._reply(job, said, last if last and last.outcome.quotes else None)
-        ask = ApprovalRequest.for_job_deletion(job) if command == "delete" else None
+        ask = ask_to_delete(self._services, job) if command == "delete" else None
         if ask := ask or (rescheduling(self._services, job, when) if when else None):
             return await self._reply_from(job, await put_to_user(self._runtime, job, words, ask))
         return await self._reply_from(job, await ask_the_agent(self._runtime, job, words))

@@ -18,6 +18,7 @@ from vault_runner.runs.memo_keys import ALLOWED_TOOLS
 from vault_runner.runs.services import Services
 from vault_runner.runs.stored_items import having, proposed_items
 from vault_runner.scheduling.describe import moment
+from vault_runner.settings.edits import saved_job
 from vault_runner.tools.toolbox import Told, call_tool
 from vault_runner.vault.changes.items import Correction, Selection, in_words, tally
 from vault_runner.vault.syntax.active_content import fenced, make_inert
@@ -58,6 +59,7 @@ async def approve(
     else:
         result, failed = await _change_jobs(services, approval, always, jobs), False
         shown = make_inert(" ".join(result.split()))
+        await withdraw_outdated(services, approval.job_id or "")
     services.ledger.approvals.set_result(id, result, failed)
     if failed:
         return await _show(services, approval, "failure", "Approved", f"The call failed.\n{shown}")
@@ -85,6 +87,18 @@ async def withdraw(services: Services, approval: Approval, why: str) -> None:
     with suppress(Refused):
         await services.ledger.write(_decide, services.ledger, approval, "withdrawn")
         await show_withdrawn(services, services.ledger.approvals.get(approval.id), why)
+
+
+async def withdraw_outdated(services: Services, job_id: str) -> None:
+    """Withdraw the proposed changes to keys of the job that have other values by now."""
+    for each in services.ledger.approvals.waiting():
+        if (each.job_id, each.kind) == (
+            job_id,
+            "job_change",
+        ) and job_id in services.settings.entries:
+            saved = saved_job(services.settings, job_id)
+            if any(saved.get(key) != was for key, was in each.job_change["before"].items()):
+                await withdraw(services, each, "The job has been changed in another way since.")
 
 
 async def decide_from_checkboxes(services: Services, jobs: JobEditor) -> None:

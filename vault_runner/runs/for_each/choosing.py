@@ -1,6 +1,7 @@
 """Which items a `forEach` run is for. Blocking."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from vault_runner.agent.faults import RunFailed
@@ -89,7 +90,8 @@ def _as_items(run: ActiveRun, paths: Sequence[str]) -> list[SourceItem]:
 def _matching(run: ActiveRun, given: dict[str, Any]) -> list[str]:
     try:
         found = select_notes(
-            parse_arguments(ListArguments, filled_arguments(names_of(run), given)), run.context
+            parse_arguments(ListArguments, filled_arguments(names_of(run), given)),
+            replace(run.context, is_step=True),
         )
     except (Invalid, NotFound, Refused) as error:
         raise RunFailed(

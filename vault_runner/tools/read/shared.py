@@ -48,7 +48,8 @@ def view_of(context: ToolContext, folder: str = "", hidden: bool = False) -> Vie
     if not (context.vault.root / folder).exists() and not any(
         is_inside(path, [folder]) for path in staged
     ):
-        raise NotFound(f'There is no folder "{folder}". list_notes with no folder shows them.')
+        hint = "" if context.is_step else " list_notes with no folder shows them."
+        raise NotFound(f'There is no folder "{folder}".{hint}')
     return replace(view, folders=(folder,))
 
 
@@ -84,9 +85,8 @@ def find_file(context: ToolContext, name: str) -> str:
 
 def _file_named(context: ToolContext, name: str) -> str:
     if not context.staging.exists(path := context.staging.find(name)):
-        raise NotFound(
-            f'There is no note "{name.strip()}". search_notes or list_notes may find it.'
-        )
+        hint = "" if context.is_step else " search_notes or list_notes may find it."
+        raise NotFound(f'There is no note "{name.strip()}".{hint}')
     return path
 
 

@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse
 from vault_runner.host.host import Host
 from vault_runner.plugins import ConnectionKind
 from vault_runner.plugins.mcp.server import as_object
-from vault_runner.runs.approval_views import job_diff
+from vault_runner.runs.job_words import job_diff
 from vault_runner.runs.json_views import obsidian_url
 from vault_runner.vault.changes.diffs import marked_words
 from vault_runner.vault.changes.items import tally
@@ -53,7 +53,7 @@ class Pages:
             "marked_words": marked_words,
             "json": _json,
             "pairs": _pairs,
-            "job_diff": job_diff,
+            "job_diff": lambda change: job_diff(change, host.settings.zone),
             "segment": segment,
             "note_title": note_title,
             "tally": tally,

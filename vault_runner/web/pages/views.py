@@ -117,7 +117,7 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
             "problem": problem,
             "here": _query(**filters, before=before),
             "older": more and _query(**filters, before=runs[-1]["seq"]),
-            "names": await host.page.job_names(),
+            "names": await host.page.job_names(deleted=True),
             "agents": await host.agents.list(),
         }
 
@@ -129,7 +129,7 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
             "decisions": found,
             "older": more and _query(job=job, before=found[-1]["seq"]),
             "filters": {"job": job},
-            "names": await host.page.job_names(),
+            "names": await host.page.job_names(deleted=True),
         }
 
     @view("/runs/{id}", "run")
@@ -148,7 +148,7 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
             "approvals": await host.approvals.list(),
             "questions": await host.approvals.questions(),
             "decided": await host.approvals.decided(),
-            "names": await host.page.job_names(),
+            "names": await host.page.job_names(deleted=True),
         }
 
     @view("/costs", "costs")

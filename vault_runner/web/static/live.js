@@ -122,8 +122,8 @@ export async function follow() {
       cursor = changes.cursor;
       for (const run of changes.ended.slice(-5)) {
         const isOk = run.status === "ok";
-        const message = `${run.title} ${isOk ? "finished" : "failed"}. ${run.summary}`;
-        notice({ message }, isOk ? "ok" : "error", `/runs/${run.id}`);
+        const [end, tone] = run.aftermath === "stopped" ? ["was stopped", ""] : isOk ? ["finished", "ok"] : ["failed", "error"];
+        notice({ message: `${run.title} ${end}. ${run.summary}` }, tone, `/runs/${run.id}`);
       }
       await pause(CALM_MS);
     } catch (error) {

@@ -8,6 +8,15 @@ const formKey = (form) => `${form.closest("[id]").id} ${form.dataset.call}`;
 const mayHoldSecret = (field) => field.type === "password" || field.dataset.as === "pairs";
 const unspent = (selector) => [...document.querySelectorAll(selector)].filter((each) => !each.closest("[data-spent]"));
 
+const underWay = new WeakMap();
+const afterThe = (message, value) => (value.startsWith(message) ? value.slice(message.length).trimStart() : value);
+
+// A message that the host has is shown in the chat, so only what was typed after it is kept.
+function unsent(field) {
+  const isSent = field.form.ariaBusy && "hostKeeps" in field.form.dataset;
+  return isSent ? afterThe(underWay.get(field.form)?.get(field) ?? "", field.value) : stateOf(field);
+}
+
 function put(field, state) {
   field[field.type === "checkbox" ? "checked" : "value"] = state;
   field.form.dataset.dirty = "";
@@ -22,12 +31,13 @@ export function holdsTyping(node) {
 // then a message loses only the part that was sent, and moves to the form that replaces its own.
 export function sending(form) {
   const sent = new Map(fieldsOf(form).map((field) => [field, stateOf(field)]));
+  underWay.set(form, sent);
   return (successor = form) => {
     const later = [...sent.keys()].filter((field) => stateOf(field) !== sent.get(field));
     if (!later.length) return form.reset();
     if (!("busy" in form.dataset)) return form.setAttribute("data-dirty", "");
     const [{ name, value }, message] = [later[0], sent.get(later[0])];
-    put(successor.elements[name], value.startsWith(message) ? value.slice(message.length).trimStart() : value);
+    put(successor.elements[name], afterThe(message, value));
   };
 }
 
@@ -39,7 +49,7 @@ export function spend(node) {
 export function keepTyping() {
   const forms = unspent("form[data-call][data-dirty]").map((form) => {
     const fields = [...form.querySelectorAll("[name]")].filter((field) => isChanged(field) && !mayHoldSecret(field));
-    return [formKey(form), fields.map((field) => [field.name, stateOf(field)])];
+    return [formKey(form), fields.map((field) => [field.name, unsent(field)])];
   });
   const replies = unspent("[data-lasts]").map(({ id, innerHTML }) => [id, innerHTML]);
   sessionStorage.setItem(storageKey, JSON.stringify({ forms, replies }));

@@ -10,8 +10,9 @@ import psutil
 import pytest
 
 from tests.support.small_models import write_model
-from vault_runner.agent.models.embedded import Embedded
+from vault_runner.agent.models.embedded import Embedded, running
 from vault_runner.agent.models.embedded.preparation import prepare
+from vault_runner.agent.progress import LISTENER
 from vault_runner.errors import Refused
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -259,3 +260,13 @@ async def test_settings_that_name_a_model_of_another_family_open_and_the_run_say
     run = await run_job()
     assert 'architecture is "gemma2"' in run["error"]
     assert "GGUF copy" in run["error"]
+
+
+async def test_a_run_is_told_how_far_its_model_is(embedded, folder, monkeypatch):
+    told = []
+    monkeypatch.setattr(running, "_REPORT_SECONDS", 0.002)
+    LISTENER.set(told.append)
+    async with embedded.serve(str(folder)):
+        assert (told[0].doing, told[-2].doing, told[-1]) == (*["Loading the model"] * 2, None)
+    converting = next(each for each in told if each.doing == "Converting the model")
+    assert converting.done_bytes < converting.total_bytes

@@ -1,27 +1,30 @@
 """The process that holds the embedded model: `python -m <this module> MODEL CONTEXT_TOKENS`.
 
-It prepares and loads the model, writes one line of JSON (the server, or why there is none), and
-ends when its standard input does.
+It prepares and loads the model, writes lines of JSON (how far it is, and last the server or why
+there is none), and ends when its standard input does.
 """
 
 import ctypes
 import json
+import math
 import os
 import secrets
 import signal
 import sys
 import threading
+import time
 import urllib.request
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from vault_runner.agent.models.embedded import gguf_files
-from vault_runner.agent.models.embedded.preparation import prepare
+from vault_runner.agent.models.embedded.preparation import OnProgress, Stage, prepare
 from vault_runner.agent.models.embedded.running import MAX_ANSWER_TOKENS, ModelServer
 from vault_runner.errors import Refused
 
 _PR_SET_PDEATHSIG = 1
+_TELL_SECONDS = 0.25
 _PROMPT_CACHE_MIB = 512
 
 _started: list[Any] = []  # a server stops when nothing refers to it
@@ -34,7 +37,7 @@ def main(model: str, context_tokens: int) -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        path = prepare(model)
+        path = prepare(model, _teller(to_parent))
         try:
             reply = asdict(_start_server(path, secrets.token_urlsafe(32), context_tokens))
         except (RuntimeError, ValueError) as error:
@@ -43,6 +46,19 @@ def main(model: str, context_tokens: int) -> None:
         reply = {"refused": str(refusal)}
     print(json.dumps(reply), file=to_parent, flush=True)
     threading.Event().wait()
+
+
+def _teller(to_parent: TextIO) -> OnProgress:
+    told_at = -math.inf
+
+    def tell(stage: Stage, done: int, total: int) -> None:
+        nonlocal told_at
+        if done >= total or time.monotonic() - told_at >= _TELL_SECONDS:
+            told_at = time.monotonic()
+            to_parent.write(json.dumps({"stage": stage, "done": done, "total": total}) + "\n")
+            to_parent.flush()
+
+    return tell
 
 
 def _start_server(file: Path, key: str, context_tokens: int) -> ModelServer:
