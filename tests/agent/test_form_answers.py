@@ -5,7 +5,7 @@ import json
 import pytest
 
 from vault_runner.agent.conversation import ModelReply
-from vault_runner.agent.form_answer import Misfit, answer_in
+from vault_runner.agent.form_answer import UnfitAnswer, answer_in
 
 DAY = {"type": ["string", "null"], "format": "date"}
 KIND = {"type": ["string", "null"], "enum": ["bug", "big idea", None]}
@@ -56,7 +56,7 @@ def test_the_answer_is_found_however_it_is_wrapped(text):
     ids=range(9),
 )
 def test_what_is_not_one_whole_answer_is_refused(text, reasoning, fault):
-    with pytest.raises(Misfit, match=fault):
+    with pytest.raises(UnfitAnswer, match=fault):
         answer_in(ModelReply(text, reasoning=reasoning), form(kind=KIND))
 
 
@@ -106,7 +106,7 @@ def test_what_has_one_reading_is_mended(field, given, meant):
     ],
 )
 def test_every_limit_is_held_and_the_field_is_named(field, given):
-    with pytest.raises(Misfit, match='for "x'):
+    with pytest.raises(UnfitAnswer, match='for "x'):
         read(field, given)
 
 

@@ -7,15 +7,21 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from vault_runner.agent import token_estimate
-from vault_runner.agent.conversation import ModelReply, Tokens
+from vault_runner.agent.conversation import Conversation, ModelReply, Tokens, ToolResult
 from vault_runner.agent.faults import CapReached, ContextOverflow, RunFailed, UnusableReply
-from vault_runner.agent.limits import Meter, Quote, Usage
+from vault_runner.agent.limits import Estimate, Meter, Usage
 from vault_runner.agent.models import pricing
 from vault_runner.agent.models.client import ModelClient
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.request import CallProgress, ContextWindow, ModelRequest
-from vault_runner.agent.shortening import shorten
+from vault_runner.agent.token_estimate import (
+    conversation_tokens,
+    message_tokens,
+    reply_tokens,
+    text_tokens,
+    tools_tokens,
+    turn_tokens,
+)
 from vault_runner.clock import Clock
 from vault_runner.tools.toolbox import OfferedTool
 
@@ -23,6 +29,10 @@ _EXPECTED_ANSWER_TOKENS = 2000
 _LEAST_ANSWER_ROOM = 128
 _PROGRESS_SECONDS = 2
 _OUTPUT_SETTING = "`modelOptions.maxOutputTokens`"
+_DROPPED = "[This result was dropped to fit the context window. Ask for less of it.]"
+_CUT = "\n[The rest was cut to fit the context window. Ask for less of it.]"
+_WORTH_KEEPING = 40
+"""A result of fewer tokens is no longer than the words that would replace it."""
 
 
 class SpendLog(Protocol):
@@ -30,7 +40,7 @@ class SpendLog(Protocol):
 
     def log(self, kind: str, message: str, detail: str = "") -> None: ...
 
-    def reserving(self, wanted: Quote) -> AbstractAsyncContextManager[Quote]:
+    def reserving(self, wanted: Estimate) -> AbstractAsyncContextManager[Estimate]:
         """Hold money for a call, shrunk to what the vault's budget has left. Raises CapReached."""
 
     def spend(self, model: str, usage: Usage) -> None: ...
@@ -60,22 +70,20 @@ class CappedModel:
                 request = replace(request, max_tokens=window.usual_answer)
             room = self._fit(request, window)
             try:
-                reply, quote = await self._send(request, window, room, label)
+                reply, estimate = await self._send(request, window, room, label)
             except ContextOverflow as overflow:
                 self._after_overflow(request, window, overflow)
                 continue
             if not window.is_asked_for and self.client.cuts_silently(self.ref.endpoint):
                 self.window = await self.client.window(self.ref, request.options)
-                if quote.tokens_in + token_estimate.reply_tokens(reply) > (
-                    self.window.served or math.inf
-                ):
+                if estimate.tokens_in + reply_tokens(reply) > (self.window.served or math.inf):
                     continue  # the reply showed what the server is, and it had not read the task
-            return self._whole(reply, quote, request, window)
+            return self._whole(reply, estimate, request, window)
 
     def _size(self, request: ModelRequest) -> int:
-        if request.tools is not self._tools_size[0]:  # a run offers the same tools at every turn
-            self._tools_size = (request.tools, token_estimate.tools_tokens(request.tools))
-        return token_estimate.conversation_tokens(request.conversation) + self._tools_size[1]
+        if request.tools != self._tools_size[0]:  # every turn and item is offered the same ones
+            self._tools_size = (request.tools, tools_tokens(request.tools))
+        return conversation_tokens(request.conversation) + self._tools_size[1]
 
     def _fit(self, request: ModelRequest, window: ContextWindow) -> int:
         """Shorten the conversation to leave room for an answer, and give that room."""
@@ -84,7 +92,7 @@ class CappedModel:
             return wanted
         spare = min(wanted, window.size // 4)
         over = self._size(request) - int((window.size - spare) / self._scale)
-        if over > 0 and shorten(request.conversation, over):
+        if over > 0 and _shorten(request.conversation, over):
             self.call_log.log("context", f"Shortened old results to fit {window.size:,} tokens")
         needed = round(self._size(request) * self._scale)
         if window.size - needed >= min(wanted, _LEAST_ANSWER_ROOM):
@@ -97,40 +105,40 @@ class CappedModel:
         self, request: ModelRequest, window: ContextWindow, overflow: ContextOverflow
     ) -> None:
         """Make the next try smaller, or raise."""
-        turns = sum(map(token_estimate.turn_tokens, request.conversation.turns))
+        turns = sum(map(turn_tokens, request.conversation.turns))
         if overflow.size and overflow.size < (window.size or math.inf):
             self.window = replace(window, size=overflow.size, is_firm=False)
-        elif shorten(request.conversation, turns // 3):
+        elif _shorten(request.conversation, turns // 3):
             self.call_log.log("context", "Context full: shortened old results")
         else:
             raise overflow
 
     async def _send(
         self, request: ModelRequest, window: ContextWindow, room: int, label: str
-    ) -> tuple[ModelReply, Quote]:
+    ) -> tuple[ModelReply, Estimate]:
         size = self._size(request)
         await self.client.prepare(self.ref, request)
-        wanted = pricing.quote(
+        wanted = pricing.estimate(
             self.ref, round(size * self._scale), room, self.clock(), self._last_charge
         )
         afforded = await self.meter.afford(wanted)
         with self.meter.holding(afforded):
-            async with self.call_log.reserving(afforded) as quote:
+            async with self.call_log.reserving(afforded) as estimate:
                 progress = CallProgress(self._progress_logger(label))
-                sent = replace(request, max_tokens=quote.tokens_out, served_as=window.served_as)
+                sent = replace(request, max_tokens=estimate.tokens_out, served_as=window.served_as)
                 try:
                     reply = await self.client.complete(self.ref, sent, progress)
                 except BaseException:  # also when the run is stopped or out of time
                     if progress.may_be_billed:
-                        self._book_unanswered(quote, progress)
+                        self._book_unanswered(estimate, progress)
                     raise
-                tokens = reply.tokens or Tokens(quote.tokens_in, token_estimate.reply_tokens(reply))
+                tokens = reply.tokens or Tokens(estimate.tokens_in, reply_tokens(reply))
                 self._book(tokens, reply.dollars, reported=bool(reply.tokens))
         if reply.tokens:
             self._scale = min(max(self._scale, reply.tokens.input / size), 3)
         if reply.dollars:
             self._last_charge = (tokens, reply.dollars)
-        return reply, quote
+        return reply, estimate
 
     def _book(self, tokens: Tokens, dollars: float | None, reported: bool, lost: int = 0) -> None:
         if dollars is None:
@@ -140,14 +148,14 @@ class CappedModel:
         self.meter.add(usage)
         self.call_log.spend(self.ref.model, usage)
 
-    def _book_unanswered(self, quote: Quote, progress: CallProgress) -> None:
-        written = min(quote.tokens_out, max(progress.tokens_so_far, _EXPECTED_ANSWER_TOKENS))
-        dollars = replace(quote, tokens_out=written).dollars or None
-        self._book(Tokens(quote.tokens_in, written), dollars, reported=False, lost=1)
-        cost = f" (${dollars:.4f})" if dollars else ""
+    def _book_unanswered(self, estimate: Estimate, progress: CallProgress) -> None:
+        written = min(estimate.tokens_out, max(progress.tokens_so_far, _EXPECTED_ANSWER_TOKENS))
+        dollars = replace(estimate, tokens_out=written).dollars or None
+        self._book(Tokens(estimate.tokens_in, written), dollars, reported=False, lost=1)
+        tokens, cost = estimate.tokens_in + written, f" (${dollars:.4f})" if dollars else ""
         self.call_log.log(
             "estimate",
-            f"No whole reply came. Booked an estimate: {quote.tokens_in + written:,} tokens{cost}",
+            f"No whole reply came. Booked an estimate: {tokens:,} tokens{cost}",
         )
 
     def _progress_logger(self, label: str) -> Callable[[int], None]:
@@ -164,7 +172,7 @@ class CappedModel:
         return log
 
     def _whole(
-        self, reply: ModelReply, quote: Quote, request: ModelRequest, window: ContextWindow
+        self, reply: ModelReply, estimate: Estimate, request: ModelRequest, window: ContextWindow
     ) -> ModelReply:
         """The reply, unless it ended in a way that leaves nothing to act on."""
         reword = "Reword the task, or try another model."
@@ -176,17 +184,49 @@ class CappedModel:
             raise RunFailed(cause, reword, partial=reply.text)
         if reply.finish == "done" or reply.calls:  # the model is told of a call that was cut off
             return reply
-        cause = f"The answer was cut off at {quote.tokens_out:,} tokens"
-        if cap := quote.cut_by:
+        cause = f"The answer was cut off at {estimate.tokens_out:,} tokens"
+        if cap := estimate.cut_by:
             raise CapReached(
                 f"{cause}, all that could be afforded.", cap.advice, cap.fault, partial=reply.text
             )
-        if quote.tokens_out < request.output_limit:
+        if estimate.tokens_out < request.output_limit:
             raise RunFailed(
                 f"{cause}, all that the context had room for.", window.advice, partial=reply.text
             )
         raise RunFailed(
             "The answer was cut off at the model's output limit.",
-            f"Ask for a shorter answer, or raise {_OUTPUT_SETTING} from {quote.tokens_out:,}.",
+            f"Ask for a shorter answer, or raise {_OUTPUT_SETTING} from {estimate.tokens_out:,}.",
             partial=reply.text,
         )
+
+
+def _shorten(conversation: Conversation, tokens: int) -> bool:
+    """Take out about `tokens`, the oldest first, but never from the task. False if there was none.
+
+    Old results go first, then the end of the newest ones, then whole turns other than the last.
+    """
+    turns, wanted = conversation.turns, tokens
+    for turn in turns[:-1]:
+        for result in turn.results:
+            if tokens > 0:
+                tokens -= _cut(result, 0)
+    newest = turns[-1].results if turns else []
+    for result in reversed(newest):
+        if tokens > 0:
+            tokens -= _cut(result, text_tokens(result.text) - tokens - text_tokens(_CUT) - 1)
+    while tokens > 0 and len(turns) > 1:
+        tokens -= turn_tokens(turns.pop(0))
+    conversation.was_shortened |= tokens < wanted
+    return tokens < wanted
+
+
+def _cut(result: ToolResult, keep: int) -> int:
+    """Leave at most `keep` tokens of a result, and give the number saved."""
+    before = message_tokens(result.text, result.attachments)
+    if before <= _WORTH_KEEPING:
+        return 0
+    text = result.text.removesuffix(_CUT) if keep >= _WORTH_KEEPING else ""
+    while text and (size := text_tokens(text)) > keep:
+        text = text[: len(text) * keep // size]
+    result.text, result.attachments = text + _CUT if text else _DROPPED, ()
+    return before - message_tokens(result.text)

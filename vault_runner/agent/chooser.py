@@ -17,7 +17,7 @@ from vault_runner.agent.faults import (
     RunFailed,
     UnusableReply,
 )
-from vault_runner.agent.form_answer import Misfit, answer_in
+from vault_runner.agent.form_answer import UnfitAnswer, answer_in
 from vault_runner.agent.limits import Meter
 from vault_runner.agent.models.client import ModelClient
 from vault_runner.agent.models.providers import ModelRef
@@ -95,13 +95,13 @@ class ModelChooser:
             reply = await self._ask_patiently(request, label)
             try:
                 values, cuts = await asyncio.to_thread(answer_in, reply, schema)
-            except Misfit as misfit:
-                cause = f"The model's answer cannot be used: {misfit}."
+            except UnfitAnswer as fault:
+                cause = f"The model's answer cannot be used: {fault}."
                 if request.conversation is not told:
                     advice = "Reword the question, or try another model."
                     raise UnusableReply(cause, advice, partial=reply.text) from None
                 self.call_log.log("retry", cause, reply.text)
-                again = Turn(ModelReply(reply.text), notice=_CORRECT_IT.format(misfit))
+                again = Turn(ModelReply(reply.text), notice=_CORRECT_IT.format(fault))
                 request = replace(request, conversation=replace(told, turns=[*told.turns, again]))
                 # Some servers say nothing at all when they are given a schema.
                 request = request if reply.text else replace(request, schema=None)

@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d{1,18})?")
 _DAY_AND_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d[\d:.+Z-]*")
 
 
-class Misfit(ValueError):
+class UnfitAnswer(ValueError):
     """A reply holds no valid answer. The message says why, to the model and to the user."""
 
 
@@ -30,13 +30,13 @@ class FormAnswer(NamedTuple):
 
 
 def answer_in(reply: ModelReply, schema: Schema) -> FormAnswer:
-    """The one object in `reply` that fits `schema`. Raises Misfit. Its first call blocks."""
+    """The one object in `reply` that fits `schema`. Raises UnfitAnswer. Its first call blocks."""
     written = json_objects_in(reply.text)
     if not reply.text and reply.reasoning.rstrip("` \n").endswith("}"):
         # LM Studio holds a model's thinking to the schema, and leaves the answer empty.
         written = json_objects_in(reply.reasoning)[-1:]
     if not written:
-        raise Misfit("it holds no JSON object" if reply.text else "it is empty")
+        raise UnfitAnswer("it holds no JSON object" if reply.text else "it is empty")
     fitting, fault = [], ""
     for each in written:
         cuts: list[str] = []
@@ -44,9 +44,9 @@ def answer_in(reply: ModelReply, schema: Schema) -> FormAnswer:
         if not (fault := _fault(values, schema)):
             fitting.append(FormAnswer(values, cuts))
     if not fitting:
-        raise Misfit(fault)
+        raise UnfitAnswer(fault)
     if any(each.values != fitting[0].values for each in fitting):
-        raise Misfit("it holds several JSON objects that differ")
+        raise UnfitAnswer("it holds several JSON objects that differ")
     return fitting[0]
 
 
@@ -121,11 +121,11 @@ def _in_shape(value: Any, schema: Schema, name: str, cuts: list[str]) -> Any:
 
 def _with_known_keys(given: dict[str, Any], schema: Schema, cuts: list[str]) -> dict[str, Any]:
     fields = schema["properties"]
-    strays = {_loosely(key): value for key, value in given.items() if key not in fields}
+    misspelt = {_loosely(key): value for key, value in given.items() if key not in fields}
     found = {} if schema.get("additionalProperties") is False else dict(given)
     for name, field in fields.items():
-        if name in given or _loosely(name) in strays:
-            found[name] = _mended(given.get(name, strays.get(_loosely(name))), field, name, cuts)
+        if name in given or _loosely(name) in misspelt:
+            found[name] = _mended(given.get(name, misspelt.get(_loosely(name))), field, name, cuts)
         elif "default" in field:
             found[name] = field["default"]
     return found

@@ -97,7 +97,7 @@ class Usage:
 
 
 @dataclass(frozen=True)
-class Quote:
+class Estimate:
     """The most that a call can use."""
 
     tokens_in: int
@@ -111,17 +111,17 @@ class Quote:
     def dollars(self) -> float:
         return self.input_dollars + self.tokens_out * self.dollars_per_output_token
 
-    def within_tokens(self, left: float, cap: CapReached) -> Quote:
+    def within_tokens(self, left: float, cap: CapReached) -> Estimate:
         """This call with an answer that fits in what is left. Raises `cap` if none does."""
         return self._answering(left - self.tokens_in, cap)
 
-    def within_dollars(self, left: float, cap: CapReached) -> Quote:
+    def within_dollars(self, left: float, cap: CapReached) -> Estimate:
         if left <= 0 or left < self.input_dollars:
             raise cap
         rate = self.dollars_per_output_token
         return self._answering((left - self.input_dollars) / rate + 1e-6, cap) if rate else self
 
-    def _answering(self, tokens: float, cap: CapReached) -> Quote:
+    def _answering(self, tokens: float, cap: CapReached) -> Estimate:
         if tokens >= self.tokens_out:
             return self
         if tokens < SHORTEST_ANSWER:
@@ -136,7 +136,7 @@ class Meter:
     caps: Caps
     used: Usage = field(default_factory=Usage)
     parent: Meter | None = None
-    _in_flight: list[Quote] = field(default_factory=list)
+    _in_flight: list[Estimate] = field(default_factory=list)
     _call_ended: asyncio.Event = field(default_factory=asyncio.Event)
     _started: float = field(default_factory=lambda: time.monotonic())
 
@@ -144,7 +144,7 @@ class Meter:
         now = time.monotonic()
         return min(each._started + each.caps.seconds.value - now for each in self._chain())
 
-    async def afford(self, wanted: Quote) -> Quote:
+    async def afford(self, wanted: Estimate) -> Estimate:
         """The call, with its answer shrunk to what the caps have left. Raises CapReached.
 
         Calls in flight count at their most. They will probably use less, so a call that they
@@ -158,15 +158,15 @@ class Meter:
         return wanted
 
     @contextmanager
-    def holding(self, quote: Quote) -> Iterator[None]:
+    def holding(self, estimate: Estimate) -> Iterator[None]:
         """Count a call as in flight. Enter it straight after `afford`, with no wait between."""
         for meter in self._chain():
-            meter._in_flight.append(quote)
+            meter._in_flight.append(estimate)
         try:
             yield
         finally:
             for meter in self._chain():
-                meter._in_flight.remove(quote)
+                meter._in_flight.remove(estimate)
                 meter._call_ended.set()
 
     def add(self, usage: Usage) -> None:
@@ -176,28 +176,28 @@ class Meter:
     def _chain(self) -> list[Meter]:
         return [self, *(self.parent._chain() if self.parent else ())]
 
-    def _must_wait(self, wanted: Quote) -> bool:
+    def _must_wait(self, wanted: Estimate) -> bool:
         calls, cost_cap = [*self._in_flight, wanted], self.caps.dollars
         tokens = self.used.tokens + sum(call.tokens_in + call.tokens_out for call in calls)
         dollars = self.used.dollars + sum(call.dollars for call in calls)
         over = tokens > self.caps.tokens.value or bool(cost_cap and dollars > cost_cap.value)
         return over and bool(self._in_flight)
 
-    def _within_caps(self, quote: Quote) -> Quote:
+    def _within_caps(self, estimate: Estimate) -> Estimate:
         tokens, dollars = self.caps.tokens, self.caps.dollars
         cause = (
             f"The run reached its limit of {tokens.value:,.0f} tokens: it had used "
-            f"{self.used.tokens:,}, and the next call reads about {quote.tokens_in:,}."
+            f"{self.used.tokens:,}, and the next call reads about {estimate.tokens_in:,}."
         )
-        quote = quote.within_tokens(
+        estimate = estimate.within_tokens(
             tokens.value - self.used.tokens, CapReached(cause, tokens.advice)
         )
         if dollars is None:
-            return quote
+            return estimate
         cause = (
             f"The run reached its cost limit of ${dollars.value:g}: it had used "
             f"${self.used.dollars:.4f}, and the next call's input costs about "
-            f"${quote.input_dollars:.4f}."
+            f"${estimate.input_dollars:.4f}."
         )
         left = round(dollars.value - self.used.dollars, 9)
-        return quote.within_dollars(left, CapReached(cause, dollars.advice))
+        return estimate.within_dollars(left, CapReached(cause, dollars.advice))

@@ -32,7 +32,7 @@ _OUR_TAG = re.compile(r"<(?=/?\s*(note|data|skill)\b)", re.I)
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
-class Memory(NamedTuple):
+class VaultInstructions(NamedTuple):
     """What the vault's own notes tell every run."""
 
     conventions: str
@@ -70,7 +70,11 @@ class Prompt:
 
 
 def system_message(
-    persona: Persona, has_tools: bool, memory: Memory, role: str = "", is_form: bool = False
+    persona: Persona,
+    has_tools: bool,
+    memory: VaultInstructions,
+    role: str = "",
+    is_form: bool = False,
 ) -> str:
     remembered = "".join(f"\n- {fact}" for fact in memory.facts)
     parts = (

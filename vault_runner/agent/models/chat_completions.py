@@ -16,7 +16,7 @@ from vault_runner.agent.models.chat_reply import REASONING_FIELDS, ChatReply, Js
 from vault_runner.agent.models.exchange import HttpExchange
 from vault_runner.agent.models.http_client import ProviderHttp
 from vault_runner.agent.models.messages import (
-    Message,
+    SentMessage,
     ToolDefinitions,
     WrittenCall,
     messages_of,
@@ -110,7 +110,7 @@ def _definition(tool: OfferedTool) -> Json:
     }
 
 
-def _history(messages: Sequence[Message], quirks: Quirks) -> list[Json]:
+def _history(messages: Sequence[SentMessage], quirks: Quirks) -> list[Json]:
     sent: list[Json] = []
     images: list[Attachment] = []
     for message, following in zip(messages, [*messages[1:], None], strict=True):
@@ -145,7 +145,7 @@ def _call(call: WrittenCall) -> Json:
     return {"id": call.id, "type": "function", "function": function}
 
 
-def _as_accepted(message: Message, quirks: Quirks) -> Json:
+def _as_accepted(message: SentMessage, quirks: Quirks) -> Json:
     """An earlier reply, with the fields that this server demands and none that it refuses."""
     sent: dict[str, Any]
     if isinstance(message.original, dict):

@@ -80,7 +80,7 @@ class ModelClient:
         self._quirks: dict[ModelRef, Quirks] = {}
         self._ollama_addresses: set[str] = set()
         """Those whose replies have shown that they are Ollama's."""
-        self._connections: dict[bool, ProviderHttp] = {}
+        self._connections: dict[tuple[bool, bool], ProviderHttp] = {}
         self._protocols: dict[tuple[ModelRef, bool], HttpProtocol] = {}
         self._opening = asyncio.Lock()
 
@@ -247,10 +247,11 @@ class ModelClient:
 
     async def _http(self, endpoint: Endpoint) -> ProviderHttp:
         uses_proxy = not endpoint.is_local  # a proxy would take private notes off the machine
+        kind = (uses_proxy, endpoint.url.lower().startswith("https:"))
         async with self._opening:
-            if uses_proxy not in self._connections:
-                self._connections[uses_proxy] = await asyncio.to_thread(_open_http, uses_proxy)
-        return self._connections[uses_proxy]
+            if kind not in self._connections:
+                self._connections[kind] = await asyncio.to_thread(_open_http, *kind)
+        return self._connections[kind]
 
     async def _credentials(self, endpoint: Endpoint) -> Credentials:
         if endpoint.withheld:
@@ -323,10 +324,10 @@ class ModelClient:
 # These two block. The libraries are slow to import and large, so an idle host never loads them.
 
 
-def _open_http(uses_proxy: bool) -> ProviderHttp:
+def _open_http(uses_proxy: bool, uses_tls: bool) -> ProviderHttp:
     from vault_runner.agent.models.http_client import ProviderHttp
 
-    return ProviderHttp(uses_proxy)
+    return ProviderHttp(uses_proxy, uses_tls)
 
 
 def _open_protocol(ref: ModelRef, quirks: Quirks, http: ProviderHttp) -> HttpProtocol:

@@ -1,6 +1,8 @@
 """Every request to a provider passes here. The SDKs choose no header, and read no endless reply."""
 
+import ssl
 from collections.abc import AsyncIterator
+from functools import cache
 from typing import Any
 
 import httpx2
@@ -18,14 +20,21 @@ _KEPT_HEADERS = {"host", "content-type", "content-length", "anthropic-beta"}
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.PoolTimeout)
 
 
+_certificates = cache(httpx2.create_ssl_context)
+
+
 class _NotStreamed(Exception):
     """A stream was asked for, and the reply came whole. It is kept in the exchange."""
 
 
 class ProviderHttp(httpx2.AsyncClient):
-    def __init__(self, uses_proxy: bool) -> None:
+    def __init__(self, uses_proxy: bool, uses_tls: bool) -> None:
+        """Blocking. Without `uses_tls` it trusts no certificate, and saves reading them all."""
         super().__init__(
-            timeout=_TIMEOUT, trust_env=uses_proxy, limits=httpx2.Limits(max_connections=None)
+            timeout=_TIMEOUT,
+            trust_env=uses_proxy,
+            limits=httpx2.Limits(max_connections=None),
+            verify=_certificates() if uses_tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
         )
 
     @property

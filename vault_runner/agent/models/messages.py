@@ -42,7 +42,7 @@ class WrittenCall(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Message:
+class SentMessage:
     role: Literal["user", "assistant", "tool"]
     text: str
     images: tuple[Attachment, ...] = ()
@@ -66,10 +66,10 @@ class ToolDefinitions(Generic[T]):
         return [self._built[tool.name][1] for tool in tools]
 
 
-def messages_of(ref: ModelRef, request: ModelRequest, takes_images: bool) -> list[Message]:
+def messages_of(ref: ModelRef, request: ModelRequest, takes_images: bool) -> list[SentMessage]:
     """All that follows the instructions, as `ref` accepts it, whichever models wrote the turns."""
     conversation = request.conversation
-    messages = [Message("user", conversation.task, conversation.attachments)]
+    messages = [SentMessage("user", conversation.task, conversation.attachments)]
     for number, turn in enumerate(conversation.turns):
         if request.tools and turn.results:
             messages += _with_calls(turn, number, turn.reply.source == _source(ref))
@@ -134,7 +134,7 @@ def _source(ref: ModelRef) -> str:
     return f"{ref.endpoint.api} {ref.endpoint.url} {ref}"
 
 
-def _with_calls(turn: Turn, number: int, is_own: bool) -> list[Message]:
+def _with_calls(turn: Turn, number: int, is_own: bool) -> list[SentMessage]:
     reply = turn.reply
     calls = tuple(map(sent_back, reply.calls))
     if not is_own:  # another model's reasoning means nothing here, and its ids have other rules
@@ -146,16 +146,16 @@ def _with_calls(turn: Turn, number: int, is_own: bool) -> list[Message]:
     texts = [result.text or "(empty)" for result in turn.results]
     texts[-1] += f"\n\n{turn.notice}" if turn.notice else ""
     results = [
-        Message("tool", text, result.attachments, (call,))
+        SentMessage("tool", text, result.attachments, (call,))
         for call, text, result in zip(calls, texts, turn.results, strict=True)
     ]
     return [
-        Message("assistant", reply.text, (), calls, reply.original if is_own else None),
+        SentMessage("assistant", reply.text, (), calls, reply.original if is_own else None),
         *results,
     ]
 
 
-def _as_text(turn: Turn) -> list[Message]:
+def _as_text(turn: Turn) -> list[SentMessage]:
     """For a model that is offered no tools, and would refuse a history of calls."""
     results = [
         f"{each.call.name} {json.dumps(each.call.arguments, ensure_ascii=False)} returned this "
@@ -164,4 +164,4 @@ def _as_text(turn: Turn) -> list[Message]:
     ]
     images = tuple(image for each in turn.results for image in each.attachments)
     told = "\n\n".join(filter(None, [*results, turn.notice]))
-    return [Message("assistant", turn.reply.text or "…"), Message("user", told, images)]
+    return [SentMessage("assistant", turn.reply.text or "…"), SentMessage("user", told, images)]

@@ -5,6 +5,7 @@ Nothing else imports pydantic-ai, so a host whose models speak Chat Completions 
 
 import json
 import warnings
+from copy import copy
 from dataclasses import replace
 from typing import Any, cast
 
@@ -22,7 +23,7 @@ from vault_runner.agent.models.credentials import MESSAGES_VERSION
 from vault_runner.agent.models.exchange import HttpExchange
 from vault_runner.agent.models.http_client import ProviderHttp
 from vault_runner.agent.models.messages import (
-    Message,
+    SentMessage,
     ToolDefinitions,
     WrittenCall,
     answer_of,
@@ -167,7 +168,7 @@ def _settings(
     return cast(ModelSettings, settings)
 
 
-def _history(system: str, messages: list[Message], cached: int) -> list[library.ModelMessage]:
+def _history(system: str, messages: list[SentMessage], cached: int) -> list[library.ModelMessage]:
     """Claude caches only up to a mark. One is put after `cached` characters of the task."""
     task, *rest = messages
     history: list[library.ModelMessage] = []
@@ -190,15 +191,15 @@ def _history(system: str, messages: list[Message], cached: int) -> list[library.
     return [*history, library.ModelRequest(told)]
 
 
-def _content(message: Message) -> Any:
+def _content(message: SentMessage) -> Any:
     return [message.text, *_files(message)] if message.images else message.text
 
 
-def _files(message: Message) -> list[library.BinaryContent]:
+def _files(message: SentMessage) -> list[library.BinaryContent]:
     return [library.BinaryContent(i.data, media_type=i.media_type) for i in message.images]
 
 
-def _response(message: Message) -> library.ModelResponse:
+def _response(message: SentMessage) -> library.ModelResponse:
     if isinstance(message.original, library.ModelResponse):
         return message.original
     said = [library.TextPart(message.text)] if message.text else []
@@ -217,8 +218,8 @@ def _to_send_back(response: library.ModelResponse, reply: ModelReply) -> library
     parts: list[library.ModelResponsePart] = []
     for part in response.parts:
         if isinstance(part, library.ToolCallPart):
-            call = sent_back(next(calls), _written(part).arguments)
-            part = replace(part, tool_name=call.name, args=call.arguments, tool_call_id=call.id)
+            call, part = sent_back(next(calls), _written(part).arguments), copy(part)
+            part.tool_call_id, part.tool_name, part.args = call
         elif isinstance(part, library.ThinkingPart):
             part = replace(part, content=whole_characters(part.content))
         elif isinstance(part, library.TextPart):

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from vault_runner.agent.conversation import Tokens
-from vault_runner.agent.limits import Quote
+from vault_runner.agent.limits import Estimate
 from vault_runner.agent.models.providers import ModelRef
 
 _CACHE_WRITE_MARKUP = 1.25
@@ -38,13 +38,13 @@ def cost_of(ref: ModelRef, tokens: Tokens, now: datetime) -> float | None:
     return float(model.calc_price(usage, provider, genai_request_timestamp=now).total_price)
 
 
-def quote(
+def estimate(
     ref: ModelRef,
     tokens_in: int,
     tokens_out: int,
     now: datetime,
     last_charge: tuple[Tokens, float] | None = None,
-) -> Quote:
+) -> Estimate:
     """The most that a call costs: with nothing read from the cache, and all written to it."""
     writes_cache = ref.endpoint.api == "anthropic" or "anthropic/" in ref.model
     written = tokens_in if writes_cache else 0
@@ -61,7 +61,7 @@ def quote(
             fresh = tokens.input - 0.9 * tokens.cached
             asking = tokens_in * dollars / (fresh + tokens.output)
             rate = 8 * dollars / (fresh + 8 * tokens.output)
-    return Quote(tokens_in, tokens_out, asking, rate)
+    return Estimate(tokens_in, tokens_out, asking, rate)
 
 
 def has_price(ref: ModelRef, now: datetime) -> bool:

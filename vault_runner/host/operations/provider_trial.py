@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from vault_runner.agent.capped_model import CappedModel
 from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.faults import ContextOverflow, ProviderRefusal, RunFailed, SetUpPart
-from vault_runner.agent.limits import Meter, Quote, Usage, caps_of
+from vault_runner.agent.limits import Estimate, Meter, Usage, caps_of
 from vault_runner.agent.models.embedded.preparation import is_ready
 from vault_runner.agent.models.providers import Endpoint, ModelRef
 from vault_runner.agent.models.request import ModelRequest
@@ -111,7 +111,7 @@ class _TestLog:
         pass
 
     @asynccontextmanager
-    async def reserving(self, wanted: Quote) -> AsyncIterator[Quote]:
+    async def reserving(self, wanted: Estimate) -> AsyncIterator[Estimate]:
         tightest = tightest_allowance(self.services)
         yield wanted.within_dollars(tightest.left, tightest.error())
 

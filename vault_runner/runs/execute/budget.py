@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from vault_runner.agent.faults import CapReached, RunFailed
-from vault_runner.agent.limits import Quote, Usage
+from vault_runner.agent.limits import Estimate, Usage
 from vault_runner.runs.ledger.entry_queue import EntryQueue
 from vault_runner.runs.ledger.memos import Memos
 from vault_runner.runs.memo_keys import BUDGET_ANNOUNCED, COOL_DOWNS
@@ -100,13 +100,13 @@ class LedgerCallLog:
         self.entries.add(partial(step, self._request.id, kind, message, detail))
 
     @asynccontextmanager
-    async def reserving(self, wanted: Quote) -> AsyncIterator[Quote]:
+    async def reserving(self, wanted: Estimate) -> AsyncIterator[Estimate]:
         """Set money aside for a call. It waits while calls in flight hold what it needs."""
         call = object()
         try:
-            while (quote := await self.entries.write(self._reserve, call, wanted)) is None:
+            while (estimate := await self.entries.write(self._reserve, call, wanted)) is None:
                 await asyncio.sleep(_POLL_SECONDS)
-            yield quote
+            yield estimate
         finally:
             self.entries.add(partial(self._release, call))
 
@@ -121,16 +121,16 @@ class LedgerCallLog:
     def cool_down(self, model: str, until: datetime) -> None:
         self.entries.add(partial(self._write_cool_down, model, until))
 
-    def _reserve(self, call: object, wanted: Quote) -> Quote | None:
+    def _reserve(self, call: object, wanted: Estimate) -> Estimate | None:
         runs, owner = self._services.ledger.runs, self._services.owner
         tightest = tightest_allowance(self._services)
-        quote = wanted.within_dollars(tightest.left, tightest.error())
+        estimate = wanted.within_dollars(tightest.left, tightest.error())
         held = runs.reserved_by_others(self._request.id) + sum(self._held.values())
-        if not (held and quote.dollars) or held + quote.dollars <= tightest.left:
-            self._held[call] = quote.dollars
+        if not (held and estimate.dollars) or held + estimate.dollars <= tightest.left:
+            self._held[call] = estimate.dollars
             if not self._write_reservation():
                 raise RunFailed("The run was stopped.", fault="stopped")
-            return quote
+            return estimate
         for run in runs.open():
             if run.owner and not owner.is_alive(run.owner):
                 runs.cancel_reservation(run.id)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from vault_runner.agent import instructions
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.prompt import Memory, tagged
+from vault_runner.agent.prompt import VaultInstructions, tagged
 from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
@@ -31,7 +31,7 @@ _CONVENTIONS_CHARS = 16_000
 
 @dataclass(frozen=True)
 class Briefing:
-    memory: Memory
+    memory: VaultInstructions
     material: list[str]
     task: str
     """As the user wrote it, with no name filled in."""
@@ -70,7 +70,7 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
     options = run.settings.options
     facts = instructions.read_memory(vault, options) if uses_memory else []
     facts = facts if facts and _is_shown(run, options.memory_file, "the memory note") else []
-    return Briefing(Memory(_conventions(run), facts), material, task)
+    return Briefing(VaultInstructions(_conventions(run), facts), material, task)
 
 
 def _check_instructions(run: ActiveRun, path: str) -> None:

@@ -5,7 +5,7 @@ import hashlib
 import posixpath
 
 from vault_runner.agent.gate import speech_model_of
-from vault_runner.agent.limits import Quote, Usage
+from vault_runner.agent.limits import Estimate, Usage
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.request import CallProgress
 from vault_runner.errors import Invalid
@@ -62,14 +62,14 @@ async def _paid_for(run: ActiveRun, ref: ModelRef, recording: Recording) -> str:
     price = chosen.price_per_minute if chosen else None
     rate = _HOSTED_DOLLARS_PER_MINUTE * bool(ref.endpoint.vendor) if price is None else price
     minutes, progress = await asyncio.to_thread(recording.minutes), CallProgress()
-    quote = await run.meter.afford(Quote(0, 0, minutes * rate))
-    with run.meter.holding(quote):
-        async with run.call_log.reserving(quote):
+    estimate = await run.meter.afford(Estimate(0, 0, minutes * rate))
+    with run.meter.holding(estimate):
+        async with run.call_log.reserving(estimate):
             run.call_log.log("asking", f"Waiting for {ref} to transcribe {minutes:.1f} minutes")
             try:
                 return await run.services.models.transcribe(ref, recording, progress)
             finally:
                 if progress.may_be_billed:  # it is, too, when it was sent and not answered
-                    usage = Usage(1, dollars=quote.dollars, priced=price is not None)
+                    usage = Usage(1, dollars=estimate.dollars, priced=price is not None)
                     run.meter.add(usage)
                     run.call_log.spend(ref.model, usage)
