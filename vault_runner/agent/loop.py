@@ -36,7 +36,7 @@ _TURNS_LEFT = {
 }
 
 
-class Progress(Protocol):
+class ToolEffects(Protocol):
     @property
     def final_answer(self) -> str | None:
         """Set by a tool that ends the run."""
@@ -50,7 +50,7 @@ async def converse(
     conversation: Conversation,
     model: ModelChooser,
     toolbox: Toolbox,
-    progress: Progress,
+    effects: ToolEffects,
     turns: Cap | None = None,
     label: str = "",
 ) -> str:
@@ -69,9 +69,9 @@ async def converse(
             results = await _run_calls(reply.calls, toolbox, log)
             notice = _TURNS_LEFT.get(int(turns.value) - number, "")
             conversation.turns.append(Turn(reply, results, notice))
-            if progress.final_answer is not None:
-                return progress.final_answer or reply.text
-        elif reply.text or progress.has_acted:
+            if effects.final_answer is not None:
+                return effects.final_answer or reply.text
+        elif reply.text or effects.has_acted:
             return reply.text
         elif nudged:
             raise RunFailed(

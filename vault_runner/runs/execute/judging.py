@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from vault_runner.agent.loop import Progress, converse
+from vault_runner.agent.loop import ToolEffects, converse
 from vault_runner.agent.prompt import Prompt, without_our_tags
 from vault_runner.rows.escaping import shown
 from vault_runner.runs.execute.active_run import RunOverrides
@@ -47,11 +47,11 @@ async def judge(
         return text
     assert asking
     toolbox, (parts, _) = steps.run.toolbox(asking.tools, steps.context), await material(asking)
-    progress: Progress = _Edits(toolbox) if steps.item else steps.run
+    effects: ToolEffects = _Edits(toolbox) if steps.item else steps.run
     label = subject.label if steps.item else ""
     task, has_tools = await task_of(asking), bool(toolbox.offered)
     prompt = asking.prompt(task, parts, is_of_an_item=bool(steps.item), has_tools=has_tools)
-    text = await _conversed(asking, toolbox, prompt, progress, label)
+    text = await _conversed(asking, toolbox, prompt, effects, label)
     steps.names = steps.names.adding(answer=text)
     return text
 
@@ -69,10 +69,10 @@ async def ask_freely(asking: Asking, overrides: RunOverrides) -> str:
 
 
 async def _conversed(
-    asking: Asking, toolbox: Toolbox, prompt: Prompt, progress: Progress, label: str = ""
+    asking: Asking, toolbox: Toolbox, prompt: Prompt, effects: ToolEffects, label: str = ""
 ) -> str:
     run, conversation = asking.run, prompt.conversation()
-    answer = await converse(conversation, asking.model, toolbox, progress, label=label)
+    answer = await converse(conversation, asking.model, toolbox, effects, label=label)
     if conversation.was_shortened:
         about = f' of "{label}"' if label else ""
         run.remark(f"The model's context was full, so part of what it had read{about} was dropped.")
@@ -89,7 +89,7 @@ async def _conversed(
 
 @dataclass(frozen=True)
 class _Edits:
-    """The progress of one item's conversation. It has no tool that ends the run."""
+    """What the tools did in one item's conversation. It has no tool that ends the run."""
 
     toolbox: Toolbox
     final_answer: str | None = None
