@@ -20,10 +20,9 @@ from typing import NamedTuple
 import click
 
 from tests.benchmarks.filing_with_model import report_on_model
-from vault_runner.learning.learner import Learner
-from vault_runner.learning.material import FEW_EXAMPLES, Sources
-from vault_runner.learning.messages import LEAST_CHANCE
-from vault_runner.learning.special_notes import special_kind
+from vault_runner.learning.examples import special_kind
+from vault_runner.learning.learner import LEAST_CHANCE, Learner
+from vault_runner.learning.training_set import FEW_EXAMPLES, TrainingNotes
 from vault_runner.vault.index import Index
 from vault_runner.vault.index.query import fold
 from vault_runner.vault.paths import is_note, note_title
@@ -65,18 +64,18 @@ def copy_of(root):
             yield vault, index
 
 
-def material_of(vault, files, name):
-    sources = Sources(vault, files)
-    return sources.for_property(name) if name else sources.for_folders()
+def training_set_of(vault, files, name):
+    training_notes = TrainingNotes(vault, files)
+    return training_notes.for_property(name) if name else training_notes.for_folders()
 
 
 def ordinary_examples(vault, index, name):
     """In a fixed, shuffled order."""
-    material = material_of(vault, index.files(), name)
+    training = training_set_of(vault, index.files(), name)
     found = [
         each
-        for each in material.examples
-        if not special_kind(each.note, vault.read_text(each.note.path), material.period_formats)
+        for each in training.examples
+        if not special_kind(each.note, vault.read_text(each.note.path), training.period_formats)
     ]
     random.Random(1).shuffle(found)
     return found
@@ -133,9 +132,9 @@ def results_in(root, name):
             held = every[round::ROUNDS][: 2 * ENOUGH]
             with in_inbox(vault, held, name) as paths:
                 files = {file.path: file for file in index.files() if is_note(file.path)}
-                material = material_of(vault, list(files.values()), name)
-                learnt = learner.learn(material)
-                theirs = baseline(vault, material.examples, paths, name)
+                training = training_set_of(vault, list(files.values()), name)
+                learnt = learner.learn(training)
+                theirs = baseline(vault, training.examples, paths, name)
                 for (_, own), path, (ranked, lead) in zip(held, paths, theirs, strict=True):
                     guesses = learner.guesses(learnt, files[path], vault.read_text(path))[:3]
                     guesses = guesses if guesses and guesses[0].chance >= LEAST_CHANCE else []

@@ -18,7 +18,7 @@ import psutil
 
 from tests.benchmarks.common import at_most, require
 from vault_runner.learning.learner import Learner
-from vault_runner.learning.material import Sources
+from vault_runner.learning.training_set import TrainingNotes
 from vault_runner.vault.index import Index
 from vault_runner.vault.index.storing import record_of
 from vault_runner.vault.vault import Vault
@@ -71,7 +71,7 @@ def learn_from(count):
 
             def learn(learner):
                 start = time.perf_counter()
-                learnt = learner.learn(Sources(vault, index.files()).for_folders())
+                learnt = learner.learn(TrainingNotes(vault, index.files()).for_folders())
                 return learnt, time.perf_counter() - start
 
             with Learner(vault, Path(scratch, "learnt")) as learner, ThreadPoolExecutor() as pool:

@@ -13,9 +13,9 @@ import numpy as np
 from scipy import linalg, sparse
 
 from vault_runner.learning.features import Features, terms
-from vault_runner.learning.space import Counted, Numbers, Space
+from vault_runner.learning.tfidf import Numbers, TermCounts, TfIdf
 
-SIGNS = {
+SIGNALS = {
     "regression on everything": (6.0, 6.5),
     "regression on words": (0.5, 0.0),
     "regression on kind": (1.0, 2.0),
@@ -32,7 +32,7 @@ SIGNS = {
     "having one example or none": (0.0, -1.2),
     "being a candidate at all": (-3.8, -5.2),
 }
-"""Each sign's usual weight where one value is chosen, and where any number are.
+"""Each signal's usual weight where one value is chosen, and where any number are.
 
 They are rounded from a fit to the tuning vaults of docs/performance.md. Each vault adjusts them.
 """
@@ -47,8 +47,8 @@ Vectors = list[sparse.csr_array]
 
 
 class Evidence(NamedTuple):
-    signs: Numbers
-    """A row for each value, and a column for each of SIGNS."""
+    signals: Numbers
+    """A row for each value, and a column for each of SIGNALS."""
     likeness: Numbers
     """To each example, from 0 to 1."""
     is_known: Numbers
@@ -57,39 +57,39 @@ class Evidence(NamedTuple):
     """Whether the note has each value's name."""
 
 
-class ExampleSpace:
+class ExampleVectors:
     """The examples, as vectors, and the values that each one has."""
 
     def __init__(
         self, features: Iterable[Features], held: Sequence[Sequence[str]], values: Sequence[str]
     ) -> None:
         """`held` has the values of each example, all of which are among `values`."""
-        self.spaces = [Space(*each) for each in zip(_counted(features), _PADDING, strict=True)]
+        self._parts = [TfIdf(*each) for each in zip(_counted(features), _PADDING, strict=True)]
         self.holds = _table(held, values)
         self._counts = self.holds.sum(axis=0)
         parents, _, names = zip(*(v.strip("[]").rpartition("/") for v in values), strict=True)
-        self._names = Space(Counted(Counter(terms(name) or [name]) for name in names))
-        self._parent_names = Space(Counted(Counter(terms(each) or [""]) for each in parents))
+        self._names = TfIdf(TermCounts(Counter(terms(name) or [name]) for name in names))
+        self._parent_names = TfIdf(TermCounts(Counter(terms(each) or [""]) for each in parents))
         families = [[parent or name] for parent, name in zip(parents, names, strict=True)]
         self._families = _table(families, sorted({family for [family] in families}))
 
     def vectors(self, notes: Sequence[Features]) -> Vectors:
-        parts = zip(self.spaces, _counted(notes), strict=True)
-        return [space.vectors(counted) for space, counted in parts]
+        parts = zip(self._parts, _counted(notes), strict=True)
+        return [tfidf.vectors(counted) for tfidf, counted in parts]
 
     @contextmanager
     def many_trials(self) -> Iterator[None]:
         """Spend memory on making `weigh` quicker."""
-        for space in self.spaces:
-            space.keep_pairs(True)
+        for tfidf in self._parts:
+            tfidf.keep_pairs(True)
         yield
-        for space in self.spaces:
-            space.keep_pairs(False)
+        for tfidf in self._parts:
+            tfidf.keep_pairs(False)
 
     def weigh(self, note: Features, without: int | None) -> Evidence:
         """`without` is the note's own place among the examples, if it has one."""
         vectors = self.vectors([note])
-        parts = np.array([s.likeness(row) for s, row in zip(self.spaces, vectors, strict=True)])
+        parts = np.array([s.likeness(row) for s, row in zip(self._parts, vectors, strict=True)])
         counts = self._counts
         if without is not None:
             parts[:, without] = 0
@@ -98,11 +98,11 @@ class ExampleSpace:
         near = np.argsort(-likeness, kind="stable")[:_NEIGHBOURS]
         near = near[likeness[near] > 0]
         holds = self.holds[near].toarray()
-        among = np.array([space.among(near) for space in self.spaces])
+        among = np.array([tfidf.among(near) for tfidf in self._parts])
         overall = _regression(np.tensordot(_PARTS, among, 1), likeness[near], holds)
         votes = likeness[near] ** 3
         in_text = self._names.named_in(note.words, half_at=3)
-        signs = (
+        signals = (
             np.sqrt(overall.clip(0)),
             _regression(among[0], parts[0, near], holds),
             _regression(among[2], parts[2, near], holds),
@@ -120,15 +120,15 @@ class ExampleSpace:
             np.ones(len(counts)),
         )
         is_known = (counts > 0) | (self._counts == 0)
-        return Evidence(np.column_stack(signs), likeness, is_known, in_text > 0.15)
+        return Evidence(np.column_stack(signals), likeness, is_known, in_text > 0.15)
 
 
 def likeness_to(many: Vectors, one: Vectors) -> Numbers:
     return np.asarray(_PARTS @ [a @ b.toarray()[0] for a, b in zip(many, one, strict=True)])
 
 
-def _counted(notes: Iterable[Features]) -> list[Counted]:
-    parts = [Counted() for _ in Features._fields]
+def _counted(notes: Iterable[Features]) -> list[TermCounts]:
+    parts = [TermCounts() for _ in Features._fields]
     for note in notes:
         for part, bag in zip(parts, note, strict=True):
             part.add(bag)

@@ -4,11 +4,13 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from vault_runner.learning.messages import Example
+from vault_runner.learning.features import body_of
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.records import name_key
-from vault_runner.vault.paths import is_note
+from vault_runner.vault.paths import is_note, note_title
+from vault_runner.vault.periodic.moment import fits
 from vault_runner.vault.query.conventions import common_values
 from vault_runner.vault.query.filters import value_key, values_of
 from vault_runner.vault.syntax.markdown import is_tag
@@ -26,6 +28,23 @@ _STATE_TAG = re.compile(
     r"|[\W\d_]*"
 )
 _FEWEST_TO_JUDGE = 10
+_PERIOD = re.compile(
+    r"(\d{4}([-_. ]?[wq]?\d\d?){1,2}|(\d\d?[-_.]){2}\d{4}|\d{4}年\d\d?月(\d\d?日)?)"
+    r"([-_, ]+\(?(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?\)?)?",
+    re.I,
+)
+_TAG_FOLDER = re.compile(r"[\W\d_]*(tags?|tag pages|categor(y|ies)|mocs?|标签|タグ)", re.I)
+_QUERY = re.compile(r"```(dataview|query|base)[^`]*```|!\[\[[^\[\]]*\.base[^\[\]]*\]\]")
+_HEADING_OR_TAG = re.compile(r"#+ .*|#\S+")
+_SHORT = 2_000
+_FEW_LETTERS = 80
+_FEW_PROPERTIES = 2
+
+
+class Example(NamedTuple):
+    note: Record
+    values: list[str]
+    """Its folder, or its values of the property."""
 
 
 def is_set_aside(path: str) -> bool:
@@ -35,6 +54,22 @@ def is_set_aside(path: str) -> bool:
 
 def holds_attachments(folder: str) -> bool:
     return bool(_ATTACHMENTS.search(folder))
+
+
+def special_kind(note: Record, text: str, period_formats: Sequence[str]) -> str:
+    """`periodic`, `tag page`, or "" for an ordinary note, which gets neither's folders or tags."""
+    if not is_note(note.path):
+        return ""
+    title = note_title(note.path)
+    if _PERIOD.fullmatch(title) or any(fits(title, pattern) for pattern in period_formats):
+        return "periodic"
+    if len(text) > _SHORT:
+        return ""
+    if _TAG_FOLDER.fullmatch(posixpath.basename(posixpath.dirname(note.path))):
+        return "tag page"
+    rest, queries = _QUERY.subn("", body_of(text))
+    is_only_a_list = queries and sum(map(str.isalpha, _HEADING_OR_TAG.sub("", rest))) < _FEW_LETTERS
+    return "tag page" if is_only_a_list and len(note.properties()) <= _FEW_PROPERTIES else ""
 
 
 def folder_examples(files: Sequence[Record], of_notes: bool) -> list[Example]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -10,18 +10,40 @@ from typing import Any, NamedTuple, Self
 
 from vault_runner.errors import StorageFault, VaultRunnerError
 from vault_runner.formats.child import Child, ChildFailed
-from vault_runner.learning.messages import Guess, Material, Rating
+from vault_runner.learning.training_set import TrainingSet
 from vault_runner.vault.index import Record
 from vault_runner.vault.vault import Vault
 
 VERSION = 1
 """Raise this whenever what is learnt changes, or how it is kept."""
-_LESSONS_KEPT = 8
+LEAST_CHANCE = 0.02
+"""If even the likeliest value is less likely than this, none fits."""
+_MOST_KEPT = 8
 _SECONDS = 600
 
 
 class LearningFailed(VaultRunnerError):
     """The child process gave no answer."""
+
+
+class Rating(NamedTuple):
+    """How the learner did on the vault's own notes, each treated as new."""
+
+    tested: int
+    sure: int
+    right: int
+    """Of those that it was sure of."""
+
+
+class Guess(NamedTuple):
+    value: str
+    chance: float = 0
+    is_sure: bool = False
+    alike: Sequence[str] = ()
+    """The paths of the examples with this value that are most like the note."""
+    is_named: bool = False
+    corrected: str = ""
+    """The path of a note like this one, for which the user chose the value, or ""."""
 
 
 class Learnt(NamedTuple):
@@ -30,7 +52,7 @@ class Learnt(NamedTuple):
 
 
 class Learner:
-    """Lessons are kept in `folder`, and are disposable. Methods block, and are thread-safe."""
+    """Classifiers are kept in `folder`, and are disposable. Methods block, and are thread-safe."""
 
     def __init__(self, vault: Vault, folder: Path) -> None:
         self._vault, self._folder = vault, folder
@@ -47,9 +69,9 @@ class Learner:
         with self._calling, self._child:
             pass
 
-    def learn(self, material: Material) -> Learnt:
-        """It learns anew only if `material` differs from last time, or a note in it has changed."""
-        file = self._folder / f"{_digest(material)}.lesson"
+    def learn(self, training: TrainingSet) -> Learnt:
+        """It learns anew only if `training` differs from last time, or a note in it has changed."""
+        file = self._folder / f"{_digest(training)}.pickle"
         with suppress(LearningFailed, OSError):  # it is not there, or is damaged
             file.stat()
             return Learnt(file, Rating(*self._call("rating", file)))
@@ -57,7 +79,7 @@ class Learner:
             self._make_room()
         except OSError as error:
             raise StorageFault(f"{self._folder} cannot be written: {error.strerror}.") from error
-        self._call("learn", file, self._vault.root, material)
+        self._call("learn", file, self._vault.root, training)
         return Learnt(file, Rating(*self._call("rating", file)))
 
     def guesses(
@@ -77,7 +99,7 @@ class Learner:
             if self._is_closed:
                 raise LearningFailed("Learning from the vault was stopped.")
             try:
-                function = f"vault_runner.learning.lesson:{name}"
+                function = f"vault_runner.learning.classifier:{name}"
                 return self._child.call(function, *arguments, seconds=_SECONDS)
             except ChildFailed as error:
                 raise LearningFailed(f"Learning from the vault {error}.") from error
@@ -85,14 +107,14 @@ class Learner:
     def _make_room(self) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(FileNotFoundError):  # another process is making room
-            files = sorted(self._folder.glob("*.lesson"), key=lambda file: -file.stat().st_mtime)
-            for file in files[_LESSONS_KEPT - 1 :]:
+            files = sorted(self._folder.glob("*.pickle"), key=lambda file: -file.stat().st_mtime)
+            for file in files[_MOST_KEPT - 1 :]:
                 file.unlink()
 
 
-def _digest(material: Material) -> str:
+def _digest(training: TrainingSet) -> str:
     digest = hashlib.sha256(ascii((VERSION, version("numpy"), version("scipy"))).encode())
-    digest.update(ascii(material._replace(examples=[], corrections=[])).encode())
-    for note, *values in (*material.examples, *material.corrections):
+    digest.update(ascii(training._replace(examples=[], corrections=[])).encode())
+    for note, *values in (*training.examples, *training.corrections):
         digest.update(ascii((note.path, note.mtime_ns, values)).encode())
     return digest.hexdigest()[:32]

@@ -186,9 +186,11 @@ class Form(_Closed):
     )
     """Each property to set, with its choices, or true for the values that the vault uses."""
     folder: Annotated[Choices | None, FalseIsUnset] = None
-    """The folders that the note may move to, or true for those of the notes most like it."""
+    """The folders that the note may move to, or true for those that the vault uses."""
     tasks: Annotated[Text | None, BlankIsUnset] = None
     """The heading under which the tasks found in the note are added."""
+    replace: bool = False
+    """Whether `properties` may replace a value that is filled in, without your approval."""
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:

@@ -84,5 +84,13 @@ async def test_tasks_go_under_the_heading_with_only_the_note_s_names_and_days(
     assert vault.read("Meetings/2026-10-06 Plan.md").endswith(
         "## Actions\n- [ ] Ana: Send the quote 📅 2026-10-09\n- [ ] Book the room\n"
     )
-    await host.run_job("brief")
-    assert len(model.requests) == 1
+    before = vault.read("Meetings/2026-10-06 Plan.md")
+    model.script(json.dumps({"tasks": tasks}))
+    assert (await host.run_job("brief"))["status"] != "error"
+    assert vault.read("Meetings/2026-10-06 Plan.md") == before
+
+
+async def test_a_figure_in_a_field_that_is_not_in_the_note_is_pointed_out(fill):
+    fields = {"summary": "text", "stars": "number"}
+    run = await fill({"fields": fields}, {"summary": "Bake at 220.", "stars": 4})
+    assert run["remarks"] == ['Check summary of "Inbox/Bread.md". Not in it: 220.']

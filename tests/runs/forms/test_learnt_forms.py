@@ -10,6 +10,7 @@ import pytest
 
 import vault_runner
 from tests.support.library import BOOK, BREAD, prose, write_library
+from vault_runner.host.jobs.recipes import recipe_named
 
 FOLDER = {"folder": True}
 SAMPLE = Path(vault_runner.__file__).parent.parent / "sample_vault"
@@ -17,10 +18,10 @@ SAMPLE = Path(vault_runner.__file__).parent.parent / "sample_vault"
 
 @pytest.fixture
 def run(vault, host):
-    async def run(form=FOLDER, provider=None, **keys):
+    async def run(form=FOLDER, provider=None, old_notes=False, **keys):
         vault.configure(activeProvider=provider, scheduledJobs=[])
         vault.add_job(**{"prompt": "", "forEach": {"folder": "Inbox"}, "form": form} | keys)
-        return await host.run_job("brief")
+        return await host.runs.wait((await host.jobs.run("brief", old_notes=old_notes))["id"])
 
     return run
 
@@ -89,6 +90,63 @@ async def test_a_model_s_choice_that_the_examples_are_against_is_unsure(run, vau
     await run(provider="work")
     choice = (await waiting(host))["Picnic"]
     assert (choice["values"], choice["is_sure"]) == (["Books"], False)
+
+
+async def test_a_prompt_that_names_no_folder_does_not_make_a_model_s_choice_sure(
+    run, vault, model, host
+):
+    write_library(vault)
+    vault.write("Inbox/Bread.md", BREAD)
+    model.script('{"folder": "Books"}')
+    await run(provider="work", prompt="File this note.")
+    choice = (await waiting(host))["Bread"]
+    assert (candidates(choice)[:2], choice["is_sure"]) == (["Books", "Recipes"], False)
+
+
+async def test_a_list_goes_to_the_model_only_if_the_examples_do_not_settle_it(run, vault, model):
+    write_library(vault)
+    vault.write("Inbox/Bread.md", BREAD)
+    await run({"folder": ["Recipes", "Trips"]}, "work")
+    assert (vault.read("Recipes/Bread.md"), model.requests) == (BREAD, [])
+    vault.write("Inbox/Rye.md", BREAD)
+    model.script('{"folder": "Loaves"}')
+    await run({"folder": ["Recipes", "Loaves"]}, "work")
+    assert vault.read("Loaves/Rye.md") == BREAD
+
+
+async def test_a_step_gets_a_sure_choice_and_never_an_unsure_one(run, vault):
+    write_library(vault)
+    vault.write("Inbox/Bread.md", BREAD)
+    vault.write("Inbox/Picnic.md", "Pack a loaf and sugar for the train and the ferry.\n")
+    note = {"path": "Log/{{title}} filed", "content": "In {{answer.folder}}"}
+    await run(then=[{"tool": "create_note", "arguments": note}])
+    said = [vault.read(f"Log/{name} filed.md").strip() for name in ("Bread", "Picnic")]
+    assert said == ["In Recipes", "In"]
+
+
+async def test_a_note_that_has_its_tag_is_not_asked_about(run, vault, host):
+    write_library(vault)
+    vault.write("Inbox/Bread.md", f"---\ntags: [baking]\n---\n{BREAD}")
+    done = await run({"properties": ["tags"]})
+    assert (done["answer"], await waiting(host)) == (
+        "- [[Inbox/Bread]]: nothing to add to tags",
+        {},
+    )
+
+
+async def test_run_now_on_tag_new_clippings_leaves_old_ones_until_asked_and_approved(vault, host):
+    write_library(vault)
+    vault.write("Clippings/Bread.md", BREAD)
+    vault.configure(activeProvider=None)
+    id = (await host.jobs.add(recipe_named("Tag new clippings")))["id"]
+    assert (await host.run_job(id))["approvals"] == []
+    assert (await host.memory.get(id))["old_notes"] == 1
+    [approval] = (await host.runs.wait((await host.jobs.run(id, old_notes=True))["id"]))[
+        "approvals"
+    ]
+    assert vault.read("Clippings/Bread.md") == BREAD
+    await host.approvals.approve(approval["id"])
+    assert frontmatter.loads(vault.read("Clippings/Bread.md"))["tags"] == ["baking"]
 
 
 @pytest.mark.parametrize("replaces", [False, True])
@@ -160,7 +218,7 @@ async def test_an_attachment_goes_where_others_of_its_kind_are(run, vault, host)
         vault.write(f"Receipts/receipt-{n}.pdf", "x")
     vault.write("Inbox/Photo 9.png", "x")
     arrivals = {"kind": "event", "on": "note_created", "path": "Inbox/**/*.*"}
-    await run(changes="review", forEach=True, schedule=arrivals)
+    await run(changes="review", forEach=True, schedule=arrivals, old_notes=True)
     assert (await waiting(host))["Photo 9"]["values"] == ["Attachments"]
 
 

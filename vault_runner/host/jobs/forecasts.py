@@ -4,8 +4,8 @@ import asyncio
 
 from vault_runner.agent.gate import has_model
 from vault_runner.host.jobs.preview_types import Forecast
-from vault_runner.learning.material import FEW_EXAMPLES
-from vault_runner.learning.messages import Rating
+from vault_runner.learning.learner import Rating
+from vault_runner.learning.training_set import FEW_EXAMPLES
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.forms.choices import VaultChoices
 from vault_runner.runs.request import RunRequest
@@ -23,7 +23,7 @@ async def forecasts(services: Services, job: Job) -> list[Forecast]:
     has_rule = bool(job.prompt.strip() or job.prompt_file)
 
     def forecast(name: str, is_given: bool) -> Forecast:
-        examples = len(choices.material(name).examples)
+        examples = len(choices.training_set(name).examples)
         rating = choices.learnt(name).rating if examples else Rating(0, 0, 0)
         text = _in_words(examples, rating)
         if asks_model and (is_given or has_rule):

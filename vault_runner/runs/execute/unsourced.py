@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from vault_runner.vault.paths import path_key
-from vault_runner.vault.syntax.links import wikilinks
+from vault_runner.vault.syntax.links import find_links
 from vault_runner.vault.syntax.markdown import mask_code
 
 _FIGURE = re.compile(r"(?<![A-Za-z\d])(\d{4}-\d\d-\d\d|\d+(?:[.,:]\d+)*)")
-_NOT_A_FIGURE = re.compile(r"^[\s>#*_-]*\d+[.)](?!\d)|\[\[.*?\]\]|\[\^\w+\]")
+_NOT_A_FIGURE = re.compile(r"^[\s>#*_-]*\d+[.)](?!\d)|\[\[.*?\]\]|\[\^\w+\]|%20")
 _WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty"
@@ -24,10 +24,8 @@ def marked(
     """The answer with its marks, and what they are for. `is_known` excuses a link."""
     lines, all_odd, folded = [], list[str](), path_key(sources)
     for line, masked in zip(answer.split("\n"), mask_code(answer).split("\n"), strict=True):
-        targets = (link.target for link in wikilinks(masked))
-        odd = [
-            t for t in targets if path_key(t).removesuffix(".md") not in folded and not is_known(t)
-        ]
+        targets = (link.target for link in find_links(masked) if link.target)
+        odd = [each for each in targets if not (_is_named_in(each, folded) or is_known(each))]
         odd += unsourced_figures(masked, sources) if checks_figures else []
         if odd:
             mark = f" ⚠ *Not in its sources: {', '.join(dict.fromkeys(odd))}*"
@@ -41,6 +39,14 @@ def marked(
 def unsourced_figures(text: str, sources: str) -> list[str]:
     figures = _FIGURE.findall(_NOT_A_FIGURE.sub(" ", text))
     return [figure for figure in figures if not _is_in(figure, sources)]
+
+
+def _is_named_in(target: str, folded_sources: str) -> bool:
+    """As a link, a path or a quoted name. The same word in a sentence is not the note."""
+    name = re.escape(path_key(target).removesuffix(".md"))
+    named = rf"(?<!\w){name}\.md|(?:\[\[|[/\"]){name}(?:\]\]|[#\"]|\\?\|)"
+    is_a_file = "." in target and path_key(target) in folded_sources
+    return is_a_file or bool(re.search(named, folded_sources))
 
 
 def _is_in(figure: str, sources: str) -> bool:

@@ -3,7 +3,8 @@
 import posixpath
 import re
 import threading
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -11,9 +12,8 @@ from typing import NamedTuple
 
 from vault_runner.errors import VaultRunnerError
 from vault_runner.learning.examples import ROOT
-from vault_runner.learning.learner import Learner, Learnt
-from vault_runner.learning.material import FEW_EXAMPLES, Sources
-from vault_runner.learning.messages import LEAST_CHANCE, Guess, Material
+from vault_runner.learning.learner import LEAST_CHANCE, Guess, Learner, Learnt
+from vault_runner.learning.training_set import FEW_EXAMPLES, TrainingNotes, TrainingSet
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.verdicts import Verdict, rejected, verdicts
 from vault_runner.settings.job_work import Choices
@@ -27,7 +27,10 @@ from vault_runner.vault.paths import is_note, note_title
 from vault_runner.vault.query.filters import value_key
 
 CANDIDATES = 3
-_BACKS_THE_MODEL = 0.15
+_AGREES, _AGREES_IF_FEW = 0.5, 0.15
+"""The learner's chance for a model's choice, from which that choice is sure."""
+_FEW_OF_ONE = 3
+_WORTH_ADDING = 0.3
 _OPENING_CHARS = 100
 _BEFORE_WILDCARD = re.compile(r"[^*?\[{]*")
 
@@ -36,28 +39,47 @@ class Ranking(NamedTuple):
     """The values on offer for one note, the likeliest first."""
 
     guesses: list[Guess]
-    is_the_users: bool
-    """Whether the job has its own list or rule."""
+    examples_of: Mapping[str, int]
+    """How many notes have each value."""
     has_few_examples: bool
+    is_listed: bool = False
+    """Whether the job lists the values."""
+    rule: str = ""
+    """The job's prompt."""
+    is_settled: bool = False
+    """Whether the note has one of the values in its list already."""
 
     @property
     def wants_model(self) -> bool:
+        """For a rule, a listed value with few examples, or doubt over a list or in a new vault."""
+        if not self.guesses or self.rule:
+            return bool(self.guesses)
+        if self.is_listed and any(self.examples_of[g.value] < _FEW_OF_ONE for g in self.guesses):
+            return True
         is_sure = any(guess.is_sure for guess in self.guesses)
-        return self.is_the_users or (self.has_few_examples and not is_sure)
+        return (self.is_listed or self.has_few_examples) and not is_sure
 
     def by_code(self, most: int) -> "Pick":
         if sure := [guess for guess in self.guesses if guess.is_sure][:most]:
             return self._pick(sure, True, _reason(sure[0]))
-        best = [guess for guess in self.guesses[:1] if guess.chance >= LEAST_CHANCE]
+        least = _WORTH_ADDING if self.is_settled else LEAST_CHANCE
+        best = [guess for guess in self.guesses[:1] if guess.chance >= least]
         return self._pick(best, False, _reason(best[0]) if best else "")
 
     def by_model(self, values: Sequence[str]) -> "Pick":
-        """Unless the model followed the user's own words, the examples must not be against it."""
+        """It is sure if the examples agree, if they can have no say, or if the rule names it."""
         chosen = [next(each for each in self.guesses if each.value == value) for value in values]
-        least = min(_BACKS_THE_MODEL, self.guesses[0].chance)
-        is_backed = all(each.chance >= least or not each.alike for each in chosen)
-        why = "by your list or rule" if self.is_the_users else "as there is little to learn from"
-        return self._pick(chosen, self.is_the_users or is_backed, f"the model's choice, {why}")
+        least = min(_AGREES_IF_FEW, self.guesses[0].chance) if self.has_few_examples else _AGREES
+        is_sure = all(
+            each.chance >= least
+            or self.examples_of[each.value] < (_FEW_OF_ONE if self.is_listed else 1)
+            or _is_named(each.value, self.rule)
+            for each in chosen
+        )
+        why = "from your list" if self.is_listed else "as there is little to learn from"
+        said = [f"the model's choice, {'by your rule' if self.rule else why}"]
+        said += filter(None, map(_reason, chosen[:1]))
+        return self._pick(chosen, is_sure, "; ".join(said))
 
     def examples(self, staging: Staging) -> str:
         """For the model: notes that have each value, and how the most alike of them starts."""
@@ -93,35 +115,35 @@ class VaultChoices:
     def __init__(self, run: ActiveRun, job: Job) -> None:
         self._run, self._job = run, job
         self.learner = Learner(run.services.vault, run.services.index_file.with_name("learnt"))
-        self._materials: dict[tuple[str, bool], Material] = {}
+        self._training_sets: dict[tuple[str, bool], TrainingSet] = {}
         self._learnt: dict[tuple[str, bool], Learnt] = {}
         self._learning = threading.RLock()
 
     @cached_property
-    def sources(self) -> Sources:
+    def training_notes(self) -> TrainingNotes:
         context = self._run.context
         files = context.index.files(replace(examples_view(context), staged={}))
         rules = context.staging.rules
         said = [(v["note"], v["property"], v["chosen"], v["rejected"]) for v in self._verdicts]
         closed = [*filter(None, (*rules.steering(), *rules.run_folders))]
-        return Sources(context.vault, files, closed, said)
+        return TrainingNotes(context.vault, files, closed, said)
 
-    def material(self, name: str, of_notes: bool = True) -> Material:
+    def training_set(self, name: str, of_notes: bool = True) -> TrainingSet:
         """`name` is a property of the form's, or "" for the folder."""
         with self._learning:
-            if (name, of_notes) not in self._materials:
+            if (name, of_notes) not in self._training_sets:
                 given = self._given(name)
-                self._materials[name, of_notes] = (
-                    self.sources.for_property(name, given)
+                self._training_sets[name, of_notes] = (
+                    self.training_notes.for_property(name, given)
                     if name
-                    else self.sources.for_folders(_inboxes(self._job), given, of_notes)
+                    else self.training_notes.for_folders(_inboxes(self._job), given, of_notes)
                 )
-            return self._materials[name, of_notes]
+            return self._training_sets[name, of_notes]
 
     def learnt(self, name: str, of_notes: bool = True) -> Learnt:
         with self._learning:
             if (name, of_notes) not in self._learnt:
-                self._learnt[name, of_notes] = self.learner.learn(self.material(name, of_notes))
+                self._learnt[name, of_notes] = self.learner.learn(self.training_set(name, of_notes))
             return self._learnt[name, of_notes]
 
     def rank(
@@ -129,10 +151,10 @@ class VaultChoices:
     ) -> Ranking:
         """Leaves out what the note `had`, and what the user has refused for it."""
         # An attachment goes where others are. If there are none, it goes by its name.
-        of_notes = is_note(path) or not self.material(name, False).examples
-        material, given, rule = self.material(name, of_notes), self._given(name), self._run.task
-        if not (values := material.values()):
-            return Ranking([], False, True)
+        of_notes = is_note(path) or not self.training_set(name, False).examples
+        training, given, rule = self.training_set(name, of_notes), self._given(name), self._run.task
+        if not (values := training.values()):
+            return Ranking([], {}, True)
         key = value_key if name else str
         unwanted = {*map(key, had), *map(key, rejected(self._verdicts, path, name))}
         barred = {value for value in values if key(value) in unwanted}
@@ -142,7 +164,10 @@ class VaultChoices:
         named = given or [value for value in values if _is_named(value, rule)]
         barred |= {guess.value for guess in guesses}
         guesses += [Guess(value) for value in named if value not in barred]
-        return Ranking(guesses, bool(given or rule.strip()), len(material.examples) < FEW_EXAMPLES)
+        counts = Counter(value for each in training.examples for value in each.values)
+        is_settled = not {*map(key, had)}.isdisjoint(map(key, values))
+        is_few = len(training.examples) < FEW_EXAMPLES
+        return Ranking(guesses, counts, is_few, bool(given), rule.strip(), is_settled)
 
     @cached_property
     def _verdicts(self) -> list[Verdict]:

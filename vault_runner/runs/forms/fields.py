@@ -25,9 +25,11 @@ class FormField(NamedTuple):
     confirm: Callable[[Any, AskAgain], Awaitable[Any]] | None = None
     """Takes the answer, and gives what is left of it after further questions to the model."""
     is_asked: bool = True
-    """False if code has the answer. `apply` is then given None."""
+    """False if code has the answer. `value` is then given None."""
     value: Callable[[Any], Any] = lambda answer: None if answer == NO_CHOICE else answer
-    """Checks the answer, and gives what `apply` takes and `answer.NAME` holds. Blocks."""
+    """Checks the answer, and gives what `apply` takes. Blocks."""
+    for_steps: Callable[[Any], Any] = lambda value: value
+    """Gives what `answer.NAME` holds of that value."""
 
 
 class Subject(NamedTuple):

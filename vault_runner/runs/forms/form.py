@@ -10,11 +10,10 @@ from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.prompt import Prompt, tagged
 from vault_runner.errors import Invalid
 from vault_runner.runs.execute.active_run import ActiveRun
+from vault_runner.runs.forms.choice_fields import check_has_values, folder_field, property_field
 from vault_runner.runs.forms.choices import VaultChoices
 from vault_runner.runs.forms.fields import FormField, Subject, object_of
-from vault_runner.runs.forms.folder import folder_field
 from vault_runner.runs.forms.own_fields import own_field
-from vault_runner.runs.forms.properties import check_has_values, property_field
 from vault_runner.runs.forms.tasks import tasks_field
 from vault_runner.settings.job_work import Form
 from vault_runner.settings.jobs import Job
@@ -114,18 +113,18 @@ class FormFiller:
         form, staging, choices = self.form, context.staging, self._choices
         if not (path := subject.path) and form.edits_notes:
             raise Invalid("It is no note, so it has no `properties`, `folder` or `tasks` to fill.")
-        fields: list[FormField | None] = [
+        fields: list[FormField] = [
             own_field(*each, subject, context) for each in form.fields.items()
         ]
         if is_note(path):
             fields += [
-                property_field(staging, path, name, choices, has_model, False)
+                property_field(staging, path, name, choices, has_model, form.replace)
                 for name in form.properties
             ]
             fields += [tasks_field(context, subject, form.tasks)] if form.tasks else []
         if form.folder:
             fields += [folder_field(staging, path, choices, has_model)]
-        return list(filter(None, fields))
+        return fields
 
 
 def _asked(field: FormField) -> str:
@@ -138,4 +137,5 @@ def _applied(fields: list[FormField], answers: dict[str, Any]) -> Filled:
     said = ("\n\n" if any("\n" in part for part in parts) else "; ").join(
         parts
     ) or "nothing to fill in"
-    return Filled(values, Nothing(said) if all(isinstance(p, Nothing) for p in parts) else said)
+    named = {field.name: field.for_steps(values[field.name]) for field in fields}
+    return Filled(named, Nothing(said) if all(isinstance(p, Nothing) for p in parts) else said)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from vault_runner.rows.escaping import shown
+from vault_runner.runs.execute.unsourced import unsourced_figures
 from vault_runner.runs.forms.fields import FormField, Subject, listed
 from vault_runner.runs.forms.findings import findings_field
 from vault_runner.runs.forms.tasks import found_tasks_field
@@ -34,11 +35,17 @@ def own_field(name: str, question: Question, subject: Subject, context: ToolCont
     else:
         schema = {"type": ["string", "null"], "enum": [*question.type, None]}
         kind = f"one of {listed(question.type)}"
-    return FormField(name, schema, f"{ask} ({kind})" if ask else kind, _said(name), value=_trimmed)
 
+    def checked(answer: Any) -> Any:
+        """A number may be a score or a count, so only texts and dates are held to the source."""
+        if question.type in ("text", "date", "list") and answer:
+            sources = f"{subject.label}\n{subject.text}\n{ask}\n{context.now.date()}"
+            if odd := unsourced_figures(shown(answer), sources):
+                figures = ", ".join(dict.fromkeys(odd))
+                context.run.remark(f'Check {name} of "{subject.label}". Not in it: {figures}.')
+        return answer.strip() or None if isinstance(answer, str) else answer
 
-def _trimmed(answer: Any) -> Any:
-    return answer.strip() or None if isinstance(answer, str) else answer
+    return FormField(name, schema, f"{ask} ({kind})" if ask else kind, _said(name), value=checked)
 
 
 def _said(name: str) -> Callable[[Any], str]:

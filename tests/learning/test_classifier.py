@@ -1,4 +1,4 @@
-"""What is learnt, and from which notes. The lesson is made in this process, which is quicker."""
+"""What is learnt, and from which notes. It is learnt in this process, which is quicker."""
 
 import json
 import random
@@ -7,30 +7,30 @@ from contextlib import closing
 import pytest
 
 from tests.support.library import BOOK, BREAD, prose, write_library
+from vault_runner.learning.classifier import Classifier
 from vault_runner.learning.features import features_of
 from vault_runner.learning.learner import Learner
-from vault_runner.learning.lesson import Lesson
-from vault_runner.learning.material import Sources
+from vault_runner.learning.training_set import TrainingNotes
 from vault_runner.vault.index import Index
 from vault_runner.vault.index.storing import record_of
 from vault_runner.vault.vault import Vault
 
 
 @pytest.fixture
-def sources(vault, tmp_path):
-    def sources():
+def training_notes(vault, tmp_path):
+    def training_notes():
         with closing(Index(Vault(vault.root), tmp_path / "index.sqlite")) as index:
-            return Sources(Vault(vault.root), index.files())
+            return TrainingNotes(Vault(vault.root), index.files())
 
-    return sources
+    return training_notes
 
 
 @pytest.fixture
-def guess(vault, sources):
+def guess(vault, training_notes):
     def guess(text, title="New", name=""):
-        material = sources().for_property(name) if name else sources().for_folders()
-        lesson = Lesson(Vault(vault.root), material)
-        return lesson.guesses(record_of(f"Inbox/{title}.md", text), text, None, ())
+        training = training_notes().for_property(name) if name else training_notes().for_folders()
+        classifier = Classifier(Vault(vault.root), training)
+        return classifier.guesses(record_of(f"Inbox/{title}.md", text), text, None, ())
 
     return guess
 
@@ -80,11 +80,11 @@ def test_any_script_is_learnt_from(vault, guess, cooking, travel):
     assert [guess(text(words, 9))[0].value for words in (cooking, travel)] == ["A", "B"]
 
 
-def test_folders_that_follow_no_pattern_are_never_sure(vault, sources):
+def test_folders_that_follow_no_pattern_are_never_sure(vault, training_notes):
     chance = random.Random(1)
     for n in range(90):
         vault.write(f"{chance.choice('ABC')}/{n}.md", prose("baking", n))
-    assert Lesson(Vault(vault.root), sources().for_folders()).rating == (90, 0, 0)
+    assert Classifier(Vault(vault.root), training_notes().for_folders()).rating == (90, 0, 0)
 
 
 def test_special_folders_are_no_destination_for_an_ordinary_note(vault, guess):
@@ -111,10 +111,10 @@ def test_structural_tags_are_not_offered(vault, guess):
     assert {each.value for each in guess(BREAD, name="tags")} == {"baking", "travel"}
 
 
-def test_a_tag_that_nearly_every_note_has_is_no_topic(vault, sources):
+def test_a_tag_that_nearly_every_note_has_is_no_topic(vault, training_notes):
     for n in range(10):
         vault.write(f"{n}.md", f"#zettel #{'ab'[n % 2]}x")
-    assert sources().for_property("tags").values() == ["ax", "bx"]
+    assert training_notes().for_property("tags").values() == ["ax", "bx"]
 
 
 @pytest.mark.parametrize(
@@ -132,16 +132,18 @@ def test_what_is_to_be_chosen_leaves_no_trace_in_the_self_test(hidden, text):
     )
 
 
-def test_it_learns_again_only_after_a_change_or_if_the_lesson_is_damaged(vault, sources, tmp_path):
+def test_it_learns_again_only_after_a_change_or_if_the_classifier_is_damaged(
+    vault, training_notes, tmp_path
+):
     write_library(vault, each=2)
     with Learner(Vault(vault.root), tmp_path / "learnt") as learner:
-        first = learner.learn(sources().for_folders())
+        first = learner.learn(training_notes().for_folders())
         made = first.file.stat()
         vault.write("Inbox/Bread.md", BREAD)
-        assert learner.learn(sources().for_folders()).file.stat()[:2] == made[:2]
+        assert learner.learn(training_notes().for_folders()).file.stat()[:2] == made[:2]
         vault.write("Recipes/Ra.md", BREAD)
-        second = learner.learn(sources().for_folders())
+        second = learner.learn(training_notes().for_folders())
         assert second.file != first.file
     second.file.write_bytes(b"cut off")
     with Learner(Vault(vault.root), tmp_path / "learnt") as learner:
-        assert learner.learn(sources().for_folders()) == second
+        assert learner.learn(training_notes().for_folders()) == second

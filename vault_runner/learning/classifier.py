@@ -12,12 +12,13 @@ import numpy as np
 
 from vault_runner.errors import VaultRunnerError
 from vault_runner.files import replace_file
-from vault_runner.learning.evidence import Evidence, ExampleSpace, likeness_to
+from vault_runner.learning.calibration import Calibration, Trial, candidates
+from vault_runner.learning.evidence import Evidence, ExampleVectors, likeness_to
+from vault_runner.learning.examples import special_kind
 from vault_runner.learning.features import Features, features_of, is_bare, without_properties
-from vault_runner.learning.messages import Guess, Material, Rating
-from vault_runner.learning.space import Numbers
-from vault_runner.learning.special_notes import special_kind
-from vault_runner.learning.sureness import Sureness, Trial, candidates
+from vault_runner.learning.learner import Guess, Rating
+from vault_runner.learning.tfidf import Numbers
+from vault_runner.learning.training_set import TrainingSet
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.records import name_key
 from vault_runner.vault.paths import is_note
@@ -32,14 +33,14 @@ _MOST_SWAY = 0.97
 _SWAY_THAT_IS_SURE = 0.9
 
 
-class Lesson:
-    def __init__(self, vault: Vault, material: Material) -> None:
-        examples = material.examples
-        self._hidden, self._is_list = name_key(material.property), material.is_list
-        self._period_formats = material.period_formats
+class Classifier:
+    def __init__(self, vault: Vault, training: TrainingSet) -> None:
+        examples = training.examples
+        self._hidden, self._is_list = name_key(training.property), training.is_list
+        self._period_formats = training.period_formats
         self._paths = [example.note.path for example in examples]
         held = [example.values for example in examples]
-        self._values = material.values()
+        self._values = training.values()
         kinds: list[str] = []
 
         def read_all() -> Iterator[Features]:
@@ -54,26 +55,26 @@ class Lesson:
         def read_bare(note: Record) -> Features:
             return features_of(without_properties(note), _text(vault, note), self._hidden)
 
-        self._space = ExampleSpace(read_all(), held, self._values)
+        self._examples = ExampleVectors(read_all(), held, self._values)
         self._kept_for = self._kinds_of_values(held, kinds)
-        self._corrections = [(c.note.path, c.chosen, c.rejected) for c in material.corrections]
-        self._corrected = self._space.vectors([read(c.note) for c in material.corrections])
+        self._corrections = [(c.note.path, c.chosen, c.rejected) for c in training.corrections]
+        self._corrected = self._examples.vectors([read(c.note) for c in training.corrections])
         tried = [at for at, kind in enumerate(kinds) if not kind] or list(range(len(kinds)))
         tried = random.Random(0).sample(tried, min(len(tried), _MOST_TRIALS))
 
-        def tested(some: list[int], features: Callable[[Record], Features]) -> Sureness:
+        def tested(some: list[int], features: Callable[[Record], Features]) -> Calibration:
             trials = [self._trial(at, features(examples[at].note), kinds[at]) for at in some]
-            return Sureness(trials, material.is_list)
+            return Calibration(trials, training.is_list)
 
-        with self._space.many_trials():
-            self._sureness = self._sureness_if_bare = tested(tried, read)
+        with self._examples.many_trials():
+            self._calibration = self._if_bare = tested(tried, read)
             # Where filed notes all have properties, tests on them say nothing of a quick jotting.
             if sum(is_bare(examples[at].note, self._hidden) for at in tried) < _RARE * len(tried):
-                self._sureness_if_bare = tested(tried[: _MOST_TRIALS // 2], read_bare)
+                self._if_bare = tested(tried[: _MOST_TRIALS // 2], read_bare)
 
     @property
     def rating(self) -> Rating:
-        return Rating(self._sureness.tested, self._sureness.sure, self._sureness.right)
+        return Rating(self._calibration.tested, self._calibration.sure, self._calibration.right)
 
     def guesses(
         self, note: Record, text: str, only: Collection[str] | None, barred: Collection[str]
@@ -81,15 +82,15 @@ class Lesson:
         """The likeliest values first. A note that is an example is judged without itself."""
         features = features_of(note, text, self._hidden)
         own = self._paths.index(note.path) if note.path in self._paths else None
-        evidence = self._space.weigh(features, own)
+        evidence = self._examples.weigh(features, own)
         if only is None:
             is_open = self._open_to(special_kind(note, text, self._period_formats))
         else:
             is_open = np.isin(self._values, list(only))
-        sureness = self._sureness_if_bare if is_bare(note, self._hidden) else self._sureness
-        rows = candidates(evidence.signs, is_open, self._is_list)
+        calibration = self._if_bare if is_bare(note, self._hidden) else self._calibration
+        rows = candidates(evidence.signals, is_open, self._is_list)
         chances = np.zeros(len(self._values))
-        chances[rows] = sureness.chances(evidence.signs[rows])
+        chances[rows] = calibration.chances(evidence.signals[rows])
         followed = self._follow_corrections(chances, features, evidence)
         # Only now, so that the second best is no surer for the best having been refused.
         chances[np.isin(self._values, list(barred))] = 0
@@ -100,7 +101,7 @@ class Lesson:
             Guess(
                 self._values[at],
                 float(chances[at]),
-                bool(chances[at] >= (_SWAY_THAT_IS_SURE if at in followed else sureness.bar)),
+                bool(chances[at] >= (_SWAY_THAT_IS_SURE if at in followed else calibration.bar)),
                 self._alike(at, evidence),
                 bool(evidence.is_named[at]),
                 followed.get(at, ""),
@@ -110,9 +111,9 @@ class Lesson:
         ]
 
     def _trial(self, at: int, features: Features, kind: str) -> Trial:
-        evidence = self._space.weigh(features, at)
-        rows = candidates(evidence.signs, self._open_to(kind) & evidence.is_known, self._is_list)
-        return Trial(evidence.signs[rows], self._space.holds[[at]].toarray()[0, rows])
+        evidence = self._examples.weigh(features, at)
+        rows = candidates(evidence.signals, self._open_to(kind) & evidence.is_known, self._is_list)
+        return Trial(evidence.signals[rows], self._examples.holds[[at]].toarray()[0, rows])
 
     def _kinds_of_values(self, held: list[list[str]], kinds: list[str]) -> Numbers:
         """For each value, the special kind that most of its notes are of, or ""."""
@@ -137,7 +138,7 @@ class Lesson:
         followed: dict[int, str] = {}
         if not self._corrections:
             return followed
-        alike = likeness_to(self._corrected, self._space.vectors([features]))
+        alike = likeness_to(self._corrected, self._examples.vectors([features]))
         nearest = max(alike.max(), evidence.likeness.max(initial=0), _CLEARLY_ALIKE)
         sways = _MOST_SWAY * np.minimum(1, alike / (0.9 * nearest)) ** 8
         for (path, chosen, rejected), sway in zip(self._corrections, sways, strict=True):
@@ -150,13 +151,13 @@ class Lesson:
         return followed
 
     def _alike(self, value: int, evidence: Evidence) -> list[str]:
-        likeness = self._space.holds[:, [value]].toarray()[:, 0] * evidence.likeness
+        likeness = self._examples.holds[:, [value]].toarray()[:, 0] * evidence.likeness
         best = np.argsort(-likeness, kind="stable")[:_ALIKE_SHOWN]
         return [self._paths[at] for at in best if likeness[at] > 0]
 
 
-def learn(file: Path, root: Path, material: Material) -> None:
-    replace_file(file, pickle.dumps(Lesson(Vault(root), material)), 0o600)
+def learn(file: Path, root: Path, training: TrainingSet) -> None:
+    replace_file(file, pickle.dumps(Classifier(Vault(root), training)), 0o600)
 
 
 def rating(file: Path) -> Rating:
@@ -170,10 +171,10 @@ def guesses(
 
 
 @lru_cache(8)
-def _kept(file: Path) -> Lesson:
+def _kept(file: Path) -> Classifier:
     with file.open("rb") as stream:
-        lesson: Lesson = pickle.load(stream)
-    return lesson
+        classifier: Classifier = pickle.load(stream)
+    return classifier
 
 
 def _text(vault: Vault, note: Record) -> str:

@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from vault_runner.errors import VaultRunnerError
 from vault_runner.learning.examples import (
+    Example,
     folder_examples,
     holds_attachments,
     is_set_aside,
     property_examples,
 )
-from vault_runner.learning.messages import Example, Feedback, Material
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.records import name_key
 from vault_runner.vault.paths import is_inside, is_note
@@ -28,8 +29,33 @@ FEW_EXAMPLES = 20
 _MOST_CORRECTIONS = 200
 
 
+class Feedback(NamedTuple):
+    """What the user said of a proposal for one note."""
+
+    note: Record
+    chosen: list[str]
+    rejected: list[str]
+
+
+class TrainingSet(NamedTuple):
+    """All that is learnt from, but for the notes' text."""
+
+    property: str
+    """Its name, or "" for the folder."""
+    is_list: bool
+    examples: list[Example]
+    unused: list[str]
+    """Values that are on offer though no example has them."""
+    corrections: list[Feedback]
+    """The oldest first."""
+    period_formats: list[str]
+
+    def values(self) -> list[str]:
+        return sorted({*self.unused, *(value for each in self.examples for value in each.values)})
+
+
 @dataclass(frozen=True)
-class Sources:
+class TrainingNotes:
     vault: Vault
     files: Sequence[Record]
     closed: Sequence[str] = ()
@@ -39,7 +65,7 @@ class Sources:
 
     def for_folders(
         self, inboxes: Sequence[str] = (), given: Sequence[str] = (), of_notes: bool = True
-    ) -> Material:
+    ) -> TrainingSet:
         """`given` folders are learnt from even inside an inbox. Others are not."""
         closed = [*self.closed, *(self._attachment_folders() if of_notes else ())]
         filed = [
@@ -53,22 +79,22 @@ class Sources:
         if of_notes and not given and len(examples) < FEW_EXAMPLES:
             periodic = [period.folder for period in self._periods]
             unused += self._empty_folders([*filter(None, [*closed, *inboxes, *periodic])])
-        return self._material("", False, examples, unused)
+        return self._training_set("", False, examples, unused)
 
-    def for_property(self, name: str, given: Sequence[str] = ()) -> Material:
+    def for_property(self, name: str, given: Sequence[str] = ()) -> TrainingSet:
         notes = [n for n in self.files if is_note(n.path) and not is_inside(n.path, self.closed)]
         examples = property_examples(notes, name, given)
         is_list = name_key(name) == "tags" or isinstance(self.example_of(name), list)
-        return self._material(name, is_list, examples, given)
+        return self._training_set(name, is_list, examples, given)
 
     def example_of(self, name: str) -> object:
         """A value that some note has, which shows the property's type."""
         pairs = (pair for note in self.files for pair in note.properties().items())
         return next((v for key, v in pairs if v and name_key(key) == name_key(name)), None)
 
-    def _material(
+    def _training_set(
         self, name: str, is_list: bool, examples: list[Example], unused: Sequence[str]
-    ) -> Material:
+    ) -> TrainingSet:
         notes = {file.path: file for file in self.files}
         key = value_key if name else str
         spelling = {key(v): v for values in (unused, *(e.values for e in examples)) for v in values}
@@ -79,7 +105,7 @@ class Sources:
         ]
         formats = [posixpath.basename(period.format) for period in self._periods]
         latest = corrections[-_MOST_CORRECTIONS:]
-        return Material(name, is_list, examples, sorted(unused), latest, formats)
+        return TrainingSet(name, is_list, examples, sorted(unused), latest, formats)
 
     @cached_property
     def _periods(self) -> list[PeriodSettings]:

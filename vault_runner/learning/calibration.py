@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from vault_runner.learning.evidence import SIGNS
-from vault_runner.learning.space import Numbers
+from vault_runner.learning.evidence import SIGNALS
+from vault_runner.learning.tfidf import Numbers
 
 _CANDIDATES = 20
 _PULL_TO_USUAL = 2.0
@@ -21,14 +21,14 @@ _DOUBT = 5
 
 
 class Trial(NamedTuple):
-    """One example, treated as a new note: the signs of its candidates, and which are its own."""
+    """One example, treated as a new note: the signals of its candidates, and which are its own."""
 
-    signs: Numbers
+    signals: Numbers
     is_right: Numbers
 
 
-class Sureness:
-    """Logistic regression on the signs. Where one value is chosen, "none" competes with them."""
+class Calibration:
+    """Logistic regression on the signals. Where one value is chosen, "none" competes with them."""
 
     def __init__(self, trials: Sequence[Trial], is_list: bool) -> None:
         self._is_list = is_list
@@ -39,22 +39,22 @@ class Sureness:
         if trials:
             self._fit(trials)
 
-    def chances(self, signs: Numbers) -> Numbers:
-        return self._chances(signs @ self._weights)[0]
+    def chances(self, signals: Numbers) -> Numbers:
+        return self._chances(signals @ self._weights)[0]
 
     def _fit(self, trials: Sequence[Trial]) -> None:
         """Set the weights and the bar. No trial is scored with weights that it helped to set."""
-        signs = np.zeros((len(trials), _CANDIDATES, len(SIGNS)))
-        is_right, absent = np.zeros(signs.shape[:2]), np.full(signs.shape[:2], -1e3)
+        signals = np.zeros((len(trials), _CANDIDATES, len(SIGNALS)))
+        is_right, absent = np.zeros(signals.shape[:2]), np.full(signals.shape[:2], -1e3)
         for at, trial in enumerate(trials):
-            count = len(trial.signs)
-            signs[at, :count], is_right[at, :count], absent[at, :count] = *trial, 0
+            count = len(trial.signals)
+            signals[at, :count], is_right[at, :count], absent[at, :count] = *trial, 0
         chances = np.zeros_like(is_right)
         for fold in range(_FOLDS):
             held = np.arange(len(trials)) % _FOLDS == fold
-            weights = self._fitted(signs[~held], is_right[~held], absent[~held])
-            chances[held] = self._chances(signs[held] @ weights + absent[held])[0]
-        self._weights = self._fitted(signs, is_right, absent)
+            weights = self._fitted(signals[~held], is_right[~held], absent[~held])
+            chances[held] = self._chances(signals[held] @ weights + absent[held])[0]
+        self._weights = self._fitted(signals, is_right, absent)
         self.bar = next((bar for bar in _BARS if _is_met(bar, chances, is_right)), 1.01)
         is_sure = chances.max(axis=1) >= self.bar
         # A note counts as right only if every value that was sure is its own.
@@ -69,24 +69,24 @@ class Sureness:
         total = np.logaddexp.reduce(scores, axis=-1, keepdims=True, initial=0)
         return np.exp(scores - total), total.sum()
 
-    def _fitted(self, signs: Numbers, is_right: Numbers, absent: Numbers) -> Numbers:
+    def _fitted(self, signals: Numbers, is_right: Numbers, absent: Numbers) -> Numbers:
         def loss(weights: Numbers) -> tuple[float, Numbers]:
-            scores, drift = signs @ weights + absent, weights - self._usual
+            scores, drift = signals @ weights + absent, weights - self._usual
             chances, total = self._chances(scores)
             size = total - (scores * is_right).sum() + _PULL_TO_USUAL / 2 * drift @ drift
-            return size, np.tensordot(chances - is_right, signs, 2) + _PULL_TO_USUAL * drift
+            return size, np.tensordot(chances - is_right, signals, 2) + _PULL_TO_USUAL * drift
 
         return np.asarray(minimize(loss, self._usual, jac=True, method="L-BFGS-B").x)
 
 
-def candidates(signs: Numbers, is_open: Numbers, is_list: bool) -> Numbers:
-    """The rows of `signs` that are worth a closer look."""
-    order = np.argsort(-(signs @ _usual(is_list)), kind="stable")
+def candidates(signals: Numbers, is_open: Numbers, is_list: bool) -> Numbers:
+    """The rows of `signals` that are worth a closer look."""
+    order = np.argsort(-(signals @ _usual(is_list)), kind="stable")
     return np.asarray(order[is_open[order]][:_CANDIDATES])
 
 
 def _usual(is_list: bool) -> Numbers:
-    return np.array([weights[is_list] for weights in SIGNS.values()])
+    return np.array([weights[is_list] for weights in SIGNALS.values()])
 
 
 def _is_met(bar: float, chances: Numbers, is_right: Numbers) -> bool:

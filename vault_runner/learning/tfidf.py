@@ -15,7 +15,7 @@ _MOST_TERMS = 400
 _ALL_PAIRS_UP_TO = 2_000
 
 
-class Counted:
+class TermCounts:
     """One part of the features of many notes. Terms are kept as hashes, which take less room."""
 
     def __init__(self, bags: Iterable[Counter[str]] = ()) -> None:
@@ -30,8 +30,8 @@ class Counted:
         self.ends.append(len(self.hashes))
 
 
-class Space:
-    def __init__(self, counted: Counted, padding: float = 0) -> None:
+class TfIdf:
+    def __init__(self, counted: TermCounts, padding: float = 0) -> None:
         """Each row is scaled as if it had `padding` more rare terms, so a few say little."""
         self._padding = padding
         # The 0 is there so that there is a column even if no example has any term.
@@ -43,7 +43,7 @@ class Space:
         self._columns = self.rows.T.tocsr()
         self._pairs: Numbers | None = None
 
-    def vectors(self, counted: Counted) -> sparse.csr_array:
+    def vectors(self, counted: TermCounts) -> sparse.csr_array:
         """Rows of length 1, less the share of the terms that no example has."""
         hashes, ends = np.asarray(counted.hashes), np.asarray(counted.ends)
         at = np.searchsorted(self._terms, hashes).clip(max=len(self._terms) - 1).astype(np.int32)
@@ -61,7 +61,7 @@ class Space:
 
     def named_in(self, bag: Counter[str], half_at: float = 0) -> Numbers:
         """From 0 to 1: how much of each row `bag` has. A term counts half at `half_at` uses."""
-        counted = Counted([bag])
+        counted = TermCounts([bag])
         _, at, used = np.intersect1d(self._terms, counted.hashes, return_indices=True)
         uses, present = np.asarray(counted.counts)[used], np.zeros(len(self._terms))
         present[at] = uses / (uses + half_at)
