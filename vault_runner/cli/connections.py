@@ -128,7 +128,7 @@ def _shared_commands(kind: Kind) -> Iterable[click.Command]:
 
     async def add(own: Any, out: Output, /, name: str, **typed: Any) -> None:
         plain = _given(out, kind.inputs(), typed, asks=False)
-        asks = kind.model.model_construct(name=name, **plain).needs_secrets  # type: ignore[misc]
+        asks = kind.model.model_construct(name=name, **plain).needs_secrets
         given = _given(out, kind.inputs(), typed, asks)
         saved = await own.save(name, **given, new=not kind.add_replaces)
         if saved["state"] == "needs_consent" and not kind.add_replaces:  # all of it was typed

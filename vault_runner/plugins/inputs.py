@@ -121,7 +121,8 @@ def action(
 
 def actions_of(kind: type) -> list[DeclaredAction]:
     members = (each for owner in reversed(kind.__mro__) for each in vars(owner).values())
-    return [each.action for each in members if inspect.isfunction(each) and "action" in vars(each)]
+    declared = (getattr(each, "action", None) for each in members)
+    return [each for each in declared if isinstance(each, DeclaredAction)]
 
 
 @cache

@@ -146,7 +146,7 @@ class SavedConnections(Generic[C]):
 
     @classmethod
     def inputs(cls) -> list[Input]:
-        return inputs_of(cls.model)  # type: ignore[misc]
+        return inputs_of(cls.model)
 
     @classmethod
     def entries_in(cls, settings: Settings) -> list[SavedConnection[C]]:
@@ -201,7 +201,7 @@ class SavedConnections(Generic[C]):
 
     @classmethod
     def _fields(cls) -> Mapping[str, object]:
-        return cls.model.model_fields  # type: ignore[misc]
+        return cls.model.model_fields
 
     @classmethod
     def _secrets(cls) -> list[tuple[Input, Input]]:
@@ -249,7 +249,7 @@ class SavedConnections(Generic[C]):
 
     @classmethod
     def _checked(cls, name: str, saved: Saved) -> C:
-        return validated(cls.model, saved | {"name": name}, cls.subject(name))  # type: ignore[misc]
+        return validated(cls.model, saved | {"name": name}, cls.subject(name))
 
     def _with_secrets(self, connection: C, typed: Mapping[str, str] = {}) -> C:
         name, saved = connection.name, connection.saved()
