@@ -39,6 +39,7 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
 # Plugins make these. They are named here so that `--help` need not import any.
 _CONNECTIONS = {
     "channels": "Where notices go.",
+    "telegram": "Approve, answer and run jobs from your phone.",
     "calendars": "Calendars that runs can read.",
     "mcp-servers": "The MCP servers whose tools runs may use.",
     "web": "The web hosts that runs may read.",

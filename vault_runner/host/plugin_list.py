@@ -13,6 +13,7 @@ Kind = type[ConnectionKind[Any]]
 
 BUILT_IN = {
     "notifications": "vault_runner.plugins.notifications:Notifications",
+    "telegram": "vault_runner.plugins.telegram:Telegram",
     "calendars": "vault_runner.plugins.calendars:Calendars",
     "completion": "vault_runner.plugins.completion:Completion",
     "mcp": "vault_runner.plugins.mcp:McpClient",

@@ -5,8 +5,8 @@ import inspect
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from contextvars import Context, ContextVar
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -19,7 +19,9 @@ from vault_runner.rows.rows import Rows
 from vault_runner.settings.options import Options
 from vault_runner.tools.base import as_rows
 
+_SECONDS_TO_STOP = 2
 _log = logging.getLogger(__name__)
+_IN_SERVING_WORK = ContextVar("in_serving_work", default=False)
 T = TypeVar("T")
 
 
@@ -27,10 +29,13 @@ T = TypeVar("T")
 class _Loaded:
     plugin: Plugin
     registered: Registered
+    tasks: list[asyncio.Task[None]] = field(default_factory=list)
+    """Its work while the host serves."""
 
 
 class Plugins:
     load_seconds = 20.0
+    restart_seconds = 30.0
 
     def __init__(self, make_api: Callable[[str, Registered], PluginApi]) -> None:
         self.installed = InstalledPlugins()
@@ -40,6 +45,7 @@ class Plugins:
         self._changing = asyncio.Lock()
         self._changer: asyncio.Task[Any] | None = None
         self._has_executor = False
+        self._is_serving = False
         self.are_loaded = False
         self.background_tasks: set[asyncio.Task[None]] = set()
         self.problems: dict[str, str] = {}
@@ -54,6 +60,9 @@ class Plugins:
         """Load and unload plugins to match the settings. With None, unload them all."""
         if self._changer is asyncio.current_task():
             return  # a plugin is calling the host from its `load`
+        if _IN_SERVING_WORK.get():  # that work may have to be cancelled for it
+            Context().run(self.spawn, self.sync_with(options))
+            return
         own: dict[str, dict[str, Any]] = (
             {id: {} for id in BUILT_IN} | options.plugins if options else {}
         )
@@ -72,6 +81,12 @@ class Plugins:
                 self.are_loaded = options is not None
             finally:
                 self._changer = None
+
+    async def set_serving(self, is_serving: bool) -> None:
+        """Begin or end what plugins do while the host serves."""
+        self._is_serving = is_serving
+        for id, loaded in list(self._loaded.items()):
+            await self._match_serving(id, loaded)
 
     async def check(self) -> list[str]:
         found = []
@@ -150,6 +165,31 @@ class Plugins:
         self.depth.set(event.depth + 1 if event.run else 0)
         await self._guarded(id, f"a listener for {event.kind}", hear)
 
+    async def _match_serving(self, id: str, loaded: _Loaded) -> None:
+        if self._is_serving and id in self._loaded:
+            loaded.tasks = loaded.tasks or [
+                asyncio.create_task(self._keep_going(id, work), context=Context())
+                for work in loaded.registered.while_serving
+            ]
+        elif tasks := loaded.tasks:
+            loaded.tasks = []
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks, timeout=_SECONDS_TO_STOP)
+
+    async def _keep_going(self, id: str, work: Callable[[], Awaitable[None]]) -> None:
+        _IN_SERVING_WORK.set(True)
+        while True:
+            try:
+                return await _contained(work, None)
+            except Exception as error:
+                cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+                problem = f'Plugin "{id}" failed while serving: {type(cause).__name__}: {cause}'
+                self._report(id, problem, error)
+                await asyncio.sleep(self.restart_seconds)
+                if self.problems.get(id) == problem:
+                    del self.problems[id]
+
     async def _load(self, id: str) -> None:
         def find() -> Any:
             if (found := self.installed.class_of(id)) is None:
@@ -162,12 +202,14 @@ class Plugins:
                 raise Refused("its entry point does not name a subclass of Plugin.")
             await plugin.load(self._make_api(id, registered))
             self._loaded[id] = _Loaded(plugin, registered)
+            await self._match_serving(id, self._loaded[id])
 
         await self._guarded(id, "loading", load)
 
     async def _unload(self, id: str) -> None:
         del self._wanted[id]
         if loaded := self._loaded.pop(id, None):
+            await self._match_serving(id, loaded)
             await self._guarded(id, "unloading", loaded.plugin.unload)
         self.problems.pop(id, None)
 

@@ -79,12 +79,14 @@ class ServeLoop:
         await self._runtime.start()
         await self._keep_watching()
         await self._reload()
+        await self._runtime.plugins.set_serving(True)
         self._begin(self._load_ahead)
         return self
 
     async def __aexit__(self, *_: object) -> None:
         for task in self._chores.values():
             task.cancel()
+        await self._runtime.plugins.set_serving(False)
         if self._watcher:
             await asyncio.to_thread(self._watcher.stop)
         self._runtime.paths.serving.unlink(missing_ok=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,6 +18,7 @@ from vault_runner.runs.services import Event, EventKind, Services
 from vault_runner.settings.edits import change_options
 from vault_runner.settings.settings import Settings
 from vault_runner.tools.base import Risk, RunHandle, Tool, ToolClass
+from vault_runner.vault.privacy.rule import PRIVATE, Privacy
 
 if TYPE_CHECKING:
     from vault_runner.plugins.connections import ConnectionKind
@@ -37,7 +38,19 @@ class SearchHit(TypedDict):
 
 
 class HostApi(Protocol):
-    """What plugins and scripts can ask of the host."""
+    """What plugins and scripts can ask of the host. Its four groups take and return JSON."""
+
+    @property
+    def jobs(self) -> Any: ...
+
+    @property
+    def runs(self) -> Any: ...
+
+    @property
+    def approvals(self) -> Any: ...
+
+    @property
+    def talk(self) -> Any: ...
 
     async def chat(self, prompt: str) -> str:
         """The default assistant's answer. It leaves no note. Raises RunFailed."""
@@ -67,6 +80,7 @@ class Registered:
     tool_sources: list[ToolSource] = field(default_factory=list)
     feed_readers: list[FeedReader] = field(default_factory=list)
     listeners: list[tuple[EventKind, Listener]] = field(default_factory=list)
+    while_serving: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
 
 
 class PluginHost(Protocol):
@@ -140,15 +154,37 @@ class PluginApi:
         _one_of(kind, EventKind, "An event")
         self._registered.listeners.append((kind, listener))
 
+    def while_serving(self, work: Callable[[], Awaitable[None]]) -> None:
+        """It is begun when the host serves, again if it fails, and cancelled at the end."""
+        self._registered.while_serving.append(work)
+
+    async def may_send(self, run_id: str, paths: Iterable[str] = (), diffs: bool = False) -> bool:
+        """Whether a run's texts, and the names of these notes, may leave this machine.
+
+        With `diffs`, whether the lines that it changed in them may too.
+        """
+
+        def may_send() -> bool:
+            runs = self._services.ledger.runs
+            privacy = Privacy(self.vault, self.vault_settings.options.private)
+            if not runs.exists(run_id):  # it is no longer known what it read
+                return not privacy.is_in_use
+            outcome = runs.get(run_id).outcome
+            labels = set(outcome.diffs_quote).union(*map(privacy.labels, paths))
+            return not (outcome.stays_here or PRIVATE in labels or (diffs and labels))
+
+        return await asyncio.to_thread(may_send)
+
     def recall(self, key: str) -> Any:
         return self._services.ledger.memos.get(self._memo(key))
 
-    async def write(self, work: Callable[..., T], *arguments: Any) -> T:
+    async def write(self, work: Callable[..., T], *arguments: Any, durable: bool = False) -> T:
         """Call `update`, `log` or `report`, or a function that does, without holding up the host.
 
         Those three wait while another process writes, so `async` code calls them through this.
+        With `durable`, it returns only once the change would outlast a power cut.
         """
-        return await self._services.ledger.write(work, *arguments)
+        return await self._services.ledger.write(work, *arguments, durable=durable)
 
     def update(self, key: str, change: Callable[[Any], Any]) -> Any:
         """Replace a JSON value kept on this machine, as one step across processes.

@@ -1,8 +1,12 @@
 """The forms that every kind of connection gets. In Chromium."""
 
+import re
+from contextlib import closing
+
 from playwright.async_api import expect
 
 from tests.support.receivers import Webhook
+from tests.support.telegram import TOKEN, BotServer
 from tests.web.locators import fill, press
 
 
@@ -39,3 +43,20 @@ async def test_connections_are_added_tested_as_typed_and_deleted(page, host, vau
         await expect(page.get_by_role("dialog")).to_contain_text(f"It is used by {job}.")
         await press(page.get_by_role("dialog"), "Delete")
         await expect(card).to_have_count(0)
+
+
+async def test_a_telegram_chat_is_paired_by_the_code_on_the_page(page, host):
+    with closing(BotServer()) as phone:
+        async with host.serving():
+            await page.goto("/connections#new-telegram")
+            typed = {"name": "Phone", "token": TOKEN, "server": phone.url}
+            await fill(page.locator("#new-telegram"), typed)
+            await press(page, "Add Telegram bot")
+            card = page.locator("#telegram-Phone")
+            await card.locator("summary").click()
+            await press(card, "Pair a chat")
+            await expect(card).to_contain_text("to @vault_bot")
+            phone.say(re.search(r"the code (\w+)", await card.inner_text())[1])
+            await expect(card).to_contain_text("Paired with Owner.")
+            await expect(card.locator(".badge")).to_have_text("Ready")
+            assert TOKEN not in await page.content()

@@ -82,6 +82,8 @@ class Reply(TypedDict):
     """What the turn asked for. Those that are `waiting` need the user's word."""
     started: RunView | None
     """The run that "run it" began."""
+    run_id: str | None
+    """The run that wrote `text`, if that may quote notes."""
 
 
 class FixResult(TypedDict):
@@ -238,6 +240,7 @@ class TalkOperations(Operations):
             failed=run is not None and run.status != "ok",
             approvals=self._approvals(run.id) if run else [],
             started=None,
+            run_id=run.id if run else None,
         )
 
     async def _reply_from(self, job: Job, run: Run) -> Reply:

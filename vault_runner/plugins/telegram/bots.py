@@ -97,7 +97,9 @@ class TelegramBots(ConnectionKind[TelegramBot]):
             said = f"The bot is @{await bot.username()}."
             if not (state.chat_id and state.bot_id == connection.bot_id):
                 return f"{said} No chat is paired with it."
-            await bot.send(state.chat_id, plain(f'This chat is paired with "{self.api.vault.name}".'))
+            await bot.send(
+                state.chat_id, plain(f'This chat is paired with "{self.api.vault.name}".')
+            )
             return f"{said} A test message was sent."
         finally:
             await bot.close()

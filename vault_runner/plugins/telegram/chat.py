@@ -1,6 +1,5 @@
 """The paired chat: what it is shown, and what its messages and buttons do."""
 
-import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
 from typing import Any, cast
@@ -135,7 +134,9 @@ class PairedChat:
 
     async def _tell(self, job_id: str, update: Incoming) -> None:
         offers = self._store.read().offers.values()
-        asked = [o.id for o in offers if o.subject == "question" and o.message_id == update.replies_to]
+        asked = [
+            o.id for o in offers if o.subject == "question" and o.message_id == update.replies_to
+        ]
         if asked:
             reply = await self._host.talk.answer(job_id, update.text, asked[0])
         else:
@@ -157,7 +158,8 @@ class PairedChat:
             return
         await self._answer_press(press_id, None)
         if offer.subject in ("run", "pause", "resume"):
-            return await self._on_job(offer.subject, values[place])
+            await self._on_job(offer.subject, values[place])
+            return
         try:
             said = await self._decide(offer, values[place], now)
         except VaultRunnerError as error:
@@ -165,7 +167,9 @@ class PairedChat:
             paths = [path for item in now.get("items", ()) for path in item["paths"]]
             may_send = await self._api.may_send(run_id, paths)
             said = _first_line(error) if may_send else "That could not be done. The page says why."
-        await self.say(f"{wording.titled(self._api, offer.job_id, ':')} {plain(said)}", offer.job_id)
+        await self.say(
+            f"{wording.titled(self._api, offer.job_id, ':')} {plain(said)}", offer.job_id
+        )
 
     async def _as_it_is_now(self, offer: Offer) -> dict[str, Any] | None:
         """What the offer is about, unless that is no longer as it was shown."""
@@ -197,8 +201,7 @@ class PairedChat:
             return f"{(await self._host.approvals.deny(offer.id))['tally'] or 'Denied'}."
         waiting = [each["number"] for each in now["items"] if each["state"] == "waiting"]
         only = waiting if value == "approve all" else None
-        # A restart must not cut an approval short, between its call and its record.
-        done = await asyncio.shield(self._host.approvals.approve(offer.id, only=only))
+        done = await self._host.approvals.approve(offer.id, only=only)
         return f"{done['tally'] or 'Approved'}." + " The call then failed." * done["failed"]
 
 

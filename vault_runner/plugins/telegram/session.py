@@ -153,7 +153,10 @@ class BotSession:
         def end(id: int, state: BotState) -> None:
             state.inbox = [each for each in state.inbox if each.id != id]
 
-        while waiting := [e for e in self._store.read().inbox if e.is_for_a_chat == for_a_chat]:
+        def is_next(update: Incoming) -> bool:
+            return update.is_for_a_chat == for_a_chat and not update.is_begun
+
+        while waiting := [*filter(is_next, self._store.read().inbox)]:
             await self._store.change(partial(begin, waiting[0].id))
             await self._chat.handle(waiting[0])
             await self._store.change(partial(end, waiting[0].id))
