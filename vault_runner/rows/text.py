@@ -10,6 +10,16 @@ PAGE_ITEMS = 100
 PAGE_CHARACTERS = 16_000
 MAX_RESULT_CHARS = 60_000
 _LINE_CHARACTERS = 2_000
+_TITLES = {
+    **dict.fromkeys(("file.link", "note.file.link"), "Note"),
+    "file.name": "Name",
+    "file.folder": "Folder",
+    "file.day": "Day",
+    "file.size": "Bytes",
+    "file.mtime": "Last changed",
+    "file.ctime": "Created",
+}
+"""What a table calls the columns that the user did not name."""
 
 
 class Excerpt(NamedTuple):
@@ -28,7 +38,8 @@ def for_note(rows: Rows) -> str:
         return str(rows.rows[0]["text"])
     if rows.columns:
         rule = " | ".join(["---"] * len(rows.columns))
-        lines = " |\n| ".join([_cells(rows.columns), rule, *_table_lines(rows)])
+        titles = (_TITLES.get(name, name) for name in rows.columns)
+        lines = " |\n| ".join([_cells(titles), rule, *_table_lines(rows)])
         return f"| {lines} |\n\n{rows.totals}".rstrip("\n")
     return "\n".join(_lines(rows, for_people=True)).strip("\n")
 

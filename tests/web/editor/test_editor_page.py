@@ -24,7 +24,7 @@ async def test_the_tasks_due_this_week_go_in_a_note_by_pick_lists_alone(page, va
     await page.keyboard.type("Week of ")
     await press(page.locator("#output .field").first, "Insert…")
     await press(page.get_by_role("dialog"), "Today's date")
-    await expect(page.locator("#preview .diff")).to_contain_text("Week of 2026-10-12.md")
+    await expect(page.locator("#preview")).to_contain_text("Creates Week of 2026-10-12.md")
     await expect(field(page, "output.note")).to_be_focused()
     await page.keyboard.press("Enter")
     await page.wait_for_url("/")

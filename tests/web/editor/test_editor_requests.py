@@ -137,6 +137,13 @@ async def test_the_preview_ends_with_the_diff_of_then_and_output(new, vault):
     assert (saved(vault)["forEach"], saved(vault)["steps"][0]["as"]) == ("notes", "notes")
 
 
+async def test_a_table_in_a_note_has_plain_titles(new):
+    for action in ("add steps list_notes", "add output"):
+        await new.press(action)
+    await new.type(steps={"0": {"columns": ["file.link", "rating"]}}, output={"note": "Shelf"})
+    assert "Creates Shelf.md +| Note | rating |" in await new.preview()
+
+
 async def test_a_fault_is_shown_at_its_step_and_the_steps_before_it_still_have_rows(new):
     for action in ("add steps list_notes", "add steps list_tasks"):
         await new.press(action)

@@ -11,6 +11,8 @@ _CONTEXT = 3
 _WORD = re.compile(r"\w+|\s+|.", re.S)
 # Characters that would end a line, steer a terminal, reorder the text or not show at all.
 _UNSEEN = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+_HEADER = re.compile(r"^--- (?:a/(.*)|/dev/null)\n\+\+\+ (?:b/(.*)|/dev/null)\n", re.M)
+_HUNK = re.compile(r"^@@ .*", re.M)
 _MOST_MARKED = 20_000  # characters of one diff; lines past that are shown unmarked
 
 Marked = list[tuple[str, bool]]
@@ -22,6 +24,15 @@ def unified(change: Change) -> str:
     new = f"+++ b/{change.target}\n" if change.target else "+++ /dev/null\n"
     diff = old + new + changed_lines(change.before, change.after)
     return _UNSEEN.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", diff)
+
+
+def by_note(diff: str) -> list[tuple[str, str, list[str]]]:
+    """Each note's path before and after, blank if it has none, and its lines without numbers."""
+    parts = _HEADER.split(diff)[1:]
+    return [
+        (source or "", target or "", _HUNK.sub(" …", body).splitlines()[1:])
+        for source, target, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+    ]
 
 
 def changed_lines(before: str, after: str) -> str:

@@ -101,7 +101,7 @@ def _press(state: dict[str, Any], verb: str, key: str, word: str) -> str:
         to = min(max(place + {"up": -1, "down": 1}[verb], 0), len(holder) - 1)
         holder.insert(to, holder.pop(place))
         return f"{verb} {above[0]}.{to}"
-    return "" if verb == "set" else key
+    return "" if key == "judge" else key
 
 
 def _with_step(edited: EditedJob, part: str, tool: str, tools: Tools) -> tuple[EditedJob, str]:

@@ -15,7 +15,6 @@ from vault_runner.web.editor.edited_job import EditedJob, QuestionRow
 from vault_runner.web.editor.labels import ArgumentLabels, Options, tool_labels
 from vault_runner.web.editor.steps import KnownFields, StepCard, Tools
 
-_MOST_TO_INSERT = 40
 _FIRST_TO_ADD = 6
 _FOR_A_MODEL = ("offset", "line", "page")
 """Unless a tool needs them, these only page through its result."""
@@ -147,13 +146,20 @@ def names_to_test(edited: EditedJob, part: str, place: int) -> list[FieldChoice]
 
 def names_to_insert(edited: EditedJob, part: str, place: int = 0) -> dict[str, Options]:
     """By group, each `{{name}}` that a text may hold there. `part` may be `prompt` or `output`."""
-    of_item = [("title", "The note's name")] * has_notes(edited) + [
-        (f"item.{each.name}", each.label) for each in item_fields(edited)[:_MOST_TO_INSERT]
+    fields = item_fields(edited)
+    of_item = [("title", "The note's name")] * has_notes(edited)
+    of_item += [(_in_braces("item", each.name), each.label) for each in fields]
+    periods = [
+        (f"{_in_braces('item', each.name)}|date('{tokens}')", f"{each.label}: {period}")
+        for each in fields
+        if each.kind == "date"
+        for period, tokens in (("year", "YYYY"), ("month", "YYYY-MM"))
     ]
     answers = _answers(edited) if part in ("then", "output") else ()
     groups = {
-        "The model's answer": [(each.name, each.label) for each in answers],
-        "The item in hand": of_item,
+        "The model's answer": [
+            (_in_braces(*each.name.partition(".")[::2]), each.label) for each in answers
+        ],
         "Steps": [
             pair
             for card, label in _steps_before(edited, part, place)
@@ -163,19 +169,20 @@ def names_to_insert(edited: EditedJob, part: str, place: int = 0) -> dict[str, O
             )
         ],
         "The run": list(_RUN_NAMES.items()),
+        "The item in hand": of_item,
+        "The year or month of its dates": periods,
     }
     return {
-        title: tuple((f"{{{{{_in_braces(name)}}}}}", label) for name, label in names)
+        title: tuple((f"{{{{{name}}}}}", label) for name, label in names)
         for title, names in groups.items()
         if names
     }
 
 
-def _in_braces(name: str) -> str:
+def _in_braces(root: str, field: str) -> str:
     """A field whose name is not one word stands in brackets."""
-    root, _, field = name.partition(".")
     is_plain = not field or all(part.isidentifier() for part in field.split("."))
-    return name if is_plain else f"{root}[{field!r}]"
+    return f"{root}.{field}".rstrip(".") if is_plain else f"{root}[{field!r}]"
 
 
 def _steps_before(edited: EditedJob, part: str, place: int) -> Iterator[tuple[StepCard, str]]:
