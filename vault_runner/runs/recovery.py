@@ -19,14 +19,16 @@ def is_abandoned(services: Services, run: Run) -> bool:
     return run.owner is None or owner.is_mine(run.owner) or not owner.is_alive(run.owner)
 
 
-def take_over(services: Services, run_id: str) -> bool:
+def take_over(services: Services, run_id: str) -> Run | None:
     """Make an abandoned run ours to finalize, aborting it if it had not reached its commit."""
     runs = services.ledger.runs
     if not (runs.exists(run_id) and is_abandoned(services, run := runs.get(run_id))):
-        return False  # it has moved on
-    return runs.take_over(run, services.owner.id) if run.ended_at else abort(services, run)
+        return None  # it has moved on
+    if not run.ended_at:
+        return abort(services, run)
+    return run if runs.take_over(run, services.owner.id) else None
 
 
-def abort(services: Services, run: Run) -> bool:
-    """End a run with no note. False if it has ended or changed hands."""
+def abort(services: Services, run: Run) -> Run | None:
+    """End a run with no note. None if it has ended or changed hands."""
     return commit(services, run, Outcome(status="aborted", error=ABORTED))

@@ -42,6 +42,8 @@ class Runner:
         self._services = services
         self._runs = services.ledger.runs
         self._uncommitted: set[str] = set()
+        self._working: set[str] = set()
+        self.on_free_worker: Callable[[], None] = lambda: None
         self._write = services.ledger.write
         self._in_hand: list[str] = []
         self.is_closing = False
@@ -50,6 +52,10 @@ class Runner:
         self.tasks: dict[str, asyncio.Task[None]] = {}
         self.starting: set[asyncio.Task[Any]] = set()
         """The tasks that are claiming a run."""
+
+    @property
+    def workers_in_use(self) -> int:
+        return len(self._working) + len(self.starting)
 
     def on_task_end(self, listener: Callable[[str], None]) -> Callable[[], None]:
         """Tell `listener` of each run that this process is done with. Returns how to stop that."""
@@ -125,7 +131,7 @@ class Runner:
             if task := self.tasks.get(run.id):
                 self._cancel(run.id)
                 await asyncio.wait([task], timeout=_WIND_UP_SECONDS)
-            await self._finalize(run.id)
+            await self._finalize(self._runs.get(run.id))  # with the cost of a call cut short
         return True
 
     async def stop(self, run: Run) -> bool:
@@ -150,8 +156,8 @@ class Runner:
         for run in [run for run in self._runs.open() if not self._is_in_hand(run.id)]:
             if not self._is_in_hand(run.id) and is_abandoned(self._services, run):
                 with self._holding(run.id):
-                    if await self._write(take_over, self._services, run.id):
-                        await self._finalize(run.id)
+                    if taken := await self._write(take_over, self._services, run.id):
+                        await self._finalize(taken)
 
     async def close(self) -> None:
         """Abort the runs that have not reached their commit, and let the others finish."""
@@ -163,8 +169,8 @@ class Runner:
             self.tasks[run_id].cancel()
         for run in self._runs.open():
             is_ours = run.id in uncommitted and self._services.owner.is_mine(run.owner)
-            if is_ours and await self._write(abort, self._services, run):
-                await self._finalize(run.id)
+            if is_ours and (aborted := await self._write(abort, self._services, run)):
+                await self._finalize(aborted)
         if finalizing := [task for id, task in self.tasks.items() if id not in uncommitted]:
             await asyncio.wait(finalizing)
         if self.tasks:
@@ -174,6 +180,7 @@ class Runner:
 
     def _start(self, request: RunRequest, overrides: RunOverrides) -> str:
         self._uncommitted.add(request.id)
+        self._working.add(request.id)
         task = asyncio.create_task(self._execute(request, overrides))
         self.tasks[request.id] = task
         task.add_done_callback(lambda _: self._forget(request.id))
@@ -221,8 +228,8 @@ class Runner:
             outcome = Outcome.failed(failure, task=work.task, remarks=tuple(work.remarks))
         if work.sight.privacy.may_have_labelled:
             outcome = await asyncio.to_thread(labelled, work, outcome)
-        if await self._commit_when_able(run, outcome, work):
-            await self._finalize(run.id)
+        if committed := await self._commit_when_able(run, outcome, work):
+            await self._finalize(committed)
             await offer_lost_text(self._services)
 
     async def _wait_for_worker(self, request: RunRequest) -> Run:
@@ -230,6 +237,7 @@ class Runner:
             if not await self._write(self._admit, request):
                 await asyncio.sleep(_POLL_SECONDS)
                 await self.recover()  # a dead process holds its workers until it is found
+        run.request = request
         return run
 
     def _admit(self, request: RunRequest) -> bool:
@@ -247,7 +255,7 @@ class Runner:
         why = f"Skipped the slot of {slot}: nothing that the job watches has changed."
         self._services.ledger.events.decided(run.job_id, "skipped", why)
 
-    async def _commit_when_able(self, run: Run, outcome: Outcome, work: ActiveRun) -> bool:
+    async def _commit_when_able(self, run: Run, outcome: Outcome, work: ActiveRun) -> Run | None:
         """Commit, trying for as long as the ledger's disk is full: the answer is paid for."""
         held, committing = False, partial(commit, self._services, run, outcome, work)
         while True:
@@ -267,15 +275,10 @@ class Runner:
                 held = True
                 await asyncio.sleep(_POLL_SECONDS)
 
-    async def _finalize(self, run_id: str) -> None:
+    async def _finalize(self, run: Run) -> None:
         """Land the changes, write the note, and tell the plugins if they are loaded."""
         services = self._services
-
-        def finalize_and_mark() -> tuple[Run, bool]:
-            run = finalize(services, run_id)
-            return run, services.extensions.are_loaded and self._runs.mark_announced(run_id)
-
-        run, is_ours_to_announce = await asyncio.to_thread(finalize_and_mark)
+        run, is_ours_to_announce = await finalize(services, run, partial(self._free_worker, run.id))
         if is_ours_to_announce:
             request, outcome = run.request, run.outcome
             view = run_view(run, services.vault.name, request.zone)
@@ -283,6 +286,12 @@ class Runner:
             services.extensions.emit(
                 Event("run_finished", request.job, view, outcome, alerts, request.depth)
             )
+
+    def _free_worker(self, run_id: str) -> None:
+        """The next run should see this one's changes, but need not wait for its note."""
+        self._working.discard(run_id)
+        if not self.is_closing:
+            self.on_free_worker()
 
     async def _cancel_runs_ended_elsewhere(self) -> None:
         while self._uncommitted:
@@ -299,6 +308,7 @@ class Runner:
         self._uncommitted.discard(run_id)
         if not task.cancelled() and (error := task.exception()):
             _log.error("Run %s could not be recorded in the ledger: %s", run_id, error)
+        self._free_worker(run_id)
         if not self.is_closing:
             for listener in [*self._listeners]:
                 listener(run_id)

@@ -87,7 +87,7 @@ class RunOperations(Operations):
         landed = having(items, "landed")
         changed = (path for item in landed for path in (*item["paths"], *item["repaired"]))
         return RunResult(
-            **self._runtime.view(id),
+            **self._runtime.view_of(run, zone),
             progress=self._ledger.memos.get(PROGRESS.of(id)) if run.status == "running" else None,
             answer=outcome.answer,
             error=outcome.error or None,

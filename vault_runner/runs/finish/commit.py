@@ -5,6 +5,7 @@ from typing import Any
 
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.budget import tightest_allowance
+from vault_runner.runs.finish.finalize import skip_landing
 from vault_runner.runs.job_state import auto_fix, goals
 from vault_runner.runs.job_state.questions import add_question
 from vault_runner.runs.ledger import Ledger
@@ -18,20 +19,23 @@ from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.signals import pass_on_outcome
 
 
-def commit(services: Services, seen: Run, outcome: Outcome, work: ActiveRun | None = None) -> bool:
-    """End the run, and take it over to finalize it. False if it has changed hands since `seen`."""
+def commit(
+    services: Services, seen: Run, outcome: Outcome, work: ActiveRun | None = None
+) -> Run | None:
+    """End the run, and take it over to finalize it. None if it has changed hands since `seen`."""
     ledger, now, request = services.ledger, services.clock(), seen.request
     # A note, and the plan of a landing, are flushed to disk as they are written. Approvals are not.
     with ledger.transaction(durable=bool(work and work.approval_requests)):
         run = ledger.runs.get(seen.id)
         if run.ended_at or run.owner != seen.owner:
-            return False
+            return None
+        run.request = request
         if outcome.status != "ok":
             outcome = _with_failure_context(services, run, outcome)
         job = request.job if run.rights.moves_job else None
         if job:
             outcome = auto_fix.note_outcome(ledger, job, run.id, outcome)
-        ledger.runs.end(run, outcome, services.owner.id, now)
+        ended = ledger.runs.end(run, outcome, services.owner.id, now)
         if outcome.status == "aborted":
             ledger.events.decided(run.job_id, "aborted", outcome.error, run.id)
         elif outcome.status == "error":
@@ -49,7 +53,7 @@ def commit(services: Services, seen: Run, outcome: Outcome, work: ActiveRun | No
                 ledger.jobs.release(job.id, request.slot_ahead)
             if outcome.status != "aborted" and outcome.fault != "stopped" and not outcome.quiet:
                 pass_on_outcome(ledger, services.settings, request, job, outcome)
-    return True
+        return skip_landing(services, ended)
 
 
 def _store_results(ledger: Ledger, work: ActiveRun, now: datetime) -> None:

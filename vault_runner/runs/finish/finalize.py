@@ -1,6 +1,9 @@
 """After the commit: land the changes, stop the job if it should, write the note. Safe to repeat."""
 
+import asyncio
 import logging
+from collections.abc import Callable
+from contextlib import suppress
 
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.finish.land_changes import land_staged
@@ -18,42 +21,77 @@ from vault_runner.vault.changes.checks import why_not_written
 _log = logging.getLogger(__name__)
 
 
-def finalize(services: Services, run_id: str) -> Run:
-    """Finish a committed run. What cannot be written now is left for a later try. Blocks."""
-    runs = services.ledger.runs
-    run, what, trouble = runs.get(run_id), "changes", None
+def skip_landing(services: Services, run: Run) -> Run:
+    """In the commit's transaction: mark a run as landed if no file has to change for it."""
+    with suppress(VaultRunnerError):  # `finalize` meets it again, and reports it
+        if not services.ledger.landings.of_run(run.id) and not _ending(services, run):
+            return _mark_landed(services, run, None)
+    return run
+
+
+async def finalize(
+    services: Services, run: Run, when_landed: Callable[[], None]
+) -> tuple[Run, bool]:
+    """Finish a committed run. What cannot be written now is left for a later try.
+
+    Also returns whether this caller is the one to tell the plugins.
+    """
+    ledger, what, note, trouble = services.ledger, "changes", None, None
     try:
         if run.to_land:
-            land_staged(services, run)
-            _update_job(services, runs.get(run_id))
-            run = runs.get(run_id)
+            run, stopped = await asyncio.to_thread(_land, services, run)
+            run = await ledger.write(_mark_landed, services, run, stopped)
+        when_landed()
         what = "note"
-        _show_replaced(services, run)
-        if run.to_note:
-            runs.mark_noted(run_id, write_note(services, run))
+        note = await asyncio.to_thread(_write_notes, services, run)
     except Exception as error:
         if not isinstance(error, OSError | VaultRunnerError):
-            _log.exception("Run %s could not be finalized", run_id)
+            _log.exception("Run %s could not be finalized", run.id)
         cause = why_not_written(services.vault, error) if isinstance(error, OSError) else error
         trouble = (
-            f"The {what} of run {run_id} could not be written: {cause} The answer is kept in "
-            f"the ledger (`vault-runner log {run_id}`), and will be written once it can be."
+            f"The {what} of run {run.id} could not be written: {cause} The answer is kept in "
+            f"the ledger (`vault-runner log {run.id}`), and will be written once it can be."
         )
-    runs.release(run_id, trouble)
-    return runs.get(run_id)
+
+    def release() -> tuple[Run, bool]:
+        if note:
+            ledger.runs.mark_noted(run.id, note)
+        announces = services.extensions.are_loaded and ledger.runs.mark_announced(run.id)
+        return ledger.runs.release(run, trouble), announces
+
+    return await ledger.write(release)
+
+
+def _land(services: Services, run: Run) -> tuple[Run, str | None]:
+    """Land the changes, and stop the job if this run ends it. Gives the alert for that. Blocks."""
+    land_staged(services, run)
+    run = services.ledger.runs.get(run.id)  # it has failed if its changes can never land
+    if not (ending := _ending(services, run)):
+        return run, None
+    job, how, reason = ending
+    stop(services, job, how, reason)
+    is_expected = how == "completed" and (job.schedule.kind == "one_shot" or run.outcome.messages)
+    return run, None if is_expected else f'Job "{job.name}" is {how}. {reason}'
+
+
+def _write_notes(services: Services, run: Run) -> str | None:
+    _show_replaced(services, run)
+    return write_note(services, run) if run.to_note else None
 
 
 def _show_replaced(services: Services, run: Run) -> None:
     """Say in the notes of earlier runs which of their proposals this one has replaced."""
     memos, why = services.ledger.memos, f"Run {run.id} has worked on the same again."
-    for id in memos.get(REPLACED.of(run.id)) or ():
+    if not (replaced := memos.get(REPLACED.of(run.id))):
+        return
+    for id in replaced:
         is_partly = services.ledger.approvals.get(id).state == "waiting"
         replace_checkboxes(services, id, callout("note", "Replaced" + " in part" * is_partly, why))
-    memos.set_if_new(REPLACED.of(run.id), None)
+    memos.set(REPLACED.of(run.id), None)
 
 
-def _update_job(services: Services, run: Run) -> None:
-    """Stop the job if this run ends it, and work out the run's alerts."""
+def _mark_landed(services: Services, run: Run, stop_alert: str | None) -> Run:
+    """Record the alerts that follow from the run, and its report in the job's chat."""
     ledger, outcome = services.ledger, run.outcome
     alerts = [
         f"Waiting for approval {approval.id}: {approval.summary}"
@@ -62,20 +100,21 @@ def _update_job(services: Services, run: Run) -> None:
     ]
     if outcome.question and run.rights.moves_job:
         alerts.append(f"Question: {outcome.question.text}")
-    job = services.settings.jobs.get(run.job_id or "") if run.rights.moves_job else None
-    if job and job.enabled and (ending := _ending(services, job, run)):
-        stop(services, job, *ending)
-        is_expected = job.schedule.kind == "one_shot" or bool(outcome.messages)
-        if not is_expected or ending[0] != "completed":
-            alerts.append(f'Job "{job.name}" is {ending[0]}. {ending[1]}')
+    if stop_alert:
+        alerts.append(stop_alert)
     outcome = outcome.alerting(*alerts) if alerts else outcome
-    with ledger.transaction():
-        ledger.runs.mark_landed(run, outcome)
-        if job and not outcome.quiet:
-            ledger.messages.add(job.id, "report", "", run.id, unread=True)
+    if (job := _job_of(services, run)) and not outcome.quiet:
+        ledger.messages.add(job.id, "report", "", run.id, unread=True)
+    return ledger.runs.mark_landed(run, outcome)
 
 
-def _ending(services: Services, job: Job, run: Run) -> tuple[StoppedAs, str] | None:
+def _job_of(services: Services, run: Run) -> Job | None:
+    return services.settings.jobs.get(run.job_id or "") if run.rights.moves_job else None
+
+
+def _ending(services: Services, run: Run) -> tuple[Job, StoppedAs, str] | None:
+    if not ((job := _job_of(services, run)) and job.enabled):
+        return None
     state, outcome = services.ledger.jobs.get(job.id), run.outcome
     if state is None or run.seq <= state.cleared:
         return None
@@ -84,10 +123,11 @@ def _ending(services: Services, job: Job, run: Run) -> tuple[StoppedAs, str] | N
         or goals.bound_reached(services.ledger.memos, job, services.clock())
         or completion(job, services.settings.zone_of(job), state.anchor, services.clock())
     ):
-        return "completed", reason
+        return job, "completed", reason
     if outcome.fault in ("own", "quota"):
         faults = services.ledger.runs.streak(job.id, state.cleared).own_faults
         if faults >= job.on_failure.pause_after:
             times = "It failed" if faults == 1 else f"It failed {faults} times in a row"
-            return "archived" if job.on_failure.archive else "paused", f"{times}: {outcome.error}"
+            how: StoppedAs = "archived" if job.on_failure.archive else "paused"
+            return job, how, f"{times}: {outcome.error}"
     return None

@@ -138,10 +138,10 @@ class Runs(LedgerTable):
         waiting = {"status": "waiting", "tries": run.tries}
         return self._update(run.id, waiting, status="queued", owner=owner, retry_at=None)
 
-    def end(self, run: Run, outcome: Outcome, owner: str, now: datetime) -> None:
+    def end(self, run: Run, outcome: Outcome, owner: str, now: datetime) -> Run:
         """To ok, error or aborted. `owner` is left to land it, write its note and announce it."""
-        self._update(
-            run.id,
+        return self._changed(
+            run,
             status=outcome.status,
             fault=outcome.fault,
             summary=outcome.summary,
@@ -164,10 +164,10 @@ class Runs(LedgerTable):
         """Become the owner of an ended run. False if it has changed hands since it was read."""
         return self._update(run.id, {"owner": run.owner}, owner=owner)
 
-    def mark_landed(self, run: Run, outcome: Outcome) -> None:
+    def mark_landed(self, run: Run, outcome: Outcome) -> Run:
         """Its changes are dealt with. `outcome` now has the alerts that followed from them."""
         to_note = run.to_note and not outcome.quiet
-        self._update(run.id, outcome=outcome, to_land=False, to_note=to_note)
+        return self._changed(run, outcome=outcome, to_land=False, to_note=to_note)
 
     def mark_noted(self, run_id: str, note: str) -> None:
         """Its note is at this path, newly written or moved there by the user."""
@@ -177,9 +177,9 @@ class Runs(LedgerTable):
         """True for the one caller that should tell the plugins."""
         return self._update(run_id, {"to_announce": True}, to_announce=False)
 
-    def release(self, run_id: str, trouble: str | None) -> None:
+    def release(self, run: Run, trouble: str | None) -> Run:
         """Give up an ended run. `trouble` says why its changes or note are not written yet."""
-        self._update(run_id, trouble=trouble, owner=None)
+        return self._changed(run, trouble=trouble, owner=None)
 
     def reserve(self, run_id: str, owner: str, dollars: float) -> bool:
         """Set money aside for a model call. False if the run was ended meanwhile."""
@@ -318,6 +318,15 @@ class Runs(LedgerTable):
         tests = " AND ".join(given) or "1"
         sql = f"SELECT * FROM runs WHERE {tests} ORDER BY seq DESC LIMIT ?"
         return [Run(row) for row in self._db.all(sql, *given.values(), limit)]
+
+    def _changed(self, run: Run, /, **values: Any) -> Run:
+        """Set columns, in a transaction, and give the run as it then is."""
+        assignments = ", ".join(f"{column} = ?" for column in values)
+        sql = f"UPDATE runs SET {assignments} WHERE id = ? RETURNING *"
+        [row] = self._db.all(sql, *map(_stored, values.values()), run.id)
+        changed = Run(row)
+        changed.request = run.request  # it never changes, and is slow to parse
+        return changed
 
     def _update(self, run_id: str, when: dict[str, Any] | None = None, /, **values: Any) -> bool:
         """Set columns, if those in `when` still hold. Returns whether they did."""

@@ -51,7 +51,7 @@ class Scheduler:
         self._runner = runner
         self._due: dict[str, _Due] = {}
         self._scanned: dict[str, object] = {}
-        runner.on_task_end(lambda _: self._start_due())
+        runner.on_free_worker = self._start_due
 
     async def check(self, vault_version: int | None = None) -> None:
         """Start what is due. Globs are scanned again only when `vault_version` has changed."""
@@ -182,8 +182,8 @@ class Scheduler:
 
     def _start_due(self) -> None:
         """Claim as many runs as there are free workers. Their claims share one commit."""
-        runner, most = self._runner, self._services.settings.options.max_concurrent_runs
-        while self._due and len(runner.tasks) + len(runner.starting) < most:
+        most = self._services.settings.options.max_concurrent_runs
+        while self._due and self._runner.workers_in_use < most:
             self._start(next(iter(self._due)))
 
     def _start(self, job_id: str) -> None:
