@@ -11,7 +11,7 @@ import click
 
 from tests.faults.report import Unavailable
 
-NAMES = ("kills", "year", "typist", "endurance", "full_disk", "vanishing", "fuzz")
+NAMES = ("kills", "year", "typist", "leaks", "endurance", "full_disk", "vanishing", "fuzz")
 SHOWN = 20
 
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.faults import endurance, full_disk, kills, typist, vanishing, year
+from tests.faults import endurance, full_disk, kills, leaks, typist, vanishing, year
 from tests.faults.report import Unavailable
 
 posix = pytest.mark.skipif(os.name != "posix", reason="It forks, or moves a folder that is in use.")
@@ -30,6 +30,12 @@ def test_no_line_that_the_user_typed_is_lost():
     assert report.broken == []
     assert report.seen["old copies synced back"]
     assert report.seen["texts put back"]
+
+
+def test_no_private_or_excluded_text_reaches_a_model_that_may_not_have_it():
+    report = leaks.run(50, seed=1)
+    assert report.broken == []
+    assert report.seen["requests that rightly had zqprivate"]
 
 
 def test_runs_leak_no_memory_threads_or_files():

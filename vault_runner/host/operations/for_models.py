@@ -15,6 +15,12 @@ _SAYS_NOTHING = {
     *("tokens_in", "tokens_out", "cost_usd", "note", "note_url", "can_undo", "undone"),
 }
 """The keys of a run that hold no text from a note."""
+_ABOUT_THE_JOB = {
+    *("id", "name", "description", "enabled", "state", "state_label", "schedule_text", "agent"),
+    *("next_run", "last_status", "errors", "can_fix", "followers", "done_today", "recent"),
+    *("month_cost_usd", "approvals", "unread"),
+}
+"""The same for a job's card. Any other may name a note, or quote a run."""
 
 
 class ForModels(NoteOperations):
@@ -42,10 +48,13 @@ class ForModels(NoteOperations):
         return {key: value if key in _SAYS_NOTHING else _blank(value) for key, value in run.items()}
 
     def _card(self, sight: Sight, card: dict[str, Any]) -> dict[str, Any]:
-        shown = card | {key: self._run(sight, card[key]) for key in ("last_run", "active_run")}
+        shown = dict(card)
+        if sight.privacy.is_in_use:
+            shown |= {key: _blank(card[key]) for key in card.keys() - _ABOUT_THE_JOB}
+        shown |= {key: self._run(sight, card[key]) for key in ("last_run", "active_run")}
         shown["questions"] = [q for q in card["questions"] if self._is_shown(sight, q["id"])]
-        if shown["last_run"] != card["last_run"]:
-            shown["last_error"] = _blank(card["last_error"])
+        is_shown = shown["last_run"] == card["last_run"]
+        shown["last_error"] = card["last_error"] if is_shown else _blank(card["last_error"])
         return shown
 
 

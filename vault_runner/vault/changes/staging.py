@@ -144,6 +144,8 @@ class Staging:
     def reply(self, words: str, done: str = "") -> str:
         """A write tool's answer: `done`, unless the write waits. `words` are in the imperative."""
         if reason := self._holds.reason_so_far(self._notes):
+            if self._blank.about:  # one item of many; the proposal gives the reason once
+                return f"Proposed: {words}."
             return f"Proposed: {words}. All of this run's changes wait for approval. {reason}"
         return done or f"Done: {words}."
 
