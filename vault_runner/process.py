@@ -40,6 +40,14 @@ def return_freed_memory() -> None:
         trim(0)
 
 
+def supervised(command: list[str]) -> list[str]:
+    """The command under `supervisor.py`, to be started in a session of its own."""
+    if sys.platform == "win32":
+        return command
+    script = os.path.join(os.path.dirname(__file__), "supervisor.py")
+    return [sys.executable, "-I", "-S", script, str(os.getpid()), *command]
+
+
 def exit_within(seconds: float, status: int) -> None:
     """End the process by then. Python would wait for a thread that is stuck in a tool."""
     timer = threading.Timer(seconds, os._exit, [status])

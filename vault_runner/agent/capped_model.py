@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from vault_runner.agent.conversation import Conversation, ModelReply, Tokens, ToolResult
@@ -58,6 +58,7 @@ class CappedModel:
     _scale: float = 1
     """The provider's count of tokens over our estimate, where that has been too low."""
     _last_charge: tuple[Tokens, float] | None = None
+    _uncounted: dict[object, Usage] = field(default_factory=dict)
     _tools_size: tuple[Sequence[OfferedTool], int] = ((), 0)
 
     async def ask(self, request: ModelRequest, label: str) -> ModelReply:
@@ -133,8 +134,11 @@ class CappedModel:
                         self._book_unanswered(estimate, progress)
                     raise
                 tokens = reply.tokens or Tokens(estimate.tokens_in, reply_tokens(reply))
-                self._book(tokens, reply.dollars, reported=bool(reply.tokens))
-        if reply.tokens:
+                if reply.counted_with:
+                    self._book_together(reply, tokens)
+                else:
+                    self._book(tokens, reply.dollars, reported=bool(reply.tokens))
+        if reply.tokens and not reply.counted_with:
             self._scale = min(max(self._scale, reply.tokens.input / size), 3)
         if reply.dollars:
             self._last_charge = (tokens, reply.dollars)
@@ -145,6 +149,17 @@ class CappedModel:
             dollars = pricing.cost_of(self.ref, tokens, self.clock())
         priced = dollars is not None
         usage = Usage(1, tokens.input, tokens.output, dollars or 0, reported, priced, lost)
+        self.meter.add(usage)
+        self.call_log.spend(self.ref.model, usage)
+
+    def _book_together(self, reply: ModelReply, tokens: Tokens) -> None:
+        """Estimates hold the caps meanwhile, and the provider's count then takes their place."""
+        so_far = self._uncounted.pop(reply.counted_with, Usage())
+        usage = Usage(1, tokens.input, tokens.output, priced=False, uncounted=not reply.tokens)
+        if reply.tokens:
+            usage += Usage(0, -so_far.tokens_in, -so_far.tokens_out, uncounted=-so_far.calls)
+        else:
+            self._uncounted[reply.counted_with] = so_far + usage
         self.meter.add(usage)
         self.call_log.spend(self.ref.model, usage)
 

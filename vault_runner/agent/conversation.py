@@ -1,6 +1,7 @@
 """A conversation with a model, in no provider's format."""
 
 from collections.abc import Iterable
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -60,6 +61,8 @@ class ModelReply:
     """The model that gave it, which alone is sent `original` back."""
     original: object = None
     """The reply with its reasoning and signatures. Only `agent/models` looks inside."""
+    counted_with: object = None
+    """Shared by replies whose tokens the provider counts together, in the last one's `tokens`."""
 
 
 @dataclass
@@ -90,6 +93,8 @@ class Conversation:
     shared_chars: int = 0
     """How much of `task` the run's other conversations begin with too."""
     was_shortened: bool = False
+    kept_open: AsyncExitStack = field(default_factory=AsyncExitStack, compare=False, repr=False)
+    """What a provider keeps running between turns. Whoever offers tools must close it."""
 
     @property
     def has_images(self) -> bool:

@@ -72,6 +72,8 @@ class Usage:
     priced: bool = True
     unanswered: int = 0
     """Calls that were sent and got no whole reply. They are counted at their estimates."""
+    uncounted: int = 0
+    """Calls that are booked at estimates until their provider gives one count for them all."""
 
     @property
     def tokens(self) -> int:
@@ -86,11 +88,12 @@ class Usage:
             self.reported and other.reported,
             self.priced and other.priced,
             self.unanswered + other.unanswered,
+            self.uncounted + other.uncounted,
         )
 
     def known(self) -> dict[str, float]:
         """The figures that can be stated as facts, by their names in a run note."""
-        if not (self.calls and self.reported):
+        if not (self.calls and self.reported) or self.uncounted:
             return {}
         cost = {"cost_usd": round(self.dollars, 6)} if self.priced else {}
         return {"tokens_in": self.tokens_in, "tokens_out": self.tokens_out, **cost}

@@ -60,26 +60,28 @@ async def converse(
     """
     turns, nudged, log = turns or model.meter.caps.turns, False, model.call_log.log
     await toolbox.leave_out_unneeded()
-    for number in range(1, int(turns.value) + 1):
-        name = f"{label}, turn {number}" if label else f"Turn {number}"
-        log("asking", f"{name}: waiting for the model")
-        reply = await model.ask(conversation, toolbox.offered, label=name)
-        log("model", f"{name}: {_headline(reply)}", reply.text)
-        if reply.calls:
-            results = await _run_calls(reply.calls, toolbox, log)
-            notice = _TURNS_LEFT.get(int(turns.value) - number, "")
-            conversation.turns.append(Turn(reply, results, notice))
-            if effects.final_answer is not None:
-                return effects.final_answer or reply.text
-        elif reply.text or effects.has_acted:
-            return reply.text
-        elif nudged:
-            raise RunFailed(
-                "The model gave an empty answer, twice.", "Reword the task, or try another model."
-            )
-        else:
-            nudged = True
-            conversation.turns.append(Turn(ModelReply("…"), notice=_NUDGE))
+    async with conversation.kept_open:
+        for number in range(1, int(turns.value) + 1):
+            name = f"{label}, turn {number}" if label else f"Turn {number}"
+            log("asking", f"{name}: waiting for the model")
+            reply = await model.ask(conversation, toolbox.offered, label=name)
+            log("model", f"{name}: {_headline(reply)}", reply.text)
+            if reply.calls:
+                results = await _run_calls(reply.calls, toolbox, log)
+                notice = _TURNS_LEFT.get(int(turns.value) - number, "")
+                conversation.turns.append(Turn(reply, results, notice))
+                if effects.final_answer is not None:
+                    return effects.final_answer or reply.text
+            elif reply.text or effects.has_acted:
+                return reply.text
+            elif nudged:
+                raise RunFailed(
+                    "The model gave an empty answer, twice.",
+                    "Reword the task, or try another model.",
+                )
+            else:
+                nudged = True
+                conversation.turns.append(Turn(ModelReply("…"), notice=_NUDGE))
     raise turns.reached(f"limit of {turns.value:.0f} turns without an answer")
 
 

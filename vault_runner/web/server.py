@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Collection, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-import uvicorn
-
+from vault_runner.http_server import serving
 from vault_runner.web.listener import Listener
 from vault_runner.web.mcp.endpoint import McpEndpoint
 
@@ -26,51 +25,9 @@ async def serve_http(
     host: Host, listener: Listener, token: str, names: Collection[str] = ()
 ) -> AsyncIterator[None]:
     async with McpEndpoint(host) as mcp:
-        server = _Server(
-            uvicorn.Config(
-                _OnFirstRequest(host, token, (*listener.names, *names), mcp),
-                interface="asgi3",
-                lifespan="off",
-                ws="none",
-                proxy_headers=False,
-                log_config=None,
-                log_level="critical",
-                access_log=False,  # the sign-in link holds the token
-            )
-        )
-        serving = asyncio.create_task(server.serve([listener.socket]))
-        try:
+        app = _OnFirstRequest(host, token, (*listener.names, *names), mcp)
+        async with serving(app, listener.socket):
             yield
-        finally:
-            server.stopping.set()
-            await serving
-
-
-class _Server(uvicorn.Server):
-    """A uvicorn server that stops when `stopping` is set.
-
-    It leaves signals to the command, and does not wake ten times a second to look for them.
-    """
-
-    def __init__(self, config: uvicorn.Config) -> None:
-        super().__init__(config)
-        self.stopping = asyncio.Event()
-
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield
-
-    async def main_loop(self) -> None:
-        await self.stopping.wait()
-        for server in self.servers:
-            server.close()
-        if requests := set(self.server_state.tasks):  # an open page always has one waiting
-            for request in requests:
-                request.cancel()
-            await asyncio.wait(requests, timeout=0.3)
-        for connection in list(self.server_state.connections):
-            connection.transport.abort()
-        self.force_exit = True
 
 
 class _OnFirstRequest:

@@ -35,6 +35,8 @@ from vault_runner.agent.models.request import (
     ContextWindow,
     ModelRequest,
 )
+from vault_runner.agent.programs.description import Program
+from vault_runner.agent.programs.installed import InstalledProgram, installed
 from vault_runner.clock import Clock
 from vault_runner.errors import Refused
 from vault_runner.formats.audio import Recording
@@ -118,12 +120,16 @@ class ModelClient:
                 "Name the ones that it needs in the job's `tools`, or fewer servers in its "
                 "`mcpServers`.",
             )
-        if not endpoint.is_embedded:
+        if endpoint.program:
+            await self._installed(endpoint, endpoint.program)
+        elif not endpoint.is_embedded:
             await self._credentials(endpoint)
             await self._protocol(ref)
 
     async def load(self, ref: ModelRef) -> None:
         """Load what a first call would wait for. Nothing is sent, and no model is started."""
+        if ref.endpoint.program:
+            return
         await self._protocol(ref)
         if not ref.endpoint.is_embedded:
             await asyncio.to_thread(pricing.has_price, ref, self._clock())
@@ -134,6 +140,10 @@ class ModelClient:
         """One turn. Runs come here through ModelChooser and CappedModel."""
         if ref.endpoint.is_embedded:
             return await self._ask_embedded(ref, request, progress)
+        if program := ref.endpoint.program:
+            found = await self._installed(ref.endpoint, program)
+            runner = await asyncio.to_thread(_load_program_runner)
+            return await runner(program, found, ref, request, progress)
         async with self._key_for(ref.endpoint) as credentials:
             served = replace(ref, model=request.served_as or ref.model)
             return await self._ask(served, request, credentials, progress)
@@ -157,6 +167,8 @@ class ModelClient:
         """The models that a provider offers."""
         if endpoint.is_embedded:
             return [DEFAULT_MODEL]
+        if program := endpoint.program:
+            return program.models((await self._installed(endpoint, program)).answers)
         url = f"{endpoint.url}/models"
         if endpoint.api == "anthropic":
             url = f"{endpoint.url.removesuffix('/v1')}/v1/models?limit=1000"
@@ -176,6 +188,11 @@ class ModelClient:
         await self._embedded.close()
         for http in self._connections.values():
             await http.aclose()
+
+    async def _installed(self, endpoint: Endpoint, program: Program) -> InstalledProgram:
+        if endpoint.withheld:
+            raise ProviderRefusal(endpoint.withheld).about("key")
+        return await installed(program)
 
     async def _ask(
         self, ref: ModelRef, request: ModelRequest, credentials: Credentials, progress: CallProgress
@@ -338,3 +355,10 @@ def _open_protocol(ref: ModelRef, quirks: Quirks, http: ProviderHttp) -> HttpPro
     from vault_runner.agent.models.other_protocols import ResponsesOrMessages
 
     return ResponsesOrMessages(ref, quirks, http)
+
+
+def _load_program_runner() -> Callable[..., Awaitable[ModelReply]]:
+    """Blocking: it imports the MCP SDK."""
+    from vault_runner.agent.programs.runner import complete
+
+    return complete

@@ -7,6 +7,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from vault_runner.agent.models.embedded import sources
+from vault_runner.agent.programs import PROGRAMS
+from vault_runner.agent.programs.description import Program
 from vault_runner.errors import NotFound
 from vault_runner.settings.agents import VARIABLE, Api, Price, Provider
 from vault_runner.settings.options import Options
@@ -54,6 +56,7 @@ PRESETS = {
     "ollama": Preset("Ollama", "http://127.0.0.1:11434/v1"),
     "lmstudio": Preset("LM Studio", "http://127.0.0.1:1234/v1"),
     EMBEDDED: Preset("Embedded model", ""),
+    **{id: Preset(cli.label, "", takes_images=cli.takes_images) for id, cli in PROGRAMS.items()},
 }
 _OTHER_NAMES = {"google": "gemini", "lm-studio": "lmstudio"}
 
@@ -88,6 +91,11 @@ class Endpoint:
         return self.is_embedded or self.is_marked_local
 
     @property
+    def can_be_local(self) -> bool:
+        """Whether the user may mark it so. A hosted service or an agent CLI never is."""
+        return bool(self.url) and not self.vendor
+
+    @property
     def vendor(self) -> str | None:
         """The hosted preset that has this address, whatever the provider is called here."""
         hosted = (id for id, preset in PRESETS.items() if preset.key_variable)
@@ -97,11 +105,16 @@ class Endpoint:
         """The environment variables that a request carries, other than its vendor's own key."""
         named = {self.key_variable, *VARIABLE.findall(json.dumps([self.headers, self.body]))}
         usual = PRESETS[self.vendor].key_variable if self.vendor else None
-        return sorted(name for name in named if name and name != usual and not self.is_embedded)
+        return sorted(name for name in named if name and name != usual and self.url)
 
     @property
     def is_embedded(self) -> bool:
-        return not self.url
+        return not (self.url or self.program)
+
+    @property
+    def program(self) -> Program | None:
+        """The agent CLI that it is. That has no address of ours, and signs in by itself."""
+        return None if self.url else PROGRAMS.get(self.id)
 
     @property
     def key_account(self) -> str:
@@ -112,7 +125,7 @@ class Endpoint:
     def read_key(self) -> str | None:
         if self.unsaved_key:
             return self.unsaved_key
-        return None if self.is_embedded else read_secret(self.key_account, self.key_variable)
+        return read_secret(self.key_account, self.key_variable) if self.url else None
 
     def __str__(self) -> str:
         return f'provider "{self.id}"' + (f" ({self.url})" if self.url else "")
@@ -120,7 +133,7 @@ class Endpoint:
 
 def endpoint_of(options: Options, provider_id: str) -> Endpoint:
     endpoint = endpoint_from(provider_id, options.providers.get(provider_id) or Provider())
-    is_marked = options.is_marked_local(provider_id) and not endpoint.vendor
+    is_marked = options.is_marked_local(provider_id) and endpoint.can_be_local
     withheld = options.withheld("provider", provider_id)
     return replace(endpoint, withheld=withheld, is_marked_local=is_marked)
 

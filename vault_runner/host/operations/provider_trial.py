@@ -81,7 +81,7 @@ async def _try_model(services: Services, ref: ModelRef, report: ConnectionReport
     asked = ModelOptions(max_output_tokens=_ANSWER_TOKENS).over(options.model_options)
     request = ModelRequest(Conversation("This is a test.", task), [_PING], options=asked)
     try:
-        async with asyncio.timeout(_TURN_SECONDS):
+        async with request.conversation.kept_open, asyncio.timeout(_TURN_SECONDS):
             reply = await capped.ask(request, "")
     except TimeoutError:
         raise ProviderRefusal(f"{ref} gave no answer in {_TURN_SECONDS} seconds.") from None

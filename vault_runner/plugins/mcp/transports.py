@@ -2,13 +2,11 @@
 
 import asyncio
 import os
-import sys
 import threading
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from http import HTTPStatus
-from pathlib import Path
 
 import httpx2
 from mcp import StdioServerParameters, stdio_client
@@ -17,6 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from vault_runner.plugins import RunFailed
 from vault_runner.plugins.mcp.server import Server
+from vault_runner.process import supervised
 
 _LAST_OUTPUT_SECONDS = 5
 
@@ -30,10 +29,7 @@ class Stdio:
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[TransportStreams]:
-        command = [self._server.program, *self._server.args]
-        if sys.platform != "win32":
-            supervisor = str(Path(__file__).with_name("supervisor.py"))
-            command = [sys.executable, "-I", "-S", supervisor, str(os.getpid()), *command]
+        command = supervised([self._server.program, *self._server.args])
         # The SDK adds only such variables as PATH and HOME, so no key of the host's goes along.
         parameters = StdioServerParameters(
             command=command[0], args=command[1:], env=self._environment, cwd=self._server.folder

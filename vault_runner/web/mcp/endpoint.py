@@ -46,9 +46,10 @@ class McpEndpoint:
     async def _keep_open(self, ready: asyncio.Future[ASGIApp]) -> None:
         try:
             await asyncio.to_thread(import_module, "vault_runner.web.mcp.protocol")
-            from vault_runner.web.mcp.protocol import http_app
+            from vault_runner.tools.over_mcp import http_app
+            from vault_runner.web.mcp.protocol import vault_server
 
-            async with http_app(self._host) as app:
+            async with http_app(vault_server(self._host)) as app:
                 ready.set_result(app)
                 await asyncio.Event().wait()
         finally:
