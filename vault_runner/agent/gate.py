@@ -6,7 +6,6 @@ from typing import get_args
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, is_here
 from vault_runner.agent.models.providers import ModelRef, endpoint_of
-from vault_runner.agent.programs.description import OWN_CHOICE
 from vault_runner.errors import NotFound
 from vault_runner.settings.agents import Agent, ModelOptions
 from vault_runner.settings.jobs import Job
@@ -116,8 +115,7 @@ def _model(options: Options, provider_id: str, model: str | None) -> ModelRef:
         endpoint = endpoint_of(options, provider_id)
     except NotFound as error:
         raise RunFailed(str(error)) from error
-    if endpoint.program and endpoint.program.has_own_choice:
-        model = model or OWN_CHOICE
+    model = model or endpoint.usual_model
     if model is None and not endpoint.is_embedded:
         raise RunFailed(
             f"No model is chosen for {endpoint}.",

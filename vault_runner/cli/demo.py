@@ -45,7 +45,7 @@ async def demo(cli: CliContext, folder: Path | None, provider: str, model: str |
         if "://" in provider:
             provider = (await host.providers.save("custom", {"baseUrl": provider}))["id"]
         chosen = await host.providers.use(provider, model)
-        if not chosen["url"]:
+        if not (chosen["url"] or chosen["program"]):
             await fetch_embedded_model(host, out)
         job = await host.setup.miss_a_slot()
         out.text(

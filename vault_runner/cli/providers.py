@@ -37,13 +37,25 @@ def _key(provider: ProviderView) -> Cell:
     return f"none ({provider['key_variable']})" if provider["key_variable"] else ""
 
 
+def _address(provider: ProviderView) -> str:
+    if program := provider["program"]:
+        return program["path"] or f"`{program['command']}` is not installed"
+    return provider["url"]
+
+
 @click.group(invoke_without_command=True)
 @host_command
 async def providers(host: Host, out: Output) -> None:
     """List and manage model providers."""
     found = await host.providers.list()
     rows = [
-        (each["id"], (each["model"] or "", "green"), _key(each), each["url"], "yes" * each["local"])
+        (
+            each["id"],
+            (each["model"] or "", "green"),
+            _key(each),
+            _address(each),
+            "yes" * each["local"],
+        )
         for each in found
     ]
     out.table(found, ("Provider", "Default model", "Key", "Address", "Local"), rows, "")
@@ -60,7 +72,7 @@ async def local(host: Host, out: Output, id: str, off: bool) -> None:
     """
     found = await host.providers.mark_local(id, not off)
     said = "is sent no private notes" if off else "may be sent private notes from this machine"
-    out.result(found, f'Provider "{id}" ({found["url"]}) {said}.')
+    out.result(found, f'Provider "{id}" ({_address(found)}) {said}.')
 
 
 @providers.command()
@@ -165,6 +177,8 @@ async def use(
     out.result(provider, f"The default assistant uses {id}/{provider['model']}.")
     if provider["withheld"]:
         out.warn(provider["withheld"])
+    if (program := provider["program"]) and not program["path"]:
+        out.warn(f"It is not installed. Run `npm install -g {program['package']}`, and sign in.")
     if provider["needs_key"] and not provider["key"]:
         out.warn(
             f"It has no key. Run `vault-runner keys set {id}`, or set {provider['key_variable']}."

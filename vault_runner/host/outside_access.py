@@ -41,12 +41,15 @@ def provider_access(name: str, endpoint: Endpoint) -> OutsideAccess:
     """A preset's usual variable, sent to the preset's own address, goes without saying."""
     variables = endpoint.unusual_variables()
     does = f"is sent the value of {', '.join(variables)}" if variables else "is sent your notes"
+    command = endpoint.program and endpoint.program.command
+    if command:
+        does = f"starts `{command}`, which sends your notes to the service that it is signed in to"
     return OutsideAccess(
         "provider",
         name,
         f'Provider "{name}"',
         does,
-        definition_of(variables=variables, address=endpoint.url),
+        definition_of(variables=variables, address=endpoint.url, command=command),
         asked_since=1 if variables else 2,
         origin=origin_of(endpoint.url),
         secrets=frozenset(variables),

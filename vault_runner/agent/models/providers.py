@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from vault_runner.agent.models.embedded import sources
 from vault_runner.agent.programs import PROGRAMS
-from vault_runner.agent.programs.description import Program
+from vault_runner.agent.programs.description import OWN_CHOICE, Program
 from vault_runner.errors import NotFound
 from vault_runner.settings.agents import VARIABLE, Api, Price, Provider
 from vault_runner.settings.options import Options
@@ -115,6 +115,11 @@ class Endpoint:
     def program(self) -> Program | None:
         """The agent CLI that it is. That has no address of ours, and signs in by itself."""
         return None if self.url else PROGRAMS.get(self.id)
+
+    @property
+    def usual_model(self) -> str | None:
+        """For an agent CLI that can choose its model by itself."""
+        return OWN_CHOICE if self.program and self.program.has_own_choice else None
 
     @property
     def key_account(self) -> str:

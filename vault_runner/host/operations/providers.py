@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from vault_runner.agent.models.embedded import DEFAULT_MODEL
 from vault_runner.agent.models.providers import PRESETS, Endpoint, endpoint_of
+from vault_runner.agent.programs.installed import path_of
 from vault_runner.errors import Invalid, NotFound
 from vault_runner.host.operations.provider_change import ProviderChange
 from vault_runner.host.operations.provider_trial import (
@@ -22,10 +23,21 @@ from vault_runner.settings import edits, secrets
 from vault_runner.settings.edits import SavedJson
 
 
+class ProgramView(TypedDict):
+    command: str
+    path: str | None
+    """Null if it is not on the host's PATH."""
+    package: str
+    sign_in: str
+    usual_model: str | None
+
+
 class ProviderView(TypedDict):
     id: str
     label: str
     url: str
+    program: ProgramView | None
+    """For an agent CLI."""
     preset: bool
     active: bool
     model: str | None
@@ -86,11 +98,11 @@ class ProviderOperations(Operations):
     async def use(self, id: str, model: str | None = None) -> ProviderView:
         """Make it the default assistant's provider."""
         endpoint = await self._endpoint(id)
+        model = model or endpoint.usual_model
         if not endpoint.is_embedded and not model:
-            raise Invalid(
-                f"Name a model too. `vault-runner providers models {id}` lists them.",
-                {"model": "is needed"},
-            )
+            lists = f"`vault-runner providers models {id}`"
+            lists = f"`{endpoint.program.command} models`" if endpoint.program else lists
+            raise Invalid(f"Name a model too. {lists} lists them.", {"model": "is needed"})
         await self._change({"activeProvider": id, "activeModel": model or DEFAULT_MODEL})
         if endpoint.is_embedded:
             await self._allow_as_typed(f"model:{model or DEFAULT_MODEL}")
@@ -103,7 +115,7 @@ class ProviderOperations(Operations):
         endpoint, store = await self._endpoint(id), self._services.store
         if endpoint.is_embedded:
             raise Invalid("The embedded model always runs on this machine.")
-        if local and endpoint.vendor:
+        if local and not endpoint.can_be_local:
             raise Invalid(f"The {endpoint} is a hosted service, so it cannot be marked as local.")
         await asyncio.to_thread(store.consents.mark_local, store.current, id, local)
         await self._runtime.refresh()
@@ -112,6 +124,8 @@ class ProviderOperations(Operations):
     async def set_key(self, id: str, key: str) -> ProviderView:
         """Keep the key in the OS keyring, or else in an owner-only file."""
         endpoint = await self._endpoint(id)
+        if program := endpoint.program:
+            raise Invalid(f"{program.label} takes no key here. Sign in with `{program.sign_in}`.")
         await asyncio.to_thread(secrets.save_secret, endpoint.key_account, key)
         self._services.models.forget_key(endpoint)
         return await asyncio.to_thread(self._view, id)
@@ -143,6 +157,7 @@ class ProviderOperations(Operations):
         change = ProviderChange(settings, id, provider or {})
         if not model and id == settings.options.active_provider:
             model = settings.options.active_model
+        model = model or change.endpoint.usual_model
         unsaved_key = (key or "").strip() or None
         endpoint = replace(change.endpoint, unsaved_key=unsaved_key, withheld=change.withheld)
         self._services.models.forget_key(endpoint)
@@ -170,6 +185,7 @@ class ProviderOperations(Operations):
             id=id,
             label=endpoint.label,
             url=endpoint.url,
+            program=_program_view(endpoint),
             preset=id in PRESETS,
             active=active,
             model=options.active_model if active else None,
@@ -180,6 +196,18 @@ class ProviderOperations(Operations):
             key_variable=endpoint.key_variable,
             withheld=endpoint.withheld,
             local=endpoint.is_local,
-            can_be_local=not (endpoint.is_embedded or endpoint.vendor),
+            can_be_local=endpoint.can_be_local,
             saved=options.providers[id].saved() if id in options.providers else {},
         )
+
+
+def _program_view(endpoint: Endpoint) -> ProgramView | None:
+    if not (program := endpoint.program):
+        return None
+    return ProgramView(
+        command=program.command,
+        path=path_of(program),
+        package=program.package,
+        sign_in=program.sign_in,
+        usual_model=endpoint.usual_model,
+    )

@@ -220,7 +220,9 @@ def _remark_on_models(run: ActiveRun, model: ModelChooser) -> None:
                 "and could change nothing."
             )
         unpriced = model.meter.caps.dollars and not model.meter.used.priced
-        if unpriced and not has_price(ref, run.services.clock()):
+        if unpriced and ref.endpoint.program:
+            run.remark(f"The cost of {ref} is unknown, so only the token cap holds.")
+        elif unpriced and not has_price(ref, run.services.clock()):
             run.remark(
                 f"No price is known for {ref.model}, so the cost cap cannot hold; the token cap "
                 f"does. Add one under `providers.{ref.endpoint.id}.prices`."
