@@ -4,24 +4,37 @@ Only a landing changes the record, so an output that is denied or still waits ch
 """
 
 import os
+import posixpath
+import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import islice, product
 from typing import Any
 
 from typing_extensions import TypedDict
 
+from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.memos import HostMemo, JobMemo, Memo
 from vault_runner.runs.services import Services
 from vault_runner.vault.changes.actions import Action, walk
 from vault_runner.vault.changes.change_set import ChangeSet
-from vault_runner.vault.changes.own_lines import OwnLines, lines_under, own_lines, write_block
+from vault_runner.vault.changes.own_lines import (
+    OwnLines,
+    digests,
+    lines_under,
+    own_lines,
+    write_block,
+)
 from vault_runner.vault.paths import path_key
-from vault_runner.vault.syntax.lines import plain
+from vault_runner.vault.syntax.lines import plain, split_lines
 
 Renames = Callable[[], Sequence[tuple[str, str]]]
 """Gives each path that a note has left, with its path now. It may scan the vault."""
 
+_LINK_TARGET = re.compile(r"(?<=\[\[)([^\[\]|#\\]+)")
+_MOST_SPELLINGS = 100
 _KEPT = 8
 """How many of a block's versions are recognised, when sync brings an old copy of a note back."""
 _EARLIER_READ = HostMemo[bool]("outputs_read")
@@ -63,10 +76,45 @@ def known_lines(
     versions: list[OwnLines] = [block for block in own if block["heading"] == _key(heading)]
     if own and not versions:
         versions = [own[-1], {"lines": [], "shared": {}}]
+    now = _relinked(services, path, versions[-1]["lines"], renames) if versions else {}
     return {
-        "earlier": [{"lines": each["lines"], "shared": each["shared"]} for each in versions[::-1]],
+        "earlier": [
+            {
+                "lines": [now.get(line, line) for line in each["lines"]],
+                "shared": {now.get(line, line): count for line, count in each["shared"].items()},
+            }
+            for each in versions[::-1]
+        ],
         "others": _lines_of_others(blocks, own, heading),
     }
+
+
+def _relinked(
+    services: Services, path: str, lines: Sequence[str], renames: Renames
+) -> dict[str, str]:
+    """The digests now of those `lines` in which only links were repaired, after notes moved."""
+    try:
+        text = services.vault.read_text(path)
+    except VaultRunnerError:  # it is new, or writing it will say what is wrong
+        return {}
+    linking = {digests(line)[0]: line for line in split_lines(plain(text)) if "[[" in line}
+    unknown = linking.keys() - set(lines)
+    if not (unknown and (gone := set(lines) - set(digests(plain(text))))):
+        return {}
+    former: dict[str, list[str]] = defaultdict(list)
+    for pair in renames():
+        old, new = (each.removesuffix(".md") for each in pair)
+        for name in {new, posixpath.basename(new)}:
+            former[name] += [old, posixpath.basename(old)]
+    found = {}
+    for digest in unknown:
+        parts = _LINK_TARGET.split(linking[digest])
+        ways = (
+            [part, *former.get(part, ())] if at % 2 else [part] for at, part in enumerate(parts)
+        )
+        was = (digests("".join(way))[0] for way in islice(product(*ways), _MOST_SPELLINGS))
+        found |= dict.fromkeys(gone.intersection(was), digest)
+    return found
 
 
 def with_known_lines(services: Services, changes: ChangeSet, renames: Renames) -> ChangeSet:

@@ -97,9 +97,11 @@ def set_property(given: _Property, context: ToolContext) -> str:
     """Set a frontmatter property. A list is replaced whole."""
     if given.remove:
         note = context.staging.remove_property(given.path, given.name)
-        return context.staging.reply(f'remove it from "{note}"', done=f'Removed it from "{note}".')
+        what = f'{given.name} from "{note}"'
+        return context.staging.reply(f"remove {what}", done=f"Removed {what}.")
     note = context.staging.set_property(given.path, given.name, given.value)
-    return context.staging.reply(f'set it in "{note}"', done=f'Set it in "{note}".')
+    what = f'{given.name} in "{note}"'
+    return context.staging.reply(f"set {what}", done=f"Set {what}.")
 
 
 @tool(_Move, "vault", "write")

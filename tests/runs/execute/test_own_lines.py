@@ -203,6 +203,21 @@ async def test_the_block_is_known_in_a_renamed_note_that_the_job_is_pointed_at(v
     assert vault.read("Start.md") == "## Brief\nSecond\n"
 
 
+async def test_a_line_stays_the_jobs_when_its_link_is_repaired(vault, host):
+    for name in ("Dune", "Emma"):
+        vault.write(f"Books/{name}.md", f"{name}\n")
+    books = {"tool": "list_notes", "arguments": {"folder": "Books"}}
+    move = {"tool": "move_note", "arguments": {"path": "Dune", "to": "Read/"}}
+    vault.add_job(prompt="", steps=[books], output=BRIEF)
+    vault.add_job("Move", prompt="", steps=[move])
+    await host.run_job("brief")
+    vault.write("Home.md", vault.read("Home.md") + "- [[Books/Dune]] is good\n")
+    await host.run_job("move")
+    assert "- [[Read/Dune]]\n" in vault.read("Home.md")
+    await host.run_job("brief")
+    assert vault.read("Home.md") == "## Brief\n- [[Books/Emma]]\n- [[Read/Dune]] is good\n"
+
+
 @pytest.mark.parametrize("name", ["Start page", "[[Start page]]", "[[start page|here]]"])
 async def test_a_name_finds_the_note_in_its_folder(vault, host, model, answer, name):
     vault.write("Maps/Start page.md", "Mine\n")

@@ -246,12 +246,12 @@ def _argument(tool: str, name: str, schema: dict[str, Any], is_first: bool) -> A
 def tools_to_add(part: str, tools: Tools) -> tuple[Sequence[str], Sequence[str]]:
     """The usual ones for that part, and all others."""
     ordered = [name for name in dict.fromkeys([*labels.TOOL_ORDER, *tools]) if name in tools]
-    usual = [name for name in ordered if _only_reads(name, tools) == (part == "steps")]
+    usual = [name for name in ordered if only_reads(name, tools) == (part == "steps")]
     rest = [name for name in ordered if name not in usual]
     return usual[:_FIRST_TO_ADD], [*usual[_FIRST_TO_ADD:], *rest]
 
 
-def _only_reads(tool: str, tools: Tools) -> bool:
+def only_reads(tool: str, tools: Tools) -> bool:
     """One that is not known may."""
     acts = tool in ("finish", "send_notification")
     return not acts and (tool not in tools or tools[tool]["risk"] == "read")
@@ -261,7 +261,7 @@ def gives_rows(card: StepCard, tools: Tools) -> bool:
     """Whether there is anything to filter, sort or group."""
     is_one_text = card.tool in _TEXTS and card.known.fields.keys() <= {"text"}
     is_shaped = card.where or card.sort or card.new or card.changed or card.limit
-    return bool(is_shaped) or (_only_reads(card.tool, tools) and not is_one_text)
+    return bool(is_shaped) or (only_reads(card.tool, tools) and not is_one_text)
 
 
 def is_for_an_item(edited: EditedJob, card: StepCard) -> bool:

@@ -62,16 +62,17 @@ TOOL_ORDER = list(_TOOLS)
 class ArgumentLabels(NamedTuple):
     title: str
     pick: str = ""
-    """`folder`, `tag`, `table`, `property`, `note`, `day`, `past`, `project`, `line` or `prose`."""
+    """What its value is, such as `folder`, `day`, `line` or `prose`. It decides the control."""
     blank: str = ""
     """What leaving it out means."""
+    hint: str = ""
 
 
 _ARGUMENTS = {
     "folder": ArgumentLabels("In folder", "folder", "The whole vault"),
     "tag": ArgumentLabels("With tag", "tag", "Any"),
     "path": ArgumentLabels("Note", "note"),
-    "to": ArgumentLabels("To folder, or new name", "destination"),
+    "to": ArgumentLabels("To", "destination", hint="A folder ends in /. Else it is a new name."),
     "query": ArgumentLabels("With the words"),
     "where": ArgumentLabels("Only those where"),
     "url": ArgumentLabels("Address", "address"),
