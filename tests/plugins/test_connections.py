@@ -119,3 +119,9 @@ async def test_a_secret_that_was_put_in_the_file_is_not_given_out(host, vault):
     assert "hush" not in str([listed, await host.doctor.examine(), await host.consent.list()])
     await host.channels.delete("d")
     assert vault.settings["plugins"]["notifications"]["channels"] == channels
+
+
+async def test_a_server_that_came_with_no_name_is_given_one_and_gains_no_consent(host, vault):
+    vault.sync(mcpServers=[{"url": "http://127.0.0.1:9/mcp"}])
+    renamed = await host.mcp_servers.change("number 1", {"name": "desk"})
+    assert (renamed["name"], renamed["state"]) == ("desk", "needs_consent")

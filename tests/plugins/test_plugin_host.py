@@ -305,3 +305,29 @@ async def test_runs_that_a_listener_starts_end_at_the_chain_limit(install, host,
     await host.run_job("Brief")
     await host.runtime.idle()
     assert len(model.requests) == MAX_DEPTH
+
+
+async def test_work_while_serving_is_begun_again_and_ends_with_its_plugin(install, open_host):
+    seen = []
+
+    async def work():
+        seen.append("begun")
+        if len(seen) == 1:
+            raise ValueError("no line")
+        try:
+            await hang()
+        finally:
+            seen.append("ended")
+
+    install(lambda api: api.while_serving(work))
+    async with open_host() as host:
+        host.runtime.plugins.restart_seconds = 0
+        await host.runtime.start()
+        assert seen == []
+        async with host.serving():
+            await until(lambda: len(seen) == 2)
+            await host.config.switch_plugin("trial", False)
+            assert seen == ["begun", "begun", "ended"]
+            await host.config.switch_plugin("trial", True)
+            await until(lambda: len(seen) == 4)
+        assert seen[3:] == ["begun", "ended"]

@@ -56,18 +56,19 @@ def _command(
         return await work(getattr(host, kind.id.replace("-", "_")), out, **typed)
 
     run.__dict__.update(work.__dict__)  # the options that `work` has of its own
-    parameters = [_parameter(each) for each in inputs if not each.secret]
+    parameters = [_parameter(each, each in kind.inputs()) for each in inputs if not each.secret]
     return click.command(name, help=about, params=parameters)(host_command(run))
 
 
-def _parameter(input: Input) -> click.Parameter:
+def _parameter(input: Input, is_setting: bool) -> click.Parameter:
     is_many = input.shape in ("lines", "pairs")
     if input.argument:
         return click.Argument([input.name], nargs=-1 if is_many else 1, required=input.required)
     flag = input.flag or f"--{input.name.replace('_', '-')}"
     about = input.hint or input.label
     if input.shape == "switch":
-        return click.Option([f"{flag}/--no-{flag[2:]}", input.name], default=None, help=about)
+        flags = f"{flag}/--no-{flag[2:]}" if is_setting else flag
+        return click.Option([flags, input.name], is_flag=True, default=None, help=about)
     kind = float if input.shape == "number" else str
     return click.Option([flag, input.name], type=kind, multiple=is_many, help=about)
 

@@ -172,7 +172,7 @@ async def test_bad_entries_are_reported_and_the_others_work(host, vault, model, 
     assert servers_offered(model) == {"bare"}
     assert "switched off" in (await host.run_job("Needs off"))["error"]
     problems = [p for p in await host.runtime.plugins.check() if "MCP server" in p]
-    expected = ['"command" or a "url"', "has the name of", "name: is needed"]
+    expected = ['"command" or a "url"', "or another's", "has no name"]
     assert all(text in problem for text, problem in zip(expected, problems, strict=True))
     off, gone = (await host.jobs.get("Needs off"))["warnings"]
     assert ("is switched off" in off, 'no MCP server "gone"' in gone) == (True, True)

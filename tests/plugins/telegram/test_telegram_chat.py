@@ -111,7 +111,7 @@ async def test_unsure_items_are_marked_and_need_their_own_button(vault, host, mo
 
 async def test_a_question_is_answered_by_a_button_or_a_reply(vault, host, model, phone):
     vault.add_job()
-    long = "Keep " + "é" * 80
+    long = "Keep " + "é" * 70
     model.script(call("ask_user", question="Which one?", options=["Delete", long]))
     await host.run_job("brief")
     asked = await phone.gets("Which one?")

@@ -85,7 +85,7 @@ class McpServers(ConnectionKind[Server]):
 
     @classmethod
     def entries_in(cls, settings: Settings) -> list[SavedConnection[Server]]:
-        unnamed = "has no name, or another's. Give it one in data.json, or delete it."
+        unnamed = "has no name, or another's. Rename or delete it."
         return [
             entry
             if entry.name == str(entry.saved.get("name") or "").strip()
@@ -214,6 +214,18 @@ class McpServers(ConnectionKind[Server]):
         for tool in result:
             calls = "needs approval" if tool["needs_approval"] else "read-only"
             yield f"{tool['name']} ({calls}) {tool['description'].strip()}".partition("\n")[0]
+
+    async def change(self, name: str, patch: Saved) -> ConnectionView:
+        """`patch` is merged in, and null removes a key. Only an invalid one can be renamed."""
+        await self.api.refresh()
+        entry, new = self.entry(name), str(patch.get("name") or "").strip()
+        if new and entry.connection is None and not self.find(new):
+            servers = _by_name(self.api.vault_settings.options.mcp_servers)
+            servers[entry.name] = servers[entry.name] | {"name": new}
+            await self.api.change_settings({"mcpServers": [*servers.values()]})
+            await asyncio.to_thread(self.api.store.consents.set, {f"mcp:{key_of(new)}": None})
+            name = new
+        return await super().change(name, patch)
 
     @action(says='"{name}" is on.')
     async def on(self, name: str) -> ConnectionView:

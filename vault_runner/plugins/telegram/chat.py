@@ -202,7 +202,7 @@ class PairedChat:
         waiting = [each["number"] for each in now["items"] if each["state"] == "waiting"]
         only = waiting if value == "approve all" else None
         done = await self._host.approvals.approve(offer.id, only=only)
-        return f"{done['tally'] or 'Approved'}." + " The call then failed." * done["failed"]
+        return f"{done['tally'] or 'Approved'}.{' The call then failed.' * done['failed']}"
 
 
 def _identity(offer: Offer) -> tuple[str, ...]:
