@@ -145,6 +145,21 @@ async def test_no_notice_and_no_address_carries_them(vault, host, near):
     assert "SECRET" not in json.dumps(hook.posts)
 
 
+async def test_a_steps_message_about_a_private_note_only_points_to_the_run_note(vault, host):
+    with Webhook() as hook:
+        await host.channels.save("phone", hook.url)
+        read = {"tool": "read_note", "arguments": {"path": "Day"}, "as": "day"}
+        tell = {"tool": "send_notification", "arguments": {"message": "{{day.text}}"}}
+        notify = {"channels": ["phone"], "when": "never"}
+        vault.add_job(prompt="", steps=[read], then=[tell], notify=notify)
+        run = await host.run_job("brief")
+        await host.runtime.idle()
+    assert hook.messages == [
+        "Left out: it quotes private or excluded notes. The run's note has it."
+    ]
+    assert "SECRET" in vault.read(run["note"])
+
+
 async def test_an_mcp_client_gets_none_of_it(vault, host, near):
     vault.configure(serveMcp={"writes": True})
     add_board(vault)

@@ -12,7 +12,7 @@ from vault_runner.vault.privacy.sight import Sight, Withheld
 def check_arguments_may_leave(tool: Tool, arguments: dict[str, Any], context: ToolContext) -> None:
     """Raise Withheld if the call could carry off the machine what has to stay on it. Blocks."""
     sight, job = context.staging.sight, context.run.job
-    if tool.tool_class in ("vault", "job") and tool.risk in ("read", "write"):
+    if tool.tool_class in ("vault", "job") and tool.risk in ("read", "write", "message"):
         return
     is_as_saved = job and any(s.tool == tool.name and s.arguments == arguments for s in job.steps)
     if not (is_as_saved or sight.may_send(sight.holds)):

@@ -8,6 +8,7 @@ from vault_runner.agent.models.providers import ModelRef
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.request import LEFT_OUT, Outcome
 from vault_runner.scheduling.describe import counted
+from vault_runner.vault.changes.actions import Message
 from vault_runner.vault.changes.diffs import unified
 from vault_runner.vault.privacy.rule import NONE, PRIVATE
 from vault_runner.vault.privacy.sight import Withheld
@@ -68,12 +69,18 @@ def labelled(run: ActiveRun, outcome: Outcome) -> Outcome:
     if sight.withheld:  # a name would be a quote too
         files = counted(len(sight.withheld), "private or excluded file")
         remarks = (*remarks, f"Kept from the model: {files}.")
+    stays_here, messages = not sight.may_send(sight.quoted), outcome.messages
+    if stays_here and messages:
+        remarks = (*remarks, *(f"Kept on this machine: {each.text}" for each in messages))
+        channels = dict.fromkeys(name for each in messages for name in each.channels)
+        messages = (Message(LEFT_OUT, tuple(channels)),)
     changed = (sight.privacy.labels(c.source, c.before) for c in run.staging.changes() if c.source)
     return outcome.model_copy(
         update={
             "quotes": tuple(sorted(sight.quoted)),
             "diffs_quote": tuple(sorted(sight.shortened(NONE.union(*changed)))),
-            "stays_here": not sight.may_send(sight.quoted),
+            "stays_here": stays_here,
+            "messages": messages,
             "remarks": remarks,
         }
     )
