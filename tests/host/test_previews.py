@@ -21,7 +21,7 @@ def books(vault):
 
 def ledger_rows(host):
     with closing(sqlite3.connect(host.paths.folder / "ledger.sqlite")) as db:
-        return list(db.iterdump())
+        return {line for line in db.iterdump() if "outputs_read" not in line}  # an upgrade's mark
 
 
 async def test_each_step_shows_its_rows_and_the_fields_and_values_to_pick_from(host):
