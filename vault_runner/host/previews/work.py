@@ -60,6 +60,8 @@ class WorkPreview(TypedDict):
     """The names of the first items. The edits are of these alone."""
     item_count: int
     diff: str
+    messages: list[str]
+    """Those that its steps would send."""
     remarks: list[str]
     error: str
     needs_fetch: bool
@@ -126,6 +128,7 @@ async def preview_work(
             items=[note_title(i.path) if i.is_note else i.name for i in run.items[:MOST_ITEMS]],
             item_count=len(run.items),
             diff="" if error else run.staging.changes().diff(),
+            messages=[] if error else [message.text for message in run.staging.messages],
             remarks=[*(each for each in run.remarks if each not in said), *failed * (not error)],
             error="" if unfetched else error,
             needs_fetch=bool(unfetched),
@@ -145,6 +148,8 @@ async def _work(run: ActiveRun, job: Job, tools: Sequence[Tool], deadline: Deadl
     if job.calls_model and _can_stand_in(job):
         steps = Steps(run, job, tools, run.context, names_of(run))
         await steps.gather()
+        if steps.found_nothing and job.quiet:
+            return
         steps.names = steps.names.adding(answer=STAND_IN)
         await steps.apply()
         if job.output:

@@ -61,11 +61,11 @@ async def previewed(host: Host, id: str, edited: EditedJob, tools: Tools, fetch:
     lacking = [*found.gaps, *found.faults]
     found.has_schedule = not any(key.startswith("schedule") for key in lacking)
     found.gaps |= unfinished_in(edited)
-    if not (found.summary and (_has_work(job) or job.get("forEach") is not None)):
+    if not (found.summary and (has_work(job) or job.get("forEach") is not None)):
         return found
-    if _has_work(job) and not (found.gaps or found.faults):
+    if has_work(job) and not (found.gaps or found.faults):
         found.job = job
-    own = job if _has_work(job) else job | {"prompt": "-"}
+    own = job if has_work(job) else job | {"prompt": "-"}
     own = own | {"id": id or "~unsaved"}
     found.work = await host.previews.work(own, fetch, _tested_fields(edited))
     is_stopped = found.work["error"] or found.work["needs_fetch"]
@@ -80,13 +80,13 @@ async def previewed(host: Host, id: str, edited: EditedJob, tools: Tools, fetch:
 
 async def _summary(host: Host, id: str, opened: SavedJson, job: SavedJson) -> Preview:
     """A job with nothing to do yet still has a schedule to show."""
-    job = job if _has_work(job) else job | {"steps": ["vault_overview"]}
+    job = job if has_work(job) else job | {"steps": ["vault_overview"]}
     if id:
         return await host.page.preview_change(id, patch_between(opened, job))
     return await host.jobs.preview(job)
 
 
-def _has_work(job: SavedJson) -> bool:
+def has_work(job: SavedJson) -> bool:
     output = job.get("output")
     return any(map(job.get, _WORK)) or (isinstance(output, dict) and "template" in output)
 

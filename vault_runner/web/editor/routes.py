@@ -25,7 +25,7 @@ from vault_runner.web.editor.edited_job import (
     patch_between,
     unfinished_in,
 )
-from vault_runner.web.editor.previewing import previewed
+from vault_runner.web.editor.previewing import has_work, previewed
 from vault_runner.web.editor.steps import Tools
 from vault_runner.web.pages.templating import Pages
 
@@ -108,8 +108,7 @@ def add_editor(app: FastAPI, host: Host, pages: Pages) -> None:
         if gaps := gaps_in(edited, tools) | unfinished_in(edited):
             raise Invalid(next(iter(gaps.values())), gaps)
         job = job_of(edited, tools)
-        has_work = edited.steps or edited.then or edited.judge != "none" or edited.output
-        if edited.text is None and not has_work and edited.schedule.kind != "heartbeat":
+        if edited.text is None and not has_work(job) and edited.schedule.kind != "heartbeat":
             raise Invalid("The job does nothing yet. Add a step, or give the model a task.")
         return job
 

@@ -19,7 +19,7 @@ function showTarget() {
   const [first, name] = location.hash.slice(1).split(":");
   const named = (holder, name) => holder?.querySelector(`[name="${CSS.escape(name)}"]:enabled:not([hidden])`);
   const holder = document.getElementById(first);
-  const target = (name ? named(holder, name) : named(document, first)) ?? holder;
+  const target = (name ? named(holder, name) : named(document, first)) ?? document.querySelector(`[name^="${CSS.escape(first)}."]`) ?? holder;
   if (!target?.matches("[name], details")) return;
   for (let fold = target.closest("details"); fold; fold = fold.parentNode.closest("details")) fold.open = true;
   (target.querySelector("summary") ?? target).focus();
