@@ -1,7 +1,9 @@
 """The event loop never waits for the ledger's write lock."""
 
 import asyncio
+import itertools
 import sqlite3
+import threading
 import traceback
 from contextlib import closing, contextmanager
 
@@ -10,6 +12,7 @@ import pytest
 from tests.support.model import Hold, call, error
 from tests.support.processes import until
 from tests.support.vaults import MANUAL
+from vault_runner.runs.finish import finalize
 from vault_runner.runs.ledger.database import Database, is_on_event_loop
 from vault_runner.runs.ledger.entry_queue import EntryQueue
 from vault_runner.runs.ledger.memos import HostMemo
@@ -112,6 +115,46 @@ async def test_writes_share_a_commit_and_one_that_fails_takes_back_only_its_own(
     assert [type(result) for result in results] == [type(None), ValueError, type(None)]
     assert [ledger.memos.get(memo) for memo in (A, B, C)] == [1, None, 3]
     assert statements.count("COMMIT") == 1
+
+
+async def test_a_run_that_changes_nothing_commits_four_times(vault, host, ledger, monkeypatch):
+    monkeypatch.setattr("vault_runner.runs.ledger.entry_queue._DELAY_SECONDS", 60)
+    vault.add_job(schedule=MANUAL)
+    await host.run_job("brief")
+    await host.runtime.idle()
+    statements = []
+    ledger._db._writing.sqlite.set_trace_callback(statements.append)
+    assert (await host.run_job("brief"))["note"]
+    assert statements.count("COMMIT") == 4
+    inside = itertools.accumulate((s == "BEGIN IMMEDIATE") - (s == "COMMIT") for s in statements)
+    alone = {s.split()[0] for s, is_inside in zip(statements, inside, strict=True) if not is_inside}
+    assert alone == {"PRAGMA", "COMMIT"}
+
+
+async def test_the_next_run_sees_the_changes_but_does_not_wait_for_the_note(
+    vault, model, host, clock, monkeypatch
+):
+    vault.configure(maxConcurrentRuns=1)
+    vault.add_job("First")
+    vault.add_job("Second")
+    await host.tick()
+    second_began, seen, write_note = threading.Event(), [], finalize.write_note
+
+    def second(request):
+        seen.append((vault.read("New.md"), vault.run_notes()))
+        second_began.set()
+        return "Done."
+
+    def slowly(*arguments):
+        second_began.wait(30)
+        return write_note(*arguments)
+
+    monkeypatch.setattr(finalize, "write_note", slowly)
+    model.script(call("create_note", path="New.md", content="x\n"), "Done.", second)
+    clock.advance(hours=1)
+    assert [run["status"] for run in await host.tick()] == ["ok", "ok"]
+    assert seen == [("x\n", [])]
+    assert len(vault.run_notes()) == 2
 
 
 async def test_entries_that_cannot_be_written_hold_back_later_writes_and_are_kept(ledger):

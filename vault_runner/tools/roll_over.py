@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from vault_runner.rows.rows import Rows
+from vault_runner.scheduling.describe import counted
 from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.new_notes import todays_note
 from vault_runner.tools.read.shared import every_path, with_remarks
@@ -36,7 +37,7 @@ def roll_over_tasks(given: _RollOver, context: ToolContext) -> Rows | str:
     left = [f'Left there, as {why}: "{task.item.text}"' for task, why in reasons.items() if why]
     if not (moving := [task for task in tasks if not reasons[task]]):
         return with_remarks(Nothing(f'"{source}" has no open tasks to move.'), *left)
-    count = f"{len(moving)} open task{'s' * (len(moving) > 1)}"
+    count = counted(len(moving), "open task")
     with staging.together(f"Roll over {count} from {source}"):
         target = todays_note(context)
         _add(moving, source, target, (given.heading or "").strip(), context)

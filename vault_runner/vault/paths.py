@@ -58,3 +58,8 @@ def portable_name(text: str) -> str:
 def _is_picture_or_control(char: str) -> bool:
     category = unicodedata.category(char)
     return category in ("So", "Sk") or category[0] == "C" or char in "\ufe0e\ufe0f\u20e3"
+
+
+def link_name(path: str) -> str:
+    """The file's name, without case or `.md`: the part that every link to it ends in."""
+    return path_key(path).rpartition("/")[2].removesuffix(".md")

@@ -17,6 +17,7 @@ from vault_runner.runs.memory.recording import record_failures, record_items
 from vault_runner.runs.request import Outcome
 from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.signals import pass_on_outcome
+from vault_runner.scheduling.describe import counted
 
 
 def commit(
@@ -87,7 +88,7 @@ def _with_failure_context(services: Services, run: Run, outcome: Outcome) -> Out
         outcome = outcome if repeated else outcome.alerting(str(spent.error()))
     remarks = outcome.remarks
     if run.rights.moves_job and run.job_id and (paths := request.event.get("paths")):
-        named = ", ".join(paths[:20]) + (f" and {len(paths) - 20} more" if paths[20:] else "")
-        remarks = (*remarks, f"The next run is given these again: {named}.")
+        # It names none, since they may be private and the outcome has its labels already.
+        remarks = (*remarks, f"The next run is given the same {counted(len(paths), 'note')}.")
     task = outcome.task or request.task or (request.job.prompt if request.job else "")
     return outcome.model_copy(update={"repeated": repeated, "task": task, "remarks": remarks})

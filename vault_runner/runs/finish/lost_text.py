@@ -19,6 +19,7 @@ from vault_runner.runs.finish.run_note_text import approval_section, notice
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.memos import HostMemo
 from vault_runner.runs.services import Event, Services
+from vault_runner.scheduling.describe import counted
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.grouping import arrivals, found_in
 from vault_runner.vault.changes.staging import Staging, WriteRules
@@ -185,7 +186,7 @@ def _propose(services: Services, moved: _Moved, watched: Sequence[_Moved]) -> Ap
     staging = Staging(services.vault, WriteRules(), services.index.link_lookup())
     with suppress(NotFound):  # text from a private note is labelled so in its new place
         staging.read_text(moved["source"])
-    with staging.together(f"Put {count} moved line{'s' * (count > 1)} back in {path}"):
+    with staging.together(f"Put {counted(count, 'moved line')} back in {path}"):
         content = {"content": "\n".join(moved["lines"]).strip("\n"), "heading": moved["heading"]}
         staging.apply("add_tasks", path, content, if_missing="")
     earlier = ledger.approvals.of_run(run.id)

@@ -22,9 +22,9 @@ from vault_runner.settings.schedules import OnEvent
 from vault_runner.tools.read.shared import examples_view
 from vault_runner.vault.changes.actions import Candidate
 from vault_runner.vault.changes.staging import Staging
+from vault_runner.vault.index.records import value_key
 from vault_runner.vault.index.storing import record_of
 from vault_runner.vault.paths import is_note, note_title
-from vault_runner.vault.query.filters import value_key
 
 CANDIDATES = 3
 _AGREES, _AGREES_IF_FEW = 0.5, 0.15

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
+from vault_runner.agent.models.answer_text import whole_characters
 from vault_runner.runs import stored_items as stored
 from vault_runner.runs.ledger.items import MemoryState, Remembered
 from vault_runner.runs.memory.looking import Look
@@ -100,7 +101,9 @@ class RunMemory:
         return look
 
     def row_for(self, look: Look, item: SourceItem) -> Remembered:
-        label = "" if item.is_note else _storable(" ".join(item.label.split())[:_LABEL_CHARS])
+        label = (
+            "" if item.is_note else whole_characters(" ".join(item.label.split())[:_LABEL_CHARS])
+        )
         row = Remembered(look.source, item.path, item.key, item.version, "done", label)
         if item.path:
             row = with_file(
@@ -115,7 +118,3 @@ class RunMemory:
         if before and before.run_id and before.state != "done" and before.run_id not in self.waited:
             items = stored.proposed_by_run(self._services.ledger, before.run_id)
             self.waited[before.run_id] = stored.numbers(stored.having(items, "waiting"))
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode()

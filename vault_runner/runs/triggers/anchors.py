@@ -33,7 +33,7 @@ def sync(services: Services) -> Settings:
     arriving = ownership_term and ledger.memos.get(SCHEDULE_HERE) != ownership_term
     noted = []
     if arriving and services.settings.jobs:
-        from vault_runner.runs.triggers.anchor_recovery import restore, runs_in_vault
+        from vault_runner.runs.triggers.noted_runs import restore, runs_in_vault
 
         noted = runs_in_vault(services)
     with ledger.transaction():

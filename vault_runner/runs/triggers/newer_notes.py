@@ -9,10 +9,15 @@ from datetime import timedelta
 from vault_runner.runs.finish.noted_decisions import reconcile_boxes
 from vault_runner.runs.memo_keys import FURTHER_RUN, NOTES_READ_UNTIL
 from vault_runner.runs.services import Services
-from vault_runner.runs.triggers.anchor_recovery import end_as_noted, restore, still_counting
 from vault_runner.runs.triggers.anchors import with_anchor
 from vault_runner.runs.triggers.file_events import mark_seen_until
-from vault_runner.runs.triggers.noted_runs import NotedRun, noted_runs
+from vault_runner.runs.triggers.noted_runs import (
+    NotedRun,
+    end_as_noted,
+    noted_runs,
+    restore,
+    still_counting,
+)
 from vault_runner.scheduling.describe import counted
 from vault_runner.vault.paths import is_conflict_copy
 from vault_runner.vault.vault import Entry

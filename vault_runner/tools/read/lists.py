@@ -22,8 +22,8 @@ from vault_runner.tools.read.shared import (
 )
 from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.index import STAGED_MTIME_NS, Record, View
+from vault_runner.vault.index.records import has_tag
 from vault_runner.vault.paths import is_note
-from vault_runner.vault.query.filters import has_tag
 
 
 class ListArguments(Listing):

@@ -7,6 +7,7 @@ from vault_runner.errors import Invalid
 from vault_runner.formats.child import Child
 from vault_runner.formats.pdf import MAX_CHARACTERS, MAX_PDF_BYTES, pdf_text
 from vault_runner.rows.text import PAGE_CHARACTERS
+from vault_runner.scheduling.describe import counted
 from vault_runner.tools.base import ToolContext
 from vault_runner.tools.read.shared import file_bytes
 
@@ -39,7 +40,7 @@ def pdf_pages(name: str, data: bytes, page: int, offset: int, cite: Callable[[in
         raise Invalid(f'"{name}" has no page {page}. Its last is page {count}.')
     if offset and offset >= len(pages[0] or ""):
         raise Invalid(f"Page {page} has no offset {offset}. Use `page` to move through a PDF.")
-    parts, room = [f"PDF, {count} page{'s' * (count != 1)}."], PAGE_CHARACTERS
+    parts, room = [f"PDF, {counted(count, 'page')}."], PAGE_CHARACTERS
     for number, whole in enumerate(pages, page):
         text = _shown(whole)
         if number == page:

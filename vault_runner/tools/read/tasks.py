@@ -15,8 +15,7 @@ from vault_runner.tools.base import ToolContext, tool
 from vault_runner.tools.read.note_rows import NoteRow
 from vault_runner.tools.read.shared import Conditions, Listing, day_of, link_to, unread, view_of
 from vault_runner.vault.index import Record
-from vault_runner.vault.index.records import texts_of
-from vault_runner.vault.query.filters import has_tag
+from vault_runner.vault.index.records import has_tag, texts_of
 from vault_runner.vault.syntax.links import wikilinks
 from vault_runner.vault.syntax.markdown import Heading, headings, tags
 from vault_runner.vault.syntax.task_fields import PRIORITIES

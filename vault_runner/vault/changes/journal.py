@@ -50,9 +50,9 @@ class Journal:
         try:
             # On Windows, that mode is an owner-only ACL, which new notes would inherit.
             journal._drafts.mkdir(mode=0o777 if os.name == "nt" else 0o700)
-            for draft, change in journal._actions():
+            for draft, change in journal._with_drafts():
                 draft.write_bytes(change.after.encode())
-            flush_files(draft for draft, _ in journal._actions())
+            flush_files(draft for draft, _ in journal._with_drafts())
             _sync([journal._drafts, vault.root])
         except OSError:
             journal.clear()
@@ -61,7 +61,7 @@ class Journal:
 
     def finish(self) -> ChangeSet:
         """Apply each change that is not done yet, and return what was really changed."""
-        for draft, change in self._actions():
+        for draft, change in self._with_drafts():
             if not _exists(draft):
                 continue
             if change.target:
@@ -70,7 +70,7 @@ class Journal:
                 self._discard(change)
                 draft.unlink()
         _sync({(self._vault.root / path).parent for path in self.changes.paths})
-        for draft, change in self._actions():
+        for draft, change in self._with_drafts():
             self._recover_late_saves(draft, change.path, change.before, keep_as=_own(draft))
         self._put_own_files_back()
         self.clear()
@@ -83,7 +83,7 @@ class Journal:
     def done_so_far(self) -> ChangeSet:
         """What a landing that cannot be finished has changed."""
         root, done = self._vault.root, []
-        for draft, change in self._actions():
+        for draft, change in self._with_drafts():
             if not _exists(draft):
                 done.append(self._outcome(change))
             elif change.verb == "moved" and not os.path.lexists(root / change.paths[0]):
@@ -93,7 +93,7 @@ class Journal:
     def clear(self) -> None:
         shutil.rmtree(self._drafts, ignore_errors=True)
 
-    def _actions(self) -> Iterator[tuple[Path, Change]]:
+    def _with_drafts(self) -> Iterator[tuple[Path, Change]]:
         return ((self._drafts / str(n), change) for n, change in enumerate(self.changes))
 
     def _write(self, draft: Path, change: Change, target: str) -> None:
@@ -146,7 +146,7 @@ class Journal:
     def _put_own_files_back(self) -> None:
         """Write each note's text into the file that held it before, and put that in place."""
         written: list[tuple[Path, Change, str]] = []
-        for draft, change in self._actions():
+        for draft, change in self._with_drafts():
             with suppress(OSError):  # the note is whole either way
                 # With a second link, writing would change a file elsewhere too.
                 if (own := _own(draft)).stat().st_nlink > 1:
@@ -169,7 +169,7 @@ class Journal:
                 if current_text(self._vault, change.path) == text:
                     move_file(own, file, replaces=True)
         _sync({(self._vault.root / change.path).parent for _, change, _ in written})
-        for draft, change in self._actions():
+        for draft, change in self._with_drafts():
             if not _exists(_own(draft)):
                 self._recover_late_saves(_own(draft), change.path, change.after)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vault_runner.vault.changes import own_lines, text_edits
 from vault_runner.vault.changes.actions import Action, Change, Packer, walk
 from vault_runner.vault.changes.relink import Move
-from vault_runner.vault.paths import is_inside, path_key
+from vault_runner.vault.paths import is_inside, link_name, path_key
 from vault_runner.vault.syntax import properties
 from vault_runner.vault.syntax.file_links import holds_links, links_in
 from vault_runner.vault.syntax.lines import splice
@@ -51,11 +51,6 @@ class Relinking(NamedTuple):
     left: list[str]
     """The run notes and unreadable notes, whose links are not repaired."""
     links: int
-
-
-def link_name(target: str) -> str:
-    """What a path has in common with every link that may lead to it."""
-    return posixpath.basename(path_key(target)).removesuffix(".md")
 
 
 def look_of(path: str) -> str:

@@ -24,9 +24,9 @@ from vault_runner.vault.changes.actions import (
 )
 from vault_runner.vault.changes.diffs import changed_lines
 from vault_runner.vault.changes.merge import added_since, merge, merge_moved
-from vault_runner.vault.changes.overlay import EDIT_KINDS, Disk, Overlay, link_name
+from vault_runner.vault.changes.overlay import EDIT_KINDS, Disk, Overlay
 from vault_runner.vault.changes.relink import Move
-from vault_runner.vault.paths import path_key
+from vault_runner.vault.paths import link_name, path_key
 from vault_runner.vault.syntax.file_links import holds_links, links_in
 from vault_runner.vault.syntax.lines import difference, plain, restyle, splice
 from vault_runner.vault.syntax.properties import has_broken_properties, is_run_note

@@ -26,10 +26,10 @@ from vault_runner.vault.changes.actions import (
 from vault_runner.vault.changes.approval_rules import Held, Holds, Split, WriteRules
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.grouping import numbered
-from vault_runner.vault.changes.overlay import Disk, LinkingTo, Overlay, link_name, look_of
+from vault_runner.vault.changes.overlay import Disk, LinkingTo, Overlay, look_of
 from vault_runner.vault.changes.replay import Clash, replay
 from vault_runner.vault.file_kinds import check_names_a_note, kind_of
-from vault_runner.vault.paths import is_inside, is_note, note_title
+from vault_runner.vault.paths import is_inside, is_note, link_name, note_title
 from vault_runner.vault.plugin_settings import read_settings
 from vault_runner.vault.privacy.rule import EXCLUDED, NONE, PRIVATE, QUOTES, Labels, Privacy
 from vault_runner.vault.privacy.sight import Sight, Withheld

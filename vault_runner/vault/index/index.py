@@ -25,12 +25,12 @@ from vault_runner.vault.index.excluded import Exclusions
 from vault_runner.vault.index.labels import label_files, within_sight
 from vault_runner.vault.index.query import parse_query
 from vault_runner.vault.index.reconcile import Progress, Reconciler
-from vault_runner.vault.index.records import Record, View, Where, link_name, records
+from vault_runner.vault.index.records import Record, View, Where, records
 from vault_runner.vault.index.related import rank_related
 from vault_runner.vault.index.run_notes import find_run_notes
 from vault_runner.vault.index.search import Hit, hit, rank
 from vault_runner.vault.index.storing import FileText, prepare, searched_text, store
-from vault_runner.vault.paths import is_note
+from vault_runner.vault.paths import is_note, link_name
 from vault_runner.vault.vault import Entry, Unreadable, Vault
 
 T = TypeVar("T")

@@ -3,19 +3,20 @@
 import json
 import re
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from vault_runner.vault.index.excluded import Exclusions
-from vault_runner.vault.paths import is_conflict_copy, is_inside, path_key
+from vault_runner.vault.paths import is_conflict_copy, is_inside, link_name, path_key
 from vault_runner.vault.privacy.sight import Sight
 from vault_runner.vault.syntax.links import Link
 from vault_runner.vault.syntax.tasks import Task
 
 Where = tuple[str, list[str]]
 """An SQL condition, and its parameters."""
+_WIKILINK = re.compile(r"\[\[([^#|\]]*)[^\]]*+\]\]")
 
 
 @dataclass(frozen=True)
@@ -113,11 +114,6 @@ def records(db: sqlite3.Connection, where: Where) -> list[Record]:
     return [Record(*row) for row in rows]
 
 
-def link_name(path: str) -> str:
-    """The file's name, without case or `.md`: the part that every link to it ends in."""
-    return path_key(path).rpartition("/")[2].removesuffix(".md")
-
-
 @lru_cache(4096)
 def name_key(name: str) -> str:
     """The key that property names are compared by: `Wake up` is `wake-up`, as in Dataview."""
@@ -138,3 +134,20 @@ def texts_of(properties: Mapping[str, Any], name: str) -> list[str]:
 
 def _items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
+
+
+def has_tag(found: Iterable[str], wanted: str) -> bool:
+    """Whether `found` has the tag, or one nested under it: `work` matches `work/clients`."""
+    key = path_key(wanted.strip().lstrip("#")) + "/"
+    return any((path_key(tag) + "/").startswith(key) for tag in found)
+
+
+def values_of(note: Record, name: str) -> list[str]:
+    """The values of a property or inline field. `tags` are all the note's tags, without `#`."""
+    return note.tags() if name_key(name) == "tags" else texts_of(note.all_properties(), name)
+
+
+def value_key(value: str) -> str:
+    """`value` normalised for comparison, so that `[[Books]]` equals `Books`."""
+    link = _WIKILINK.fullmatch(value.strip())
+    return link_name(link[1].strip()) if link else path_key(value.strip())

@@ -8,7 +8,8 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from vault_runner.vault.index.query import fold, words_of
-from vault_runner.vault.index.records import Where, link_name
+from vault_runner.vault.index.records import Where
+from vault_runner.vault.paths import link_name
 
 _READ_CHARACTERS = 50_000
 _WORDS_WEIGHED = 600

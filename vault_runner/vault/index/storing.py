@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from vault_runner.vault.file_kinds import is_pdf_path
 from vault_runner.vault.index.pdfs import kept_text, pdf_title
 from vault_runner.vault.index.query import fold
-from vault_runner.vault.index.records import Record, link_name, texts_of
+from vault_runner.vault.index.records import Record, texts_of
 from vault_runner.vault.index.run_notes import add_run_note, names_as_written
-from vault_runner.vault.paths import is_conflict_copy, is_note, path_key
+from vault_runner.vault.paths import is_conflict_copy, is_note, link_name, path_key
 from vault_runner.vault.syntax.file_links import canvas_text, holds_links, is_canvas, links_in
 from vault_runner.vault.syntax.inline_fields import find_fields
 from vault_runner.vault.syntax.links import Link, find_links

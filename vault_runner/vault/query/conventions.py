@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from vault_runner.vault.index import Record
-from vault_runner.vault.index.records import name_key, texts_of
+from vault_runner.vault.index.records import name_key, texts_of, value_key, values_of
 from vault_runner.vault.paths import path_key
-from vault_runner.vault.query.filters import value_key, values_of
 
 Counts = list[tuple[str, int]]
 """Names with their numbers of notes, the commonest first."""

@@ -8,8 +8,8 @@ from functools import cache, cached_property, lru_cache
 
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.query import fold
-from vault_runner.vault.index.records import link_name, texts_of
-from vault_runner.vault.paths import is_note, path_key
+from vault_runner.vault.index.records import texts_of
+from vault_runner.vault.paths import is_note, link_name, path_key
 from vault_runner.vault.syntax.links import Link, LinkResolver
 from vault_runner.vault.syntax.markdown import Reading
 from vault_runner.vault.syntax.sections import linked_part
