@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from typing import Literal, Self
+
+from typing_extensions import TypedDict
 
 _ADDRESS = re.compile(r"(?<=[A-Za-z0-9]://)[^\s\"<>`]+")
 # A password may hold any character, so it reaches to the last @. A port and a path are none.
@@ -34,14 +37,59 @@ def _masked_address(found: str) -> str:
     return host + slash + path + found[len(address) :]
 
 
+Place = Literal[
+    "agents",
+    "approvals",
+    "calendars",
+    "consent",
+    "job",
+    "mcp-servers",
+    "memory",
+    "owner",
+    "plugins",
+    "providers",
+    "web-hosts",
+]
+
+
+class WayOut(TypedDict):
+    """What mends an error: a command in the terminal, and a place on the page."""
+
+    words: str
+    """As they stand in the error's message, with the command."""
+    do: str
+    """The same without the command, such as "Save a key"."""
+    place: Place
+    name: str
+    """That of the agent, provider, server or job there, if it is about one."""
+
+
+def way_out(do: str, command: str, place: Place, name: str = "") -> WayOut:
+    return WayOut(words=f"{do} with `vault-runner {command}`", do=do, place=place, name=name)
+
+
+def way_out_of(error: BaseException | None) -> WayOut | None:
+    """Its own, or that of the error that caused it."""
+    if isinstance(error, VaultRunnerError) and error.way_out:
+        return error.way_out
+    return way_out_of(error.__cause__) if error else None
+
+
 class VaultRunnerError(Exception):
     """Something that the user can put right. Commands print it with no traceback.
 
     Its message reaches notes, logs and models, so the addresses in it are masked.
     """
 
+    way_out: WayOut | None = None
+
     def __init__(self, message: str = "") -> None:
         super().__init__(masked(message))
+
+    def mended_by(self, way: WayOut) -> Self:
+        """The way's `words` are to be part of the message."""
+        self.way_out = way
+        return self
 
 
 class Refused(VaultRunnerError):

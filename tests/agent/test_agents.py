@@ -8,7 +8,7 @@ LIBRARIAN = {"name": "Librarian", "systemPrompt": "You keep the vault tidy.", "r
 
 
 @pytest.mark.parametrize(
-    ("name", "advice"), [("Librarian", '"remote": true'), ("Nobody", "Add it under Agents")]
+    ("name", "advice"), [("Librarian", '"remote": true'), ("Nobody", "There is no agent")]
 )
 async def test_a_gated_or_unknown_agent_calls_no_model(name, advice, vault, model, host):
     vault.configure(agents=[{"name": "Librarian"}])

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from vault_runner.errors import Refused, masked
+from vault_runner.errors import Refused, WayOut, masked
 
 SetUpPart = Literal["address", "key", "model", "tools", "context"]
 Fault = Literal["own", "quota", "passing", "budget", "stopped"]
@@ -16,12 +16,14 @@ class RunFailed(Refused):
     def __init__(
         self,
         cause: str,
-        advice: str = "",
+        advice: str | WayOut = "",
         fault: Fault = "own",
         *,
         retry_after: float | None = None,
         partial: str = "",
     ) -> None:
+        if not isinstance(advice, str):
+            self.way_out, advice = advice, f"{advice['words']}."
         super().__init__(f"{cause} {advice}".strip())
         self.cause = masked(cause)
         self.advice = masked(advice)

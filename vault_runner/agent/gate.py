@@ -6,7 +6,7 @@ from typing import get_args
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, is_here
 from vault_runner.agent.models.providers import ModelRef, endpoint_of
-from vault_runner.errors import NotFound
+from vault_runner.errors import NotFound, way_out
 from vault_runner.settings.agents import Agent, ModelOptions
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.options import Options
@@ -35,18 +35,15 @@ def pass_gate(settings: Settings, name: str) -> Agent:
     """The one place that decides whether a named agent may be run, whoever is asking."""
     agent = settings.agents.get(name.strip().casefold())
     if agent is None:
-        raise RunFailed(
-            f'There is no agent "{name}".',
-            "Add it under Agents, or choose another. `vault-runner agents` lists them.",
-        )
+        way = way_out("Choose another, or add it", f'agents add "{name}"', "agents")
+        raise RunFailed(f'There is no agent "{name}".', way)
     if isinstance(agent, Broken):
         raise RunFailed(agent.error, "Correct it under Agents, or in data.json.")
     if not agent.remote:
-        raise RunFailed(
-            f'Agent "{agent.name}" has Remote invocation off.',
-            "Turn it on under Agents or with `vault-runner agents edit NAME --remote-invocation`, "
-            'or set `"remote": true` on it in data.json.',
-        )
+        command = f'agents edit "{agent.name}" --remote-invocation'
+        way = way_out("Turn it on", command, "agents", agent.name)
+        advice = f'{way["words"]}. In data.json, that is `"remote": true`.'
+        raise RunFailed(f'Agent "{agent.name}" has Remote invocation off.', advice).mended_by(way)
     return agent
 
 
@@ -100,7 +97,8 @@ def _models(options: Options, agent: Agent) -> tuple[ModelRef, ...]:
     provider, model = agent.model_over(options.active_provider, options.active_model)
     if provider is None:
         raise RunFailed(
-            "No model is chosen.", "Choose one with `vault-runner providers use PROVIDER MODEL`."
+            "No model is chosen.",
+            way_out("Choose one", "providers use PROVIDER MODEL", "providers"),
         )
     choices = [(provider, model)]
     # An agent that was given its own provider may have been given it for privacy.
@@ -119,7 +117,7 @@ def _model(options: Options, provider_id: str, model: str | None) -> ModelRef:
     if model is None and not endpoint.is_embedded:
         raise RunFailed(
             f"No model is chosen for {endpoint}.",
-            f"Set one on the agent, or with `vault-runner providers use {provider_id} MODEL`.",
+            way_out("Set one on the agent, or", f"providers use {provider_id} MODEL", "providers"),
         )
     model = model or DEFAULT_MODEL
     refusal = options.withheld("model", model) if endpoint.is_embedded else None
@@ -130,7 +128,7 @@ def _model(options: Options, provider_id: str, model: str | None) -> ModelRef:
 
 def speech_model_of(options: Options) -> ModelRef:
     """The model that transcribes recordings. Raises RunFailed if there is none that could."""
-    advice = "Name one in `transcription`, with its `providerId` and `modelId`."
+    advice = "Set `transcription.providerId` and `transcription.modelId`."
     if not (chosen := options.transcription):
         raise RunFailed("No speech model is set for recordings.", advice)
     try:

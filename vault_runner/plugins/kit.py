@@ -1,5 +1,6 @@
 """More of the plugin API: describing a plugin's settings, reading secrets and files, and paging."""
 
+from vault_runner.errors import way_out
 from vault_runner.plugins.connections import ConnectionView
 from vault_runner.plugins.saved_connections import Saved, SavedConnection, SecretSource
 from vault_runner.rows.text import PAGE_CHARACTERS, for_model, for_note
@@ -71,6 +72,7 @@ __all__ = [
     "save_secret",
     "validated",
     "view_of",
+    "way_out",
     "where_kept",
     "whole_pdf",
 ]

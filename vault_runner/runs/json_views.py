@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from typing_extensions import TypedDict
 
+from vault_runner.errors import WayOut
 from vault_runner.runs.approval_requests import ApprovalKind
 from vault_runner.runs.ledger.approvals import ApprovalState
 from vault_runner.runs.ledger.events import LogEntry
@@ -42,6 +43,8 @@ class RunView(TypedDict):
     note: str | None
     note_url: str | None
     trouble: str | None
+    way_out: WayOut | None
+    """What would mend its error, or what cut it short."""
 
 
 class EventView(TypedDict):
@@ -132,6 +135,7 @@ def run_view(
         note=run.note,
         note_url=obsidian_url(vault_name, run.note) if run.note else None,
         trouble=run.trouble,
+        way_out=(run.outcome.cut_short or run.outcome).way_out,
     )
 
 

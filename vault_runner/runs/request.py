@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from vault_runner.agent.faults import Fault, RunFailed
 from vault_runner.agent.gate import DEFAULT_ASSISTANT
+from vault_runner.errors import WayOut, way_out_of
 from vault_runner.runs.states import RIGHTS, EndStatus, Purpose, Rights, Trigger
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.settings import Settings
@@ -124,6 +125,7 @@ class CutShort(Stored):
 
     text: str
     by: Literal["stop", "cap", "fault"]
+    way_out: WayOut | None = None
 
 
 class Outcome(Stored):
@@ -132,6 +134,7 @@ class Outcome(Stored):
     """For an error, whatever text the model got as far as."""
     error: str = ""
     advice: str = ""
+    way_out: WayOut | None = None
     fault: Fault | None = None
     task: str = ""
     quiet: bool = False
@@ -163,6 +166,7 @@ class Outcome(Stored):
             answer=failure.partial,
             error=failure.cause,
             advice=failure.advice,
+            way_out=way_out_of(failure),
             fault=failure.fault,
             **rest,
         )

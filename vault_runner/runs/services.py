@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Protocol
 
+from vault_runner.errors import way_out
+
 if TYPE_CHECKING:
     from pathlib import Path
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from vault_runner.vault.index import Index
     from vault_runner.vault.vault import Vault
 
+TAKING_OVER = way_out("Have this machine run it", "take-over", "owner")
 EventKind = Literal["run_started", "run_finished", "alert", "tick"]
 
 
@@ -103,5 +106,5 @@ class Services:
             return None
         return (
             f'The schedule runs on "{self.settings.options.owner}", and this is "{self.machine}". '
-            "`vault-runner take-over` moves it here."
+            f"{TAKING_OVER['words']}."
         )

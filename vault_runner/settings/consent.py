@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from vault_runner.errors import Invalid, Refused
 from vault_runner.files import replace_file
+from vault_runner.settings.options import giving_consent
 from vault_runner.settings.settings import Settings
 
 _FORMAT_VERSION = 2
@@ -69,7 +70,7 @@ class OutsideAccess(NamedTuple):
     def refusal(self) -> str:
         return (
             f"{self.title} {self.does}, and as it is now defined it has no consent on this "
-            f'machine. Review it with `vault-runner consent give "{self.id}"`.'
+            f"machine. {giving_consent(self.id)['words']}."
         )
 
     def keeps_part_of(self, earlier: "OutsideAccess") -> bool:

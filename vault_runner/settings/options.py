@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, PrivateAttr
 
+from vault_runner.errors import WayOut, way_out
 from vault_runner.settings.agents import Ceiling, ModelChoice, ModelOptions, Provider, Transcription
 from vault_runner.settings.fields import (
     BlankIsUnset,
@@ -112,6 +113,14 @@ class Options(Model):
         """Mark what lacks consent on this machine, by `kind:name`, before the options are used."""
         self._refusals = refusals
 
+    @property
+    def ways_to_consent(self) -> list[WayOut]:
+        return [*map(giving_consent, self._refusals)]
+
     def withheld(self, kind: str, name: str) -> str | None:
         """Why this machine may not use that provider, project, channel, calendar or server."""
         return self._refusals.get(f"{kind}:{name}")
+
+
+def giving_consent(id: str) -> WayOut:
+    return way_out("Review it", f'consent give "{id}"', "consent")

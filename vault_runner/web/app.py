@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from vault_runner.errors import Invalid, VaultRunnerError
+from vault_runner.errors import Invalid, VaultRunnerError, way_out_of
 from vault_runner.host.host import Host
 from vault_runner.web.api.endpoints import add_api
 from vault_runner.web.api.responses import failure_reply, json_reply, status_of
@@ -52,8 +52,12 @@ def build_app(host: Host, token: str, names: Collection[str], mcp: ASGIApp) -> A
         reply = failure_reply(status, message, fields)
         if view := request.headers.get("x-view"):  # the page's own script asks
             job_id = unquote(job[1]) if (job := re.match(r"/jobs/([^/]+)", view)) else None
-            linked = {key: pages.advice(text, job_id) for key, text in fields.items()}
-            shown = {"html": pages.advice(message, job_id), "fields_html": linked}
+            way = way_out_of(error)
+            linked = {key: pages.advice(text, job_id, way) for key, text in fields.items()}
+            shown = {
+                "html": pages.advice(message, job_id, way, fields=fields),
+                "fields_html": linked,
+            }
             reply = json_reply({"error": message, "fields": fields} | shown, status)
         reply.headers.update(getattr(error, "headers", None) or {})
         return reply

@@ -364,3 +364,17 @@ async def test_an_address_that_serves_no_mcp_is_explained(host, status, fault):
         with pytest.raises(RunFailed, match='MCP server "desk"') as failed:
             await host.mcp_servers.test("desk")
     assert failed.value.fault == fault
+
+
+async def test_the_chat_knows_that_an_approved_call_failed(host, vault, model, tmp_path):
+    server = StdioServer(tmp_path, "desk")
+    await allow(host, server.entry)
+    vault.add_job(mcpServers=["desk"])
+    model.script(call(CLOSE, number="the last one"))
+    [asked] = (await host.run_job("Brief"))["approvals"]
+    decided = await host.approvals.approve(asked["id"])
+    await host.talk.tell("Brief", "What happened?")
+    told = model.requests[-1].text
+    assert "approved, and then the call failed" in told
+    assert json.dumps(decided["result"], ensure_ascii=False)[1:30] in told
+    assert '"status": "ok"' not in told

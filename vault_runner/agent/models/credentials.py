@@ -7,6 +7,7 @@ from typing import Any
 
 from vault_runner.agent.faults import ProviderRefusal
 from vault_runner.agent.models.providers import Endpoint
+from vault_runner.errors import WayOut, way_out
 from vault_runner.settings.agents import VARIABLE
 
 MESSAGES_VERSION = {"anthropic-version": "2023-06-01"}
@@ -29,16 +30,22 @@ class Credentials:
 
 def key_advice(endpoint: Endpoint) -> str:
     variable = f", or set {endpoint.key_variable}" if endpoint.key_variable else ""
-    return f"Save a key with `vault-runner keys set {endpoint.id}`{variable}."
+    return f"{saving_a_key(endpoint)['words']}{variable}."
+
+
+def saving_a_key(endpoint: Endpoint) -> WayOut:
+    return way_out("Save a key", f"keys set {endpoint.id}", "providers", endpoint.id)
 
 
 def credentials_of(endpoint: Endpoint, key: str | None) -> Credentials:
     if key is None and endpoint.needs_key:
-        raise _no_key(f"There is no key for {endpoint}.", key_advice(endpoint))
+        raise _no_key(f"There is no key for {endpoint}.", key_advice(endpoint)).mended_by(
+            saving_a_key(endpoint)
+        )
     if key and not _fits_a_header(key):
         raise _no_key(
             f"The key for {endpoint} holds a character that no key has.", key_advice(endpoint)
-        )
+        ).mended_by(saving_a_key(endpoint))
     secrets = [key] if key else []
 
     def value_of(variable: re.Match[str]) -> str:

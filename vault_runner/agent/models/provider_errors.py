@@ -14,9 +14,10 @@ from vault_runner.agent.faults import (
     UnusableReply,
 )
 from vault_runner.agent.models.answer_text import json_objects_in, whole_characters
-from vault_runner.agent.models.credentials import key_advice
+from vault_runner.agent.models.credentials import key_advice, saving_a_key
 from vault_runner.agent.models.providers import Endpoint
 from vault_runner.agent.models.request import NARROW_THE_TASK
+from vault_runner.errors import way_out
 
 Redact = Callable[[str], str]
 
@@ -117,18 +118,19 @@ def refusal(
         return kind(cause, "This usually passes by itself.", "passing", retry_after=retry_after)
     if status in (401, 403) or _BAD_KEY.search(whole):
         advice = f"The key is wrong or missing. {key_advice(endpoint)}"
-        return ProviderRefusal(cause, advice).about("key")
+        return ProviderRefusal(cause, advice).about("key").mended_by(saving_a_key(endpoint))
     if endpoint.api == "chat" and _NEEDS_RESPONSES.search(whole):
-        advice = f"Switch to Responses: `vault-runner providers add {endpoint.id} --api responses`."
-        return ProviderRefusal(cause, advice).about("tools")
+        command = f"providers add {endpoint.id} --api responses"
+        way = way_out("Switch to Responses", command, "providers", endpoint.id)
+        return ProviderRefusal(cause, way).about("tools")
     if _NO_TOOLS.search(whole):
         advice = 'Choose a model that calls tools, or set the provider\'s "tools" off.'
         return ProviderRefusal(cause, advice).about("tools")
     if not model or 300 <= status < 400 or (status in (404, 405) and "model" not in said.lower()):
         return ProviderRefusal(cause, _address_advice(endpoint)).about("address")
-    listing = f"`vault-runner providers models {endpoint.id}` lists its models."
-    advice = f'Check the model name "{model}" and the baseUrl. {listing}'
-    return ProviderRefusal(cause, advice).about("model")
+    way = way_out("List its models", f"providers models {endpoint.id}", "providers", endpoint.id)
+    advice = f'Check the model name "{model}" and the baseUrl. {way["words"]}.'
+    return ProviderRefusal(cause, advice).about("model").mended_by(way)
 
 
 def overflow(model: str, said: str) -> ContextOverflow:

@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import DEFAULT_ASSISTANT, persona_of
+from vault_runner.errors import WayOut, way_out
 from vault_runner.host.jobs.check import Concern, JobCheck
 from vault_runner.host.jobs.check_vault import Level
 from vault_runner.host.references import followed_by, jobs_using
@@ -83,6 +84,8 @@ class JobCard(TypedDict):
     """What is wrong with the job as it is saved, the gravest first. Its preview says the same."""
     blockers: list[str]
     """Those of `warnings` that keep it from running."""
+    ways_out: list[WayOut]
+    """What would mend its warnings and problems."""
     can_fix: bool
     """Whether a repair might help."""
     followers: list[str]
@@ -142,7 +145,9 @@ class Cards:
         concerns = self._check.concerns(job) if job else []
         if last and (cut := last.outcome.cut_short) and cut.by != "stop":
             level: Level = "warns" if cut.by == "fault" else "notes"
-            concerns.insert(0, Concern(level, f"Its last run was cut short. {cut.text}"))
+            concerns.insert(
+                0, Concern(level, f"Its last run was cut short. {cut.text}", way_out=cut.way_out)
+            )
         questions = open_questions(ledger.memos, entry.id)
         waits = bool(questions or self._approvals[entry.id])
         how, label, reason = _activity(entry, active) or (
@@ -175,6 +180,10 @@ class Cards:
             problems=problems,
             warnings=[concern.text for concern in concerns],
             blockers=[concern.text for concern in concerns if concern.level == "blocks"],
+            ways_out=[
+                *filter(None, (c.way_out for c in concerns)),
+                *[_retrying(entry.id)] * bool(items),
+            ],
             can_fix=bool(job) and can_fix(last, concerns),
             followers=self._followers.get(entry.id, []),
             deletion_warning=deletion_warning(self._services, entry.id)
@@ -265,9 +274,13 @@ def _failed_items(job_id: str, rows: list[Remembered], has_run_failed: bool) -> 
     """Those with tries left are not named if the last run's own error says so."""
     given_up = list(dict.fromkeys(row.name for row in rows if row.is_given_up))
     again = list(dict.fromkeys(row.name for row in rows if row.is_owed and not has_run_failed))
-    advice = f"Try again or skip: see the job's page, or `vault-runner memory show {job_id}`."
+    advice = f"{_retrying(job_id)['words']}."
     problems = [f"Failed {RETRIES + 1} times: {_named(given_up)}. {advice}"] if given_up else []
     return problems + ([f"Failed, and left for the next run: {_named(again)}."] if again else [])
+
+
+def _retrying(job_id: str) -> WayOut:
+    return way_out("Try again or skip", f"memory show {job_id}", "memory", job_id)
 
 
 def _named(names: list[str]) -> str:

@@ -17,7 +17,7 @@ from typing import get_args
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import agent_of, has_model, persona_of, speech_model_of, tool_classes
 from vault_runner.agent.limits import caps_of
-from vault_runner.agent.models.credentials import key_advice
+from vault_runner.agent.models.credentials import key_advice, saving_a_key
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.models.providers import Endpoint
 from vault_runner.agent.prompt import variables_in
@@ -103,8 +103,10 @@ class JobCheck:
         if job.schedule.calls_model:
             found += [*self._agent(job), *self._task(job), *self._globs(job), *self._work(job)]
         found += [Concern("notes", text) for text in misspelt_keys(job, f'Job "{job.name}"')]
-        once = {each.text: each for each in found}
-        return sorted(once.values(), key=lambda each: get_args(Level).index(each.level))
+        once: dict[str, Concern] = {}
+        for each in sorted(found, key=lambda each: get_args(Level).index(each.level)):
+            once.setdefault(each.text, each)
+        return [*once.values()]
 
     @cached_property
     def skills(self) -> dict[str, str]:
@@ -144,7 +146,7 @@ class JobCheck:
         try:
             agent = agent_of(settings, job.agent_name)
         except RunFailed as failure:
-            yield Concern("blocks", str(failure), "agentName")
+            yield Concern.of("blocks", failure, "agentName")
             return
         if "mcp" in tool_classes(settings.options, agent):
             yield from self._servers(job)
@@ -155,7 +157,7 @@ class JobCheck:
                 speech = speech_model_of(settings.options).endpoint
                 yield from [Concern("blocks", speech.withheld)] if speech.withheld else []
         except RunFailed as failure:
-            yield Concern("blocks", str(failure))
+            yield Concern.of("blocks", failure)
 
     def _servers(self, job: Job) -> Iterator[Concern]:
         for each in references_of(job):
@@ -165,7 +167,7 @@ class JobCheck:
                 try:
                     McpServers(self._runtime.plugins.api_of("mcp")).usable(each.name)
                 except RunFailed as failure:
-                    yield Concern("blocks", str(failure), each.key)
+                    yield Concern.of("blocks", failure, each.key)
 
     def _models(self, job: Job) -> Iterator[Concern]:
         persona = persona_of(self._settings, job.agent_name)
@@ -175,7 +177,7 @@ class JobCheck:
         yield from (Concern("warns", refusal) for refusal in persona.withheld_fallbacks)
         # It does not block: the host may have been started with a variable that is not set here.
         if first.endpoint.needs_key and not self._has_key(first.endpoint):
-            yield Concern("warns", no_key(first.endpoint))
+            yield Concern("warns", no_key(first.endpoint), way_out=saving_a_key(first.endpoint))
         if (
             self._budget_refusal
             and has_price(first, self._services.clock())

@@ -8,7 +8,7 @@ from typing import Any
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import agent_of, tool_classes
-from vault_runner.errors import Invalid, VaultRunnerError
+from vault_runner.errors import Invalid, VaultRunnerError, way_out
 from vault_runner.host.jobs.check_vault import Concern, Level, VaultLookup
 from vault_runner.host.plugin_list import is_enabled
 from vault_runner.host.references import calendar_names, fixed_address
@@ -102,13 +102,11 @@ class WorkCheck:
         for name in job.tools or ():
             if fault := self._unknown(name, [*self._tools, *RUN_TOOL_NAMES]):
                 yield _wrong("tools", f"`tools` {fault}")
-            elif name in self._tools and (off := self._switched_off(self._tools[name].tool_class)):
-                yield Concern(
-                    "warns", f"Its model is not offered some of its tools. {off}", "tools"
-                )
+            elif name in self._tools:
+                yield from self._switched_off(self._tools[name].tool_class, "warns", "tools")
         for address in job.watched_addresses:
-            if why := self._switched_off("web") or self._address_refusal(address):
-                yield Concern("blocks", f"It watches {address}. {why}", "watch")
+            yield from self._switched_off("web", "blocks", "watch")
+            yield from self._address(address, "blocks", "watch")
 
     def _step(self, key: str, subject: str, step: JobStep) -> Iterator[Concern]:
         level: Level = "warns" if step.only_if else "blocks"
@@ -116,8 +114,7 @@ class WorkCheck:
             yield _wrong(key, f"{subject} {fault}")
             return
         tool = self._tools.get(step.tool)  # an MCP server checks its own arguments
-        if off := self._switched_off(tool.tool_class if tool else "mcp"):
-            yield Concern(level, off, key)
+        yield from self._switched_off(tool.tool_class if tool else "mcp", level, key)
         if tool is None:
             return
         if tool.risk == "write" and self._job.changes == "none":
@@ -139,8 +136,8 @@ class WorkCheck:
             found += self._period(key, level, period)
         if tool.name == "read_calendar":
             found += self._calendar(step, level)
-        if tool.tool_class == "web" and (why := self._address_refusal(step.arguments.get("url"))):
-            found.append(Concern(level, why))
+        if tool.tool_class == "web":
+            found += self._address(step.arguments.get("url"), level, key)
         self._may_have_made_notes |= tool.name in _MAKE_NOTES
         for each in found:
             yield each._replace(key=key, text=f"{subject}: {each.text}")
@@ -152,18 +149,21 @@ class WorkCheck:
         close = get_close_matches(name, known, n=1)
         return f'names "{name}", which is not a tool' + (f' (try "{close[0]}").' if close else ".")
 
-    def _switched_off(self, tool_class: str) -> str | None:
-        with suppress(RunFailed):  # the agent's own concern says why
+    def _switched_off(self, tool_class: str, level: Level, key: str) -> Iterator[Concern]:
+        try:
             agent = agent_of(self._services.settings, self._job.agent_name)
-            if tool_class not in tool_classes(self._options, agent):
-                tools = f"It needs the {tool_class.replace('mcp', 'MCP')} tools"
-                if not getattr(self._options.tools, tool_class):
-                    return f"{tools}, which are switched off. Switch on `tools.{tool_class}`."
-                way_out = (
-                    "Allow them with `vault-runner agents edit NAME`, or choose another agent."
-                )
-                return f'{tools}, which agent "{agent.name}" may not use. {way_out}'
-        return None
+        except RunFailed:
+            return  # the agent's own concern says why
+        needs = f"It needs the {tool_class.replace('mcp', 'MCP')} tools"
+        if tool_class in tool_classes(self._options, agent):
+            return
+        if getattr(self._options.tools, tool_class):
+            way = way_out("Allow them", f'agents edit "{agent.name}"', "agents", agent.name)
+            text = f'{needs}, which agent "{agent.name}" may not use. {way["words"]}.'
+            yield Concern(level, text, key, way_out=way)
+        else:
+            text = f"{needs}, which are switched off. Switch on `tools.{tool_class}`."
+            yield Concern(level, text, key)
 
     def _dates(self, given: dict[str, str]) -> Iterator[Concern]:
         for name in given.keys() & {*_DAYS, *_INSTANTS}:
@@ -237,30 +237,29 @@ class WorkCheck:
                 refusal := self._options.withheld("calendar", name)
             ):
                 yield Concern("warns", refusal)
-        way_out = "Add one with `vault-runner calendars add`."
+        way = way_out("Add one", "calendars add", "calendars")
         if asked and "{{" not in asked and asked.casefold() not in saved:
             file = asked.strip("![]")
             if not self._lookup.file(file if file.lower().endswith(".ics") else f"{file}.ics"):
-                yield Concern(level, f'There is no calendar "{asked}". {way_out}')
+                yield Concern(
+                    level, f'There is no calendar "{asked}". {way["words"]}.', way_out=way
+                )
         elif not (asked or saved or any(p.lower().endswith(".ics") for p in self._lookup.paths)):
-            is_its_source = len(self._job.steps) == 1
-            yield Concern(
-                "warns" if is_its_source else "notes", f"No calendar is connected. {way_out}"
-            )
+            level = "notes" if self._job.steps[1:] else "warns"
+            yield Concern(level, f"No calendar is connected. {way['words']}.", way_out=way)
 
-    def _address_refusal(self, address: Any) -> str | None:
+    def _address(self, address: Any, level: Level, key: str) -> Iterator[Concern]:
         if not is_enabled(self._options, "web"):
-            return "The web plugin is switched off. Switch it on with `vault-runner plugins`."
-        try:
-            if fixed := fixed_address(address):
+            way = way_out("Switch it on", "plugins", "plugins")
+            yield Concern(level, f"The web plugin is off. {way['words']}.", key, way_out=way)
+        elif fixed := fixed_address(address):
+            try:
                 allowed_url(fixed, WebSettings.of(self._options))
-        except VaultRunnerError as error:
-            return str(error)
-        return None
+            except VaultRunnerError as error:
+                yield Concern.of(level, error, key)
 
     def _output(self, note: str) -> Iterator[Concern]:
-        if off := self._switched_off("vault"):
-            yield Concern("blocks", off, "output")
+        yield from self._switched_off("vault", "blocks", "output")
         try:
             if "{{" not in note:
                 self._run.staging.locate_note(note)

@@ -4,9 +4,9 @@ import posixpath
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
-from vault_runner.errors import Invalid
+from vault_runner.errors import Invalid, VaultRunnerError, WayOut, way_out_of
 from vault_runner.host.runtime import Runtime
 from vault_runner.vault.privacy.rule import Privacy
 from vault_runner.vault.syntax.links import LinkResolver
@@ -27,6 +27,12 @@ class Concern(NamedTuple):
     """The job's own text is wrong, whatever the vault holds, so it is not saved like that."""
     missing: str = ""
     """The note or folder that is not there, as the job spells it."""
+    way_out: WayOut | None = None
+
+    @classmethod
+    def of(cls, level: Level, error: VaultRunnerError, key: str = "") -> Self:
+        """That a run would meet this error."""
+        return cls(level, str(error), key, way_out=way_out_of(error))
 
 
 class VaultLookup:

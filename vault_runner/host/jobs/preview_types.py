@@ -4,6 +4,8 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
+from vault_runner.errors import WayOut
+
 
 class SkillChip(TypedDict):
     name: str
@@ -34,3 +36,4 @@ class Preview(TypedDict):
     permissions: list[str]
     skills: list[SkillChip]
     warnings: list[str]
+    ways_out: list[WayOut]

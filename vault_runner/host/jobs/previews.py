@@ -32,6 +32,7 @@ def _preview(runtime: Runtime, check: JobCheck, job: Job, anchor: datetime | Non
     per_day = runs_per_day(job, zone, now)
     slots = upcoming(job, zone, anchor or now, 4)
     slots = [slot for slot in slots if not services.ledger.jobs.is_claimed(job.id, slot)]
+    concerns = check.concerns(job)
     return Preview(
         schedule=job.schedule.saved(),
         schedule_text=schedule_text(services, job),
@@ -43,7 +44,8 @@ def _preview(runtime: Runtime, check: JobCheck, job: Job, anchor: datetime | Non
             SkillChip(name=name, path=check.skills.get(path_key(name)))
             for name in skills_named(job.prompt)
         ],
-        warnings=[concern.text for concern in check.concerns(job)],
+        warnings=[concern.text for concern in concerns],
+        ways_out=[concern.way_out for concern in concerns if concern.way_out],
     )
 
 

@@ -10,11 +10,12 @@ from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import persona_of
+from vault_runner.agent.models.credentials import saving_a_key
 from vault_runner.agent.models.embedded.preparation import is_ready
 from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, takes_tools
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.models.providers import ModelRef
-from vault_runner.errors import VaultRunnerError
+from vault_runner.errors import VaultRunnerError, WayOut, way_out
 from vault_runner.host.jobs.cards import JobCard, cards_of
 from vault_runner.host.jobs.check import no_key
 from vault_runner.host.privacy_view import privacy_view
@@ -25,6 +26,7 @@ from vault_runner.runs.execute.budget import spent_allowance
 from vault_runner.runs.job_state.goals import MET
 from vault_runner.runs.job_state.health import overdue_jobs
 from vault_runner.runs.memo_keys import JOBS_NOTE_PROBLEM, LAST_TICK, PING_PROBLEM
+from vault_runner.runs.services import TAKING_OVER
 from vault_runner.scheduling.describe import counted, moment
 from vault_runner.settings.jobs import Job
 from vault_runner.vault.plugin_shapes import settings_not_understood, sync_advice
@@ -37,11 +39,15 @@ class Finding(TypedDict):
     level: Level
     job_id: str | None
     message: str
+    way_out: WayOut | None
 
 
-def _finding(level: Level, message: str, job: Job | None = None) -> Finding:
+def _finding(level: Level, message: str, job: Job | None = None, *ways: WayOut) -> Finding:
     subject = f'Job "{job.name}": ' if job else ""
-    return Finding(level=level, job_id=job.id if job else None, message=subject + message)
+    way = next((each for each in ways if each["words"] in message), None)
+    return Finding(
+        level=level, job_id=job.id if job else None, message=subject + message, way_out=way
+    )
 
 
 class DoctorOperations(Operations):
@@ -83,7 +89,8 @@ class DoctorOperations(Operations):
         if ping := self._ledger.memos.get(PING_PROBLEM):
             yield _finding("warning", f"The ping to `pingUrl` fails: {ping}.")
         if waiting := count_waiting(services):
-            yield _finding("warning", f"Waiting for you: {waiting}. See `vault-runner approvals`.")
+            way = way_out("Decide", "approvals", "approvals")
+            yield _finding("warning", f"Waiting for you: {waiting}. {way['words']}.", None, way)
 
     def _obsidian(self) -> Iterator[Finding]:
         if unknown := ExcludedFiles(self._services.vault).problem:
@@ -105,7 +112,7 @@ class DoctorOperations(Operations):
             yield _finding(
                 "warning",
                 "No machine owns the schedule, so each that serves a synced copy of this vault "
-                "runs it. `vault-runner take-over` names this one.",
+                f"runs it. {TAKING_OVER['words']}.",
             )
         if services.owner_warning:
             yield _finding("problem", services.owner_warning)
@@ -132,7 +139,8 @@ class DoctorOperations(Operations):
         settings = self._services.settings
         models: dict[ModelRef, None] = {}
         if not jobs and not settings.options.active_provider:
-            yield _finding("warning", "No model is chosen. See `vault-runner providers`.")
+            way = way_out("Choose one", "providers", "providers")
+            yield _finding("warning", f"No model is chosen. {way['words']}.", None, way)
         for name in (
             {job.agent_name for job in jobs if job.enabled and job.calls_model} if jobs else {None}
         ):
@@ -148,12 +156,14 @@ class DoctorOperations(Operations):
         for endpoint in dict.fromkeys(ref.endpoint for ref in models):
             if (endpoint.needs_key or endpoint.key_variable) and not endpoint.read_key():
                 level: Level = "problem" if endpoint.needs_key else "warning"
-                yield _finding(level, no_key(endpoint))
+                yield _finding(level, no_key(endpoint), None, saving_a_key(endpoint))
 
     def _jobs(self, jobs: list[Job], cards: list[JobCard]) -> Iterator[Finding]:
         overdue = self._overdue()
         for job, card in zip(jobs, cards, strict=True):
-            yield from (_finding("problem", problem, job) for problem in card["problems"])
+            yield from (
+                _finding("problem", problem, job, *card["ways_out"]) for problem in card["problems"]
+            )
             if job.enabled:
                 yield from self._enabled(job, card, overdue.get(job.id))
             else:
@@ -166,11 +176,11 @@ class DoctorOperations(Operations):
             problems.append(f"Its last run failed: {card['last_error']}")
         if overdue and not card["active_run"]:
             problems.append(f"Overdue since {moment(overdue, settings.zone)}.")
-        yield from (_finding("problem", problem, job) for problem in problems)
+        yield from (_finding("problem", problem, job, *card["ways_out"]) for problem in problems)
         asked = (f"It asks: {question['text']}" for question in card["questions"])
         for warning in (*card["warnings"], *asked, card["idle"], card["failover"], card["reason"]):
             if warning and warning not in (*problems, *settings.warnings):
-                yield _finding("warning", warning, job)
+                yield _finding("warning", warning, job, *card["ways_out"])
         if not (problems or card["problems"] or card["state"] in ("warning", "needs_you")):
             last = "".join(f" {each.message}" for each in self._ledger.events.decisions(job.id, 1))
             yield _finding("ok", f"{card['state_label']}. {card['schedule_text']}.{last}", job)
@@ -179,8 +189,9 @@ class DoctorOperations(Operations):
 def _stopped(job: Job, card: JobCard) -> Finding:
     state = f"{card['state']}. {job.stopped_reason}".strip()
     if card["state"] != "completed":
-        resume = f"{state} `vault-runner resume {job.id}` starts it again."
-        return _finding("problem" if card["errors"] else "warning", resume, job)
+        way = way_out("Start it again", f"resume {job.id}", "job", job.id)
+        level: Level = "problem" if card["errors"] else "warning"
+        return _finding(level, f"{state} {way['words']}.", job, way)
     if job.schedule.kind == "one_shot" and card["last_status"] != "ok":
         return _finding("warning", f"{state} It had no successful run.", job)
     return _finding("warning" if job.goal and job.stopped_reason != MET else "ok", state, job)

@@ -28,6 +28,7 @@ from vault_runner.plugins.kit import (
     origin_of,
     place_of,
     save_secret,
+    way_out,
     where_kept,
 )
 from vault_runner.plugins.mcp.names import key_of, servers_named_in, tool_name
@@ -148,26 +149,26 @@ class McpServers(ConnectionKind[Server]):
     def use(self, name: str) -> Server:
         """The server as it is defined now, even if it is off. Raises RunFailed."""
         if (entry := self.find(name)) is None:
-            raise RunFailed(
-                f'There is no MCP server "{name}".',
-                "Add it with `vault-runner mcp-servers add`, or list those that the job needs in "
-                "its `mcpServers`.",
-            )
+            way = way_out("Add it", "mcp-servers add", "mcp-servers")
+            advice = f"{way['words']}, or list those that the job needs in its `mcpServers`."
+            raise RunFailed(f'There is no MCP server "{name}".', advice).mended_by(way)
         if (server := entry.connection) is None:
             raise RunFailed(entry.error, "Correct it under `mcpServers` in data.json.")
         if self.api.vault_settings.options.withheld(self.tag, key_of(server.name)):
             raise RunFailed(
                 f"{server} {server.does}, and as it is now defined it has no consent on this "
                 "machine.",
-                f'Review it with `vault-runner mcp-servers consent "{server.name}"`.',
+                way_out("Review it", f'mcp-servers consent "{server.name}"', "consent"),
             )
         return server
 
     def usable(self, name: str) -> Server:
         """For a run. Raises RunFailed if it may not be used."""
         if (entry := self.find(name)) and entry.connection and not entry.enabled:
-            way_out = f'Run `vault-runner mcp-servers on "{entry.name}"`.'
-            raise RunFailed(f"{entry.connection} is switched off.", way_out)
+            way = way_out(
+                "Switch it on", f'mcp-servers on "{entry.name}"', "mcp-servers", entry.name
+            )
+            raise RunFailed(f"{entry.connection} is switched off.", way)
         return self.use(name)
 
     def check(self, connection: Server) -> None:

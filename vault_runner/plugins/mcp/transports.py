@@ -14,6 +14,7 @@ from mcp.client._transport import TransportStreams
 from mcp.client.streamable_http import streamable_http_client
 
 from vault_runner.plugins import RunFailed
+from vault_runner.plugins.kit import way_out
 from vault_runner.plugins.mcp.server import Server
 from vault_runner.process import supervised
 
@@ -46,10 +47,11 @@ class Stdio:
         """Call it once the connection is closing: it waits for the last of the server's output."""
         if self._reader and not isinstance(error, TimeoutError):
             await asyncio.to_thread(self._reader.join, _LAST_OUTPUT_SECONDS)
+        name = self._server.name
         printed = " ".join(" ".join(self._last_lines.copy()).split())
         return RunFailed(
             f"{self._server} failed: {cause}." + (f" It last printed: {printed}" * bool(printed)),
-            f'Try it with `vault-runner mcp-servers test "{self._server.name}"`.',
+            way_out("Try it", f'mcp-servers test "{name}"', "mcp-servers", name),
         )
 
     def _keep_last_lines(self, pipe: int) -> None:

@@ -85,7 +85,7 @@ class Web(Plugin):
         if not run.allows("web"):
             raise RunFailed(
                 f"The job watches {address}, but may not use the web.",
-                "Run `vault-runner web on`, and check that its agent's `tools.web` is not off.",
+                "Switch on `tools.web`, for the vault and for the job's agent.",
             )
         page = await fetch(address, self._api)
         if (items := await asyncio.to_thread(items_of, page)) is not None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from vault_runner.plugins import PluginApi, RunFailed
 from vault_runner.plugins.download import DownloadLimits, Fetched, download, is_web_address
+from vault_runner.plugins.kit import way_out
 from vault_runner.plugins.web.allowed import WebHeaders
 from vault_runner.plugins.web.headers import headers_for
 from vault_runner.plugins.web.hosts import WebSettings
@@ -63,5 +64,5 @@ def _check(url: URL, settings: WebSettings, subject: str) -> None:
         allowed = ", ".join(map(str, rules)) or "none"
         raise RunFailed(
             f"{subject} is not on an allowed host. Allowed: {allowed}.",
-            f"Allow it with `vault-runner web allow {url.netloc.decode()}`.",
+            way_out("Allow it", f"web allow {url.netloc.decode()}", "web-hosts"),
         )

@@ -7,7 +7,7 @@ from typing import Literal
 
 from vault_runner.agent.faults import CapReached, ProviderRefusal, RunFailed
 from vault_runner.agent.time_limit import Deadline
-from vault_runner.errors import StorageFault, VaultRunnerError
+from vault_runner.errors import StorageFault, VaultRunnerError, way_out_of
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.asking import Asking
 from vault_runner.runs.for_each.choosing import still_to_do
@@ -153,7 +153,9 @@ class _AllItems:
         if count > 1:
             subject = f'All {count} {self._noun} that were tried failed. The first, "{name}"'
         advice = error.advice if isinstance(error, RunFailed) else "Correct the note, or the job."
-        return RunFailed(f"{subject}: {_cause(error)}", advice, partial=self._failures())
+        failure = RunFailed(f"{subject}: {_cause(error)}", advice, partial=self._failures())
+        failure.way_out = way_out_of(error)
+        return failure
 
     def _report(self, left: int) -> str:
         staged, done = self._run.staging.staged(), self._done
@@ -171,7 +173,8 @@ class _AllItems:
             parts.insert(0, " ".join(counts))
             self._run.remark(parts[0])
             if left:
-                self._run.cut_short = CutShort(text=parts[0], by=_kind_of_end(self._stopped))
+                by, way = _kind_of_end(self._stopped), way_out_of(self._stopped)
+                self._run.cut_short = CutShort(text=parts[0], by=by, way_out=way)
         if self._failed:
             parts.append(f"## Failed\n\n{self._failures()}")
         return "\n\n".join(parts)

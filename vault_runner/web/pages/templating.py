@@ -1,6 +1,7 @@
 """Filling the page's templates, and the few functions that they call."""
 
 import json
+from collections.abc import Iterable
 from datetime import date, datetime
 from functools import partial
 from typing import Any
@@ -10,16 +11,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
+from vault_runner.errors import WayOut
 from vault_runner.host.host import Host
 from vault_runner.plugins import ConnectionKind
 from vault_runner.plugins.mcp.server import as_object
 from vault_runner.runs.job_words import job_diff
 from vault_runner.runs.json_views import obsidian_url
+from vault_runner.runs.services import TAKING_OVER
 from vault_runner.vault.changes.diffs import marked_words
 from vault_runner.vault.changes.items import tally
 from vault_runner.vault.paths import note_title
 from vault_runner.web.api.routes import ROUTES, Route, routes_of, segment
-from vault_runner.web.pages.advice import Advice
+from vault_runner.web.pages.advice import on_page
 from vault_runner.web.pages.review import grouped, waiting_for
 from vault_runner.web.pages.safe_html import Renderer
 
@@ -38,7 +41,6 @@ class Pages:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self.advice = Advice(lambda name: loader.get_source(self._templates, name)[0])
         self._templates.globals |= {"calls": _calls, "kind_calls": _kind_calls}
         self._templates.filters |= {
             "markdown": Renderer(host.vault.name),
@@ -60,6 +62,13 @@ class Pages:
             "grouped": grouped,
             "waiting_for": waiting_for,
         }
+
+    def advice(
+        self, text: str, job_id: str | None = None, *ways: WayOut | None, fields: Iterable[str] = ()
+    ) -> Markup:
+        """The ways out of the vault's own state apply to any message."""
+        standing = [TAKING_OVER, *self._host.settings.options.ways_to_consent]
+        return on_page(text, job_id, [*filter(None, ways), *standing], fields)
 
     async def cursor(self) -> str:
         return (await self._host.page.changes())["cursor"]

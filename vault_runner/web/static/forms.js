@@ -102,7 +102,7 @@ export function showErrors(form, error) {
     if (!field) continue;
     const message = document.createElement("span");
     message.className = "field-error";
-    const sentence = (said) => said?.replace(/^(is|should|needs|cannot) /, "This $1 ");
+    const sentence = (said) => said?.replace(/^(is|should|needs|cannot) /, "This $1 ").replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1));
     say(message, { message: sentence(text), html: sentence(error.fieldsHtml?.[key]) });
     field.ariaInvalid = "true";
     field.after(message);
