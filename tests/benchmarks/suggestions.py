@@ -27,6 +27,7 @@ def measure():
 
 def write_notes(vault):
     chance = random.Random(1)
+    vault.write("Daily/2026-01-01.md", "exercise:: true\n")
     for number in range(NOTES):
         links = " ".join(f"[[Note {chance.randrange(NOTES)}]]" for _ in range(3))
         tasks = "- [ ] Later 📅 2027-05-01\n- [x] Done ✅ 2026-01-05\n" * (number % 10 == 0)

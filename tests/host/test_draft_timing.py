@@ -23,6 +23,7 @@ NOW = datetime(2026, 10, 12, 8, tzinfo=UTC)
         (["send me the thing regularly"], ""),
         (["hourly, list tasks", "make it 10am"], None),
         (["every morning, list tasks"], "every morning at 09:00"),
+        (["remind me on 1 December to call"], "on 1 december at 09:00"),
         (["remind me at 6pm to call"], None),
         (["list tasks every weekday at 9"], None),
         (["mondays 8am, list tasks due tomorrow"], "mondays 8am,"),

@@ -57,6 +57,7 @@ async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monke
             "Archive",
             {"projects": "Work", "archive": "Attic", "days": "90"},
         ),
+        ("refresh my Start note as a dashboard", "Dashboard", {"note": "Start"}),
         ("resurface five old notes a day", "Three old notes", {"count": "5"}),
         ("count how often I meditate", "Habit", {"habit": "meditated"}),
         ("birthdays in the next ten days, by the geb property", "Birthdays", {"birthday": "geb"}),

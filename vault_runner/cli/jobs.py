@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vault_runner.cli.command import CliContext, F, host_command, local_command
+from vault_runner.cli.command import F, host_command
 from vault_runner.cli.output import COLOURS, Output, dollars, when
 from vault_runner.cli.patches import fields_of, filter_of, names_of, patch_of, set_option, step_of
+from vault_runner.cli.recipes import TakesInputs, add_recipe, inputs_given
 from vault_runner.cli.shell_completion import job_argument
 
 if TYPE_CHECKING:
@@ -241,47 +242,42 @@ async def show(host: Host, out: Output, job: str) -> None:
         out.text(f"  Always allowed: {tool}")
 
 
-@click.command()
+@click.command(cls=TakesInputs)
 @click.argument("name", required=False)
 @click.argument("task", required=False)
-@click.option("--recipe", metavar="NAME", help="Start from one that `recipes` lists.")
+@click.option(
+    "--recipe",
+    metavar="NAME_OR_FILE",
+    help="Start from a recipe. `recipes show` lists the options that it adds.",
+)
+@click.option("--anyway", is_flag=True, help="Add a recipe though it lacks something here.")
+@click.option("--yes", "-y", is_flag=True, help="Add a recipe from a file without being asked.")
 @_job_options
 @click.option("--paused", is_flag=True, help="Save it switched off.")
 @host_command
 async def add(
-    host: Host, out: Output, task: str | None, recipe: str | None, paused: bool, **options: Any
+    host: Host, out: Output, task: str | None, recipe: str | None, **options: Any
 ) -> None:
     """Add a job, and print its next three fire times.
 
     \b
     vault-runner add "Morning brief" "List what is due today." --daily 07:30
-    vault-runner add --recipe "Inbox filing"
+    vault-runner add --recipe "Inbox filing" --inbox Inbox
     """
-    from vault_runner.host.jobs.recipes import recipe_named
-    from vault_runner.settings.store import merge_patch
-
-    job = patch_of({"prompt": task, "enabled": False if paused else None}) | _patch(options)
+    inputs = await inputs_given(host, recipe, options) if recipe else {}
+    job = patch_of({"prompt": task, "enabled": False if options["paused"] else None})
+    job |= _patch(options)
     if recipe:
-        base = recipe_named(recipe)
-        job = merge_patch(base, job) | {"schedule": job.get("schedule", base["schedule"])}
-    if "name" not in job:
+        added = await add_recipe(host, out, recipe, inputs, job, options["anyway"], options["yes"])
+    elif "name" not in job:
         raise click.UsageError("Give the job a name, or choose a --recipe.")
-    if "schedule" not in job:
+    elif "schedule" not in job:
         raise click.UsageError(
             "Say when it runs: --daily 09:00, --every 30m, --when WORDS or --manual."
         )
-    await _report(host, out, "Added", await host.jobs.add({"name": job["name"]} | job))
-
-
-@click.command()
-@local_command
-async def recipes(cli: CliContext) -> None:
-    """List the ready-made jobs that `add --recipe` takes."""
-    from vault_runner.host.jobs.recipes import recipes
-
-    found = recipes()
-    rows = [(each["name"], each["description"]) for each in found]
-    cli.out.table(found, ("Recipe", "What it does"), rows, "")
+    else:
+        added = await host.jobs.add({"name": job["name"]} | job)
+    await _report(host, out, "Added", added)
 
 
 @click.command()

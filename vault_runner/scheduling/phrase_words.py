@@ -16,7 +16,7 @@ _NUMBERS = {word: n for n, word in enumerate(_SMALL.split(), 1)} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), 2)
 }
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTHS.split()) + "|sept"
+MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTHS.split()) + "|sept"
 _WEEKDAY = "(?:" + "|".join(f"{name}s?|{name[:3]}" for name in DAY_NAMES) + "|tues|weds|thurs?)"
 _NAMED_DAY = rf"\b{_WEEKDAY}\b|week|today|tomorrow"
 _AMOUNT = r"(\d{1,5}(?:\.\d{1,2})?) ?(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)"
@@ -203,8 +203,8 @@ def take_date(phrase: Phrase, today: date) -> list[date]:
     day, year = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?: (?P<year>2\d{3}))?"
     found = (
         phrase.take(r"(?P<year>2\d{3})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)")
-        or phrase.take(rf"(?P<month>{_MONTH}) {day}(?! [ap]m){year}")
-        or phrase.take(rf"{day} (?:of )?(?P<month>{_MONTH}){year}")
+        or phrase.take(rf"(?P<month>{MONTH}) {day}(?! [ap]m){year}")
+        or phrase.take(rf"{day} (?:of )?(?P<month>{MONTH}){year}")
     )
     if not found:
         return []

@@ -7,10 +7,10 @@ from pathlib import Path
 import frontmatter
 import psutil
 import pytest
+from vault_runner.host.jobs.recipes import recipe_named
 
 import vault_runner
 from tests.support.library import BOOK, BREAD, prose, write_library
-from vault_runner.host.jobs.recipes import recipe_named
 
 FOLDER = {"folder": True}
 SAMPLE = Path(vault_runner.__file__).parent.parent / "sample_vault"

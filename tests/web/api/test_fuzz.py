@@ -18,7 +18,15 @@ JOB = {"name": "New", "prompt": "Go.", "schedule": {"kind": "daily", "time": "09
 VALID = {"Job": JOB, "Agent": {"name": "New"}}
 PATCHED = {"jobs": "Job", "agents": "Agent"}
 VIEWS = ["/history?since={}", "/history?before={}", "/costs?days={}", "/decisions?job={}"]
-VIEWS += ["/new?starter={}", "/jobs/{}", "/jobs/{}/edit", "/runs/{}", "/static/{}"]
+VIEWS += [
+    "/new?recipe={}",
+    "/recipes/{}",
+    "/recipes/habit?inputs={}",
+    "/jobs/{}",
+    "/jobs/{}/edit",
+    "/runs/{}",
+    "/static/{}",
+]
 TRIES = 20
 
 

@@ -10,7 +10,17 @@ from tests.support.model import call, error
 from tests.support.runs import append, move, run_with
 
 VIEWS = (
-    *("/", "/recipes", "/new", "/jobs/brief", "/jobs/brief/edit", "/approvals", "/history"),
+    *(
+        "/",
+        "/recipes",
+        "/recipes/spending",
+        "/jobs/brief/recipe",
+        "/new",
+        "/jobs/brief",
+        "/jobs/brief/edit",
+        "/approvals",
+        "/history",
+    ),
     *("/decisions", "/costs", "/agents", "/providers", "/connections", "/settings", "/doctor"),
 )
 

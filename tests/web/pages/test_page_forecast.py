@@ -8,8 +8,7 @@ from tests.web.locators import fill
 
 async def test_a_recipe_is_tested_on_the_vault_before_it_is_saved(page, vault):
     write_library(vault)
-    await page.goto("/recipes")
-    await page.get_by_role("link", name="Inbox filing").click()
+    await page.goto("/new?recipe=inbox-filing")
     forecast = page.locator("#forecast")
     said = "Folder: sure of 10 in 10 of your notes, and right for 100% of those (tested on 30)."
     await expect(forecast).to_contain_text(said, timeout=60_000)

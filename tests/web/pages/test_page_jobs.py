@@ -5,6 +5,7 @@ import re
 from playwright.async_api import expect
 
 from tests.support.model import Hold, call, error
+from tests.support.recipes import recipe_job
 from tests.web.locators import field, fill, follow, press
 from vault_runner.settings.jobs import Job
 
@@ -128,15 +129,15 @@ async def test_every_kind_of_schedule_is_saved_and_mends_an_invalid_job(page, va
         assert vault.settings["scheduledJobs"][0]["schedule"] == schedule
 
 
-async def test_a_starter_is_rehearsed_stopped_paused_and_deleted(page, host, vault, model):
-    [starter] = [job for job in await host.jobs.starters() if job["name"] == "Inbox filing"]
+async def test_a_recipe_is_rehearsed_stopped_paused_and_deleted(page, host, vault, model):
+    recipe = recipe_job("Inbox filing")
     vault.write("Inbox/Tea.md", "Sencha.")
     vault.write("Drinks/Green tea.md", "Sencha and matcha.")
-    await page.get_by_role("link", name="Inbox filing").click()
+    await page.goto("/new?recipe=inbox-filing")
     await press(page, "Create job")
     model.script(Hold())
     await press(page, "Dry run")
-    assert starter.items() <= vault.settings["scheduledJobs"][0].items()
+    assert recipe.items() <= vault.settings["scheduledJobs"][0].items()
     await expect(page.locator("#log")).to_contain_text("waiting for the model")
     await press(page, "Stop")
     await expect(page.locator("#remarks")).to_contain_text("stopped by hand")
@@ -150,7 +151,7 @@ async def test_a_starter_is_rehearsed_stopped_paused_and_deleted(page, host, vau
         assert len(vault.settings["scheduledJobs"]) == 1
         await press(page.get_by_role("article"), "Delete")
         await press(page.get_by_role("dialog"), answer)
-    await expect(page.locator("#starters")).to_be_visible()
+    await expect(page.locator("#suggestions")).to_be_visible()
 
 
 async def test_a_failover_shows_until_the_first_model_is_tried_again(page, host, vault, model):

@@ -10,7 +10,6 @@ from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.jobs.cards import JobCard, cards_of
 from vault_runner.host.jobs.check import check_change, check_job
 from vault_runner.host.jobs.preview_types import Forecast, Preview
-from vault_runner.host.jobs.recipes import recipes
 from vault_runner.host.jobs.saving import (
     add_job,
     change_job,
@@ -166,10 +165,6 @@ class JobOperations(Operations):
     async def retry_first_model(self) -> None:
         """Go back to each first-choice model now, instead of after its 30 minutes."""
         await self._ledger.write(end_cool_downs, self._ledger.memos)
-
-    async def starters(self) -> builtins.list[SavedJson]:
-        """Jobs to begin from, which suit any vault."""
-        return recipes()
 
     async def _preview(self, job: Job, anchor: datetime | None = None) -> Preview:
         from vault_runner.host.jobs.previews import preview  # listing jobs does without it

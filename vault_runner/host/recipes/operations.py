@@ -106,12 +106,13 @@ class RecipeOperations(Operations):
                 continue
             try:
                 made = await asyncio.to_thread(fill, survey, recipe, {})
-                if made.job is None or await all_it_lacks(self._runtime, made):
+                if made.job is None or made.lacks:
                     continue
+                job = job_from(made.job)
             except Invalid:  # its own page says why
                 continue
-            result = await finder.found(recipe, made.values, job := job_from(made.job))
-            if result and result["count"]:
+            result = await finder.found(recipe, made.values, job)
+            if result and result["count"] and not await all_it_lacks(self._runtime, made):
                 old_notes = job.schedule.kind == "event" and not needs_model(job)
                 found.append(
                     RecipeSuggestion(

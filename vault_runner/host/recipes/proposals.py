@@ -37,7 +37,8 @@ def choices_for(survey: Survey, kind: RecipeInput, table: str) -> list[str]:
         case "tag":
             return list(survey.tags)
         case "property":
-            return [name for name in survey.properties if _holds(survey, name, kind.find)]
+            known = survey.daily_properties if kind.find == "boxes" else survey.properties
+            return [name for name, values in known.items() if _holds(values[:50], kind.find)]
         case "file":
             return survey.tables
         case "column":
@@ -61,7 +62,7 @@ def propose(survey: Survey, recipe: Recipe, kind: RecipeInput, table: str) -> Pr
     if kind.find == "key" and (key := _key_column(survey, table)):
         return ProposedValue(key, "No two rows have the same value in it.")
     if choices and kind.find == "boxes":
-        return ProposedValue(choices[0], "It is the checkbox that most notes have.")
+        return ProposedValue(choices[0], "It is the checkbox that most daily notes have.")
     if choices and is_picked and not kind.default and len(choices) == 1:
         return ProposedValue(choices[0])
     return ProposedValue(kind.default)
@@ -89,13 +90,11 @@ def _named_like(choices: Iterable[str], like: Iterable[str]) -> str:
     return ""
 
 
-def _holds(survey: Survey, name: str, find: str | None) -> bool:
-    values = survey.properties[name][:50]
+def _holds(values: list[object], find: str | None) -> bool:
     if find == "dates":
         return 2 * sum(bool(_DATE.match(str(value))) for value in values) >= len(values)
     if find == "boxes":
-        is_a_setting = name.lower() in ("publish", "draft", "dg-publish", "mobile", "share")
-        return not is_a_setting and all(str(v).lower() in ("true", "false") for v in values)
+        return all(str(v).lower() in ("true", "false") for v in values)
     return True
 
 

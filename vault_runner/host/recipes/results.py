@@ -1,6 +1,7 @@
 """What a recipe would find in the vault today, by the tools that its job calls. It only reads."""
 
 import asyncio
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -21,11 +22,11 @@ from vault_runner.runs.request import RunRequest
 from vault_runner.settings.job_work import JobStep
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import OnEvent
-from vault_runner.tools.base import as_rows
+from vault_runner.tools.base import ToolContext, as_rows
 from vault_runner.tools.catalog import VAULT_TOOLS
 from vault_runner.vault.globs import matcher_for
 from vault_runner.vault.index import Index, Record, View
-from vault_runner.vault.paths import is_inside, note_title
+from vault_runner.vault.paths import note_title
 
 _EXAMPLES = 3
 _READERS = {tool.name: tool for tool in VAULT_TOOLS if tool.risk == "read"}
@@ -47,17 +48,24 @@ class _SurveyedIndex:
     def files(self, view: View, **narrowed: Any) -> list[Record]:
         if narrowed or view.hidden or view.excluded:
             return self._survey.services.index.files(view, **narrowed)
-        if not view.folders:
+        if not all(view.folders or [""]):
             return self._survey.files
-        return [file for file in self._survey.files if is_inside(file.path, view.folders)]
+        starts = tuple(f"{folder}/" for folder in view.folders)  # as they are spelt on disk
+        return [file for file in self._survey.files if f"{file.path}/".startswith(starts)]
+
+    def paths(self) -> list[str]:
+        return self._survey.services.index.paths(reconcile=not self._survey.files)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._survey.services.index, name)
 
 
 class Finder:
+    """Recipes that make the same call share its rows."""
+
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
+        self._called: dict[str, Rows] = {}
 
     async def found(self, recipe: Recipe, values: Mapping[str, str], job: Job) -> Found | None:
         """None if the recipe does not say what to count, or if it cannot be counted."""
@@ -89,13 +97,20 @@ class Finder:
         request = RunRequest.of(services.settings, None, purpose="dry_run")
         return ActiveRun(services, request, classes=frozenset(("vault",)))
 
+    @cached_property
+    def _context(self) -> ToolContext:
+        index = cast(Index, _SurveyedIndex(self._survey))
+        return replace(self._run.context, index=index, is_step=True, for_people=True)
+
     async def _rows(self, step: JobStep) -> Rows:
         if not (tool := _READERS.get(step.tool)):
             raise Invalid(f"{step.tool} does not read the vault.")
-        names, index = names_of(self._run), cast(Index, _SurveyedIndex(self._survey))
-        context = replace(self._run.context, index=index, is_step=True, for_people=True)
-        rows = as_rows(await tool.call(filled_arguments(names, step.arguments, tool), context))
-        return await asyncio.to_thread(where, rows, names.conditions(step.where), context.dates)
+        names, context = names_of(self._run), self._context
+        arguments = await asyncio.to_thread(filled_arguments, names, step.arguments, tool)
+        if (call := json.dumps([tool.name, arguments])) not in self._called:
+            self._called[call] = as_rows(await tool.call(arguments, context))
+        conditions = names.conditions(step.where)
+        return await asyncio.to_thread(where, self._called[call], conditions, context.dates)
 
 
 def _examples(rows: Rows) -> list[str]:

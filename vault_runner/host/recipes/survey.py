@@ -1,8 +1,9 @@
 """What a vault holds, from one look at its index, for any number of recipes. Blocking."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,7 @@ from vault_runner.vault.query.conventions import folder_counts
 from vault_runner.vault.tables import Spelling, Table, open_table
 
 TABLES = (".csv", ".tsv", ".xlsx")
+_DAY = re.compile(r"\d{4}-?\d\d-?\d\d[^/]*$")
 _RECORDINGS = (".m4a", ".mp3", ".wav", ".ogg", ".opus", ".flac", ".webm")
 
 
@@ -69,13 +71,13 @@ class Survey:
     @cached_property
     def properties(self) -> dict[str, list[Any]]:
         """The values that each property or inline field has, the commonest property first."""
-        found = defaultdict(list)
-        for note in self.notes:
-            if note.properties_json or note.fields_json:
-                for name, value in note.all_properties().items():
-                    if value not in (None, "", []):
-                        found[name].append(value)
-        return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+        return _values_in(self.notes)
+
+    @cached_property
+    def daily_properties(self) -> dict[str, list[Any]]:
+        """The same for daily notes, and others that have a day in their name."""
+        folder = f"{self._daily.folder}/" if self._daily else "/"
+        return _values_in(n for n in self.notes if n.path.startswith(folder) or _DAY.search(n.path))
 
     @cached_property
     def tags(self) -> dict[str, int]:
@@ -143,3 +145,15 @@ class Survey:
         with suppress(VaultRunnerError):
             return period_settings(self.vault, "day")
         return None
+
+
+def _values_in(notes: Iterable[Record]) -> dict[str, list[Any]]:
+    found = defaultdict(list)
+    for note in notes:
+        if note.properties_json or note.fields_json:
+            for name, value in (
+                note.all_properties() if note.fields_json else note.properties()
+            ).items():
+                if value not in (None, "", []):
+                    found[name].append(value)
+    return dict(sorted(found.items(), key=lambda item: -len(item[1])))

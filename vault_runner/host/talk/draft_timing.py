@@ -9,7 +9,7 @@ from itertools import pairwise
 from vault_runner.errors import Invalid
 from vault_runner.host.recipes.filling import whole_timing
 from vault_runner.host.talk.job_fields import schedule_of
-from vault_runner.scheduling.phrase_words import DAY_NAMES
+from vault_runner.scheduling.phrase_words import DAY_NAMES, MONTH
 from vault_runner.scheduling.phrases import parse_when
 
 _MOST_WORDS = 14
@@ -27,10 +27,12 @@ _NARROWS = re.compile(
     re.I,
 )
 _DAY = f"(?:{'|'.join(DAY_NAMES)}|weekday|weekend)"
+_NTH = r"\d\d?(?:st|nd|rd|th)?"
 _PART_OF_DAY = "(?:morning|afternoon|evening|night)"
 _PART = re.compile(
     rf"\b(?:(?:(?:every|each|on) {_DAY}s?|{_DAY}s|{_DAY}(?= {_PART_OF_DAY})|tomorrow)"
     rf"(?:(?:,| and|, and) {_DAY}s?)*(?: {_PART_OF_DAY}s?)?"
+    rf"|on (?:the )?(?:{_NTH} (?:of )?(?:{MONTH})|(?:{MONTH}) {_NTH})"
     r"|on the (?:\d\d?(?:st|nd|rd|th)|first|last)(?: day)? of (?:every|each|the) month"
     rf"|(?:every|each|once a|once per) (?:day|week|month|{_PART_OF_DAY})|in the {_PART_OF_DAY}s?"
     r"|nightly|daily|weekly|monthly|at (?:noon|midnight|\d\d?(?::\d\d)?(?: ?[ap]m)?))\b(?!['’])",

@@ -27,7 +27,8 @@ _TITLE = r"((?-i:[A-Z][\w/-]*(?: [A-Z0-9][\w/-]*)*))"
 _NOTE = re.compile(
     r"\b(?:note|page|file) (?:called|named) "
     rf"(?:{_QUOTED}|(.+?)(?=[,.;]| (?:every|each|at|on|with|and|that|up)\b|$))"
-    rf"|\b(?:in|into|to|update|keep) (?:(?:a|the|my) )?(?:note )?(?:{_QUOTED}|{_TITLE}|(\S+\.md))",
+    rf"|\b(?:in|into|to|update|keep) (?:(?:a|the|my) )?(?:note )?(?:{_QUOTED}|{_TITLE}|(\S+\.md))"
+    rf"|\b(?:my|the) {_TITLE} note\b",
     re.I,
 )
 _DAILY_NOTE = re.compile(

@@ -193,9 +193,9 @@ class Index:
 
         return lookup
 
-    def paths(self) -> list[str]:
+    def paths(self, *, reconcile: bool = True) -> list[str]:
         query = "SELECT path FROM files ORDER BY path"
-        return self._query(lambda db: [path for [path] in db.execute(query)])
+        return self._query(lambda db: [path for [path] in db.execute(query)], reconcile=reconcile)
 
     def may_have(self, *endings: str) -> bool:
         """Whether a file may have such an ending, as `.csv`. It never waits for a build."""

@@ -1,4 +1,4 @@
-"""Pieces of a view that its script asks for: forecasts, drafts and the results of tests."""
+"""Pieces of a view that its script asks for: forecasts and the results of tests."""
 
 from typing import Any
 from urllib.parse import unquote
@@ -7,20 +7,11 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from pydantic import BaseModel
 
 from vault_runner.host.host import Host
-from vault_runner.host.talk.draft import Exchange
 from vault_runner.settings.problems import validated
 from vault_runner.web.api.endpoints import read_json, read_object
 from vault_runner.web.pages.templating import Pages
 
 _NAME = {"name": "New job"}
-
-
-class _Drafting(BaseModel):
-    words: str = ""
-    earlier: list[Exchange] = []
-    question: str | None = None
-    """What `answer` replies to: the agent's question, or its draft."""
-    answer: str = ""
 
 
 class _ProviderForms(BaseModel):
@@ -40,19 +31,6 @@ def add_fragments(app: FastAPI, host: Host, pages: Pages) -> None:
     async def forecast(request: Request) -> Response:
         job = await read_object(request)
         return pages.fragment("forecast", forecasts=await host.jobs.forecast(job | _NAME))
-
-    @router.post("/draft")
-    async def draft(request: Request) -> Response:
-        said = validated(_Drafting, await read_object(request), "The request")
-        if said.question is not None:
-            said.earlier.append(Exchange(question=said.question, answer=said.answer))
-        drafted = await host.talk.draft(said.words, said.earlier)
-        return pages.fragment("draft", draft=drafted, words=said.words, earlier=said.earlier)
-
-    @router.post("/draft/dry-run")
-    async def dry_run(request: Request) -> Response:
-        begun = await host.jobs.rehearse(await read_object(request))
-        return pages.fragment("trial", run=await host.runs.wait(begun["id"]))
 
     @router.post("/providers/{id}/test")
     async def models(request: Request, id: str) -> Response:

@@ -15,6 +15,7 @@ from vault_runner.web.api.endpoints import Whole
 from vault_runner.web.editor.routes import editor_values
 from vault_runner.web.pages.chart import chart_of
 from vault_runner.web.pages.connections import section_of
+from vault_runner.web.pages.recipes import add_recipe_pages, chosen_in
 from vault_runner.web.pages.templating import Pages
 
 Values = dict[str, Any]
@@ -50,21 +51,18 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
         return {
             "cards": cards,
             "approvals": await host.approvals.list(),
-            "starters": [] if cards else await host.jobs.starters(),
             "model": settings["activeProvider"]
             and f"{settings['activeProvider']}/{settings['activeModel']}",
             "download": await host.embedded.status() if is_embedded else None,
             "has_run": any(card["last_run"] for card in cards),
         }
 
-    @view("/recipes", "recipes")
-    async def recipes() -> Values:
-        return {"starters": await host.jobs.starters()}
+    add_recipe_pages(app, host, pages)
 
     @view("/new", "editor")
-    async def new_job(starter: str = "") -> Values:
-        chosen = (job for job in await host.jobs.starters() if job["name"] == starter)
-        return await editor_values(host, None, next(chosen, {}))
+    async def new_job(recipe: str = "", inputs: str = "") -> Values:
+        plan = recipe and await host.recipes.plan(**chosen_in(recipe, inputs))
+        return await editor_values(host, None, (plan and plan["job"]) or {})
 
     @view("/jobs/{id}/edit", "editor")
     async def edit_job(id: str) -> Values:

@@ -4,6 +4,7 @@ import { perform } from "./actions.js";
 import { openEditor } from "./editor.js";
 import { switchFieldsets } from "./forms.js";
 import { follow, refresh } from "./live.js";
+import { startRecipes } from "./recipes.js";
 import { restoreReviews } from "./review.js";
 import { isSettling, release } from "./settling.js";
 import { keepTyping, restoreTyping, spend } from "./typed.js";
@@ -83,6 +84,7 @@ addEventListener("pageshow", ({ persisted }) => {
 document.getElementById("zones")?.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
 restoreTyping();
 restoreReviews();
+startRecipes();
 for (const form of document.forms) switchFieldsets(form);
 showTarget();
 openEditor();

@@ -11,7 +11,7 @@ job:
   schedule: ${when}
   steps:
     - tool: list_notes
-      where: [file.day in this month, "${habit} = true"]
+      where: ["${habit} = true", file.day in this month]
       as: days
       template: "${habit}: {{days.count}} of {{date|date('D')}} days."
   output: {note: "${note}", heading: "{{date|date('MMMM YYYY')}}"}

@@ -9,7 +9,7 @@ inputs:
 suggest:
   rank: 15
   say: "{count} {task is|tasks are} due or planned in the next three days"
-  step: {tool: list_tasks, arguments: {happens_by: +3d}, where: [happens >= today]}
+  step: {tool: list_tasks, arguments: {status: all}, where: [happens in today to +3d, open = true]}
 job:
   schedule: ${when}
   steps:

@@ -7,7 +7,10 @@ inputs:
   note: {type: note, label: Note to write in, default: "{{daily_note}}", new: true}
   folder: {type: folder, label: Only tasks in, optional: true}
   when: {type: time, label: When, default: weekdays at 08:00}
-suggest: {rank: 10, say: "{count} {task is|tasks are} overdue"}
+suggest:
+  rank: 10
+  say: "{count} {task is|tasks are} overdue"
+  step: {tool: list_tasks, arguments: {status: all, folder: "${folder}"}, where: [due < today, open = true]}
 job:
   schedule: ${when}
   steps:

@@ -9,7 +9,7 @@ inputs:
 suggest:
   rank: 30
   say: "{count} {task was|tasks were} done in the last seven days"
-  step: {tool: list_tasks, arguments: {status: done}, where: [done >= -6d]}
+  step: {tool: list_tasks, arguments: {status: all}, where: [done >= -6d]}
 job:
   schedule: ${when}
   steps:
