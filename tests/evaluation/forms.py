@@ -19,8 +19,10 @@ from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import persona_of
 from vault_runner.agent.limits import Meter, caps_of
+from vault_runner.agent.models.providers import endpoint_from
 from vault_runner.host.host import Host
 from vault_runner.runs.forms.fields import object_of
+from vault_runner.settings.agents import ModelOptions, Provider
 from vault_runner.settings.jobs import Limits
 
 NOTE = (
@@ -39,8 +41,12 @@ FIELDS = {
     "findings": ({"type": "findings", "ask": "What is the total?"}, ["The total is 12.5 euros"]),
 }
 """Each question, and what a right answer holds."""
-PATTERNS = {"unanchored pattern": "Acme", "pattern with a look-ahead": "^(?=A)[A-Za-z]+$"}
-"""Valid JSON Schema, of which a server may be unable to make a grammar."""
+REFUSED = {
+    "unanchored pattern": {"type": "string", "pattern": "Acme"},
+    "huge length": {"anyOf": [{"type": "string", "minLength": 5000}, {"type": "string"}]},
+}
+"""Valid JSON Schema. Ollama 0.24 refuses the first, and llama.cpp of 2026.10 the second."""
+OPTIONS = {"maxOutputTokens": 300, "temperature": 0}
 _NO_LEDGER = SimpleNamespace(log=lambda *_: None, spend=lambda *_: None, reserving=nullcontext)
 
 
@@ -52,12 +58,13 @@ async def fill_in(host, name):
     return "right" if is_right else "valid", run["answer"]
 
 
-async def hold_to_pattern(host, name):
+async def ask_with_schema(host, name):
     services = host.runtime.services
     meter = Meter(caps_of(services.settings.options, Limits(), None))
     models = persona_of(services.settings, None).models
-    chooser = ModelChooser(services.models, models, meter, _NO_LEDGER, services.clock)
-    schema = object_of({"x": {"type": "string", "pattern": PATTERNS[name]}})
+    options = ModelOptions.model_validate(OPTIONS)
+    chooser = ModelChooser(services.models, models, meter, _NO_LEDGER, services.clock, options)
+    schema = object_of({"x": REFUSED[name]})
     told = Conversation("You fill in a form.", f'{NOTE}\n\n"x" is who sent the invoice.')
     try:
         reply = await chooser.ask(told, schema=schema)
@@ -73,13 +80,15 @@ async def try_server(root, url, model, api, names):
     vault.configure(activeModel=model, providers={"work": server})
     vault.write("Inbox/Invoice.md", NOTE)
     for name, (question, _) in FIELDS.items():
-        form, options = {"fields": {"x": question}}, {"maxOutputTokens": 300, "temperature": 0}
-        vault.add_job(name, prompt="", forEach={"folder": "Inbox"}, form=form, modelOptions=options)
-    client = WatchedClient(clock)
+        form = {"fields": {"x": question}}
+        vault.add_job(name, prompt="", forEach={"folder": "Inbox"}, form=form, modelOptions=OPTIONS)
+    client, provider = WatchedClient(clock), Provider.model_validate(server)
     async with Host(root, clock=clock, models=client) as host:
         for name in names:
+            if name == "huge length" and client.cuts_silently(endpoint_from("work", provider)):
+                continue  # Ollama's model process dies of it
             client.sent = []
-            verdict, answer = await (fill_in if name in FIELDS else hold_to_pattern)(host, name)
+            verdict, answer = await (fill_in if name in FIELDS else ask_with_schema)(host, name)
             yield name, verdict, answer, client.sent
 
 
@@ -104,9 +113,9 @@ async def report(servers, api, names):
 @click.command(help=__doc__)
 @click.option("--server", "servers", nargs=2, multiple=True, required=True, metavar="URL MODEL")
 @click.option("--api", type=click.Choice(["chat", "responses", "anthropic"]), default="chat")
-@click.option("--case", "names", type=click.Choice([*FIELDS, *PATTERNS]), multiple=True)
+@click.option("--case", "names", type=click.Choice([*FIELDS, *REFUSED]), multiple=True)
 def main(servers, api, names):
-    sys.exit(asyncio.run(report(servers, api, names or [*FIELDS, *PATTERNS])))
+    sys.exit(asyncio.run(report(servers, api, names or [*FIELDS, *REFUSED])))
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ async def test_the_model_is_made_ready_only_shortly_before_a_slot(serve, vault, 
         await host.seconds(60)
         assert not models._connections
         await host.seconds(30)
-        assert [str(ref) for ref, _ in models._protocols] == ["work/some-model"]
+        assert list(models._protocols) == ["work/some-model"]
         assert len(model.requests) == asked
 
 

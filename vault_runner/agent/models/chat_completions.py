@@ -4,6 +4,7 @@ Many servers imitate this protocol loosely, so bodies are written and read as pl
 """
 
 import base64
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -45,10 +46,12 @@ class ChatCompletions:
         self, request: ModelRequest, quirks: Quirks, exchange: HttpExchange
     ) -> ModelReply:
         body, read = self._body(request, quirks) | exchange.credentials.body, ChatReply()
+        # Given the body itself, the library would walk all of it in Python, at every turn.
+        sent = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
         if quirks.streams:
             stream = await self._client.post(
                 _ROUTE,
-                body=body,
+                content=sent,
                 cast_to=object,
                 stream=True,
                 stream_cls=openai.AsyncStream[object],
@@ -58,7 +61,7 @@ class ChatCompletions:
                     exchange.count(read.add_event(event), request.output_limit)
             exchange.check_ended(bool(read.finish_reason))
         else:
-            read.add_whole(await self._client.post(_ROUTE, body=body, cast_to=object))
+            read.add_whole(await self._client.post(_ROUTE, content=sent, cast_to=object))
         exchange.is_from_ollama = read.is_from_ollama
         return self._reply(read, request)
 

@@ -5,22 +5,18 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
-from vault_runner.agent.conversation import Conversation, ModelReply
+from vault_runner.agent.conversation import ModelReply
 from vault_runner.agent.faults import ContextOverflow, ProviderRefusal, RunFailed
 from vault_runner.agent.models import ollama, pricing, provider_errors
 from vault_runner.agent.models.answer_text import whole_characters
 from vault_runner.agent.models.credentials import Credentials, credentials_of
-from vault_runner.agent.models.embedded import (
-    DEFAULT_MODEL,
-    MAX_ANSWER_TOKENS,
-    Embedded,
-    ModelServer,
-)
+from vault_runner.agent.models.embedded import DEFAULT_MODEL, MAX_ANSWER_TOKENS
+from vault_runner.agent.models.embedded_calls import EmbeddedCalls
 from vault_runner.agent.models.exchange import (
     MAX_REPLY_BYTES,
     STREAM_BYTES_PER_TOKEN,
@@ -38,7 +34,6 @@ from vault_runner.agent.models.request import (
 from vault_runner.agent.programs.description import Program
 from vault_runner.agent.programs.installed import InstalledProgram, installed
 from vault_runner.clock import Clock
-from vault_runner.errors import Refused
 from vault_runner.formats.audio import Recording
 from vault_runner.settings.agents import ModelOptions
 
@@ -75,15 +70,14 @@ class ModelClient:
         """For a rate limit that does not say how long it lasts. Most are by the minute."""
         self.sleep = sleep
         self._clock = clock
-        self._embedded = Embedded()
-        self._last_shared: tuple[ModelRef, ModelRequest] | None = None
-        """The shared part of the embedded model's last prompt, if that had one."""
+        self._embedded = EmbeddedCalls(self._ask)
         self._keys: dict[Endpoint, str | None] = {}
         self._quirks: dict[ModelRef, Quirks] = {}
         self._ollama_addresses: set[str] = set()
         """Those whose replies have shown that they are Ollama's."""
         self._connections: dict[tuple[bool, bool], ProviderHttp] = {}
-        self._protocols: dict[tuple[ModelRef, bool], HttpProtocol] = {}
+        self._protocols: dict[str, tuple[object, HttpProtocol]] = {}
+        """By model, with what each was opened for: the embedded one's address changes often."""
         self._opening = asyncio.Lock()
 
     async def window(self, ref: ModelRef, options: ModelOptions) -> ContextWindow:
@@ -91,8 +85,8 @@ class ModelClient:
         endpoint = ref.endpoint
         wanted = options.context_size or endpoint.context_size
         if endpoint.is_embedded:
-            async with self._embedded_server(ref, options) as server:
-                size = min(server.context_tokens, wanted or server.context_tokens)
+            most = await self._embedded.context_tokens(ref, options)
+            size = min(most, wanted or most)
             return ContextWindow(
                 size, is_asked_for=True, usual_answer=MAX_ANSWER_TOKENS, advice=_SET_SIZE_ADVICE
             )
@@ -139,7 +133,7 @@ class ModelClient:
     ) -> ModelReply:
         """One turn. Runs come here through ModelChooser and CappedModel."""
         if ref.endpoint.is_embedded:
-            return await self._ask_embedded(ref, request, progress)
+            return await self._embedded.complete(ref, request, progress)
         if program := ref.endpoint.program:
             found = await self._installed(ref.endpoint, program)
             runner = await asyncio.to_thread(_load_program_runner)
@@ -257,10 +251,12 @@ class ModelClient:
 
     async def _protocol(self, ref: ModelRef) -> HttpProtocol:
         http, quirks = await self._http(ref.endpoint), self._quirks_of(ref)
+        name, wanted = str(ref), (ref, quirks.encrypts_reasoning)
         async with self._opening:
-            if (key := (ref, quirks.encrypts_reasoning)) not in self._protocols:
-                self._protocols[key] = await asyncio.to_thread(_open_protocol, ref, quirks, http)
-        return self._protocols[key]
+            if name not in self._protocols or self._protocols[name][0] != wanted:
+                opened = await asyncio.to_thread(_open_protocol, ref, quirks, http)
+                self._protocols[name] = (wanted, opened)
+            return self._protocols[name][1]
 
     async def _http(self, endpoint: Endpoint) -> ProviderHttp:
         uses_proxy = not endpoint.is_local  # a proxy would take private notes off the machine
@@ -289,56 +285,8 @@ class ModelClient:
             self.forget_key(endpoint)  # so that a key saved meanwhile is taken up
             raise
 
-    @asynccontextmanager
-    async def _embedded_server(
-        self, ref: ModelRef, options: ModelOptions
-    ) -> AsyncIterator[ModelServer]:
-        if ref.endpoint.withheld:
-            raise RunFailed(ref.endpoint.withheld)
-        size = options.context_size or ref.endpoint.context_size
-        try:
-            async with self._embedded.serve(ref.model, size) as server:
-                yield server
-        except RunFailed:
-            raise
-        except Refused as error:
-            raise RunFailed(str(error)) from error
 
-    async def _ask_embedded(
-        self, ref: ModelRef, request: ModelRequest, progress: CallProgress
-    ) -> ModelReply:
-        async with self._embedded_server(ref, request.options) as server:
-            if request.tools and not server.takes_tools:
-                raise RunFailed(
-                    f'Model "{ref.model}" cannot call tools.',
-                    "Give the job `tools: []`, or choose another model.",
-                )
-            endpoint = replace(
-                ref.endpoint, url=server.url, api="chat", needs_key=False, is_marked_local=True
-            )
-            credentials = credentials_of(endpoint, server.key)
-            served = ModelRef(endpoint, ref.model)
-            await self._keep_shared_part(served, request, credentials)
-            return await self._ask(served, request, credentials, progress)
-
-    async def _keep_shared_part(
-        self, served: ModelRef, request: ModelRequest, credentials: Credentials
-    ) -> None:
-        """Before another question comes between two items, have llama.cpp cache what they share.
-
-        It takes up a cached prompt only if a quarter of that is of use, which rules out one with
-        a long item. Sent alone while the server still holds it, the shared part costs a few tokens.
-        """
-        told, last = request.conversation, self._last_shared
-        shared = Conversation(told.system, told.task[: told.shared_chars])
-        alone = ModelRequest(shared, request.tools, max_tokens=1)
-        self._last_shared = (served, alone) if told.shared_chars else None
-        if last and last[0] == served and last[1] != alone:
-            with suppress(RunFailed):  # it only saves time
-                await self._ask(*last, credentials, CallProgress())
-
-
-# These two block. The libraries are slow to import and large, so an idle host never loads them.
+# These block. The libraries are slow to import and large, so an idle host never loads them.
 
 
 def _open_http(uses_proxy: bool, uses_tls: bool) -> ProviderHttp:
