@@ -24,6 +24,16 @@ def importing_quickly() -> Iterator[None]:
         gc.enable()
 
 
+@contextmanager
+def collecting_no_garbage() -> Iterator[None]:
+    """For a second's work that makes a row of every note. Searching those takes a fifth of it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def pipe_as_utf8() -> None:
     """Windows gives a pipe or a file its old code page, which lacks most characters."""
     if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:

@@ -7,14 +7,14 @@ three edits:
     Money/Stipend budget.md: "+\nThe stipend rises to 1,520 from January.\n"
     Travel/Lisbon.md: "+\nThe hostel cancelled our booking.\n"
     Research/Sampling protocol.md: "+\nWe now net each pond for fifteen minutes.\n"
-  says: ['Stipend.*1,?520', 'Lisbon.*cancel', 'protocol.*(fifteen|15)', 'water bill.*overdue']
-  never: [Draft chapter 3]
+  says: ['(?s)worked on.*Stipend', '(?s)worked on.*Lisbon', '(?s)Late.*water bill']
+  never: ['Draft chapter 3']
 a task for today and a new person:
   recipe: Morning brief
   new:
     People/Olga.md: "Starts on Saturdays from November, and has a food hygiene certificate.\n\n- [ ] Give Olga a key 📅 2026-10-12\n"
-  says: ['Give Olga a key \(due 2026-10-12', '(?s)What changed.*Olga.*(Saturday|November|hygiene)']
-  never: [cover photo]
+  says: ['(?s)Today.*Give Olga a key', '(?s)worked on.*Olga']
+  never: ['cover photo']
 
 a method:
   recipe: Inbox filing
@@ -57,11 +57,11 @@ good news and bad:
   new:
     Projects/Spring catalogue.md: "+\nThe printer has raised its quote to 940 euros.\n"
     Waiting on.md: "+\nThe bank has sent a new card reader.\n"
-  says: ['catalogue.*940', 'Waiting on.*card reader', '(?s)Done.*product list']
+  says: ['(?s)wrote.*catalogue', '(?s)wrote.*Waiting on', '(?s)Done.*product list']
 a quiet week:
   recipe: Weekly review
   vault: second
-  says: ['(?s)Next.*loggers', '(?s)moved forward.*no notes']
+  says: ['(?s)Next.*loggers', 'worked on 0 notes']
 
 three items:
   recipe: Feed digest

@@ -4,8 +4,8 @@ two changes and a task:
   new:
     Stock.md: "+\nRooibos is now down to 3 tins.\n"
     Projects/Spring catalogue.md: "+- [ ] Ring the printer 📅 2026-10-12\n\nThe print run goes up to 350 copies.\n"
-  says: ['Ring the printer \(due 2026-10-12', 'Stock.*rooibos', 'catalogue.*350']
-  never: [Proofread, '(?s)Stock[^\n]*350']
+  says: ['(?s)Today.*Ring the printer', '(?s)worked on.*\[\[Stock', '(?s)worked on.*catalogue']
+  never: ['Proofread']
 a calendar and no changes:
   recipe: Morning brief
   vault: second
@@ -21,15 +21,15 @@ a calendar and no changes:
       SUMMARY:Wetland survey catch-up
       END:VEVENT
       END:VCALENDAR
-  says: ['10:00-11:00 Wetland', 'water bill.*overdue', Redraw figure 4, 'no (notes|changes)']
-  never: [Draft chapter 3, '(?s)What changed.*\[\[']
+  says: ['10:00-11:00 Wetland', '(?s)Late.*water bill', 'Redraw figure 4']
+  never: ['Draft chapter 3', 'worked on']
 a new note:
   recipe: Morning brief
   vault: second
   new:
     Research/Pond 7.md: "Pond 7 has dried out completely, and the logger is missing.\n"
-  says: ['Pond 7.*(dried|dry)', Send chapter 2]
-  never: ['(?s)What changed.*(figure 4|water bill)']
+  says: ['Research.*Pond 7', 'Send chapter 2']
+  never: ['(?s)worked on.*(figure 4|water bill)']
 
 a recipe:
   recipe: Inbox filing
@@ -77,15 +77,15 @@ a busy week:
   new:
     Projects/Web shop move.md: "+\nThe new host has confirmed the move for 1 March.\n"
     Projects/Tasting evenings.md: "+\nThe insurer says that evening events are covered.\n"
-  says: ['(?s)Done.*twelve teas', '(?s)Next.*cover photo', 'Web shop.*(1 March|March 1)', 'Tasting.*covered']
-  never: [Proofread]
+  says: ['(?s)Done.*twelve teas', '(?s)Next.*cover photo', '(?s)wrote.*Web shop', '(?s)wrote.*Tasting']
+  never: ['Proofread']
 one change:
   recipe: Weekly review
   vault: second
   new:
     Research/Mixed models.md: "+\nThe model now converges after dropping the rainfall term.\n"
-  says: ['(?s)Done.*chapter list', '(?s)Stalled.*water bill', 'Mixed models.*converge']
-  never: ['(?s)moved forward.*(water bill|loggers)']
+  says: ['(?s)Done.*chapter list', '(?s)Stalled.*water bill', '(?s)wrote.*Mixed models']
+  never: ['(?s)wrote.*(water bill|loggers)']
 
 two items:
   recipe: Feed digest

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -75,7 +76,7 @@ async def add_recipe(
 ) -> dict[str, Any]:
     chosen: dict[str, Any] = _chosen(recipe) | {"inputs": inputs, "changes": changes}
     plan = await host.recipes.plan(**chosen)
-    await _print_plan(host, out, plan)
+    await _print_plan(host, out, plan, "text" in chosen)
     subject, lacks = f'"{plan["recipe"]["name"]}" was not added.', " ".join(plan["lacks"])
     if plan["job"] is None:
         missing = [each for each in plan["inputs"] if not (each["value"] or each["optional"])]
@@ -98,7 +99,7 @@ def _flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-async def _print_plan(host: Host, out: Output, plan: RecipePlan) -> None:
+async def _print_plan(host: Host, out: Output, plan: RecipePlan, is_a_file: bool) -> None:
     recipe = plan["recipe"]
     out.text(recipe["name"], "cyan")
     out.text(f"  {recipe['description']}")
@@ -107,6 +108,8 @@ async def _print_plan(host: Host, out: Output, plan: RecipePlan) -> None:
         value = f'"{each["value"]}"' if each["value"] else each["type"].upper()
         said = (f"{each['label']}{', if you like' * each['optional']}.", each["hint"], each["why"])
         out.text(f"  {_flag(each['name'])} {value}  {' '.join(filter(None, said))}")
+    if is_a_file and plan["job"]:
+        out.text(f"  Job: {json.dumps(plan['job'], ensure_ascii=False)}")
     if effects := plan["effects"]:
         for verb in ("reads", "writes", "contacts"):
             out.text(f"  {verb.capitalize()}: {'; '.join(effects[verb]) or 'nothing'}")
@@ -153,7 +156,7 @@ async def show(host: Host, out: Output, recipe: str) -> None:
     """Show its options with the values proposed here, what it would do, and what it lacks."""
     plan = await host.recipes.plan(**_chosen(recipe))
     out.result(plan)
-    await _print_plan(host, out, plan)
+    await _print_plan(host, out, plan, recipe.lower().endswith(_FILE_ENDINGS))
     for lack in plan["lacks"]:
         out.text(f"  ! {lack}", "yellow")
 

@@ -20,6 +20,7 @@ from vault_runner.web.api.responses import failure_reply, json_reply, status_of
 from vault_runner.web.editor.routes import add_editor
 from vault_runner.web.guard import Guard
 from vault_runner.web.pages.fragments import add_fragments
+from vault_runner.web.pages.recipes import add_recipe_pages
 from vault_runner.web.pages.templating import Pages
 from vault_runner.web.pages.views import add_views
 
@@ -40,6 +41,7 @@ def build_app(host: Host, token: str, names: Collection[str], mcp: ASGIApp) -> A
     add_api(app, host)
     add_views(app, host, pages)
     add_fragments(app, host, pages)
+    add_recipe_pages(app, host, pages)
     add_editor(app, host, pages)
     app.router.add_route("/mcp", mcp, include_in_schema=False)  # type: ignore[arg-type]
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

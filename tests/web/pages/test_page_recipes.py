@@ -29,7 +29,7 @@ async def test_from_a_suggestion_to_a_form_to_a_file(page, vault, tmp_path):
     await page.wait_for_url("/jobs/inbox-filing")
     assert vault.settings["scheduledJobs"][1]["schedule"]["path"] == "Work/**/*.*"
 
-    await page.goto("/jobs/inbox-filing/recipe")
+    await page.get_by_role("link", name="Save as recipe").click()
     await field(page, "name").fill("My filing")
     await press(page, "Save recipe")
     async with page.expect_download() as download:

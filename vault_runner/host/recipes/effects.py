@@ -44,7 +44,8 @@ async def effects_of(runtime: Runtime, job: Job) -> Effects:
     for step in steps:
         tool = known.get(step.tool)
         if "url" in step.arguments:
-            contacts.append(masked(str(step.arguments["url"])))
+            url = str(step.arguments["url"])
+            contacts.append(url if "{{" in url else masked(url))  # a mask would hide what is sent
         elif tool is None or tool.risk not in ("read", "write"):
             contacts += [f"Whatever the tool {step.tool} reaches"] * ("notif" not in step.tool)
         elif tool.risk == "write":
@@ -81,6 +82,8 @@ def _own_writes(job: Job) -> Iterator[str]:
     if output := job.output:
         heading = f', under "{output.heading}"' if output.heading else ""
         yield f"Its result in {_PLACES.get(output.note, output.note)}{heading}"
+    if job.output_folder:
+        yield f"Its run notes in {job.output_folder}"
     if form := job.form:
         yield from ["Each note's folder"] * bool(form.folder)
         yield from (f"Each note's {name}" for name in form.properties)

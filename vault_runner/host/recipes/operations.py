@@ -25,6 +25,7 @@ from vault_runner.host.recipes.results import Finder, Found
 from vault_runner.host.recipes.sharing import as_recipe
 from vault_runner.host.recipes.survey import Survey
 from vault_runner.host.runtime import Operations
+from vault_runner.process import collecting_no_garbage
 from vault_runner.settings.edits import SavedJson, job_from, saved_job
 from vault_runner.settings.jobs import slug
 
@@ -76,6 +77,7 @@ class RecipePlan(TypedDict):
 class RecipeSuggestion(TypedDict):
     recipe: RecipeView
     inputs: dict[str, str]
+    job: SavedJson
     found: Found
     old_notes: bool
     """Pass it to `add`. What was found is there before the job, which only new notes start."""
@@ -98,6 +100,10 @@ class RecipeOperations(Operations):
     async def suggestions(self) -> builtins.list[RecipeSuggestion]:
         """The few that would do something in this vault today. No model is asked."""
         await self._runtime.refresh()
+        with collecting_no_garbage():
+            return await self._suggestions()
+
+    async def _suggestions(self) -> builtins.list[RecipeSuggestion]:
         survey, found = Survey(self._services), builtins.list[RecipeSuggestion]()
         finder, taken = Finder(survey), {slug(job.name) for job in survey.settings.entries.values()}
         recipes = await asyncio.to_thread(every_recipe, survey.vault)
@@ -116,7 +122,11 @@ class RecipeOperations(Operations):
                 old_notes = job.schedule.kind == "event" and not needs_model(job)
                 found.append(
                     RecipeSuggestion(
-                        recipe=_view(recipe), inputs=made.values, found=result, old_notes=old_notes
+                        recipe=_view(recipe),
+                        inputs=made.values,
+                        job=made.job,
+                        found=result,
+                        old_notes=old_notes,
                     )
                 )
         return found

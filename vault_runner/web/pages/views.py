@@ -15,7 +15,7 @@ from vault_runner.web.api.endpoints import Whole
 from vault_runner.web.editor.routes import editor_values
 from vault_runner.web.pages.chart import chart_of
 from vault_runner.web.pages.connections import section_of
-from vault_runner.web.pages.recipes import add_recipe_pages, chosen_in
+from vault_runner.web.pages.recipes import chosen_in
 from vault_runner.web.pages.templating import Pages
 
 Values = dict[str, Any]
@@ -56,8 +56,6 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
             "download": await host.embedded.status() if is_embedded else None,
             "has_run": any(card["last_run"] for card in cards),
         }
-
-    add_recipe_pages(app, host, pages)
 
     @view("/new", "editor")
     async def new_job(recipe: str = "", inputs: str = "") -> Values:
@@ -177,7 +175,8 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
 
     @view("/settings", "settings")
     async def settings() -> Values:
-        return {"settings": await host.config.get(), "plugins": await host.config.plugins()}
+        found = {"settings": await host.config.get(), "plugins": await host.config.plugins()}
+        return found | {"privacy": await host.config.privacy()}
 
     @view("/doctor", "doctor")
     async def doctor() -> Values:

@@ -1,6 +1,6 @@
 // Suggestions, a recipe's form and what it would do, recipes from files, and a draft that outlasts leaving.
 
-import { readForm } from "./forms.js";
+import { clearErrors, readForm } from "./forms.js";
 import { callout, pause, send } from "./live.js";
 
 const DELAY_MS = 300;
@@ -38,6 +38,7 @@ async function openFile(file) {
 }
 
 function replan(form) {
+  clearErrors(form);
   document.getElementById("trial").replaceChildren();
   fillIn(document.getElementById("plan"), "/recipe/plan", readForm(form), DELAY_MS);
 }
