@@ -88,7 +88,9 @@ class TelegramBots(ConnectionKind[TelegramBot]):
             raise Refused(f"{subject}: {' '.join(dict.fromkeys(state.problems.values()))}")
         if not (state.chat_id and state.bot_id == connection.bot_id):
             command = f'vault-runner telegram pair "{connection.name}"'
-            raise Refused(f"{subject} is paired with no chat. Run `{command}`.")
+            raise Refused(
+                f"{subject} is paired with no chat. Pair one on the page, or by `{command}`."
+            )
 
     async def try_out(self, connection: TelegramBot) -> str:
         state = self.state_of(connection.name).read()

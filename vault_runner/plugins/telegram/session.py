@@ -21,6 +21,7 @@ from vault_runner.plugins.telegram.wording import HELP, label, plain
 SECONDS_BETWEEN_MESSAGES = 1.0
 """Telegram's limit for one chat."""
 RETRY_SECONDS = (1, 2, 5, 15, 30, 60)
+_SECONDS_TO_FINISH = 1.5
 _log = logging.getLogger(__name__)
 
 
@@ -31,6 +32,7 @@ class BotSession:
         self._chat = PairedChat(bots.api, self._store, self._answer_press, self._report_when_done)
         self._client: BotApi | None = None
         self._connecting = asyncio.Lock()
+        self._sending: asyncio.Task[None] | None = None
         self._offset: int | None = None
         self._wakers: list[asyncio.Event] = []
 
@@ -116,6 +118,8 @@ class BotSession:
             await self._store.change(partial(self._take_in, updates))
             self._wake()
         self._offset = updates[-1].id + 1 if updates and bot is self._client else None
+        if not updates:
+            await asyncio.sleep(RETRY_SECONDS[0])  # in case a server answers without waiting
 
     def _take_in(self, updates: list[Incoming], state: BotState) -> None:
         """Keep what the paired chat has sent, or pair one. Everyone else is ignored."""
@@ -157,6 +161,8 @@ class BotSession:
             return update.is_for_a_chat == for_a_chat and not update.is_begun
 
         while waiting := [*filter(is_next, self._store.read().inbox)]:
+            if self._sending:  # the update may answer a message that is not yet on record
+                await asyncio.wait([self._sending])
             await self._store.change(partial(begin, waiting[0].id))
             await self._chat.handle(waiting[0])
             await self._store.change(partial(end, waiting[0].id))
@@ -165,23 +171,31 @@ class BotSession:
     async def _send(self) -> None:
         while self._store.read().outbox:
             bot = await self._bot()
-            state, message_id = self._store.read(), None
-            if not (state.outbox and state.chat_id):
-                return
-            message = state.outbox[0]
-            offer = state.offers.get(message.offer or "") if message.has_buttons else None
-            choices = enumerate(offer.choices if offer else ())
-            buttons = [(text, f"{message.offer}:{place}") for place, (text, _) in choices]
+            self._sending = sending = asyncio.create_task(self._send_first(bot))
             try:
-                if message.clears:
-                    await bot.clear_buttons(state.chat_id, message.clears)
-                else:
-                    message_id = await bot.send(state.chat_id, message.text, buttons)
-            except NotTaken as error:
-                if not message.clears:  # the user may have deleted that message
-                    _log.warning("%s: %s", self._bots.subject(self._settings.name), error)
-            await self._store.change(partial(BotState.sent, message=message, message_id=message_id))
+                await asyncio.shield(sending)
+            finally:  # at a stop too, or the message would come again after the next start
+                await asyncio.wait([sending], timeout=_SECONDS_TO_FINISH)
+                sending.cancel()
             await asyncio.sleep(SECONDS_BETWEEN_MESSAGES)
+
+    async def _send_first(self, bot: BotApi) -> None:
+        state, message_id = self._store.read(), None
+        if not (state.outbox and state.chat_id):
+            return
+        message = state.outbox[0]
+        offer = state.offers.get(message.offer or "") if message.has_buttons else None
+        choices = enumerate(offer.choices if offer else ())
+        buttons = [(text, f"{message.offer}:{place}") for place, (text, _) in choices]
+        try:
+            if message.clears:
+                await bot.clear_buttons(state.chat_id, message.clears)
+            else:
+                message_id = await bot.send(state.chat_id, message.text, buttons)
+        except NotTaken as error:
+            if not message.clears:  # the user may have deleted that message
+                _log.warning("%s: %s", self._bots.subject(self._settings.name), error)
+        await self._store.change(partial(BotState.sent, message=message, message_id=message_id))
 
     async def _answer_press(self, press_id: str, text: str | None) -> bool:
         with suppress(VaultRunnerError):

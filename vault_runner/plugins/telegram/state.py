@@ -16,7 +16,11 @@ _MOST_KNOWN_MESSAGES = 1000
 _MOST_MENUS = 20
 
 
-class Offer(BaseModel):
+class _Kept(BaseModel, defer_build=True):
+    """Most vaults have no bot, and need not pay for building these."""
+
+
+class Offer(_Kept):
     """The buttons under one message. A button holds only the offer's key and its own place."""
 
     subject: Subject
@@ -35,7 +39,7 @@ class Offer(BaseModel):
         return self.subject in ("approval", "question")
 
 
-class Outgoing(BaseModel):
+class Outgoing(_Kept):
     id: int = 0
     text: str = ""
     job_id: str | None = None
@@ -46,7 +50,7 @@ class Outgoing(BaseModel):
     """In place of a text: the message to take the buttons from."""
 
 
-class Incoming(BaseModel):
+class Incoming(_Kept):
     id: int
     chat_id: int = 0
     """0 for what is not from a person in a chat of their own."""
@@ -63,7 +67,7 @@ class Incoming(BaseModel):
         return bool(self.replies_to and not self.press_id and not self.text.startswith("/"))
 
 
-class BotState(BaseModel):
+class BotState(_Kept):
     bot_id: str = ""
     username: str = ""
     code: str = ""
@@ -118,6 +122,8 @@ class BotState(BaseModel):
             self.jobs = dict(known[-_MOST_KNOWN_MESSAGES:])
         if message.has_buttons and (offer := self.offers.get(message.offer or "")):
             offer.message_id = message_id
+        elif message.has_buttons and message_id and self.chat_id:  # it was closed meanwhile
+            self.queue(Outgoing(clears=message_id))
 
 
 class StateStore:
