@@ -35,6 +35,13 @@ def unusable(cause: str, advice: str) -> ProviderRefusal:
     return ProviderRefusal(cause, advice, "quota").about("address")
 
 
+def not_installed(program: Program) -> ProviderRefusal:
+    return unusable(
+        f"{program.label} is not installed: `{program.command}` is not on this host's PATH.",
+        f"Install it with `npm install -g {program.package}`, and sign in.",
+    )
+
+
 async def installed(program: Program) -> InstalledProgram:
     """Raises ProviderRefusal if it cannot be used. It is asked again only once its file changes."""
     if sys.platform == "win32":
@@ -43,10 +50,7 @@ async def installed(program: Program) -> InstalledProgram:
             "Run Vault Runner under WSL, or choose another provider.",
         )
     if not (path := path_of(program)):
-        raise unusable(
-            f"{program.label} is not installed: `{program.command}` is not on this host's PATH.",
-            f"Install it with `npm install -g {program.package}`, and sign in.",
-        )
+        raise not_installed(program)
     status = os.stat(path)
     if (key := (path, status.st_ino, status.st_ctime_ns)) not in _known:
         version = _version(program, await _printed(program, path, "--version"))

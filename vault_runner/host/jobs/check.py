@@ -20,6 +20,7 @@ from vault_runner.agent.limits import caps_of
 from vault_runner.agent.models.credentials import key_advice, saving_a_key
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.models.providers import Endpoint
+from vault_runner.agent.programs.installed import not_installed, path_of
 from vault_runner.agent.prompt import variables_in
 from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import Invalid, VaultRunnerError
@@ -178,6 +179,8 @@ class JobCheck:
         # It does not block: the host may have been started with a variable that is not set here.
         if first.endpoint.needs_key and not self._has_key(first.endpoint):
             yield Concern("warns", no_key(first.endpoint), way_out=saving_a_key(first.endpoint))
+        if (program := first.endpoint.program) and not path_of(program):  # nor its PATH
+            yield Concern("warns", str(not_installed(program)))
         if (
             self._budget_refusal
             and has_price(first, self._services.clock())

@@ -15,6 +15,8 @@ from vault_runner.agent.models.embedded.preparation import is_ready
 from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, takes_tools
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.models.providers import ModelRef
+from vault_runner.agent.programs import PROGRAMS
+from vault_runner.agent.programs.installed import installed, path_of
 from vault_runner.errors import VaultRunnerError, WayOut, way_out
 from vault_runner.host.jobs.cards import JobCard, cards_of
 from vault_runner.host.jobs.check import no_key
@@ -57,16 +59,17 @@ class DoctorOperations(Operations):
         jobs = [settings.job(job)] if job else list(settings.jobs.values())
         plugins = [_finding("problem", problem) for problem in await self._runtime.plugins.check()]
         cards = await cards_of(self._runtime, jobs)
+        models = await asyncio.to_thread(self._chosen_models, jobs)
         found = await asyncio.to_thread(
             lambda: [
                 *self._vault(),
                 *self._obsidian(),
                 *self._host(),
-                *self._models(jobs),
+                *self._models(jobs, models),
                 *self._jobs(jobs, cards),
             ]
         )
-        return [*found, *plugins]
+        return [*found, *await _agent_clis(models), *plugins]
 
     def _vault(self) -> Iterator[Finding]:
         services, paths = self._services, self._runtime.paths
@@ -135,17 +138,19 @@ class DoctorOperations(Operations):
     def _overdue(self) -> dict[str, datetime]:
         return overdue_jobs(self._ledger, self._services.settings, self._services.clock())
 
-    def _models(self, jobs: list[Job]) -> Iterator[Finding]:
-        settings = self._services.settings
+    def _chosen_models(self, jobs: list[Job]) -> list[ModelRef]:
         models: dict[ModelRef, None] = {}
-        if not jobs and not settings.options.active_provider:
-            way = way_out("Choose one", "providers", "providers")
-            yield _finding("warning", f"No model is chosen. {way['words']}.", None, way)
         for name in (
             {job.agent_name for job in jobs if job.enabled and job.calls_model} if jobs else {None}
         ):
             with suppress(RunFailed):  # the job's own finding says why
-                models |= dict.fromkeys(persona_of(settings, name).models)
+                models |= dict.fromkeys(persona_of(self._services.settings, name).models)
+        return list(models)
+
+    def _models(self, jobs: list[Job], models: list[ModelRef]) -> Iterator[Finding]:
+        if not jobs and not self._services.settings.options.active_provider:
+            way = way_out("Choose one", "providers", "providers")
+            yield _finding("warning", f"No model is chosen. {way['words']}.", None, way)
         for ref in models:
             if ref.endpoint.is_embedded:
                 yield from _embedded(ref.model)
@@ -213,3 +218,19 @@ def _embedded(model: str) -> Iterator[Finding]:
             f'Model "{model}" calls no tools. `vault-runner providers use embedded` moves to '
             f"{DEFAULT_MODEL}, which does, and is a download of 1.9 to 6.2 GB.",
         )
+
+
+async def _agent_clis(models: list[ModelRef]) -> list[Finding]:
+    """Only one that is chosen, and has consent, is started to say its version."""
+    chosen, found = {ref.endpoint.program for ref in models if not ref.endpoint.withheld}, []
+    for id, program in PROGRAMS.items():
+        if program in chosen:
+            try:
+                path, version, _ = await installed(program)
+                message = f"{program.label} {version} is at {path}. Its cost is unknown."
+                found.append(_finding("ok", message))
+            except RunFailed as failure:
+                found.append(_finding("problem", str(failure)))
+        elif place := path_of(program):
+            found.append(_finding("ok", f'{program.label} is at {place}, as the provider "{id}".'))
+    return found
