@@ -25,6 +25,7 @@ LATE_IMPORTS = {
     "host/jobs/check.py",
     "host/jobs/operations.py",
     "host/jobs/saving.py",
+    "host/previews/operations.py",
     "host/jobs/standing_permissions.py",
     "host/references.py",
     "host/runtime.py",

@@ -99,7 +99,9 @@ async def test_skills_are_brought_in_and_unknown_ones_are_warned_of(vault, model
     assert "no skill /nothing" in (await host.run_job("brief"))["remarks"][0]
     assert '<skill name="page-report">\nReport by page.' in model.requests[0].text
     assert "Tidy gently." in model.requests[0].text
-    assert [skill["path"] is None for skill in (await host.jobs.outlook("brief"))["skills"]] == [
+    assert [
+        skill["path"] is None for skill in (await host.previews.of_saved("brief"))["skills"]
+    ] == [
         False,
         False,
         True,

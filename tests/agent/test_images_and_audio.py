@@ -215,4 +215,4 @@ async def test_a_voice_memo_becomes_a_note_with_its_tasks(vault, host, model, sp
         f"## Transcript\n![[Memo; to self.wav]]\n\n{speech.text}\n\n## Tasks\n- [ ] Order tins\n"
     )
     vault.configure(transcription=None)
-    assert "No speech model" in str((await host.jobs.outlook(job["id"]))["warnings"])
+    assert "No speech model" in str((await host.previews.of_saved(job["id"]))["warnings"])

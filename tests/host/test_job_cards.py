@@ -31,7 +31,7 @@ async def test_a_link_to_a_renamed_note_warns_and_offers_a_fix(vault, host):
     card = await host.jobs.get("brief")
     assert (card["state"], card["can_fix"]) == ("warning", True)
     assert "Plan" in card["warnings"][0]
-    assert card["warnings"] == (await host.jobs.outlook("brief"))["warnings"]
+    assert card["warnings"] == (await host.previews.of_saved("brief"))["warnings"]
 
 
 @pytest.mark.parametrize(

@@ -86,6 +86,20 @@ async def test_the_web_is_asked_only_on_request_and_then_once(host, vault):
     assert (work["steps"][0]["cells"], site.asked) == ([["2", "false"]], ["/builds"])
 
 
+async def test_a_step_adds_the_heading_that_it_appends_under(host):
+    add = {"path": "Dune", "heading": "Log", "content": "- {{title}}"}
+    then = [{"tool": "append_note", "arguments": add}]
+    work = await host.previews.work(JOB | {"steps": [NOTES], "forEach": "books", "then": then})
+    assert work["diff"].endswith("+## Log\n+- Dune\n+- Emma\n+- Ulysses\n")
+
+
+async def test_a_step_says_that_its_kind_of_tool_is_switched_off(host):
+    steps = [{"tool": "read_feed", "arguments": {"url": "http://feed.test"}}]
+    assert (
+        "web tools are switched off" in (await host.previews.work(JOB | {"steps": steps}))["error"]
+    )
+
+
 async def test_a_failing_step_is_named_and_the_rows_before_it_still_show(host):
     steps = [NOTES, {"tool": "read_note", "arguments": {"path": "Gone"}}]
     work = await host.previews.work(JOB | {"steps": steps})

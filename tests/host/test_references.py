@@ -32,11 +32,11 @@ async def test_a_job_that_names_nothing_is_refused_at_the_field(host, vault, key
     before = vault.settings
     for refused in (
         lambda: host.jobs.add(JOB | WRONG[key]),
-        lambda: host.jobs.preview(JOB | WRONG[key]),
-        lambda: host.jobs.rehearse(JOB | WRONG[key]),
+        lambda: host.previews.of_new(JOB | WRONG[key]),
+        lambda: host.previews.dry_run(JOB | WRONG[key]),
         lambda: host.talk.accept(JOB | WRONG[key]),
         lambda: host.jobs.change("brief", WRONG[key]),
-        lambda: host.page.preview_change("brief", WRONG[key]),
+        lambda: host.previews.of_change("brief", WRONG[key]),
     ):
         with pytest.raises(Invalid) as error:
             await refused()
@@ -47,7 +47,7 @@ async def test_a_job_that_names_nothing_is_refused_at_the_field(host, vault, key
 @pytest.mark.parametrize("key", WRONG)
 async def test_a_fault_that_the_file_has_blocks_no_other_change(host, vault, key):
     vault.add_job("Brief", **WRONG[key])
-    await host.page.preview_change("brief", {"name": "Short"})
+    await host.previews.of_change("brief", {"name": "Short"})
     assert (await host.jobs.change("brief", {"name": "Short"}))["name"] == "Short"
     await host.config.change({"agentMaxTurns": 3})
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 async def print_forecast(host: Host, out: Output, job: SavedJson) -> None:
-    for each in await host.jobs.forecast(job) if job.get("form") else ():
+    for each in await host.previews.forecast(job) if job.get("form") else ():
         out.text(f"  {each['text']}")
 
 
@@ -33,6 +33,6 @@ async def forecast(host: Host, out: Output, name: str) -> None:
         job = await host.jobs.saved(name)
     except NotFound:
         job = (await host.recipes.plan(name))["job"] or {}
-    if not (found := job and await host.jobs.forecast(job)):
+    if not (found := job and await host.previews.forecast(job)):
         raise Invalid(f'"{name}" chooses no folder or property, so there is nothing to forecast.')
     out.result(found, *(each["text"] for each in found))

@@ -16,7 +16,7 @@ from vault_runner.cli.shell_completion import job_argument
 
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
-    from vault_runner.host.jobs.preview_types import Preview
+    from vault_runner.host.previews.types import Preview
 
 _SCHEDULES = {
     "when": ("WORDS", 'Timing in words: "weekdays at 8:30am", "in two days".'),
@@ -186,7 +186,7 @@ def print_preview(out: Output, preview: Preview) -> None:
 
 
 async def _report(host: Host, out: Output, did: str, job: dict[str, Any]) -> None:
-    preview = await host.jobs.outlook(job["id"])
+    preview = await host.previews.of_saved(job["id"])
     out.result(job | {"next_runs": preview["next_runs"]}, f'{did} "{job["name"]}" ({job["id"]}).')
     print_preview(out, preview if job["enabled"] else preview | {"next_runs": []})
 
@@ -237,7 +237,7 @@ async def show(host: Host, out: Output, job: str) -> None:
     out.result(found, json.dumps(await host.jobs.saved(job), indent=2, ensure_ascii=False))
     out.text(f"{found['state_label']}. {found['reason'] or ''}", COLOURS.get(found["state"]))
     if found["state"] != "invalid":
-        print_preview(out, await host.jobs.outlook(job))
+        print_preview(out, await host.previews.of_saved(job))
     for tool in found["allowed_tools"]:
         out.text(f"  Always allowed: {tool}")
 

@@ -92,7 +92,7 @@ async def new(
     job, tried, saved = draft["job"], None, None
     if job and dry_run:
         tried = await with_progress(
-            host, out, host.runs.wait((await host.jobs.rehearse(job))["id"])
+            host, out, host.runs.wait((await host.previews.dry_run(job))["id"])
         )
         describe_result(out, tried)
     failed = tried is not None and tried["status"] != "ok"
@@ -131,7 +131,7 @@ async def _draft_together(
         while (
             choice := _ask(out, "Schedule it?", "yes", "always", "dry run", "change", "no")
         ) == "dry run":
-            await follow(host, out, await host.jobs.rehearse(job))
+            await follow(host, out, await host.previews.dry_run(job))
         if choice != "change":
             return draft, None if choice == "no" else choice
         earlier.append({"question": json.dumps(job), "answer": _ask(out, "What should differ")})

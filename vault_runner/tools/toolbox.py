@@ -52,8 +52,11 @@ class Toolbox:
         self.has_edited = False
         self.edit_errors: list[str] = []
         self._tools: dict[str, Tool] = {}
+        self._switched_off: dict[str, ToolClass] = {}
         for tool in tools:
-            if tool.tool_class in classes and (may_write or tool.risk != "write"):
+            if tool.tool_class not in classes:
+                self._switched_off[tool.name] = tool.tool_class
+            elif may_write or tool.risk != "write":
                 self._tools.setdefault(tool.name, tool)
         self.offered = [
             OfferedTool(tool.name, tool.description, tool.brief_parameters or tool.parameters)
@@ -78,6 +81,8 @@ class Toolbox:
     async def run(self, name: str, arguments: dict[str, Any]) -> Rows:
         """The tool's own result. A failure is raised."""
         tool = self._tools.get(name)
+        if tool is None and self._context.is_step and name in self._switched_off:
+            raise NotFound(f"the {self._switched_off[name]} tools are switched off for this job.")
         if tool is None:
             known = ", ".join(self._tools) or "none"
             raise NotFound(f'this run has no tool "{name}". Its tools: {known}.')

@@ -73,7 +73,7 @@ def _is_made_already(given: _Create, context: ToolContext) -> bool:
 @tool(_Append, "vault", "write")
 def append_note(given: _Append, context: ToolContext) -> str:
     """Add lines at the end of a note or section."""
-    note = context.staging.append(given.path, given.content, given.heading)
+    note = context.staging.append(given.path, given.content, given.heading, context.is_step)
     return context.staging.reply(f'add to "{note}"', done=f'Added to "{note}".')
 
 

@@ -36,7 +36,7 @@ async def test_a_reached_cap_is_an_error_that_names_its_setting(
 async def test_a_cost_cap_with_no_price_is_flagged(vault, host):
     vault.configure(activeModel="other-model")
     vault.add_job(limits={"maxCostUsd": 1})
-    assert "No price is known" in (await host.jobs.outlook("brief"))["warnings"][0]
+    assert "No price is known" in (await host.previews.of_saved("brief"))["warnings"][0]
     assert "No price is known" in (await host.run_job("brief"))["remarks"][0]
     assert (await host.jobs.get("brief"))["month_cost_usd"] is None
 

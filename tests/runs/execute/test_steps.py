@@ -28,7 +28,7 @@ async def test_the_model_is_given_what_the_steps_found(vault, model, host):
 async def test_with_no_prompt_the_steps_need_no_provider(vault, model, host):
     vault.configure(activeProvider=None, activeModel=None, providers={})
     vault.add_job(prompt="", steps=[DUE, LOG])
-    assert (await host.jobs.outlook("brief"))["warnings"] == []
+    assert (await host.previews.of_saved("brief"))["warnings"] == []
     rehearsed = await host.run_job("brief", dry_run=True)
     assert ("+Seen on 2026-10-12" in rehearsed["diff"], vault.read("Plan.md")) == (True, PLAN)
     run = await host.run_job("brief")

@@ -61,7 +61,7 @@ async def test_the_model_is_tried_on_one_item_by_keyboard_on_a_phone(page, vault
     await page.get_by_label("Item to try").press("ArrowDown")
     await page.keyboard.press("Shift+Tab")
     await page.keyboard.press("Enter")
-    await expect(page.locator("#trial .diff")).to_contain_text("Books/Emma.md")
+    await expect(page.locator("#trial")).to_contain_text("Edits Books/Emma.md")
     assert (len(model.requests), "mood" in vault.read("Books/Emma.md")) == (1, False)
 
     await page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")

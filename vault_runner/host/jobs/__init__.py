@@ -1,1 +1,1 @@
-"""Operations on jobs, and what is derived from a job: its card and its preview."""
+"""Operations on jobs, and what is derived from a job: its check and its card."""

@@ -2,21 +2,19 @@
 
 import asyncio
 import builtins
-from datetime import datetime
 from typing import Any
 
 from vault_runner.agent.gate import DEFAULT_ASSISTANT
 from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.host.jobs.cards import JobCard, cards_of
 from vault_runner.host.jobs.check import check_change, check_job
-from vault_runner.host.jobs.preview_types import Forecast, Preview
 from vault_runner.host.jobs.saving import (
     add_job,
     change_job,
     delete_job,
     with_schedule,
 )
-from vault_runner.host.runtime import Operations
+from vault_runner.host.runtime import Operations, Runtime
 from vault_runner.runs.execute.budget import end_cool_downs
 from vault_runner.runs.json_views import RunView
 from vault_runner.runs.memo_keys import ALLOWED_TOOLS
@@ -57,33 +55,15 @@ class JobOperations(Operations):
         """The job as it stands in data.json, valid or not."""
         return edits.saved_job(await self._runtime.refresh(), id)
 
-    async def preview(self, job: SavedJson) -> Preview:
-        """Check a job that is not saved, and say when it would run and what it could do."""
-        return await self._preview(await self._checked(job))
-
-    async def forecast(self, job: SavedJson) -> builtins.list[Forecast]:
-        """How well a job, saved or not, would choose folders and values in this vault."""
-        from vault_runner.host.jobs.forecasts import forecasts
-
-        await self._runtime.refresh()
-        return await forecasts(self._services, edits.job_from(self._settings_in(job)))
-
-    async def outlook(self, id: str) -> Preview:
-        """The same for a saved job, from where its schedule stands."""
-        job = (await self._runtime.refresh()).job(id)
-        state = self._ledger.jobs.get(job.id)
-        on_grid = state and state.check_at and state.check_at > self._services.clock()
-        return await self._preview(job, state.anchor if state and on_grid else None)
-
     async def add(self, job: SavedJson) -> dict[str, Any]:
-        await self._checked(job)
-        added = await asyncio.to_thread(add_job, self._services, self._settings_in(job))
+        await checked_job(self._runtime, job)
+        added = await asyncio.to_thread(add_job, self._services, settings_in(self._runtime, job))
         return await self.get(added.id)
 
     async def change(self, id: str, patch: SavedJson) -> dict[str, Any]:
         """`patch` is merged in, and null removes a key."""
         settings = await self._runtime.refresh()
-        patch = self._settings_in(patch, edits.saved_job(settings, id))
+        patch = settings_in(self._runtime, patch, edits.saved_job(settings, id))
         await check_change(self._runtime, id, patch)
         store, now = self._services.store, self._services.clock()
         changed = await asyncio.to_thread(change_job, store, id, patch, now)
@@ -125,16 +105,12 @@ class JobOperations(Operations):
                 f'Job "{job.name}" has no old notes: no notes start it, and it watches none.'
             )
         if dry_run:
-            return await self._start_dry_run(job, old_notes)
+            request = RunRequest.of(settings, job, purpose="dry_run", old_notes=old_notes)
+            return self._runtime.view(await self._runtime.runner.submit(request))
         await self._runtime.runner.recover()
         return self._runtime.view(
             await self._runtime.scheduler.run_now(job, self._runtime.plugins.depth.get(), old_notes)
         )
-
-    async def rehearse(self, job: SavedJson) -> RunView:
-        """Start a dry run of a job that is not saved."""
-        await self._runtime.start()
-        return await self._start_dry_run(await self._checked(job))
 
     async def stop(self, id: str) -> RunView:
         """Stop the job's run, in whichever process it is."""
@@ -166,36 +142,27 @@ class JobOperations(Operations):
         """Go back to each first-choice model now, instead of after its 30 minutes."""
         await self._ledger.write(end_cool_downs, self._ledger.memos)
 
-    async def _preview(self, job: Job, anchor: datetime | None = None) -> Preview:
-        from vault_runner.host.jobs.previews import preview  # listing jobs does without it
 
-        return await preview(self._runtime, job, anchor)
+async def checked_job(runtime: Runtime, saved: SavedJson) -> Job:
+    """A job with the id of a saved one is taken as a change to it."""
+    settings = await runtime.refresh()
+    job = edits.job_from(settings_in(runtime, saved))
+    await check_job(runtime, job, settings.jobs.get(str(saved.get("id"))))
+    return job
 
-    async def _checked(self, saved: SavedJson) -> Job:
-        """A job with the id of a saved one is taken as a change to it."""
-        settings = await self._runtime.refresh()
-        job = edits.job_from(self._settings_in(saved))
-        await check_job(self._runtime, job, settings.jobs.get(str(saved.get("id"))))
-        return job
 
-    def _settings_in(self, given: SavedJson, before: SavedJson | None = None) -> SavedJson:
-        """`given` without the keys of a card, of which only `agent` names a setting."""
-        saved = {key: value for key, value in given.items() if key not in _NOT_SETTINGS}
-        before = before or {}
-        was = before.get("agentName") or None
-        agent = None if given.get("agent") == DEFAULT_ASSISTANT else given.get("agent") or None
-        if "agent" in given and agent != was:
-            if saved.get("agentName", was) not in (was, agent):
-                raise Invalid(
-                    "`agent` and `agentName` name different agents. Give one of them.",
-                    {"agentName": "differs from `agent`"},
-                )
-            saved["agentName"] = agent
-        settings, now = self._services.settings, self._services.clock()
-        return with_schedule(settings, now, saved, before.get("timezone"))
-
-    async def _start_dry_run(self, job: Job, old_notes: bool = False) -> RunView:
-        request = RunRequest.of(
-            self._services.settings, job, purpose="dry_run", old_notes=old_notes
-        )
-        return self._runtime.view(await self._runtime.runner.submit(request))
+def settings_in(runtime: Runtime, given: SavedJson, before: SavedJson | None = None) -> SavedJson:
+    """`given` without the keys of a card, of which only `agent` names a setting."""
+    saved = {key: value for key, value in given.items() if key not in _NOT_SETTINGS}
+    before = before or {}
+    was = before.get("agentName") or None
+    agent = None if given.get("agent") == DEFAULT_ASSISTANT else given.get("agent") or None
+    if "agent" in given and agent != was:
+        if saved.get("agentName", was) not in (was, agent):
+            raise Invalid(
+                "`agent` and `agentName` name different agents. Give one of them.",
+                {"agentName": "differs from `agent`"},
+            )
+        saved["agentName"] = agent
+    settings, now = runtime.services.settings, runtime.services.clock()
+    return with_schedule(settings, now, saved, before.get("timezone"))

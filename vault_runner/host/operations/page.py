@@ -1,4 +1,4 @@
-"""Operations that keep a page current, and that fill and preview its job editor."""
+"""Operations that keep a page current, and that fill its job editor."""
 
 import asyncio
 import zlib
@@ -9,8 +9,6 @@ from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid
 from vault_runner.host.jobs.cards import JobCard, cards_of
-from vault_runner.host.jobs.operations import JobOperations
-from vault_runner.host.jobs.preview_types import Preview
 from vault_runner.host.runtime import Operations
 from vault_runner.runs.json_views import RunView
 from vault_runner.settings import edits
@@ -69,16 +67,6 @@ class PageOperations(Operations):
         except Invalid:
             defaults = edits.job_from(_BLANK).model_dump(mode="json", exclude={"id", *_BLANK})
             return dict(merge_patch(defaults, job))
-
-    async def preview_change(self, id: str, patch: SavedJson) -> Preview:
-        """What a saved job would do after `patch`, which is not saved."""
-        patched = edits.patched_job(await self._runtime.refresh(), id, patch)
-        jobs = JobOperations(self._runtime)
-        preview = await jobs.preview({"id": self._services.settings.entry(id).id} | patched)
-        if not {"schedule", "timezone", "enabled", "endsAt"} & patch.keys():
-            with suppress(Invalid):  # the patch is what mends it
-                preview["next_runs"] = (await jobs.outlook(id))["next_runs"]
-        return preview
 
     def _mark(self) -> str:
         saved_at = 0

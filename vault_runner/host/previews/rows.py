@@ -4,11 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal
-
-from typing_extensions import TypedDict
+from typing import Any
 
 from vault_runner.errors import Invalid
+from vault_runner.host.previews.types import FieldKind, RowsPreview
 from vault_runner.rows.column import Column, inner_field
 from vault_runner.rows.conditions import parse_conditions
 from vault_runner.rows.dates import Dates
@@ -27,26 +26,6 @@ _USUAL_FIELDS = (
 )
 """The first set that the rows have in full is shown, unless the step names its own."""
 _WHOLE_NUMBER = re.compile(r"\d+")
-
-FieldKind = Literal["text", "number", "date", "rank"]
-
-
-class RowsPreview(TypedDict):
-    noun: str
-    found: int
-    """How many rows the tool gave."""
-    kept: int
-    """How many rows, or groups, the step's keys left."""
-    is_grouped: bool
-    text: str
-    """What stands in place of the table, for a step that gives one text or nothing."""
-    columns: list[str]
-    cells: list[list[str]]
-    """The first few rows."""
-    fields: dict[str, FieldKind]
-    values: dict[str, list[tuple[str, int]]]
-    """For each field that was asked about, its commonest values and how many rows have each."""
-    remarks: list[str]
 
 
 def preview_of_rows(

@@ -11,14 +11,13 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from typing_extensions import TypedDict
-
 from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import agent_of, tool_classes
 from vault_runner.agent.limits import Usage, caps_of
 from vault_runner.agent.time_limit import Deadline, time_limit
 from vault_runner.errors import Refused, VaultRunnerError
-from vault_runner.host.previews.rows import RowsPreview, preview_of_rows
+from vault_runner.host.previews.rows import preview_of_rows
+from vault_runner.host.previews.types import MOST_ITEMS, RowsPreview, WorkPreview
 from vault_runner.host.runtime import Runtime
 from vault_runner.plugins.mcp.names import servers_named_in
 from vault_runner.rows.rows import Rows
@@ -37,7 +36,6 @@ from vault_runner.tools.catalog import VAULT_TOOLS
 from vault_runner.tools.read.lists import list_notes
 from vault_runner.vault.paths import note_title
 
-MOST_ITEMS = 20
 STAND_IN = "(The model's answer goes here.)"
 _LIMITS = Limits.model_validate({"maxDurationSeconds": 60})
 _KEPT_FOR = timedelta(minutes=10)
@@ -48,25 +46,6 @@ _HARMLESS = {
     *("list_project_files", "read_project_file", "search_project"),
 }
 """Tools that may be called at each key press. Others may cost money, or be seen from outside."""
-
-
-class WorkPreview(TypedDict):
-    steps: list[RowsPreview | None]
-    """None for a step that did not run. One that runs for each item is shown for the first."""
-    then: list[RowsPreview | None]
-    notes: RowsPreview | None
-    """The notes that a `forEach` with no step picks from."""
-    items: list[str]
-    """The names of the first items. The edits are of these alone."""
-    item_count: int
-    diff: str
-    messages: list[str]
-    """Those that its steps would send."""
-    remarks: list[str]
-    error: str
-    needs_fetch: bool
-    needs_model: bool
-    """What the job would change cannot be known without its model's answer."""
 
 
 @dataclass

@@ -8,7 +8,8 @@ from typing_extensions import TypedDict
 from vault_runner.agent.gate import needs_model
 from vault_runner.errors import Invalid, Refused
 from vault_runner.host.jobs.operations import JobOperations
-from vault_runner.host.jobs.preview_types import Preview
+from vault_runner.host.previews.operations import PreviewOperations
+from vault_runner.host.previews.types import Preview
 from vault_runner.host.recipes.effects import Effects, effects_of
 from vault_runner.host.recipes.plans import FilledRecipe, all_it_lacks, fill
 from vault_runner.host.recipes.proposals import choices_for, table_of
@@ -154,7 +155,7 @@ class RecipeOperations(Operations):
             plan["effects"] = await effects_of(self._runtime, job)
             if not plan["lacks"]:
                 plan["found"] = await Finder(survey).found(made.recipe, made.values, job)
-                plan["preview"] = await JobOperations(self._runtime).preview(made.job)
+                plan["preview"] = await PreviewOperations(self._runtime).of_new(made.job)
         return plan
 
     async def add(

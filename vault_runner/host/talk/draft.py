@@ -13,9 +13,9 @@ from vault_runner.agent.gate import persona_of
 from vault_runner.agent.models.answer_text import json_in
 from vault_runner.agent.skills import skills_named
 from vault_runner.errors import Invalid
-from vault_runner.host.jobs.operations import JobOperations
-from vault_runner.host.jobs.preview_types import Preview
 from vault_runner.host.jobs.saving import with_schedule
+from vault_runner.host.previews.operations import PreviewOperations
+from vault_runner.host.previews.types import Preview
 from vault_runner.host.recipes.effects import Effects, effects_of
 from vault_runner.host.recipes.plans import FilledRecipe, fill
 from vault_runner.host.recipes.recipe import every_recipe, recipe_named
@@ -208,7 +208,7 @@ class _Drafting:
         if self._is_taken((job := job_from(saved)).name):
             raise Invalid(f'There is a job named "{job.name}" already. Choose another name.')
         await check_proposal(runtime, job)
-        preview = await JobOperations(runtime).preview(saved)
+        preview = await PreviewOperations(runtime).of_new(saved)
         if isinstance(made, FilledRecipe):
             labels = {name: each.label for name, each in made.recipe.inputs.items()}
             self.draft["recipe"] = {

@@ -13,6 +13,8 @@ _WORD = re.compile(r"\w+|\s+|.", re.S)
 _UNSEEN = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 _HEADER = re.compile(r"^--- (?:a/(.*)|/dev/null)\n\+\+\+ (?:b/(.*)|/dev/null)\n", re.M)
 _HUNK = re.compile(r"^@@ .*", re.M)
+_LONG_CONTEXT = re.compile(r"^( .{40}).{10,}", re.M)
+_NO_NEWLINE = "\n\\ No newline at end of file\n"
 _MOST_MARKED = 20_000  # characters of one diff; lines past that are shown unmarked
 
 Marked = list[tuple[str, bool]]
@@ -27,10 +29,14 @@ def unified(change: Change) -> str:
 
 
 def by_note(diff: str) -> list[tuple[str, str, list[str]]]:
-    """Each note's path before and after, blank if it has none, and its lines without numbers."""
-    parts = _HEADER.split(diff)[1:]
+    """Each note's path before and after, blank if it has none, and its lines in short."""
+    parts = _HEADER.split(diff.replace(_NO_NEWLINE, "\n"))[1:]
     return [
-        (source or "", target or "", _HUNK.sub(" …", body).splitlines()[1:])
+        (
+            source or "",
+            target or "",
+            _LONG_CONTEXT.sub(r"\1…", _HUNK.sub(" …", body)).splitlines()[1:],
+        )
         for source, target, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
     ]
 
@@ -46,9 +52,7 @@ def changed_lines(before: str, after: str) -> str:
     old = split_lines(before[start:end])
     new = split_lines(after[start : end + len(after) - len(before)])
     lines = _lines(old, hunks(old, new), before.count("\n", 0, start))
-    return "".join(
-        line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines
-    )
+    return "".join(line if line.endswith("\n") else line + _NO_NEWLINE for line in lines)
 
 
 def _lines(old: list[str], edits: list[Hunk], offset: int) -> Iterator[str]:

@@ -176,8 +176,11 @@ class Staging:
         self._stage(action, [change or Change(note, note, text, after)], template)
         return note
 
-    def append(self, path: str, content: str, heading: str | None = None) -> str:
-        return self.apply("append", path, {"content": plain(content), "heading": heading})
+    def append(
+        self, path: str, content: str, heading: str | None = None, adds_heading: bool = False
+    ) -> str:
+        more = {"adds_heading": True} if heading and adds_heading else {}
+        return self.apply("append", path, {"content": plain(content), "heading": heading, **more})
 
     def edit(self, path: str, old: str, new: str) -> str:
         return self.apply("replace_once", path, {"old": plain(old), "new": plain(new)})

@@ -27,10 +27,12 @@ _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]")
 _DEEPEST = 6
 
 
-def append(text: str, content: str, heading: str | None = None) -> str:
+def append(text: str, content: str, heading: str | None = None, adds_heading: bool = False) -> str:
     """`content` at the end of the note or of a heading's section, above what only trails it."""
     if not content.strip():
         raise Invalid("There is nothing to append: the content is empty.")
+    if heading and adds_heading:
+        text = section_for(Reading(text), heading)[0].text
     edit = partial(_appended, content=content, heading=heading)
     try:
         return added_in_short(text, edit, with_headings=bool(heading))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from vault_runner.host.previews.rows import RowsPreview
+from vault_runner.host.previews.types import RowsPreview
 from vault_runner.scheduling import describe
 from vault_runner.settings.job_work import ITEM_NAMES, roots_in
 from vault_runner.web.editor import labels
@@ -88,6 +88,11 @@ def group_fields(known: KnownFields) -> list[FieldChoice]:
         if each.kind == "date"
         for period in ("week", "month", "year")
     ]
+
+
+def column_fields(card: StepCard) -> list[FieldChoice]:
+    count = [FieldChoice("count", "Size of the group")] * bool(card.groupBy or card.sum)
+    return [*count, *(group_fields if card.groupBy else fields_in)(card.known)]
 
 
 def sort_fields(card: StepCard) -> list[FieldChoice]:

@@ -23,7 +23,7 @@ _THIS_NOTE = {"path": "{{note}}"}
 _TOOLS = {
     "list_notes": ToolLabels("Notes", ("folder", "tag"), "notes", True),
     "list_tasks": ToolLabels("Tasks", ("status", "folder"), "tasks", True),
-    "search_notes": ToolLabels("Search results", ("folder",), "hits", True),
+    "search_notes": ToolLabels("Search results", ("folder", "limit"), "hits", True),
     "list_changes": ToolLabels("Recent changes", ("since", "folder", "by"), "changes"),
     "read_table": ToolLabels("A spreadsheet", (), "sheet"),
     "read_feed": ToolLabels("A feed", (), "posts"),

@@ -4,9 +4,7 @@ from dataclasses import dataclass, field
 
 from vault_runner.errors import Invalid
 from vault_runner.host.host import Host
-from vault_runner.host.jobs.preview_types import Preview
-from vault_runner.host.previews.rows import RowsPreview
-from vault_runner.host.previews.work import WorkPreview
+from vault_runner.host.previews.types import Preview, RowsPreview, WorkPreview
 from vault_runner.rows.column import inner_field
 from vault_runner.settings.edits import SavedJson
 from vault_runner.web.editor.edited_job import (
@@ -82,8 +80,8 @@ async def _summary(host: Host, id: str, opened: SavedJson, job: SavedJson) -> Pr
     """A job with nothing to do yet still has a schedule to show."""
     job = job if has_work(job) else job | {"steps": ["vault_overview"]}
     if id:
-        return await host.page.preview_change(id, patch_between(opened, job))
-    return await host.jobs.preview(job)
+        return await host.previews.of_change(id, patch_between(opened, job))
+    return await host.previews.of_new(job)
 
 
 def has_work(job: SavedJson) -> bool:

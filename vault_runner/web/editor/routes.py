@@ -12,7 +12,6 @@ from vault_runner.errors import Invalid
 from vault_runner.host.host import Host
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.problems import validated
-from vault_runner.vault.changes.diffs import by_note
 from vault_runner.web.api.endpoints import read_object
 from vault_runner.web.api.responses import json_reply
 from vault_runner.web.editor import choices, labels
@@ -82,7 +81,6 @@ async def _values(
         ),
         "projects": list(settings["projects"]),
         "timezone": host.settings.zone.key,
-        "by_note": by_note,
         "choices": choices,
         "labels": labels,
         "other": OTHER,

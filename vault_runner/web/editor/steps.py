@@ -6,8 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from vault_runner.host.previews.operations import ToolView
-from vault_runner.host.previews.rows import FieldKind
+from vault_runner.host.previews.types import FieldKind, ToolView
 from vault_runner.settings.job_work import JobStep
 from vault_runner.web.editor.conditions import (
     ConditionRow,

@@ -30,7 +30,7 @@ def add_fragments(app: FastAPI, host: Host, pages: Pages) -> None:
     @router.post("/forecast")
     async def forecast(request: Request) -> Response:
         job = await read_object(request)
-        return pages.fragment("forecast", forecasts=await host.jobs.forecast(job | _NAME))
+        return pages.fragment("forecast", forecasts=await host.previews.forecast(job | _NAME))
 
     @router.post("/providers/{id}/test")
     async def models(request: Request, id: str) -> Response:

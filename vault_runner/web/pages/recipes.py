@@ -114,7 +114,7 @@ def add_recipe_pages(app: FastAPI, host: Host, pages: Pages) -> None:
 
     @router.post("/draft/dry-run")
     async def dry_run(request: Request) -> Response:
-        begun = await host.jobs.rehearse(await read_object(request))
+        begun = await host.previews.dry_run(await read_object(request))
         return pages.fragment("trial", run=await host.runs.wait(begun["id"]))
 
     app.include_router(router)

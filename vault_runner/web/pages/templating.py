@@ -18,7 +18,7 @@ from vault_runner.plugins.mcp.server import as_object
 from vault_runner.runs.job_words import job_diff
 from vault_runner.runs.json_views import obsidian_url
 from vault_runner.runs.services import TAKING_OVER
-from vault_runner.vault.changes.diffs import marked_words
+from vault_runner.vault.changes.diffs import by_note, marked_words
 from vault_runner.vault.changes.items import tally
 from vault_runner.vault.paths import note_title
 from vault_runner.web.api.routes import ROUTES, Route, routes_of, segment
@@ -52,6 +52,7 @@ class Pages:
             "duration": _duration,
             "dig": _dig,
             "message": self.advice,
+            "by_note": by_note,
             "marked_words": marked_words,
             "json": _json,
             "pairs": _pairs,

@@ -8,7 +8,7 @@ from vault_runner.agent.limits import caps_of
 from vault_runner.agent.skills import skills_named
 from vault_runner.host.jobs.cards import schedule_text
 from vault_runner.host.jobs.check import JobCheck
-from vault_runner.host.jobs.preview_types import Preview, SkillChip
+from vault_runner.host.previews.types import Preview, SkillChip
 from vault_runner.host.runtime import Runtime
 from vault_runner.runs.json_views import iso
 from vault_runner.scheduling.describe import frequency
@@ -20,13 +20,13 @@ from vault_runner.settings.settings import Settings
 from vault_runner.vault.paths import path_key
 
 
-async def preview(runtime: Runtime, job: Job, anchor: datetime | None = None) -> Preview:
+async def summary_of(runtime: Runtime, job: Job, anchor: datetime | None = None) -> Preview:
     """When the job would run, what it may do, and what is wrong with it."""
     check = await JobCheck.ready_for(runtime, [job])
-    return await asyncio.to_thread(_preview, runtime, check, job, anchor)
+    return await asyncio.to_thread(_summary, runtime, check, job, anchor)
 
 
-def _preview(runtime: Runtime, check: JobCheck, job: Job, anchor: datetime | None) -> Preview:
+def _summary(runtime: Runtime, check: JobCheck, job: Job, anchor: datetime | None) -> Preview:
     services = runtime.services
     zone, now = services.settings.zone_of(job), services.clock()
     per_day = runs_per_day(job, zone, now)
@@ -66,12 +66,13 @@ def permissions(settings: Settings, job: Job) -> list[str]:
         "none": "changes nothing",
     }
     dollars = f", ${caps.dollars.value:g}" if caps.dollars else ""
+    called = ", ".join(dict.fromkeys(step.tool for step in (*job.steps, *job.then)))
     lines = (
         f"Runs as {job.agent_name or 'the ' + DEFAULT_ASSISTANT}",
         f"Reads {where}, and {edits[job.changes]}"
         if "vault" in classes
         else "Cannot see the vault",
-        job.steps and f"Code calls {', '.join(dict.fromkeys(step.tool for step in job.steps))}",
+        called and f"Code calls {called}",
         _model_line(settings, job),
         job.output and f"Puts its answer in {_place(job.output)}",
         "vault" in classes and outside and f"Reads {', '.join(outside)}, outside the vault",
@@ -83,7 +84,7 @@ def permissions(settings: Settings, job: Job) -> list[str]:
         and f"At most {caps.turns.value:.0f} turns, {caps.seconds.value:g} seconds, "
         f"{caps.tokens.value:,.0f} tokens{dollars} a run",
     )
-    return [line for line in lines if isinstance(line, str)]
+    return [line for line in lines if line and isinstance(line, str)]
 
 
 def _model_line(settings: Settings, job: Job) -> str | None:

@@ -3,7 +3,7 @@
 import asyncio
 
 from vault_runner.agent.gate import has_model
-from vault_runner.host.jobs.preview_types import Forecast
+from vault_runner.host.previews.types import Forecast
 from vault_runner.learning.learner import Rating
 from vault_runner.learning.training_set import FEW_EXAMPLES
 from vault_runner.runs.execute.active_run import ActiveRun
