@@ -5,6 +5,7 @@ import socket
 import pytest
 
 from tests.support.model import Drip, Http, call, calls, completion, error, say, tool_call
+from vault_runner.runs.finish.run_note_text import NO_CHANGE
 
 
 @pytest.fixture
@@ -15,6 +16,7 @@ def run(vault, model, host):
         model.script(*steps)
         await host.run_job("brief")
         [note] = vault.run_notes()
+        note.content = note.content.removesuffix(f"\n\n{NO_CHANGE}")
         return note
 
     return run
@@ -188,7 +190,7 @@ async def test_an_overflow_drops_old_results_and_keeps_the_task(run, vault, mode
         error(status, "the input length exceeds the context length"),
         call("read_note", path="long.md"),
     )
-    assert (await run(read, read, full, "Fits.")).content == "Fits."
+    assert (await run(read, read, full, "Fits.")).content.startswith("Fits.\n")
     older, newer = model.requests[-1].results
     assert "dropped" in older
     assert "alpha" in newer
