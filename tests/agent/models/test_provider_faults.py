@@ -35,6 +35,7 @@ SPOILT_TURNS = [
     say(None, finish_reason="function_call_filter: MALFORMED_FUNCTION_CALL"),
     say("Some text", finish_reason="a reason of next year"),
     error(400, "Failed to call a function.", code="tool_use_failed"),
+    error(500, "The model produced output that does not match the expected peg-native format"),
 ]
 
 
@@ -50,7 +51,7 @@ async def test_turns_that_stay_spoilt_fail_with_nothing_landed(spoilt, model, va
     model.otherwise = spoilt
     run = await run_job(changes="apply")
     assert (run["status"], vault.read("half.md"), len(model.requests)) == ("error", None, 4)
-    assert "model name" not in run["advice"]
+    assert "Reword the task" in run["advice"]
 
 
 SPENT = [

@@ -38,7 +38,11 @@ _QUOTA = re.compile(
     re.I,
 )
 _PLAN_LIMIT = re.compile(r"rate.limit.exceeded|tokens per (minute|day)", re.I)
-_BAD_CALL = re.compile(r"tool_use_failed|output_parse_failed|(parse|parsing) tool call", re.I)
+_BAD_OUTPUT = re.compile(
+    r"tool_use_failed|output_parse_failed|(parse|parsing) tool call"
+    r"|model produced output that does not match",  # llama.cpp
+    re.I,
+)
 _BAD_KEY = re.compile(r"api.key.(not valid|invalid)|invalid.api.key|valid api key", re.I)
 _NEEDS_RESPONSES = re.compile(r"v1/responses|responses api", re.I)
 _NO_TOOLS = re.compile(
@@ -99,8 +103,8 @@ def refusal(
     cause = f"The request to {endpoint} failed with {status}" + (
         f": {said.rstrip('.')}." if said else "."
     )
-    if _BAD_CALL.search(whole):  # first, since it quotes what the model wrote
-        advice = "The model wrote a broken tool call. Reword the task, or try another model."
+    if _BAD_OUTPUT.search(whole):  # first, since it quotes what the model wrote
+        advice = "The model's reply could not be read. Reword the task, or try another model."
         return UnusableReply(cause, advice)
     if status == 402 or _QUOTA.search(whole):
         advice = "Add credit or raise your limit at the provider, or list a fallback model."
