@@ -8,10 +8,10 @@ from vault_runner.runs.json_views import iso
 from vault_runner.settings.consent import OutsideAccess, definition_of, origin_of
 from vault_runner.settings.fields import (
     BlankIsUnset,
-    Model,
     Name,
     Names,
     OneOrMany,
+    SettingsModel,
     Text,
     WebAddress,
 )
@@ -42,7 +42,6 @@ __all__ = [
     "BlankIsUnset",
     "ConnectionView",
     "Message",
-    "Model",
     "Name",
     "Names",
     "OneOrMany",
@@ -53,6 +52,7 @@ __all__ = [
     "SavedConnection",
     "SecretSource",
     "Settings",
+    "SettingsModel",
     "Text",
     "WebAddress",
     "cleaned",

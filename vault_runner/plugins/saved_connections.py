@@ -9,7 +9,7 @@ from vault_runner.errors import Invalid, NotFound
 from vault_runner.plugins.api import PluginApi
 from vault_runner.plugins.inputs import Input, inputs_of
 from vault_runner.settings.consent import OutsideAccess, definition_of
-from vault_runner.settings.fields import Model
+from vault_runner.settings.fields import SettingsModel
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import validated
 from vault_runner.settings.secrets import read_secret
@@ -19,7 +19,7 @@ Saved = dict[str, Any]
 _VARIABLE_NAME = re.compile(r"[^\W\d]\w*")
 
 
-class ConnectionSettings(Model):
+class ConnectionSettings(SettingsModel):
     """Subclass it, and mark with `Input` each field that the user types."""
 
     name: str

@@ -10,8 +10,8 @@ from vault_runner.settings.fields import (
     BlankIsUnset,
     Count,
     Dollars,
-    Model,
     Name,
+    SettingsModel,
     Text,
     WebAddress,
 )
@@ -30,7 +30,7 @@ _OUR_FIELDS = {
 }
 
 
-class ModelOptions(Model):
+class ModelOptions(SettingsModel):
     """How the model is asked. A job's win over its agent's, and those over the vault's."""
 
     max_output_tokens: Annotated[int, Field(ge=16, le=10**6)] | None = None
@@ -44,7 +44,7 @@ class ModelOptions(Model):
         return inherited.model_copy(update=self.model_dump(by_alias=False, exclude_none=True))
 
 
-class ModelChoice(Model):
+class ModelChoice(SettingsModel):
     provider_id: Text
     model_id: Text
 
@@ -56,7 +56,7 @@ class Transcription(ModelChoice):
     """In dollars. If unset, a hosted preset is booked at $0.006, and any other at nothing."""
 
 
-class Ceiling(Model):
+class Ceiling(SettingsModel):
     """Tool classes. An agent's `false` takes one away; its `true` adds nothing."""
 
     vault: bool = True
@@ -64,7 +64,7 @@ class Ceiling(Model):
     mcp: bool = True
 
 
-class Agent(Model):
+class Agent(SettingsModel):
     name: Name
     system_prompt: str = ""
     provider_id: Annotated[Text | None, BlankIsUnset] = None
@@ -84,7 +84,7 @@ class Agent(Model):
         return own, self.model_id or (model if own == provider else None)
 
 
-class Price(Model):
+class Price(SettingsModel):
     """Dollars per million tokens."""
 
     input: Dollars
@@ -94,7 +94,7 @@ class Price(Model):
     """Defaults to a quarter more than `input`."""
 
 
-class Provider(Model):
+class Provider(SettingsModel):
     base_url: Annotated[WebAddress | None, BlankIsUnset] = None
     """The address of its API. A preset needs none."""
     api: Annotated[Api | None, AnyCase, BlankIsUnset] = None

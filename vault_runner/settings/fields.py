@@ -25,7 +25,7 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 
-class Model(BaseModel):
+class SettingsModel(BaseModel):
     """Keys are camelCase, null means "not set", and unknown keys are kept."""
 
     model_config = ConfigDict(
@@ -53,7 +53,7 @@ class Model(BaseModel):
         """
         schema: dict[str, Any] = handler(core_schema)
         properties = handler.resolve_ref_schema(schema).get("properties", {})
-        for model in cls.__mro__[: cls.__mro__.index(Model)]:
+        for model in cls.__mro__[: cls.__mro__.index(SettingsModel)]:
             for name, text in _field_docstrings(model):
                 if (key := cls.model_fields[name].alias or name) in properties:
                     properties[key].setdefault("description", text)
@@ -65,7 +65,7 @@ class Model(BaseModel):
 
 
 @cache
-def _field_docstrings(model: type[Model]) -> list[tuple[str, str]]:
+def _field_docstrings(model: type[SettingsModel]) -> list[tuple[str, str]]:
     [definition] = ast.parse(textwrap.dedent(inspect.getsource(model))).body
     found = []
     for pair in pairwise(ast.iter_child_nodes(definition)):

@@ -7,7 +7,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from vault_runner.settings.fields import BlankIsUnset, Count, Model, Name, Names, Text, VaultPath
+from vault_runner.settings.fields import (
+    BlankIsUnset,
+    Count,
+    Name,
+    Names,
+    SettingsModel,
+    Text,
+    VaultPath,
+)
 
 MAX_STEPS = 50
 _LINK = re.compile(r"\[\[((?:\{\{.*?\}\}|[^|{])*?)(?:\|.*)?\]\]")
@@ -33,7 +41,7 @@ def roots_in(value: Any) -> set[str]:
     return found - set(_OWN_NAME.findall(value))
 
 
-class _Closed(Model):
+class _Closed(SettingsModel):
     """A key that is not known could be a misspelt `if` or `where`, so it is not passed over."""
 
     @model_validator(mode="after")

@@ -15,11 +15,11 @@ from vault_runner.settings.fields import (
     Dollars,
     Instant,
     IsGlob,
-    Model,
     Name,
     Names,
     OneOrMany,
     RunFolder,
+    SettingsModel,
     Text,
     VaultPath,
     ZoneName,
@@ -37,7 +37,7 @@ from vault_runner.settings.schedules import Schedule
 StoppedAs = Literal["paused", "archived", "completed"]
 
 
-class Limits(Model):
+class Limits(SettingsModel):
     """Caps on one run."""
 
     max_turns: Count | None = None
@@ -49,7 +49,7 @@ class Limits(Model):
     max_cost_usd: Dollars | None = None
 
 
-class Goal(Model):
+class Goal(SettingsModel):
     """What ends the job, and the caps on all of its runs together."""
 
     condition: Text
@@ -58,7 +58,7 @@ class Goal(Model):
     max_cost_usd: Dollars | None = None
 
 
-class OnFailure(Model):
+class OnFailure(SettingsModel):
     pause_after: Count = 5
     """Faults of the job's own in a row that stop it."""
     archive: bool = False
@@ -67,12 +67,12 @@ class OnFailure(Model):
     """Hand each new error to the job's agent, to repair the prompt."""
 
 
-class Notify(Model):
+class Notify(SettingsModel):
     channels: Names = ()
     when: Annotated[Literal["always", "failure", "never"], AnyCase] = "always"
 
 
-class Job(Model):
+class Job(SettingsModel):
     id: Name
     """Defaults to a slug of the name."""
     name: Name

@@ -11,10 +11,10 @@ from vault_runner.settings.fields import (
     Count,
     Dollars,
     IsGlob,
-    Model,
     NotePath,
     OneOrMany,
     RunFolder,
+    SettingsModel,
     Text,
     VaultPath,
     WebAddress,
@@ -32,14 +32,14 @@ class AllowedTools(Ceiling):
     web: bool = False
 
 
-class Budget(Model):
+class Budget(SettingsModel):
     """Caps on what all runs in the vault spend together."""
 
     daily_usd: Dollars = 10
     monthly_usd: Dollars = 100
 
 
-class OwnMcpServer(Model):
+class OwnMcpServer(SettingsModel):
     """Vault Runner as an MCP server."""
 
     http: bool = False
@@ -48,7 +48,7 @@ class OwnMcpServer(Model):
     """Offer write_note."""
 
 
-class Options(Model):
+class Options(SettingsModel):
     version: int = 1
     timezone: Annotated[ZoneName | None, BlankIsUnset] = None
     """An IANA name. Defaults to the machine's zone."""

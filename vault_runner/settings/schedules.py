@@ -12,7 +12,7 @@ from vault_runner.settings.fields import (
     Count,
     Instant,
     IsGlob,
-    Model,
+    SettingsModel,
     Text,
     VaultPath,
     lowered,
@@ -39,7 +39,7 @@ EVENT_SUBJECTS = {
 Minutes = Annotated[int, Field(ge=5, le=10080)]
 
 
-class ScheduleKind(Model):
+class ScheduleKind(SettingsModel):
     """Its class variables are all that the rest of the code needs to know about a kind."""
 
     calls_model: ClassVar[bool] = True

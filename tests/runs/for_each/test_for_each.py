@@ -164,7 +164,7 @@ async def test_conversations_that_add_to_one_note_lose_nothing(vault, model, hos
 async def test_five_hundred_notes_take_tokens_in_proportion(vault, model, host):
     model.otherwise = '{"tags": ["tea"]}'
     sent, form = {}, {"properties": {"tags": ["tea", "travel"]}}
-    for count in (50, 500):
+    for count in (500, 50):  # the 500 wait for approval, so neither run is shown examples
         for number in range(count):
             vault.write(f"Of {count:03}/{number:03}.md", f"Leaves, lot {number:03}\n")
         job, before = f"tag-{count}", len(model.requests)

@@ -12,7 +12,7 @@ import yaml
 from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from vault_runner.errors import Invalid, NotFound, VaultRunnerError
-from vault_runner.settings.fields import Model, Name, Names
+from vault_runner.settings.fields import Name, Names, SettingsModel
 from vault_runner.settings.job_work import JobStep
 from vault_runner.settings.jobs import Job, slug
 from vault_runner.settings.problems import validated
@@ -38,7 +38,7 @@ _InputName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")
 _Typed = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int | float) else v)]
 
 
-class _Part(Model):
+class _Part(SettingsModel):
     model_config = ConfigDict(extra="forbid")
 
 

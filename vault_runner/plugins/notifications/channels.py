@@ -19,11 +19,11 @@ from vault_runner.plugins import (
 )
 from vault_runner.plugins.kit import (
     ConnectionView,
-    Model,
     Names,
     OutsideAccess,
     Saved,
     Settings,
+    SettingsModel,
     iso,
     validated,
 )
@@ -47,7 +47,7 @@ class Channel(ConnectionSettings):
         return not self.desktop
 
 
-class _Defaults(Model):
+class _Defaults(SettingsModel):
     default: Names = ()
 
 

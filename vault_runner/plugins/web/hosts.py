@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 from pydantic import Field, PrivateAttr
 
 from vault_runner.plugins import Invalid
-from vault_runner.plugins.kit import Model, OneOrMany, Options, validated
+from vault_runner.plugins.kit import OneOrMany, Options, SettingsModel, validated
 
 if TYPE_CHECKING:
     from httpx2 import URL
@@ -64,7 +64,7 @@ def _host_of(url: URL) -> str:
     return url.raw_host.decode("ascii").lower().removesuffix(".")
 
 
-class WebSettings(Model):
+class WebSettings(SettingsModel):
     allowed_hosts: Annotated[tuple[str, ...], OneOrMany] = ()
     max_bytes: Annotated[int, Field(ge=1000, le=50_000_000)] = 5_000_000
     """Of one answer, once it is decompressed."""

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from vault_runner.errors import Invalid
 from vault_runner.settings.edits import SavedJson
-from vault_runner.settings.fields import Model
+from vault_runner.settings.fields import SettingsModel
 from vault_runner.settings.job_work import Form, OutputSection, Steps, roots_in
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import validated
@@ -40,7 +40,7 @@ _BUILT = ("schedule", "steps", "forEach", "form", "then", "output")
 _PLAIN = [each.alias for each in Job.model_fields.values() if each.alias not in _BUILT]
 
 
-class _Work(Model):
+class _Work(SettingsModel):
     """The keys that the builder can show only if they have the right shape."""
 
     steps: Steps = ()
