@@ -48,7 +48,7 @@ async def test_a_running_job_counts_its_items_and_stop_is_stopped(
     await host.runtime.idle()
     card = await host.jobs.get("brief")
     assert (card["state_label"], card["progress"], card["warnings"]) == ("Stopped", None, [])
-    assert card["last_run"]["aftermath"] == "stopped"
+    assert card["last_run"]["aftermath"] == card["recent"][0]["status"] == "stopped"
     assert "Brief: stopped" in said[-1]
 
 
@@ -69,6 +69,14 @@ async def test_a_stopped_run_is_no_error_and_hides_none(vault, model, host, fail
     problems = [each["message"] for each in findings if each["level"] == "problem"]
     assert len(problems) == failed_before
     assert "stopped" not in str(problems)
+
+
+async def test_a_run_that_was_cut_short_leaves_todays_slot(thirty_notes, model, host):
+    await host.jobs.change("brief", {"schedule": "daily at 9:00"})
+    await host.tick()
+    model.script("Done.", error(401))
+    await host.run_job("brief")
+    assert not (await host.jobs.get("brief"))["done_today"]
 
 
 async def test_a_key_that_is_refused_midway_needs_attention(thirty_notes, model, host):
@@ -96,9 +104,9 @@ async def test_deleting_a_job_says_what_is_withdrawn(vault, model, host):
     vault.write("Log.md", "")
     vault.add_job(changes="review")
     assert (await host.jobs.get("brief"))["deletion_warning"] == ""
-    [waiting] = (await run_with(host, model, append("Log", "a")))["approvals"]
+    await run_with(host, model, append("Log", "a"))
     warning = (await host.jobs.get("brief"))["deletion_warning"]
-    assert f"withdrawn: {waiting['summary']}" in warning
+    assert warning == "1 waiting proposal will be withdrawn."
 
 
 async def test_a_run_that_asks_waits_for_you_until_it_is_answered(vault, model, host):

@@ -13,6 +13,7 @@ LIST = {"tool": "list_notes", "arguments": {"folder": "Work"}}
 @pytest.fixture(autouse=True)
 def plan(vault):
     vault.write("Work/Plan.md", "Ship the teapots in March, and the cups after them.")
+    vault.write("Topics/Work.md", "A note with the folder's name.")
 
 
 def rename(vault, host, old, new):
@@ -41,6 +42,22 @@ async def test_code_proposes_a_new_name_with_no_call(vault, model, host, keys, o
     await host.approvals.approve(approval["id"])
     assert ((await host.jobs.get("brief"))["warnings"], model.requests) == ([], [])
     assert (await host.run_job("brief"))["status"] == "ok"
+
+
+async def test_code_proposes_the_nearest_folder_for_a_misspelt_one(vault, model, host):
+    vault.add_job(forEach={"folder": "Topcs"})
+    approval = (await host.talk.fix("brief"))["approval"]
+    assert ("+ Folder: Topics" in approval["detail"], model.requests) == (True, [])
+
+
+async def test_chat_is_not_told_which_private_notes_code_would_change(vault, model, host):
+    vault.configure(private=["Diary"])
+    vault.write("Diary/Secret.md", "Text")
+    tag = {"tool": "set_property_on_all", "arguments": {"folder": "Diary", "name": "a", "value": 1}}
+    vault.add_job(prompt="", steps=[tag], changes="review")
+    assert (await host.run_job("brief"))["approvals"]
+    await host.talk.tell("brief", "What waits?")
+    assert "Secret" not in model.requests[-1].text
 
 
 async def test_a_steps_error_has_no_advice_for_a_model(vault, host):

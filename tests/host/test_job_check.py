@@ -121,3 +121,9 @@ async def test_a_job_says_when_its_host_or_calendar_is_gone(vault, host):
     digest, prep = await host.jobs.list()
     assert "not on an allowed host" in digest["blockers"][0]
     assert (prep["state"], "No calendar" in prep["warnings"][0]) == ("warning", True)
+
+
+async def test_an_embedded_model_that_is_no_file_and_no_name_blocks(vault, host):
+    vault.configure(activeProvider="embedded", activeModel=str(vault.root / "gone.gguf"))
+    await host.jobs.add(chore(prompt="Look."))
+    assert (await host.jobs.get("chore"))["state"] == "blocked"

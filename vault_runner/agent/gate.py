@@ -42,8 +42,8 @@ def pass_gate(settings: Settings, name: str) -> Agent:
     if not agent.remote:
         command = f'agents edit "{agent.name}" --remote-invocation'
         way = way_out("Turn it on", command, "agents", agent.name)
-        advice = f'{way["words"]}. In data.json, that is `"remote": true`.'
-        raise RunFailed(f'Agent "{agent.name}" has Remote invocation off.', advice).mended_by(way)
+        way["words"] += ', or set `"remote": true` on it in data.json'
+        raise RunFailed(f'Agent "{agent.name}" has Remote invocation off.', way)
     return agent
 
 

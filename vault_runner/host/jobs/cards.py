@@ -260,9 +260,9 @@ def deletion_warning(services: Services, job_id: str) -> str:
     """What else goes with a job, for the question before it is deleted."""
     settings, said = services.settings, []
     waiting = [each for each in services.ledger.approvals.waiting() if each.job_id == job_id]
-    if summaries := [each.summary for each in waiting if each.kind != "job_deletion"]:
-        rest = f"; and {len(summaries) - 3} more" if summaries[3:] else ""
-        said.append(f"What waits for your approval is withdrawn: {'; '.join(summaries[:3])}{rest}.")
+    # Their summaries may name private notes, and this can be sent to a phone.
+    if count := sum(each.kind != "job_deletion" for each in waiting):
+        said.append(f"{counted(count, 'waiting proposal')} will be withdrawn.")
     if questions := open_questions(services.ledger.memos, job_id):
         said.append(f"It leaves {counted(len(questions), 'question')} unanswered.")
     if followers := ", ".join(job.name for job in jobs_using(settings, "job", job_id)):

@@ -200,7 +200,7 @@ class WorkCheck:
         scope = self._run.staging.rules.scope
         if not self._lookup.exists(located):
             text = f'There is no folder "{folder}".{self._lookup.hint(folder)}'
-            yield Concern(level, text, "", True, missing=folder.strip("/"))
+            yield Concern(level, text, "", True, missing=folder.strip("/") + "/")
         elif scope and not (
             is_inside(located, scope) or any(is_inside(s, [located]) for s in scope)
         ):

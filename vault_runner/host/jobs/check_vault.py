@@ -26,7 +26,7 @@ class Concern(NamedTuple):
     refuses: bool = False
     """The job's own text is wrong, whatever the vault holds, so it is not saved like that."""
     missing: str = ""
-    """The note or folder that is not there, as the job spells it."""
+    """The note or folder that is not there, as the job spells it. A step's folder ends in /."""
     way_out: WayOut | None = None
 
     @classmethod
@@ -43,26 +43,31 @@ class VaultLookup:
         self._last_found = runtime.linked_paths
         self.privacy = Privacy(self._vault, runtime.services.settings.options.private)
 
-    def exists(self, path: str) -> bool:
+    def exists(self, path: str, as_file: bool = False) -> bool:
         with suppress(Invalid, OSError):
-            return (self._vault.root / self._vault.locate(path)).exists()
+            found = self._vault.root / self._vault.locate(path)
+            return found.is_file() if as_file else found.exists()
         return False
 
     def file(self, name: str) -> str | None:
         """The path that a link with this target leads to."""
         for path in (self._last_found.get(name), f"{name}.md", name):
-            if path and self.exists(path):
+            if path and self.exists(path, as_file=True):
                 return self._vault.locate(path)
         self._last_found[name] = found = self._resolver.resolve(name, "")
         return found
 
-    def hint(self, folder: str) -> str:
-        """A question that names the folder which is spelt most like this one, if any is near."""
+    def nearest_folder(self, folder: str) -> str | None:
+        """The one that is spelt most like it. A model may be told, so it is not a private one."""
         known = {posixpath.dirname(path).casefold(): path for path in self.paths}
         close = get_close_matches(folder.strip("/ ").casefold(), known, n=1, cutoff=0.8)
-        if not close or self.privacy.labels_from(known[close[0]]):  # a model may read this
-            return ""
-        return f' Did you mean "{posixpath.dirname(known[close[0]])}"?'
+        if not close or self.privacy.labels_from(known[close[0]]):
+            return None
+        return posixpath.dirname(known[close[0]])
+
+    def hint(self, folder: str) -> str:
+        nearest = self.nearest_folder(folder)
+        return f' Did you mean "{nearest}"?' if nearest else ""
 
     @cached_property
     def paths(self) -> list[str]:

@@ -21,6 +21,7 @@ from vault_runner.runs.execute.active_run import ActiveRun, RunOverrides
 from vault_runner.runs.execute.run_tools import active_run
 from vault_runner.runs.job_state.questions import open_questions, record_answer
 from vault_runner.runs.job_state.thread import append_to_thread
+from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.memo_keys import CARRIED_QUOTES, THREAD
 from vault_runner.runs.request import RunRequest
@@ -126,12 +127,17 @@ def _material(runtime: Runtime, job: Job, sight: Sight) -> list[str]:
         }
         for run in ledger.runs.ended(job.id, 3)
     ]
+
+    def told(approval: Approval, text: str) -> str:
+        """Code may have changed notes that no model is to know of."""
+        return "" if approval.kind == "changes" else said_by(ledger, sight, approval.run_id, text)
+
     proposals = [
         {
             "proposed": moment(each.created_at, zone),
-            "what": said_by(ledger, sight, each.run_id, each.summary),
+            "what": told(each, each.summary) or "changes to notes",
             "state": "approved, and then the call failed" if each.failed else each.state,
-            "result": said_by(ledger, sight, each.run_id, each.result)[:2000],
+            "result": told(each, each.result)[:2000],
         }
         for each in ledger.approvals.of_job(job.id)[-10:]
     ]

@@ -50,7 +50,7 @@ def commit(
         if job:
             if job.goal:
                 goals.count_run(ledger, job.id, job.goal, run, outcome)
-            if outcome.status != "ok" and request.slot_ahead:
+            if (outcome.status != "ok" or outcome.cut_short) and request.slot_ahead:
                 ledger.jobs.release(job.id, request.slot_ahead)
             if outcome.status != "aborted" and outcome.fault != "stopped" and not outcome.quiet:
                 pass_on_outcome(ledger, services.settings, request, job, outcome)

@@ -263,7 +263,8 @@ class Runs(LedgerTable):
     def recent(self, job_id: str, limit: int) -> list[tuple[str, str]]:
         """The id and status, or "stopped", of the job's ended runs, newest first."""
         rows = self._db.all(
-            """SELECT id, iif(fault = 'stopped', fault, status) FROM runs INDEXED BY runs_of_job
+            """SELECT id, iif(fault = 'stopped' OR json_extract(outcome, '$.cut_short.by') = 'stop',
+            'stopped', status) FROM runs INDEXED BY runs_of_job
             WHERE job_id = ? AND purpose = 'job' AND ended_at IS NOT NULL
             ORDER BY seq DESC LIMIT ?""",
             *(job_id, limit),
