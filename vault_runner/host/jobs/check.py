@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import takewhile
@@ -18,6 +19,7 @@ from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.gate import agent_of, has_model, persona_of, speech_model_of, tool_classes
 from vault_runner.agent.limits import caps_of
 from vault_runner.agent.models.credentials import key_advice, saving_a_key
+from vault_runner.agent.models.embedded.sources import find_here
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.models.providers import Endpoint
 from vault_runner.agent.programs.installed import not_installed, path_of
@@ -85,6 +87,7 @@ class JobCheck:
         self._settings, self._vault = services.settings, services.vault
         self._lookup = VaultLookup(runtime)
         self._has_key = cache(services.models.has_key)
+        self._embedded_fault = cache(_embedded_fault)
         self._folder_problem = cache(partial(folder_problem, services.vault))
 
     @classmethod
@@ -175,6 +178,8 @@ class JobCheck:
         first, *_ = models = persona.models
         if first.endpoint.withheld:
             yield Concern("blocks", first.endpoint.withheld)
+        if first.endpoint.is_embedded and (fault := self._embedded_fault(first.model)):
+            yield Concern("blocks", fault)
         yield from (Concern("warns", refusal) for refusal in persona.withheld_fallbacks)
         # It does not block: the host may have been started with a variable that is not set here.
         if first.endpoint.needs_key and not self._has_key(first.endpoint):
@@ -266,6 +271,16 @@ class JobCheck:
 
             tools = self._tools.get(job.id, [])
             yield from WorkCheck(self._services, self._lookup, job, tools).concerns()
+
+
+def _embedded_fault(model: str) -> str | None:
+    """Why it could be neither loaded nor downloaded."""
+    try:
+        with suppress(OSError, ValueError, LookupError, TypeError):  # loading says what is damaged
+            find_here(model)
+    except VaultRunnerError as error:
+        return str(error)
+    return None
 
 
 def no_key(endpoint: Endpoint) -> str:

@@ -8,14 +8,9 @@ const formKey = (form) => `${form.closest("[id]").id} ${form.dataset.call}`;
 const mayHoldSecret = (field) => field.type === "password" || field.dataset.as === "pairs";
 const unspent = (selector) => [...document.querySelectorAll(selector)].filter((each) => !each.closest("[data-spent]"));
 
+// What a form was sent with, until the host has replied.
 const underWay = new WeakMap();
 const afterThe = (message, value) => (value.startsWith(message) ? value.slice(message.length).trimStart() : value);
-
-// A message that the host has is shown in the chat, so only what was typed after it is kept.
-function unsent(field) {
-  const isSent = field.form.ariaBusy && "hostKeeps" in field.form.dataset;
-  return isSent ? afterThe(underWay.get(field.form)?.get(field) ?? "", field.value) : stateOf(field);
-}
 
 function put(field, state) {
   field[field.type === "checkbox" ? "checked" : "value"] = state;
@@ -33,6 +28,7 @@ export function sending(form) {
   const sent = new Map(fieldsOf(form).map((field) => [field, stateOf(field)]));
   underWay.set(form, sent);
   return (successor = form) => {
+    underWay.delete(form);
     const later = [...sent.keys()].filter((field) => stateOf(field) !== sent.get(field));
     if (!later.length) return form.reset();
     if (!("busy" in form.dataset)) return form.setAttribute("data-dirty", "");
@@ -49,7 +45,7 @@ export function spend(node) {
 export function keepTyping() {
   const forms = unspent("form[data-call][data-dirty]").map((form) => {
     const fields = [...form.querySelectorAll("[name]")].filter((field) => isChanged(field) && !mayHoldSecret(field));
-    return [formKey(form), fields.map((field) => [field.name, unsent(field)])];
+    return [formKey(form), fields.map((field) => [field.name, stateOf(field), underWay.get(form)?.get(field)])];
   });
   const replies = unspent("[data-lasts]").map(({ id, innerHTML }) => [id, innerHTML]);
   sessionStorage.setItem(storageKey, JSON.stringify({ forms, replies }));
@@ -65,9 +61,10 @@ export function restoreTyping() {
   const isBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
   const kept = new Map(forms);
   for (const form of document.querySelectorAll(isBack ? "form[data-call]" : "form[data-call][data-busy]")) {
-    for (const [name, state] of kept.get(formKey(form)) ?? []) {
+    for (const [name, state, sent] of kept.get(formKey(form)) ?? []) {
       for (const field of form.querySelectorAll(`[name="${CSS.escape(name)}"]`)) {
-        put(field, state);
+        // A message that reached the host is in the chat, so only what was typed after it comes back.
+        put(field, sent?.trim && sent.trim() === form.dataset.lastSaid ? afterThe(sent, state) : state);
         field.closest("details")?.setAttribute("open", "");
       }
     }
