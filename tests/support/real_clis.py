@@ -44,6 +44,13 @@ class VendorServer(ScriptedModel):
             return stream(responses.events(self._response(answer, request), request))
         return stream([_gemini_reply(answer)])
 
+    def _handler(self):
+        class Handler(super()._handler()):
+            def do_GET(self):
+                self.reply(error(426 if "upgrade" in self.headers else 404))  # no WebSockets
+
+        return Handler
+
     def sign(self):
         return "signed"
 
@@ -108,8 +115,7 @@ class RealCli:
             self.sign_in = self.write(".claude/.credentials.json", {"claudeAiOauth": signed_in})
         elif name == "codex":
             self.variables = {"CODEX_REFRESH_TOKEN_URL_OVERRIDE": f"{address}/oauth/token"}
-            provider = f'{{name="own",base_url="{self.server.url}",requires_openai_auth=true}}'
-            self.arguments = ["-c", f"model_providers.own={provider}", "-c", "model_provider=own"]
+            self.arguments = ["-c", f'openai_base_url="{self.server.url}"']
             self.arguments += ["-c", f'chatgpt_base_url="{address}"']
             self.sign_in = self.write(".codex/auth.json", {"OPENAI_API_KEY": KEY})
         elif name == "gemini":

@@ -15,17 +15,20 @@ _SIGNED_OUT = re.compile(
 _OUT_OF_QUOTA = re.compile(
     r"quota|usage.limit|hit your .{0,20}limit|limit reached|credit|billing|exhausted", re.I
 )
+_TOO_MANY = re.compile(r"too many requests|rate.limit", re.I)
 _TOO_LONG = re.compile(r"context.{0,3}(length|window|overflow)|(prompt|input) is too long", re.I)
 _NO_MODEL = re.compile(r"model.{0,80}(not.?found|not exist|not supported)|selected model", re.I)
 _PASSING = re.compile(
-    r"overloaded|high demand|connect|network|fetch failed|timed out|error sending request", re.I
+    r"overloaded|high demand|unavailable|internal server|bad gateway"
+    r"|connect|network|fetch failed|timed out|error sending request",
+    re.I,
 )
 
 
 def failure_of(program: Program, model: str, failed: Failed) -> RunFailed:
     said = " ".join(failed.message.split())[:500].rstrip(".")
     named = _STATUS.search(said)
-    status = failed.status or (int(named[1]) if named else 0)
+    status = failed.status or (int(named[1]) if named else 429 if _TOO_MANY.search(said) else 0)
     if status == 402 or _OUT_OF_QUOTA.search(said):
         advice = "Wait until it is renewed, or list a fallback model."
         return RunFailed(f"{program.label} is out of quota: {said}.", advice, "quota")

@@ -1,6 +1,7 @@
 """OpenCode. It always merges in the settings in its home, so it gets another home."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,6 +26,9 @@ from vault_runner.agent.programs.description import (
 _OURS = f"{SERVER}_"
 _AGENT = "vault-runner"
 _OFF = ("PROJECT_CONFIG", "CLAUDE_CODE", "EXTERNAL_SKILLS", "LSP_DOWNLOAD", "PRUNE")
+_LOGGED_FAILURE = re.compile(
+    r'message=(?:"stream error"|failed ref=).*? error[.\w]*="((?:\\.|[^"])*)"'
+)
 _SETTINGS = {
     "share": "disabled",
     "snapshot": False,
@@ -87,8 +91,14 @@ def _read(event: Any) -> Iterator[ProgramEvent]:
                 yield Finished()
             elif reason != "tool-calls":
                 yield Failed(f'The answer ended with "{reason}"')
-        case {"type": "error", "error": {"name": name, "data": about}}:
+        case {"type": "error", "error": {"name": name, "data": about}} if "ref" not in about:
             yield Failed(f"{name}: {about.get('message', '')}", about.get("statusCode"))
+        # Only its log says why. Out of quota, it would wait for hours without an event.
+        case str() if logged := _LOGGED_FAILURE.search(event):
+            if logged[1].startswith("ProviderModelNotFound"):  # it knows only those signed in to
+                yield Failed(f"none of its sign-ins offers this model ({logged[1]})", 401)
+            else:
+                yield Failed(logged[1])
 
 
 OPENCODE = Program(

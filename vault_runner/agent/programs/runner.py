@@ -111,7 +111,7 @@ class _Running:
     def answer(self, turn: Turn) -> None:
         for held, result in zip(self._held, turn.results, strict=True):
             notice = turn.notice if result is turn.results[-1] else ""
-            images = [image.data for image in result.attachments]
+            images = [image.data for image in result.attachments if self._program.takes_images]
             held.answer("\n\n".join(filter(None, (result.text, notice))), images)
         self._held = []
 

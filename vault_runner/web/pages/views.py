@@ -160,7 +160,7 @@ def add_views(app: FastAPI, host: Host, pages: Pages) -> None:
     @view("/providers", "providers")
     async def providers() -> Values:
         found = await host.providers.list()
-        is_embedded = any(each["active"] and not each["url"] for each in found)
+        is_embedded = any(each["active"] and each["id"].lower() == "embedded" for each in found)
         return {
             "providers": found,
             "download": await host.embedded.status() if is_embedded else None,
