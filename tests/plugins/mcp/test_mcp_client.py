@@ -174,7 +174,7 @@ async def test_bad_entries_are_reported_and_the_others_work(host, vault, model, 
     problems = [p for p in await host.runtime.plugins.check() if "MCP server" in p]
     expected = ['"command" or a "url"', "or another's", "has no name"]
     assert all(text in problem for text, problem in zip(expected, problems, strict=True))
-    off, gone = (await host.jobs.get("Needs off"))["warnings"]
+    off, gone = sorted((await host.jobs.get("Needs off"))["warnings"])
     assert ("is switched off" in off, 'no MCP server "gone"' in gone) == (True, True)
 
 

@@ -156,7 +156,7 @@ class WebHosts(ConnectionKind[WebHost]):
         def view() -> WebView:
             return WebView(
                 enabled=self._is_on,
-                hosts=[*map(str, settings.rules_and_problems()[0])],
+                hosts=[*map(str, settings.rules)],
                 headers=[headers.header_view(each) for each in headers.entries if each.connection],
                 max_bytes=settings.max_bytes,
                 timeout_seconds=settings.timeout_seconds,
@@ -260,7 +260,7 @@ class WebHeaders(ConnectionKind[SecretHeader]):
         return header_name(*name.rpartition(":")[::2])
 
     def before_saving(self, connection: SecretHeader) -> Saved:
-        rules, _ = WebSettings.of(self.api.vault_settings.options).rules_and_problems()
+        rules = WebSettings.of(self.api.vault_settings.options).rules
         if not any(rule.covers(host_rule(connection.host)) for rule in rules):
             host, fault = connection.host, "is not an allowed host"
             raise Invalid(f"{host} {fault}. Run `vault-runner web allow {host}`.", {"host": fault})

@@ -56,7 +56,7 @@ def allowed_url(address: str, settings: WebSettings) -> URL:
 def _check(url: URL, settings: WebSettings, subject: str) -> None:
     if not is_web_address(url):
         raise RunFailed(f"{subject} is not a web address.", "It starts with http:// or https://.")
-    rules, _ = settings.rules_and_problems()
+    rules = settings.rules
     refusals = [settings.withheld(rule) for rule in rules if rule.allows(url)]
     if refusals and all(refusals):
         raise RunFailed(f"{subject} was not read.", str(refusals[0]))

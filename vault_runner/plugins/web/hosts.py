@@ -87,12 +87,11 @@ class WebSettings(SettingsModel):
         """Why the host may not be read, while it lacks consent on this machine."""
         return self._options.withheld("web", str(rule))
 
-    def rules_and_problems(self) -> tuple[list[HostRule], list[str]]:
-        """Parse `allowed_hosts`. Returns the rules, and a problem for each invalid entry."""
-        rules, problems = [], []
+    @property
+    def rules(self) -> list[HostRule]:
+        """Those of `allowed_hosts` that are valid. `WebHosts` reports the others."""
+        rules = []
         for typed in hosts_in(" ".join(self.allowed_hosts)):
-            try:
+            with suppress(Invalid):
                 rules.append(host_rule(typed))
-            except Invalid as error:
-                problems.append(f"`plugins.web.allowedHosts`: {error}")
-        return list(dict.fromkeys(rules)), problems
+        return list(dict.fromkeys(rules))

@@ -10,7 +10,7 @@ are all flags. Otherwise they are the keys of a JSON object.
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from operator import attrgetter
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_type_hints
@@ -127,7 +127,6 @@ def segment(name: object) -> str:
     return quote(str(name), safe="", errors="replace")
 
 
-@cache
 def routes_of(kind: Kind) -> dict[str, Route]:
     """The routes of a kind of connection, by the name of the method."""
     every, one = f"/api/{kind.id}", f"/api/{kind.id}/{{name}}"
