@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.model import call
-from vault_runner.agent.skills import skills_named
+from vault_runner.agent.instructions import skills_named
 from vault_runner.errors import Refused
 
 LIBRARIAN = {"name": "Librarian", "systemPrompt": "You keep the vault tidy.", "remote": True}

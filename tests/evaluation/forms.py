@@ -17,7 +17,7 @@ from tests.support.watched_calls import WatchedClient
 from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import persona_of
+from vault_runner.agent.gate import agent_setup
 from vault_runner.agent.limits import Meter, caps_of
 from vault_runner.agent.models.providers import endpoint_from
 from vault_runner.host.host import Host
@@ -61,7 +61,7 @@ async def fill_in(host, name):
 async def ask_with_schema(host, name):
     services = host.runtime.services
     meter = Meter(caps_of(services.settings.options, Limits(), None))
-    models = persona_of(services.settings, None).models
+    models = agent_setup(services.settings, None).models
     options = ModelOptions.model_validate(OPTIONS)
     chooser = ModelChooser(services.models, models, meter, _NO_LEDGER, services.clock, options)
     schema = object_of({"x": REFUSED[name]})

@@ -8,7 +8,7 @@ from tests.support.model import Hold, call, error
 from tests.support.runs import append, run_with
 from tests.support.vaults import MANUAL
 from vault_runner.agent.conversation import Tokens
-from vault_runner.agent.gate import persona_of
+from vault_runner.agent.gate import agent_setup
 from vault_runner.agent.models.pricing import cost_of
 from vault_runner.runs.execute import progress
 from vault_runner.runs.for_each import all_notes
@@ -121,7 +121,7 @@ async def test_a_run_that_asks_waits_for_you_until_it_is_answered(vault, model, 
 async def test_the_embedded_model_is_free(vault, host, clock):
     vault.configure(activeProvider="embedded", activeModel=None)
     vault.add_job(limits={"maxCostUsd": 1})
-    [ref] = persona_of(await host.runtime.refresh(), None).models
+    [ref] = agent_setup(await host.runtime.refresh(), None).models
     assert cost_of(ref, Tokens(1000, 100), clock()) == 0
     assert "price" not in str((await host.jobs.get("brief"))["warnings"])
 

@@ -17,7 +17,7 @@ DEFAULT_ASSISTANT = "default assistant"
 
 
 @dataclass(frozen=True)
-class Persona:
+class AgentSetup:
     """An agent with everything that it inherits filled in."""
 
     instructions: tuple[str, ...]
@@ -52,11 +52,11 @@ def agent_of(settings: Settings, agent_name: str | None) -> Agent:
     return pass_gate(settings, agent_name) if agent_name else Agent(name=DEFAULT_ASSISTANT)
 
 
-def persona_of(settings: Settings, agent_name: str | None) -> Persona:
+def agent_setup(settings: Settings, agent_name: str | None) -> AgentSetup:
     options = settings.options
     agent = agent_of(settings, agent_name)
     first, *fallbacks = _models(options, agent)
-    return Persona(
+    return AgentSetup(
         instructions=(options.system_prompt, agent.system_prompt),
         models=(first, *(ref for ref in fallbacks if not ref.endpoint.withheld)),
         withheld_fallbacks=tuple(filter(None, (ref.endpoint.withheld for ref in fallbacks))),
@@ -80,7 +80,7 @@ def has_model(settings: Settings, job: Job) -> bool:
     if needs_model(job) or not job.calls_model:
         return job.calls_model
     try:
-        return not persona_of(settings, job.agent_name).models[0].endpoint.withheld
+        return not agent_setup(settings, job.agent_name).models[0].endpoint.withheld
     except RunFailed:
         return False
 

@@ -1,14 +1,14 @@
-"""The notes that steer a run: prompt files, AGENTS.md and memory."""
+"""The notes that steer a run: prompt files, skills, AGENTS.md and memory."""
 
 import re
 from contextlib import suppress
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.errors import NotFound
+from vault_runner.errors import Invalid, NotFound
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.options import Options
 from vault_runner.settings.settings import Settings
-from vault_runner.vault.paths import is_note
+from vault_runner.vault.paths import is_note, path_key
 from vault_runner.vault.syntax.markdown import mask_code
 from vault_runner.vault.syntax.properties import body_of
 from vault_runner.vault.templates.locations import template_paths
@@ -17,6 +17,8 @@ from vault_runner.vault.vault import Vault
 AGENTS_FILE = "AGENTS.md"
 _LOOP_FILES = ("AI/loop.md", "loop.md")
 _BULLET = re.compile(r"^[ \t]*[-*+][ \t](.+)$", re.M)
+# A slash and one word standing alone: not and/or, /usr/bin, /notes.md or part of a URL.
+_SKILL = re.compile(r"""(?<![^\s("'])/([^\W\d_][\w-]*)(?=[.,;:!?)"']*(?:\s|$))""")
 
 
 def steering_paths(settings: Settings, vault: Vault) -> tuple[str, ...]:
@@ -70,3 +72,24 @@ def read_memory(vault: Vault, options: Options) -> list[str]:
     masked = mask_code(text)
     bullets = (text[slice(*bullet.span(1))] for bullet in _BULLET.finditer(masked))
     return [fact for bullet in bullets if (fact := bullet.partition("<!--")[0].strip())]
+
+
+def skills_named(task: str) -> list[str]:
+    """Skills are notes of instructions, which a task calls up as /name."""
+    return list(dict.fromkeys(_SKILL.findall(mask_code(task)))) if "/" in task else []
+
+
+def find_skills(vault: Vault, options: Options) -> dict[str, str]:
+    """Each skill's path, by its name without case. NAME/SKILL.md wins over NAME.md."""
+    try:
+        folder = vault.locate(options.skills_folder)
+    except Invalid:
+        return {}
+    found: dict[str, str] = {}
+    for entry in vault.walk(folder):
+        match path_key(entry.path[len(folder) + 1 :]).split("/"):
+            case [name, "skill.md"]:
+                found[name] = entry.path
+            case [file] if is_note(file):
+                found.setdefault(file[:-3], entry.path)
+    return found

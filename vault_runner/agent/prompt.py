@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from vault_runner.agent.conversation import Attachment, Conversation
-from vault_runner.agent.gate import Persona
+from vault_runner.agent.gate import AgentSetup
 from vault_runner.tools.base import image_of, with_image
 
 _ROLE_WITH_TOOLS = (
@@ -70,7 +70,7 @@ class Prompt:
 
 
 def system_message(
-    persona: Persona,
+    setup: AgentSetup,
     has_tools: bool,
     memory: VaultInstructions,
     role: str = "",
@@ -81,7 +81,7 @@ def system_message(
         role or (_ROLE_WITH_TOOLS if has_tools else _ROLE_WITHOUT_TOOLS),
         "" if is_form else _WITH_TOOLS if has_tools else _WITHOUT_TOOLS,
         memory.conventions and f"The user's rules for this vault:\n\n{memory.conventions}",
-        *persona.instructions,
+        *setup.instructions,
         remembered and f"What you know about the user:{remembered}",
     )
     return _paragraphs(parts)

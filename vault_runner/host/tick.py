@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import needs_model, persona_of
+from vault_runner.agent.gate import agent_setup, needs_model
 from vault_runner.errors import masked
 from vault_runner.host.jobs.proposed_edits import ProposedEdits
 from vault_runner.host.jobs_note.upkeep import act_on_ticks, update_note
@@ -85,7 +85,7 @@ async def load_ahead(runtime: Runtime) -> None:
     jobs = [job for state in soon if (job := settings.jobs.get(state.id)) and job.enabled]
     for agent in {job.agent_name for job in jobs if needs_model(job)}:
         with suppress(RunFailed):  # the run will report it
-            await services.models.load(persona_of(settings, agent).models[0])
+            await services.models.load(agent_setup(settings, agent).models[0])
 
 
 def auto_fix(runtime: Runtime) -> None:

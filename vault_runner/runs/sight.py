@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import has_model, persona_of
+from vault_runner.agent.gate import agent_setup, has_model
 from vault_runner.agent.instructions import task_of
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.ledger import Ledger
@@ -42,7 +42,7 @@ def sight_of(services: Services, request: RunRequest) -> Sight:
         and request.purpose != "draft"
     ):
         with suppress(RunFailed):  # the run reports it
-            is_local = persona_of(services.settings, request.agent_name).models[0].is_local
+            is_local = agent_setup(services.settings, request.agent_name).models[0].is_local
 
     def names() -> Names:
         is_the_users = not (request.asked_by_model or request.caller_id)

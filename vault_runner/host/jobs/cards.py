@@ -11,7 +11,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import DEFAULT_ASSISTANT, persona_of
+from vault_runner.agent.gate import DEFAULT_ASSISTANT, agent_setup
 from vault_runner.errors import WayOut, way_out
 from vault_runner.host.jobs.check import Concern, JobCheck
 from vault_runner.host.jobs.check_vault import Level
@@ -228,7 +228,7 @@ class Cards:
 
     def _failover(self, job: Job) -> str | None:
         with suppress(RunFailed):
-            first, *fallbacks = persona_of(self._settings, job.agent_name).models
+            first, *fallbacks = agent_setup(self._settings, job.agent_name).models
             if fallbacks and (until := self._cooling_down.get(str(first))):
                 local = until.astimezone(self._settings.zone)
                 return f"A fallback stands in for {first} until {local:%H:%M}."

@@ -16,7 +16,8 @@ from itertools import takewhile
 from typing import get_args
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import agent_of, has_model, persona_of, speech_model_of, tool_classes
+from vault_runner.agent.gate import agent_of, agent_setup, has_model, speech_model_of, tool_classes
+from vault_runner.agent.instructions import find_skills, skills_named
 from vault_runner.agent.limits import caps_of
 from vault_runner.agent.models.credentials import key_advice, saving_a_key
 from vault_runner.agent.models.embedded.sources import find_here
@@ -24,7 +25,6 @@ from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.models.providers import Endpoint
 from vault_runner.agent.programs.installed import not_installed, path_of
 from vault_runner.agent.prompt import variables_in
-from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.host.jobs.check_vault import Concern, Level, VaultLookup
 from vault_runner.host.jobs.saving import refuse_the_past
@@ -174,13 +174,13 @@ class JobCheck:
                     yield Concern.of("blocks", failure, each.key)
 
     def _models(self, job: Job) -> Iterator[Concern]:
-        persona = persona_of(self._settings, job.agent_name)
-        first, *_ = models = persona.models
+        setup = agent_setup(self._settings, job.agent_name)
+        first, *_ = models = setup.models
         if first.endpoint.withheld:
             yield Concern("blocks", first.endpoint.withheld)
         if first.endpoint.is_embedded and (fault := self._embedded_fault(first.model)):
             yield Concern("blocks", fault)
-        yield from (Concern("warns", refusal) for refusal in persona.withheld_fallbacks)
+        yield from (Concern("warns", refusal) for refusal in setup.withheld_fallbacks)
         # It does not block: the host may have been started with a variable that is not set here.
         if first.endpoint.needs_key and not self._has_key(first.endpoint):
             yield Concern("warns", no_key(first.endpoint), way_out=saving_a_key(first.endpoint))

@@ -5,7 +5,7 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from vault_runner.agent.skills import find_skills
+from vault_runner.agent.instructions import find_skills
 from vault_runner.errors import NotFound
 from vault_runner.host.plugin_list import BUILT_IN, is_enabled
 from vault_runner.host.privacy_view import PrivacyView, privacy_view

@@ -9,7 +9,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import persona_of
+from vault_runner.agent.gate import agent_setup
 from vault_runner.agent.models.credentials import saving_a_key
 from vault_runner.agent.models.embedded.preparation import is_ready
 from vault_runner.agent.models.embedded.sources import DEFAULT_MODEL, takes_tools
@@ -144,7 +144,7 @@ class DoctorOperations(Operations):
             {job.agent_name for job in jobs if job.enabled and job.calls_model} if jobs else {None}
         ):
             with suppress(RunFailed):  # the job's own finding says why
-                models |= dict.fromkeys(persona_of(self._services.settings, name).models)
+                models |= dict.fromkeys(agent_setup(self._services.settings, name).models)
         return list(models)
 
     def _models(self, jobs: list[Job], models: list[ModelRef]) -> Iterator[Finding]:

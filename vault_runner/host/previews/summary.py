@@ -4,8 +4,8 @@ import asyncio
 from datetime import datetime
 
 from vault_runner.agent.gate import DEFAULT_ASSISTANT, has_model, needs_model, tool_classes
+from vault_runner.agent.instructions import skills_named
 from vault_runner.agent.limits import caps_of
-from vault_runner.agent.skills import skills_named
 from vault_runner.host.jobs.cards import schedule_text
 from vault_runner.host.jobs.check import JobCheck
 from vault_runner.host.previews.types import Preview, SkillChip

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import has_model, persona_of
+from vault_runner.agent.gate import agent_setup, has_model
 from vault_runner.errors import masked
 from vault_runner.host.jobs.check_steps import known_tools
 from vault_runner.host.recipes.recipe import texts_in
@@ -94,7 +94,7 @@ def _services(settings: Settings, job: Job) -> Iterator[str]:
     if has_model(settings, job):
         models = "A model"
         with suppress(RunFailed):
-            models = " or ".join(map(str, persona_of(settings, job.agent_name).models))
+            models = " or ".join(map(str, agent_setup(settings, job.agent_name).models))
         yield f"{models}, which is sent what the job reads"
     if any(step.tool == "transcribe_audio" for step in job.steps):
         yield "Your speech model, which is sent the recordings"

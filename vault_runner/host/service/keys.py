@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import persona_of
+from vault_runner.agent.gate import agent_setup
 from vault_runner.errors import Invalid, Refused
 from vault_runner.host.plugin_list import InstalledPlugins
 from vault_runner.host.service.env_file import read_variables, write_variables
@@ -42,7 +42,7 @@ def keys_of(settings: Settings) -> Iterator[Key]:
                 job.enabled and (job.agent_name and job.agent_name.casefold()) == agent
                 for job in settings.jobs.values()
             )
-            for place, ref in enumerate(persona_of(settings, agent).models):
+            for place, ref in enumerate(agent_setup(settings, agent).models):
                 at = ref.endpoint
                 needed = at.needs_key and is_used and place == 0
                 yield Key(f'provider "{at.id}"', at.key_variable, at.key_account, needed)

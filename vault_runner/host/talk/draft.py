@@ -9,9 +9,9 @@ from pydantic import Field, ValidationError
 from typing_extensions import TypedDict
 
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import persona_of
+from vault_runner.agent.gate import agent_setup
+from vault_runner.agent.instructions import skills_named
 from vault_runner.agent.models.answer_text import json_in
-from vault_runner.agent.skills import skills_named
 from vault_runner.errors import Invalid
 from vault_runner.host.jobs.saving import with_schedule
 from vault_runner.host.previews.operations import PreviewOperations
@@ -92,7 +92,7 @@ async def draft_job(
     runtime: Runtime, words: str, earlier: Sequence[Exchange], name: str | None
 ) -> Draft:
     """The embedded model is too small to draft with tools, so it fills in short forms."""
-    models = persona_of(await runtime.start(), None).models
+    models = agent_setup(await runtime.start(), None).models
     drafting = _Drafting(runtime, name)
     try:
         if any(ref.takes_tools and not ref.endpoint.is_embedded for ref in models):

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from vault_runner.agent.skills import skills_named
+from vault_runner.agent.instructions import skills_named
 from vault_runner.host.recipes.plans import FilledRecipe, fill
 from vault_runner.host.recipes.proposals import choices_for, table_of
 from vault_runner.host.recipes.recipe import Recipe, RecipeInput, every_recipe

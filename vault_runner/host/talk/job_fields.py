@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from vault_runner.agent.instructions import find_skills, skills_named
 from vault_runner.agent.prompt import tagged
-from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import Invalid
 from vault_runner.host.jobs.check import check_job
 from vault_runner.host.jobs.saving import with_schedule

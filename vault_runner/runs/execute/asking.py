@@ -8,7 +8,7 @@ from functools import cache, cached_property, partial
 from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.conversation import MAX_IMAGES, Conversation, images_in
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import Persona
+from vault_runner.agent.gate import AgentSetup
 from vault_runner.agent.prompt import Prompt, system_message, time_in_words
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.linked_notes import resolver_for
@@ -24,7 +24,7 @@ MATERIAL_CHARS = 24_000
 class Asking:
     run: ActiveRun
     model: ModelChooser
-    persona: Persona
+    setup: AgentSetup
     briefing: Briefing
     tools: Sequence[Tool]
 
@@ -59,7 +59,7 @@ class Asking:
                 f"The task comes with {len(images)} images, and the limit is {MAX_IMAGES}.",
                 "Embed fewer, or give each a conversation of its own with `forEach`.",
             )
-        system = system_message(self.persona, has_tools, briefing.memory, role, is_form)
+        system = system_message(self.setup, has_tools, briefing.memory, role, is_form)
         if not is_of_an_item:
             return Prompt(system, everything, self._time, task, images=images)
         names_item = task != self.run.task

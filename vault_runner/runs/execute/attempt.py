@@ -7,7 +7,7 @@ from functools import partial
 
 from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import agent_of, has_model, persona_of, tool_classes
+from vault_runner.agent.gate import agent_of, agent_setup, has_model, tool_classes
 from vault_runner.agent.limits import Meter, caps_of
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.time_limit import Deadline, time_limit
@@ -90,13 +90,11 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
 
 def _model_for(run: ActiveRun, meter: Meter) -> ModelChooser:
     services, request = run.services, run.request
-    persona = persona_of(run.settings, request.agent_name)
-    options = (
-        run.job.model_options.over(persona.model_options) if run.job else persona.model_options
-    )
+    setup = agent_setup(run.settings, request.agent_name)
+    options = run.job.model_options.over(setup.model_options) if run.job else setup.model_options
     may_ask = partial(may_be_asked, run)
     return ModelChooser(
-        services.models, persona.models, meter, run.call_log, services.clock, options, may_ask
+        services.models, setup.models, meter, run.call_log, services.clock, options, may_ask
     )
 
 
@@ -122,17 +120,15 @@ async def _work(
     names = names_of(run)
     if job and (job.steps or job.then or job.output or job.for_each):
         await asyncio.to_thread(_refuse_faults, job, names)
-    persona = persona_of(run.settings, request.agent_name) if model else None
-    briefing = await asyncio.to_thread(
-        brief, run, bool(persona and persona.uses_memory), news.paths
-    )
+    setup = agent_setup(run.settings, request.agent_name) if model else None
+    briefing = await asyncio.to_thread(brief, run, bool(setup and setup.uses_memory), news.paths)
     has_tools = bool(model and any(ref.takes_tools for ref in model.choices))
     tools = await _tools_for(run, has_tools or bool(job and (job.steps or job.then)))
     asking = None
-    if model and persona:
+    if model and setup:
         offered = [*overrides.tools, *_offered(run, tools, model, run_to_end)] if has_tools else []
         briefing.material.extend([*news.material, *overrides.material])
-        asking = Asking(run, model, persona, briefing, offered)
+        asking = Asking(run, model, setup, briefing, offered)
     if job:
         has_news = bool(any(news) or request.event or unread_answers(run))
         steps = Steps(run, job, [*tools, finish], run.context, names)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from vault_runner.agent import instructions
 from vault_runner.agent.faults import RunFailed
+from vault_runner.agent.instructions import find_skills, skills_named
 from vault_runner.agent.prompt import VaultInstructions, tagged
-from vault_runner.agent.skills import find_skills, skills_named
 from vault_runner.errors import Invalid, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.linked_notes import is_sent_with_prompts, linked_notes

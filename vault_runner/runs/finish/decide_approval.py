@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from vault_runner.agent.gate import persona_of
+from vault_runner.agent.gate import agent_setup
 from vault_runner.errors import Invalid, Refused, StorageFault, VaultRunnerError
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.finish import approval_boxes, run_note
@@ -193,7 +193,7 @@ async def _call_once(services: Services, approval: Approval, always: bool) -> To
     if always and request.job is None:
         raise Invalid("Always allow is for a job's tools, and this run belongs to no job.")
     run = ActiveRun(services, request, task=call["tool"])
-    run.classes = persona_of(services.settings, request.agent_name).tool_classes
+    run.classes = agent_setup(services.settings, request.agent_name).tool_classes
     tools = await services.extensions.tools_for(run)
     tool = next((t for t in tools if t.name == call["tool"] and run.allows(t.tool_class)), None)
     if tool is None:

@@ -21,7 +21,7 @@ CONTEXT_TOKENS = 16384
 _INHERITED = re.compile(
     r"PATH|HOME|USERPROFILE|SYSTEMROOT|(LOCAL)?APPDATA|TMPDIR|TE?MP|LANG|LC_\w+|XDG_CACHE_HOME"
     r"|PYTHON(PATH|HOME|USERBASE|UTF8)|(DY)?LD_LIBRARY_PATH|(HTTPS?|ALL|NO)_PROXY"
-    r"|SSL_CERT_(FILE|DIR)|HF_(HOME|ENDPOINT|HUB_\w+|XET_\w+)|RAYON_NUM_THREADS"
+    r"|SSL_CERT_(FILE|DIR)|HF_(HOME|ENDPOINT|HUB_\w+|XET_\w+)"
     r"|VAULT_RUNNER_MODEL(S|_THREADS)",
     re.IGNORECASE,
 )
@@ -163,7 +163,7 @@ class _Child:
                 stdout=asyncio.subprocess.PIPE,
                 stderr=self._log,
                 env={k: v for k, v in os.environ.items() if _INHERITED.fullmatch(k)}
-                | {"NO_COLOR": "1", "RUST_LOG": "error"},
+                | {"NO_COLOR": "1"},
                 start_new_session=True,  # Ctrl-C is for the parent, which then ends the child
             )
         except (OSError, ValueError) as error:
