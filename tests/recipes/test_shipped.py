@@ -156,3 +156,11 @@ async def test_the_chores_on_meetings_and_clippings(vault, host, added, model, c
         await host.approvals.approve(run["approvals"][0]["id"])
     assert "summary: It broke." in vault.read("Web/Kilns.md")
     assert "- [ ] Ines: order bricks" in vault.read("Kiln.md")
+
+
+async def test_a_recipe_that_finds_nothing_says_what_it_looked_for(vault, added, clock):
+    vault.write("Projects/Kiln.md", "")
+    os.utime(vault.root / "Projects/Kiln.md", (clock().timestamp(),) * 2)
+    for name, days in (("Stale projects", 30), ("Three old notes", 365)):
+        assert (await (await added(name))())["answer"].endswith(f"{days} days.")
+    assert vault.read("Three old notes.md") is None

@@ -16,6 +16,7 @@ M = TypeVar("M", bound=BaseModel)
 _KINDS = f"{', '.join(KINDS[:-1])} or {KINDS[-1]}"
 _WORDING = {
     "missing": "is needed",
+    "extra_forbidden": "is not a key here",
     "string_too_short": "is needed",
     "model_type": "should be an object, in { }",
     "model_attributes_type": "should be an object, in { }",

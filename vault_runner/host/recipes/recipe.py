@@ -9,10 +9,17 @@ from importlib.resources import files
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from vault_runner.errors import Invalid, NotFound, VaultRunnerError
-from vault_runner.settings.fields import Name, Names, SettingsModel
+from vault_runner.settings.fields import AnyCase, Name, Names, SettingsModel
 from vault_runner.settings.job_work import JobStep
 from vault_runner.settings.jobs import Job, slug
 from vault_runner.settings.problems import validated
@@ -43,7 +50,7 @@ class _Part(SettingsModel):
 
 
 class RecipeInput(_Part):
-    type: InputType
+    type: Annotated[InputType, AnyCase]
     label: Name
     hint: str = ""
     default: _Typed = ""
@@ -88,6 +95,12 @@ class Recipe(_Part):
     def id(self) -> str:
         return slug(self.name)
 
+    @field_validator("inputs")
+    @classmethod
+    def _table_first(cls, inputs: dict[str, RecipeInput]) -> dict[str, RecipeInput]:
+        """A column is looked for in the table, so that must be known by then."""
+        return dict(sorted(inputs.items(), key=lambda item: item[1].type != "file"))
+
     @model_validator(mode="after")
     def _job_fits(self) -> Self:
         keys = {field.alias or name for name, field in Job.model_fields.items()}
@@ -117,7 +130,8 @@ def read_recipe(text: str, subject: str = "The recipe") -> Recipe:
             text = json.dumps(json.loads(text), ensure_ascii=False)  # YAML refuses JSON's tabs
         saved = yaml_values.parse(text).value
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise Invalid(f"{subject} cannot be read: {' '.join(str(error).split())}") from None
+        cause = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+        raise Invalid(f"{subject} cannot be read: {cause}") from None
     if not isinstance(saved, dict) or "job" not in saved:
         raise Invalid(f"{subject} is not a recipe: it has no `job`.")
     if isinstance(version := saved.get("version"), int) and version > FORMAT_VERSION:

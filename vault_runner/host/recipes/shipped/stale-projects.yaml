@@ -22,4 +22,6 @@ job:
         - {any: ["${status} =", "${status} !~ archive"]}
       sort: [file.mtime]
       columns: [file.link, "${status}", file.mtime]
+      as: stale
+      template: '{{stale if stale else "Every unfinished project was touched in the last ${days} days."}}'
   output: {note: "${note}", heading: Stale projects}

@@ -18,4 +18,6 @@ job:
       sort: [random]
       new: true
       limit: ${count}
+      as: old
+      template: '{{old if old else "No further note has been untouched for ${days} days."}}'
   output: {note: "${note}", heading: From the archive, mode: append}
