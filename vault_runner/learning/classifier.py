@@ -103,7 +103,6 @@ class Classifier:
                 float(chances[at]),
                 bool(chances[at] >= (_SWAY_THAT_IS_SURE if at in followed else calibration.bar)),
                 self._alike(at, evidence),
-                bool(evidence.is_named[at]),
                 followed.get(at, ""),
             )
             for at in best

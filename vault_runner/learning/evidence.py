@@ -16,25 +16,27 @@ from vault_runner.learning.features import Features, terms
 from vault_runner.learning.tfidf import Numbers, TermCounts, TfIdf
 
 SIGNALS = {
-    "regression on everything": (6.0, 6.5),
-    "regression on words": (0.5, 0.0),
-    "regression on kind": (1.0, 2.0),
-    "votes of the most alike examples": (0.3, 2.2),
-    "having a near copy of the note": (0.0, 0.0),
-    "likeness of words, on average": (2.5, 0.0),
-    "likeness of kind, on average": (2.5, 0.0),
-    "linked notes": (0.6, 0.2),
-    "its name in the title": (1.8, 0.5),
-    "its name in the text": (1.8, 3.0),
-    "its parents' names in the text": (1.3, 0.0),
-    "regression for its siblings": (0.4, 0.0),
-    "how common it is": (-1.4, -1.9),
-    "having one example or none": (0.0, -1.2),
+    "regression on everything": (6.9, 6.5),
+    "regression on words": (-0.7, 0.0),
+    "regression on kind": (0.4, 2.0),
+    "votes of the most alike examples": (1.1, 2.2),
+    "having a near copy of the note": (-5.6, 0.0),
+    "likeness of words, on average": (3.1, 0.0),
+    "likeness of kind, on average": (3.4, 0.0),
+    "linked notes": (0.8, 0.2),
+    "its name in the title": (1.4, 0.5),
+    "its name in the text": (1.9, 3.0),
+    "its parents' names in the text": (1.2, 0.0),
+    "regression for its siblings": (1.0, 0.0),
+    "regression for its parent": (0.6, 0.0),
+    "regression for its children": (1.2, 0.0),
+    "how common it is": (-1.2, -1.9),
+    "having one example or none": (0.1, -1.2),
     "being a candidate at all": (-3.8, -5.2),
 }
 """Each signal's usual weight where one value is chosen, and where any number are.
 
-They are rounded from a fit to the tuning vaults of docs/performance.md. Each vault adjusts them.
+They are rounded from a fit to the tuning vaults of docs/filing.md. Each vault adjusts them.
 """
 _PARTS = np.array([1.0, 0.2, 0.3, 0.2], np.float32) / 1.7
 """The say that words, title, kind and links have in the likeness of two notes."""
@@ -53,8 +55,6 @@ class Evidence(NamedTuple):
     """To each example, from 0 to 1."""
     is_known: Numbers
     """Whether each value would be on offer if the note itself were not in the vault."""
-    is_named: Numbers
-    """Whether the note has each value's name."""
 
 
 class ExampleVectors:
@@ -72,6 +72,8 @@ class ExampleVectors:
         self._parent_names = TfIdf(TermCounts(Counter(terms(each) or [""]) for each in parents))
         families = [[parent or name] for parent, name in zip(parents, names, strict=True)]
         self._families = _table(families, sorted({family for [family] in families}))
+        known = set(values)
+        self._parents = _table([[each] * (each in known) for each in parents], values)
 
     def vectors(self, notes: Sequence[Features]) -> Vectors:
         parts = zip(self._parts, _counted(notes), strict=True)
@@ -101,7 +103,6 @@ class ExampleVectors:
         among = np.array([tfidf.among(near) for tfidf in self._parts])
         overall = _regression(np.tensordot(_PARTS, among, 1), likeness[near], holds)
         votes = likeness[near] ** 3
-        in_text = self._names.named_in(note.words, half_at=3)
         signals = (
             np.sqrt(overall.clip(0)),
             _regression(among[0], parts[0, near], holds),
@@ -112,15 +113,17 @@ class ExampleVectors:
             np.sqrt(self.holds.T @ parts[2] / (counts + 1)),
             self.holds.T @ parts[3] / (parts[3].sum() + 0.2),
             self._names.named_in(note.title),
-            in_text,
+            self._names.named_in(note.words, half_at=3),
             self._parent_names.named_in(note.words, half_at=3),
             self._families @ (self._families.T @ overall),
+            np.sqrt(self._parents @ overall.clip(0)),
+            np.sqrt(self._parents.T @ overall.clip(0)),
             np.log1p(counts) / 4,
             counts < 2,
             np.ones(len(counts)),
         )
         is_known = (counts > 0) | (self._counts == 0)
-        return Evidence(np.column_stack(signals), likeness, is_known, in_text > 0.15)
+        return Evidence(np.column_stack(signals), likeness, is_known)
 
 
 def likeness_to(many: Vectors, one: Vectors) -> Numbers:

@@ -23,8 +23,9 @@ _TEMPLATES = re.compile(_NUMBERED.format("templates?|vorlagen|plantillas|模板"
 _ATTACHMENTS = re.compile(_NUMBERED.format("attachments?|assets|anhänge|附件"), re.I)
 _STATE_TAG = re.compile(
     r"(status|state|stage|todo|to-\w+|done|wip|draft|inbox|archived?|unread|stub|seedling|evergreen"
-    r"|(to|un)?process(ed)?|publish(ed)?|private|template|clippings?|excalidraw|moc|index|daily|weekly|flashcards?)(/.*)?"
-    r"|[\W\d_]*"
+    r"|(to|un)?process(ed)?|publish(ed)?|private|template|clippings?"
+    r"|excalidraw|moc|index|daily|weekly|flashcards?)(/.*)?"
+    r"|(in|un)?completed?|unfinished|in-?progress|[\W\d_]*"
 )
 _FEWEST_TO_JUDGE = 10
 _PERIOD = re.compile(

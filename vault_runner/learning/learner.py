@@ -41,9 +41,10 @@ class Guess(NamedTuple):
     is_sure: bool = False
     alike: Sequence[str] = ()
     """The paths of the examples with this value that are most like the note."""
-    is_named: bool = False
     corrected: str = ""
     """The path of a note like this one, for which the user chose the value, or ""."""
+    is_named: bool = False
+    """Whether the note has the value's very words. The classifier leaves this to its caller."""
 
 
 class Learnt(NamedTuple):

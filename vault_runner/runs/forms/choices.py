@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from vault_runner.errors import VaultRunnerError
 from vault_runner.learning.examples import ROOT
+from vault_runner.learning.features import READ_CHARACTERS
 from vault_runner.learning.learner import LEAST_CHANCE, Guess, Learner, Learnt
 from vault_runner.learning.training_set import FEW_EXAMPLES, TrainingNotes, TrainingSet
 from vault_runner.runs.execute.active_run import ActiveRun
@@ -32,6 +33,7 @@ _AGREES, _AGREES_IF_FEW = 0.5, 0.15
 _FEW_OF_ONE = 3
 _WORTH_ADDING = 0.3
 _OPENING_CHARS = 100
+_NUMBERING = re.compile(r"^\d+[-_. ]+(?=[^\W\d])")
 _BEFORE_WILDCARD = re.compile(r"[^*?\[{]*")
 
 
@@ -161,6 +163,8 @@ class VaultChoices:
         text = staging.read_text(path) if is_note(path) else ""
         learnt, note = self.learnt(name, of_notes), record_of(path, text)
         guesses = self.learner.guesses(learnt, note, text, given or None, barred)[:most]
+        whole = f"{note_title(path)}\n{text[:READ_CHARACTERS]}"
+        guesses = [each._replace(is_named=_is_named(each.value, whole)) for each in guesses]
         named = given or [value for value in values if _is_named(value, rule)]
         barred |= {guess.value for guess in guesses}
         guesses += [Guess(value) for value in named if value not in barred]
@@ -193,9 +197,11 @@ def _inboxes(job: Job) -> list[str]:
     return [folder.strip("/") for folder in folders]
 
 
-def _is_named(value: str, rule: str) -> bool:
-    name = re.escape(value_key(value).rpartition("/")[2])
-    return bool(name and re.search(rf"(?<![a-z\d]){name}(?![a-z\d])", rule.casefold()))
+def _is_named(value: str, text: str) -> bool:
+    """Whether `text` has the last part of the value, with or without its number and plural."""
+    name = _NUMBERING.sub("", value_key(value).rpartition("/")[2]).removesuffix("s")
+    words = r"[-_ ]".join(map(re.escape, re.split(r"[-_ ]+", name)))
+    return bool(name and re.search(rf"(?<![a-z\d]){words}s?(?![a-z\d])", text.casefold()))
 
 
 def _reason(guess: Guess) -> str:
