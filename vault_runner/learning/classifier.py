@@ -102,7 +102,7 @@ class Classifier:
                 self._values[at],
                 float(chances[at]),
                 bool(chances[at] >= (_SWAY_THAT_IS_SURE if at in followed else calibration.bar)),
-                self._alike(at, evidence),
+                *self._alike(at, evidence),
                 followed.get(at, ""),
             )
             for at in best
@@ -149,10 +149,10 @@ class Classifier:
                 followed |= dict.fromkeys(np.flatnonzero(is_chosen).tolist(), path)
         return followed
 
-    def _alike(self, value: int, evidence: Evidence) -> list[str]:
+    def _alike(self, value: int, evidence: Evidence) -> tuple[list[str], float]:
         likeness = self._examples.holds[:, [value]].toarray()[:, 0] * evidence.likeness
         best = np.argsort(-likeness, kind="stable")[:_ALIKE_SHOWN]
-        return [self._paths[at] for at in best if likeness[at] > 0]
+        return [self._paths[at] for at in best if likeness[at] > 0], float(likeness.max(initial=0))
 
 
 def learn(file: Path, root: Path, training: TrainingSet) -> None:

@@ -14,7 +14,7 @@ from vault_runner.learning.training_set import TrainingSet
 from vault_runner.vault.index import Record
 from vault_runner.vault.vault import Vault
 
-VERSION = 1
+VERSION = 2
 """Raise this whenever what is learnt changes, or how it is kept."""
 LEAST_CHANCE = 0.02
 """If even the likeliest value is less likely than this, none fits."""
@@ -41,6 +41,8 @@ class Guess(NamedTuple):
     is_sure: bool = False
     alike: Sequence[str] = ()
     """The paths of the examples with this value that are most like the note."""
+    likeness: float = 0
+    """To the first of those, from 0 to 1."""
     corrected: str = ""
     """The path of a note like this one, for which the user chose the value, or ""."""
     is_named: bool = False

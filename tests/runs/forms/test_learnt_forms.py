@@ -206,6 +206,23 @@ async def test_a_new_vault_s_empty_folders_are_offered_by_their_names(run, vault
     }
 
 
+async def test_in_a_new_vault_a_note_is_not_called_like_an_unrelated_one(run, vault, host):
+    (vault.root / "Travel").mkdir()
+    vault.write("Recipes/Pancakes.md", "Whisk eggs, flour and milk. Fry in butter.\n")
+    vault.write("Work/Q3 planning.md", "Meeting with the client about the Q3 budget.\n")
+    vault.write("Inbox/Shortbread.md", "Mix flour, butter and sugar; bake 20 min.\n")
+    vault.write("Inbox/Lisbon.md", "Flight to Lisbon, hotel near the river. Travel light.\n")
+    vault.write("Inbox/Odd.md", "zebra xylophone\n")
+    assert "[[Inbox/Odd]]: no folder fits" in (await run())["answer"]
+    found = {
+        name: (*each["values"], each["reason"]) for name, each in (await waiting(host)).items()
+    }
+    assert found == {
+        "Lisbon": ("Travel", "the note names it"),
+        "Shortbread": ("Recipes", 'like "Pancakes"'),
+    }
+
+
 async def test_with_no_folder_at_all_a_note_stays(run, vault):
     vault.write("Inbox/Bread.md", BREAD)
     assert (await run())["answer"] == "- [[Inbox/Bread]]: no folder fits, so it stays"

@@ -32,6 +32,7 @@ _AGREES, _AGREES_IF_FEW = 0.5, 0.15
 """The learner's chance for a model's choice, from which that choice is sure."""
 _FEW_OF_ONE = 3
 _WORTH_ADDING = 0.3
+_SOME_LIKENESS = 0.07
 _OPENING_CHARS = 100
 _NUMBERING = re.compile(r"^\d+[-_. ]+(?=[^\W\d])")
 _BEFORE_WILDCARD = re.compile(r"[^*?\[{]*")
@@ -64,6 +65,8 @@ class Ranking(NamedTuple):
     def by_code(self, most: int) -> "Pick":
         if sure := [guess for guess in self.guesses if guess.is_sure][:most]:
             return self._pick(sure, True, _reason(sure[0]))
+        if self.has_few_examples and not self.is_settled:
+            return self._by_plain_likeness()
         least = _WORTH_ADDING if self.is_settled else LEAST_CHANCE
         best = [guess for guess in self.guesses[:1] if guess.chance >= least]
         return self._pick(best, False, _reason(best[0]) if best else "")
@@ -93,6 +96,13 @@ class Ranking(NamedTuple):
                 titles[0] += f" ({' '.join(words)[:_OPENING_CHARS]})" if words else ""
             lines += [f"{guess.value}: {'; '.join(titles)}"] if titles else []
         return "\n".join(lines)
+
+    def _by_plain_likeness(self) -> "Pick":
+        """Among a few examples, one is the nearest even if it has nothing to do with the note."""
+        fair = [g if g.likeness >= _SOME_LIKENESS else g._replace(alike=()) for g in self.guesses]
+        ranked = sorted(fair, key=lambda guess: not _reason(guess))
+        best = list(filter(_reason, ranked[:1]))
+        return self._replace(guesses=ranked)._pick(best, False, _reason(best[0]) if best else "")
 
     def _pick(self, chosen: Sequence[Guess], is_sure: bool, reason: str) -> "Pick":
         shown = [*chosen, *(each for each in self.guesses if each not in chosen)][:CANDIDATES]
