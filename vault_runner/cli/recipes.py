@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vault_runner.cli.command import GivenPath, host_command
-from vault_runner.cli.forecast import print_forecast
 from vault_runner.cli.shell_completion import job_argument
 from vault_runner.errors import Invalid
 
@@ -117,6 +116,11 @@ async def _print_plan(host: Host, out: Output, plan: RecipePlan, is_a_file: bool
         out.text(f"  Today: {found['text']}", "green")
     if plan["job"] and not plan["lacks"] and not out.as_json:
         await print_forecast(host, out, plan["job"])
+
+
+async def print_forecast(host: Host, out: Output, job: dict[str, Any]) -> None:
+    for each in await host.previews.forecast(job) if job.get("form") else ():
+        out.text(f"  {each['text']}")
 
 
 async def print_suggestions(host: Host, out: Output) -> Any:

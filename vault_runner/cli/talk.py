@@ -10,9 +10,9 @@ import click
 
 from vault_runner.cli.approvals import print_approval, print_question
 from vault_runner.cli.command import host_command
-from vault_runner.cli.forecast import print_forecast
 from vault_runner.cli.jobs import print_preview
 from vault_runner.cli.output import COLOURS, Output, when
+from vault_runner.cli.recipes import print_forecast
 from vault_runner.cli.run import describe_result, follow, with_progress
 from vault_runner.cli.shell_completion import job_argument
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import frontmatter
 import psutil
 import pytest
-from vault_runner.host.jobs.recipes import recipe_named
 
 import vault_runner
 from tests.support.library import BOOK, BREAD, prose, write_library
@@ -138,7 +137,7 @@ async def test_run_now_on_tag_new_clippings_leaves_old_ones_until_asked_and_appr
     write_library(vault)
     vault.write("Clippings/Bread.md", BREAD)
     vault.configure(activeProvider=None)
-    id = (await host.jobs.add(recipe_named("Tag new clippings")))["id"]
+    id = (await host.recipes.add("Tag new clippings"))["id"]
     assert (await host.run_job(id))["approvals"] == []
     assert (await host.memory.get(id))["old_notes"] == 1
     [approval] = (await host.runs.wait((await host.jobs.run(id, old_notes=True))["id"]))[

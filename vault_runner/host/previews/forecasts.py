@@ -26,8 +26,10 @@ async def forecasts(services: Services, job: Job) -> list[Forecast]:
         examples = len(choices.training_set(name).examples)
         rating = choices.learnt(name).rating if examples else Rating(0, 0, 0)
         text = _in_words(examples, rating)
-        if asks_model and (is_given or has_rule):
-            text = f"the model chooses, by your list or rule. Without it: {text}"
+        if asks_model and has_rule:
+            text = f"the model chooses, by your rule. Without it: {text}"
+        elif asks_model and is_given:
+            text += " The model is asked where your notes do not settle it."
         elif asks_model and 0 < examples < FEW_EXAMPLES:
             text += " The model is asked too."
         text = f"{name or 'Folder'}: {text}"
