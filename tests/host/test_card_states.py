@@ -94,7 +94,9 @@ async def test_a_follower_shows_the_name_of_a_renamed_or_deleted_job(vault, host
     vault.add_job("Second", schedule={"kind": "event", "on": "run_finished", "job": "brief"})
     await host.jobs.change("brief", {"name": "Morning"})
     await host.run_job("brief")
-    assert (await host.jobs.outlook("second"))["schedule_text"] == 'After each run of "Morning"'
+    assert (await host.previews.of_saved("second"))[
+        "schedule_text"
+    ] == 'After each run of "Morning"'
     await host.jobs.delete("brief")
     assert (await host.page.job_names(deleted=True))["brief"] == "Morning (deleted)"
     assert (await host.jobs.get("second"))["schedule_text"] == 'After each run of "Morning"'

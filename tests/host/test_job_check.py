@@ -21,7 +21,7 @@ async def assert_cannot_run(host, cause):
     card = await host.jobs.get("chore")
     assert card["state_label"] == "Cannot run"
     assert cause in card["blockers"][0]
-    assert (await host.jobs.outlook("chore"))["warnings"] == card["warnings"]
+    assert (await host.previews.of_saved("chore"))["warnings"] == card["warnings"]
     problems = [f["message"] for f in await host.doctor.examine() if f["level"] == "problem"]
     assert f'Job "Chore": {card["blockers"][0]}' in problems
     assert (await host.run_job("chore"))["status"] == "error"

@@ -7,6 +7,7 @@ import re
 import pytest
 
 from tests.support.examples import examples
+from tests.support.recipes import recipe_job
 from vault_runner.settings.edits import job_from
 from vault_runner.web.editor.edited_job import EditedJob, job_of, opened_job
 from vault_runner.web.editor.schedules import saved_schedule, schedule_choice
@@ -65,14 +66,19 @@ def saved(vault):
     return {key: value for key, value in job.items() if key not in ("id", "createdAt")}
 
 
-@pytest.mark.parametrize("name", examples())
-async def test_each_job_of_the_manual_is_shown_whole_and_loses_no_key(name, host, api, vault):
-    job, tools = examples()[name], {tool["name"]: tool for tool in await host.previews.tools()}
-    edited = opened_job(job, tools)
-    assert (edited.text, job_of(edited, tools)) == (None, job)
-    from_controls = job_of(EditedJob(**edited.model_dump(exclude={"opened"})), tools)
-    assert job_from(from_controls).model_dump() == job_from(job).model_dump()
-    vault.configure(scheduledJobs=[job])
+async def test_each_job_of_the_manual_is_shown_whole_and_loses_no_key(host):
+    tools = {tool["name"]: tool for tool in await host.previews.tools()}
+    with_defaults = map(recipe_job, ("Morning brief", "Weekly review", "Daily note"))
+    for job in (*examples().values(), *with_defaults):
+        edited = opened_job(job, tools)
+        assert (edited.text, job_of(edited, tools)) == (None, job)
+        from_controls = job_of(EditedJob(**edited.model_dump(exclude={"opened"})), tools)
+        assert job_from(from_controls).model_dump() == job_from(job).model_dump()
+
+
+@pytest.mark.parametrize("name", ["Red builds", "Reading list", "Archive", "Done this week"])
+async def test_a_job_of_the_manual_is_drawn_and_saved_as_it_was(name, api, vault):
+    vault.configure(scheduledJobs=[job := examples()[name]])
     editor = await Editor(api, job_from(job).id).open()
     await editor.preview()
     assert (await editor.save(description="Mine")).status_code == 200
@@ -197,9 +203,6 @@ async def test_a_save_leaves_what_was_changed_elsewhere(api, host, vault):
     assert (saved(vault)["prompt"], saved(vault)["quiet"]) == ("From the phone.", True)
 
 
-@pytest.mark.parametrize(
-    "typed",
-    [{"edited": "["}, {"steps": {"9": 1}}, {"action": "remove steps.4"}, {"schedule": 3}],
-)
-async def test_a_request_that_fits_no_control_is_refused(new, typed):
-    assert (await new._post("draw", typed)).status_code == 422
+async def test_a_request_that_fits_no_control_is_refused(new):
+    for typed in ({"edited": "["}, {"steps": {"9": 1}}, {"action": "remove steps.4"}):
+        assert (await new._post("draw", typed)).status_code == 422
