@@ -106,7 +106,7 @@ def _relinked(
         old, new = (each.removesuffix(".md") for each in pair)
         for name in {new, posixpath.basename(new)}:
             former[name] += [old, posixpath.basename(old)]
-    found = {}
+    found: dict[str, str] = {}
     for digest in unknown:
         parts = _LINK_TARGET.split(linking[digest])
         ways = (

@@ -291,8 +291,13 @@ def counted(rows: RowsPreview) -> str:
 
 def default_label(argument: ArgumentField) -> str:
     """What its pick list shows when nothing is chosen."""
-    known = dict(argument.choices) | {"7d": "7 days ago"}
-    return known.get(argument.default) or argument.labels.blank or argument.default or "Any time"
+    default = as_listed(argument, argument.default)
+    return dict(argument.choices).get(default) or argument.labels.blank or default or "Any time"
+
+
+def as_listed(argument: ArgumentField, day: Any) -> Any:
+    """An age such as `7d` is the list's `-7d`."""
+    return f"-{day}" if argument.labels.pick == "past" and f"-{day}" in dict(labels.PAST) else day
 
 
 def as_typed(value: Any) -> str:

@@ -156,7 +156,7 @@ def job_of(edited: EditedJob, tools: Tools) -> SavedJson:
     if edited.text is not None:
         return _from_text(edited.text)
     base = edited.opened if edited.base is None else edited.base
-    was, now = _as_built(filled_from(base, edited.opened, tools), tools), _as_built(edited, tools)
+    was, now = _as_built(filled_from(base, edited.opened, tools)), _as_built(edited)
     touched = {key for key in was | now if json.dumps(was.get(key)) != json.dumps(now.get(key))}
     touched |= {"schedule"} - base.keys()
     job = base | {key: value for key, value in now.items() if key in touched}
@@ -303,14 +303,14 @@ def _saved_items(edited: EditedJob) -> Any:
     return True if each.kind == "started" else edited.item_step and edited.item_step.called
 
 
-def _as_built(edited: EditedJob, tools: Tools) -> SavedJson:
+def _as_built(edited: EditedJob) -> SavedJson:
     output = edited.output
     job = edited.plain | {
         "schedule": saved_schedule(edited.schedule),
-        "steps": [saved_step(card, tools) for card in edited.steps] or None,
+        "steps": [saved_step(card) for card in edited.steps] or None,
         "forEach": _saved_items(edited),
         "form": _saved_form(edited.form) if edited.judge == "form" else None,
-        "then": [saved_step(card, tools) for card in edited.then] or None,
+        "then": [saved_step(card) for card in edited.then] or None,
         "output": output.model_dump(exclude_defaults=True) if output and output.note else None,
     }
     if edited.judge == "none":

@@ -104,11 +104,11 @@ def split_where(arguments: Mapping[str, Any]) -> tuple[dict[str, Any], list[Cond
     return {k: v for k, v in arguments.items() if k != "where"}, condition_rows(given)
 
 
-def saved_step(card: StepCard, tools: Tools) -> dict[str, Any]:
+def saved_step(card: StepCard) -> dict[str, Any]:
     saved = {
         "if": written_conditions(card.only_if),
         "tool": card.tool,
-        "arguments": _arguments(card, tools),
+        "arguments": _arguments(card),
         "where": written_conditions(card.where),
         "sort": ["-" * (by.direction == "down") + by.field for by in card.sort if by.field],
         **card.model_dump(include=_AS_THEY_ARE),
@@ -121,7 +121,7 @@ def step_gaps(key: str, card: StepCard, tools: Tools) -> Iterator[tuple[str, str
     """What keeps the step from being run at all."""
     if not card.tool:
         yield f"{key}.tool", "Give the tool's name."
-    if not isinstance(given := _arguments(card, tools), dict):
+    if not isinstance(given := _arguments(card), dict):
         yield f"{key}.arguments_json", "The arguments should be a JSON object, in { }."
     elif card.arguments_json is None and card.tool in tools:
         for name in tools[card.tool]["parameters"].get("required", ()):
@@ -134,18 +134,13 @@ def unfinished_conditions(key: str, card: StepCard) -> Iterator[tuple[str, str]]
         yield from unfinished(f"{key}.{name}", getattr(card, name))
 
 
-def _arguments(card: StepCard, tools: Tools) -> Any:
+def _arguments(card: StepCard) -> Any:
     if card.arguments_json is not None:
         try:
             return json.loads(card.arguments_json or "{}")
         except (ValueError, RecursionError):
             return card.arguments_json
-    schemas = tools[card.tool]["parameters"].get("properties", {}) if card.tool in tools else {}
-    given = {
-        name: value
-        for name, value in card.arguments.items()
-        if value != schemas.get(name, {}).get("default", ...)
-    }
+    given = dict(card.arguments)
     # A blank field says nothing, but for these a blank is an answer.
     if card.tool == "edit_note":
         given.setdefault("new", "")
