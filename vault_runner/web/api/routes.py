@@ -224,6 +224,7 @@ _TABLE = (
     Route("PATCH", "/api/providers/{id}", "providers.save", body="provider"),
     Route("DELETE", "/api/providers/{id}", "providers.delete", 204),
     Route("POST", "/api/providers/{id}/use", "providers.use"),
+    Route("PUT", "/api/providers/{id}/local", "providers.mark_local"),
     Route("GET", "/api/providers/{id}/models", "providers.models"),
     Route("POST", "/api/providers/{id}/test", "providers.test"),
     Route("PUT", "/api/providers/{id}/key", "providers.set_key"),
