@@ -24,7 +24,7 @@ async def test_a_run_note_is_filed_by_month_and_holds_no_task(vault, model, host
     model.script("- [ ] Order tea")
     run = await host.run_job("brief")
     assert run["note"].startswith("Runs/2026/10/Brief ")
-    assert vault.read(run["note"]).endswith("- ☐ Order tea\n")
+    assert vault.read(run["note"]).endswith("- ☐ Order tea\n\n*No note was changed.*\n")
 
 
 @pytest.mark.parametrize("days", [30, None])

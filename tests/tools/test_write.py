@@ -17,7 +17,9 @@ TOOLS = {tool.name: tool for tool in WRITE_TOOLS}
 
 async def call(staged_vault, tool, /, **arguments):
     return model_text(
-        await TOOLS[tool].call(arguments, SimpleNamespace(staging=staged_vault.staging))
+        await TOOLS[tool].call(
+            arguments, SimpleNamespace(staging=staged_vault.staging, is_step=False)
+        )
     )
 
 

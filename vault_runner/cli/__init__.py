@@ -23,6 +23,7 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Jobs": {
         "jobs": ("jobs", "show", "add", "edit", "pause", "resume", "delete"),
         "recipes": ("recipes",),
+        "memory": ("memory",),
         "talk": ("new", "tell", "fix"),
     },
     "What happened": {

@@ -22,7 +22,7 @@ async def test_the_model_is_given_what_the_steps_found(vault, model, host):
     assert '<data about="Due">' in request.text
     assert ("Order tea" in request.text, "Paint" in request.text) == (True, False)
     logged = (await host.runs.events(run["id"]))[1]
-    assert logged["message"] == 'Step 1: list_tasks {"due_by": "2026-10-12"}'
+    assert logged["message"] == 'Step 1: list_tasks {"due_by": "2026-10-12"} (rows in: 1, out: 1)'
 
 
 async def test_with_no_prompt_the_steps_need_no_provider(vault, model, host):
@@ -121,4 +121,4 @@ async def test_a_template_lays_out_tasks_by_their_project(vault, host):
         prompt="", steps=[step | {"groupBy": ["project"], "as": "left", "template": layout}]
     )
     answer = (await host.run_job("brief"))["answer"]
-    assert answer == "2 in Ask [[Ines]]+Fire;1 in Sweep the [[Shop]];"
+    assert answer == "2 in Ask [[Ines]]+Fire;2 in Order tea+Paint the shop;1 in Sweep the [[Shop]];"

@@ -19,7 +19,7 @@ async def test_the_note_is_as_designed(vault, model, host, clock):
         "agent: default assistant\ntrigger: schedule\nschedule: Daily at 09:00\nstatus: ok\n"
         "ran_at: 2026-10-12T09:00:00+02:00\nduration_ms: 8421\nslot: 2026-10-12T09:00:00+02:00\n"
         f"run_id: {run['id']}\nmodel: some-model\ntokens_in: 1000\ntokens_out: 100\n"
-        "cost_usd: 0.002\n---\n\nThe agent's answer.\n"
+        "cost_usd: 0.002\n---\n\nThe agent's answer.\n\n*No note was changed.*\n"
     )
 
 
@@ -71,7 +71,7 @@ async def test_an_answer_waits_in_the_ledger_until_its_note_can_be_written(
     assert run["answer"] == "Precious."
     assert (card["state"], "No space left" in card["last_error"]) == ("errors", True)
     await host.tick()
-    assert [note.content for note in vault.run_notes()] == ["Precious."]
+    assert [note.content for note in vault.run_notes()] == ["Precious.\n\n*No note was changed.*"]
     assert (await host.jobs.get("brief"))["state"] == "healthy"
     assert len(said) == 1
 
@@ -173,7 +173,7 @@ async def test_a_query_is_made_inert_only_if_it_holds_a_web_address(
     vault.add_job()
     model.script(query)
     await host.run_job("brief")
-    assert (vault.run_notes()[0].content == query) == is_kept
+    assert vault.run_notes()[0].content.startswith(f"{query}\n") == is_kept
 
 
 async def test_a_misspelt_key_is_pointed_out_in_the_note(vault, host):

@@ -132,7 +132,7 @@ def _file_material(run: ActiveRun, paths: list[str], about: str) -> list[str]:
     handed, room = [tagged("data", "\n".join(paths[:_LISTED_PATHS]), about=about)], _FILE_CHARS
     others = [path for path in paths if is_sent_with_prompts(path)][:_PDFS_AND_IMAGES]
     only_named = dict.fromkeys(paths[:_LISTED_PATHS])
-    for path in paths[:50]:
+    for path in [*only_named][:50]:
         try:
             located = run.staging.locate(path)
             text = (
