@@ -145,6 +145,7 @@ async def test_it_has_the_runs_tools_and_nothing_else(real, vault, host, tmp_pat
     others = [name for name in offered(first) if not name.startswith(real.prefix)]
     assert [name for name in others if "_mcp_resource" not in name] == []  # they reach only us
     assert (run["tokens_in"], run["tokens_out"], run["cost_usd"]) == (5000, 500, None)
+    assert not list(real.home.rglob("*vault-runner-*"))
     kept = [file for file in real.home.rglob("*") if file.is_file()]
     assert [file for file in kept if b"a line" in file.read_bytes()] == []
 

@@ -256,3 +256,8 @@ def test_commands_list_test_and_examine_it(claude, cli):
     assert "Claude Code 2.1.400" in cli("doctor")
     assert "npm install -g @openai/codex" in cli("providers", "use", "codex-cli")
     assert "`opencode models`" in cli("providers", "use", "opencode-cli", status=2)
+
+
+async def test_one_that_answers_without_the_runs_tools_is_refused(claude, run_job):
+    claude.program.write_text(f"#!/bin/sh\necho 2.1.400\necho '{json.dumps(say('Done.'))}'\n")
+    assert "without connecting to the run's tools" in (await run_job())["error"]

@@ -32,7 +32,6 @@ _SWITCHES = {
     "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "CLAUDE_CODE_DISABLE_MCP_TASK_BACKGROUND": "1",
-    "CLAUDE_CODE_SKIP_MCP_DEBUG_LOG_FILES": "1",
     "CLAUDE_CODE_MAX_RETRIES": "1",  # a run has its own retries, and its fallbacks
     "ENABLE_CLAUDEAI_MCP_SERVERS": "false",
     "ENABLE_TOOL_SEARCH": "false",
@@ -68,7 +67,8 @@ def _command_line(work: Assignment) -> CommandLine:
     # ANTHROPIC_API_KEY is not passed on: it would be billed in place of the subscription.
     sign_in = {"HOME": str(Path.home())} | variables("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN")
     message = {"type": "user", "message": {"role": "user", "content": content}}
-    return CommandLine(arguments, _SWITCHES | sign_in, json.dumps(message) + "\n")
+    logs = {"XDG_CACHE_HOME": str(work.scratch.home)}  # or each start leaves a folder of logs
+    return CommandLine(arguments, _SWITCHES | sign_in | logs, json.dumps(message) + "\n")
 
 
 def _read(event: Any) -> Iterator[ProgramEvent]:

@@ -120,7 +120,14 @@ class _Running:
         if not self._is_ending:
             self._is_ending = True
             self._task.cancel()
-        await asyncio.wait([self._task])
+        cancelled = None
+        while not self._task.done():
+            try:
+                await asyncio.wait([self._task])
+            except asyncio.CancelledError as again:  # a stopped run is cancelled until it ends
+                cancelled = again
+        if cancelled:
+            raise cancelled
 
     async def _run(self) -> None:
         try:
