@@ -14,7 +14,7 @@ from vault_runner.process import supervised
 
 MAX_OUTPUT_BYTES = 64_000_000
 """Of one start of a program. Its events repeat each tool's result."""
-_GRACE_SECONDS = 1
+_GRACE_SECONDS = 0.3  # a host that closes waits half a second for its runs
 
 
 @asynccontextmanager

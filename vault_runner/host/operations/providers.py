@@ -80,7 +80,8 @@ class ProviderOperations(Operations):
         await self._change({"providers": {id: change.patch}})
         if not change.withheld:
             await self._allow_as_typed(f"provider:{id}")
-        return SavedProvider(**await asyncio.to_thread(self._view, id), replaced=replaced)
+        view = await asyncio.to_thread(self._view, id)
+        return SavedProvider(**view, replaced=replaced)
 
     async def delete(self, id: str) -> None:
         """With its saved key."""
