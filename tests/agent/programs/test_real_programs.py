@@ -214,3 +214,5 @@ async def test_a_renewed_sign_in_is_saved_in_the_users_own_file(real, vault, hos
     vault.add_job()
     assert (await host.run_job("brief"))["error"] is None
     assert json.loads(real.sign_in.read_text())["tokens"]["refresh_token"] == "renewed-refresh"
+    names = offered(real.server.requests[0])  # an account brings no apps or other tools
+    assert all(name.startswith(real.prefix) or "_mcp_resource" in name for name in names)

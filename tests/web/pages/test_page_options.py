@@ -122,3 +122,16 @@ async def test_an_mcp_server_is_consented_to_and_its_tool_allowed_then_revoked(
     await press(page, "Revoke")
     await expect(page.locator("#allowed")).to_be_hidden()
     assert (await host.jobs.get("brief"))["allowed_tools"] == []
+
+
+async def test_an_agent_cli_is_listed_tested_and_used(page, vault, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))  # so that no real one can be reached
+    await follow(page, "Providers")
+    provider = page.locator("#provider-codex-cli")
+    await expect(provider).to_contain_text("Not installed")
+    await provider.locator("summary").click()
+    await press(provider, "Test connection")
+    await expect(provider.get_by_role("status")).to_contain_text("Codex is")
+    await press(provider, "Use as default")
+    await expect(provider).to_contain_text("Default: default")
+    assert vault.settings["activeProvider"] == "codex-cli"
