@@ -16,7 +16,7 @@ async def add(page, what, values):
     form = page.locator(f"#new-{what}")
     await form.locator("summary").click()
     await fill(form, values)
-    await press(form, f"Add {what}")
+    await form.get_by_role("button", name="Add ").click()
     await expect(form.locator("form")).to_be_hidden()
 
 
@@ -70,18 +70,15 @@ async def test_settings_save_only_what_changed_and_typing_survives_an_update(pag
     assert vault.settings["plugins"] == {"projects": {"enabled": False}}
 
 
-async def test_channels_hosts_and_projects_are_added(page, vault, tmp_path):
+async def test_channels_and_projects_are_added(page, vault, tmp_path):
     await follow(page, "Connections")
     with Webhook() as hook:
         await add(page, "channel", {"name": "hook", "url": hook.url, "default": True})
         await page.locator("#channel-hook summary").click()
-        await press(page, "Send a test")
+        await press(page.locator("#channel-hook"), "Test")
         await expect(page.get_by_text("was delivered")).to_be_visible()
         assert "My vault" in hook.messages[0]
     assert SECRET not in await page.content()
-    await fill(page, {"hosts": "https://a.example/feed"})
-    await press(page, "Allow host and switch on")
-    await expect(page.get_by_role("button", name="Remove a.example")).to_be_visible()
     (folder := tmp_path / "code").mkdir()
     await add(page, "project", {"name": "code", "folder": str(folder)})
     assert vault.settings["projects"] == {"code": str(folder)}
@@ -93,8 +90,8 @@ async def test_a_calendar_is_added_shown_and_deleted(page, vault):
     with closing(Site()) as site:
         await add(page, "calendar", {"name": "Work", "url": site.put("/k3y.ics", calendar(tea))})
         await page.locator("#calendar-Work summary").click()
-        await press(page, "Show the coming week")
-        await expect(page.get_by_text("15:00 <b>Tea</b>")).to_be_visible()
+        await press(page.locator("#calendar-Work"), "Test")
+        await expect(page.locator("#calendar-Work")).to_contain_text("b>Tea")
     assert "k3y" not in await page.content() + str(vault.settings)
     await press(page.locator("#calendar-Work"), "Delete")
     await press(page.get_by_role("dialog"), "Delete")
@@ -106,12 +103,12 @@ async def test_an_mcp_server_is_consented_to_and_its_tool_allowed_then_revoked(
 ):
     entry = StdioServer(tmp_path, "desk").entry
     await follow(page, "Connections")
-    await add(page, "server", entry | {"args": "\n".join(entry["args"]), "env": "MODE=a=b"})
+    await add(page, "mcp", entry | {"args": "\n".join(entry["args"]), "env": "MODE=a=b"})
     assert vault.settings["mcpServers"] == [entry | {"env": {"MODE": "a=b"}}]
     await press(page, "Allow on this machine")
     await expect(page.locator("#mcp-desk summary")).to_contain_text("Ready")
-    await press(page, "Test connection")
-    await expect(page.locator("#mcp-desk")).to_contain_text("Needs approval")
+    await press(page.locator("#mcp-desk"), "Test")
+    await expect(page.locator("#mcp-desk")).to_contain_text("(needs approval)")
 
     vault.add_job()
     model.script(call("mcp__desk__close_ticket", number=7))

@@ -55,7 +55,7 @@ async def test_with_no_keyring_the_page_says_where_secrets_went(page, host, vaul
     await form.locator("summary").click()
     headers = "Authorization: Bearer abc==\nX-From=a:b"
     await fill(form, {"name": "desk", "url": "http://127.0.0.1:9/mcp", "headers": headers})
-    await press(form, "Add server")
+    await press(form, "Add MCP server")
     await expect(page.locator("#mcp-desk")).to_contain_text("which only you can read")
     server = await host.mcp_servers.get("desk")
     assert read_secret(f"mcp:{server['secrets'][0]['variable']}") == "abc=="
