@@ -45,7 +45,7 @@ def create_file(target: Path, data: bytes, mode: int = 0o666) -> None:
             move_file(draft, target)
 
 
-def move_file(source: Path, target: Path, replaces: bool = False) -> None:
+def move_file(source: Path | str, target: Path | str, replaces: bool = False) -> None:
     once_free(partial(os.replace if replaces else os.rename, source, target))
 
 
@@ -72,15 +72,18 @@ def flush_to_disk(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
-def flush_files(files: Iterable[Path]) -> None:
+def flush_files(files: Iterable[Path | str]) -> None:
     """`flush_to_disk` for each file. Flushes that wait together share the disk's commit."""
 
-    def flush(file: Path) -> None:
-        with open(file, "r+b") as opened:  # Windows flushes only what is open for writing
-            flush_to_disk(opened.fileno())
+    def flush(share: list[Path | str]) -> None:
+        for file in share:
+            with open(file, "r+b", buffering=0) as opened:  # Windows flushes only what is writable
+                flush_to_disk(opened.fileno())
 
+    every = list(files)
+    shares = [every[n::_FLUSHES_AT_ONCE] for n in range(min(len(every), _FLUSHES_AT_ONCE))]
     with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as pool:
-        list(pool.map(flush, files))
+        list(pool.map(flush, shares))
 
 
 @contextmanager

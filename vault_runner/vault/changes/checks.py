@@ -110,8 +110,17 @@ def recheck(
 
 def check_writable(vault: Vault, changes: ChangeSet) -> None:
     """Raise OSError for what the file system is sure to refuse."""
-    for change in changes:
-        _check_writable(vault, change)
+    paths = [*changes.paths, *(f"{TRASH}/{each.path}" for each in changes if not each.target)]
+    one_per_folder = {posixpath.dirname(path): path for path in paths}.values()
+    folders = [vault.root / nearest_folder(vault.root, path) for path in one_per_folder]
+    for place in (*folders, *(vault.root / each.source for each in changes if each.source)):
+        if not os.access(place, os.W_OK) and os.path.exists(place):
+            raise PermissionError(errno.EACCES, "It is read-only", str(place))
+    for folder in folders:
+        if not folder.is_dir():
+            raise NotADirectoryError(errno.ENOTDIR, "It is not a folder", str(folder))
+        if folder.stat().st_dev != vault.root.stat().st_dev:
+            raise OSError(errno.EXDEV, "It is on another drive than the vault", str(folder))
 
 
 def is_lasting(error: OSError) -> bool:
@@ -128,16 +137,3 @@ def why_not_written(vault: Vault, error: OSError) -> str:
     if not path or ".vault-runner-" in path:  # a draft's name would tell the user nothing
         return cause
     return f'"{path[:200]}{"…" * (len(path) > 200)}" could not be written: {cause}'
-
-
-def _check_writable(vault: Vault, change: Change) -> None:
-    paths = [*change.paths, *([] if change.target else [f"{TRASH}/{change.path}"])]
-    folders = [vault.root / nearest_folder(vault.root, path) for path in paths]
-    for place in (*folders, *([vault.root / change.source] if change.source else [])):
-        if os.path.exists(place) and not os.access(place, os.W_OK):
-            raise PermissionError(errno.EACCES, "It is read-only", str(place))
-    for folder in folders:
-        if not folder.is_dir():
-            raise NotADirectoryError(errno.ENOTDIR, "It is not a folder", str(folder))
-        if folder.stat().st_dev != vault.root.stat().st_dev:
-            raise OSError(errno.EXDEV, "It is on another drive than the vault", str(folder))

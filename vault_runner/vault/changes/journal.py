@@ -13,7 +13,7 @@ import os
 import posixpath
 import secrets
 import shutil
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -39,6 +39,7 @@ class Journal:
         self.changes = ChangeSet.loads(data["changes"])
         self._drafts: Path = vault.root / data["drafts"]
         self._mark: str = data["mark"]
+        self._with_drafts = [(self._drafts / str(n), each) for n, each in enumerate(self.changes)]
 
     @classmethod
     def begin(cls, vault: Vault, changes: ChangeSet, name: str) -> "Journal":
@@ -50,9 +51,9 @@ class Journal:
         try:
             # On Windows, that mode is an owner-only ACL, which new notes would inherit.
             journal._drafts.mkdir(mode=0o777 if os.name == "nt" else 0o700)
-            for draft, change in journal._with_drafts():
+            for draft, change in journal._with_drafts:
                 draft.write_bytes(change.after.encode())
-            flush_files(draft for draft, _ in journal._with_drafts())
+            flush_files(draft for draft, _ in journal._with_drafts)
             _sync([journal._drafts, vault.root])
         except OSError:
             journal.clear()
@@ -61,7 +62,7 @@ class Journal:
 
     def finish(self) -> ChangeSet:
         """Apply each change that is not done yet, and return what was really changed."""
-        for draft, change in self._with_drafts():
+        for draft, change in self._with_drafts:
             if not _exists(draft):
                 continue
             if change.target:
@@ -69,9 +70,9 @@ class Journal:
             else:
                 self._discard(change)
                 draft.unlink()
-        _sync({(self._vault.root / path).parent for path in self.changes.paths})
-        for draft, change in self._with_drafts():
-            self._recover_late_saves(draft, change.path, change.before, keep_as=_own(draft))
+        self._sync_folders_of(self.changes.paths)
+        for draft, change in self._with_drafts:
+            self._recover_late_saves(str(draft), change.path, change.before, keep_as=_own(draft))
         self._put_own_files_back()
         self.clear()
         outcomes = tuple(filter(None, map(self._outcome, self.changes)))
@@ -83,7 +84,7 @@ class Journal:
     def done_so_far(self) -> ChangeSet:
         """What a landing that cannot be finished has changed."""
         root, done = self._vault.root, []
-        for draft, change in self._with_drafts():
+        for draft, change in self._with_drafts:
             if not _exists(draft):
                 done.append(self._outcome(change))
             elif change.verb == "moved" and not os.path.lexists(root / change.paths[0]):
@@ -93,8 +94,8 @@ class Journal:
     def clear(self) -> None:
         shutil.rmtree(self._drafts, ignore_errors=True)
 
-    def _with_drafts(self) -> Iterator[tuple[Path, Change]]:
-        return ((self._drafts / str(n), change) for n, change in enumerate(self.changes))
+    def _sync_folders_of(self, paths: Iterable[str]) -> None:
+        _sync([self._vault.root / folder for folder in set(map(posixpath.dirname, paths))])
 
     def _write(self, draft: Path, change: Change, target: str) -> None:
         root = self._vault.root
@@ -123,9 +124,9 @@ class Journal:
         The file that is replaced stays hard-linked beside the draft, as `.old`. What it held is
         noted as `.read`, unless it is `planned`: the text that the plan has for it.
         """
-        file, kept = self._vault.root / target, draft.with_suffix(".old")
+        file, kept = self._vault.root / target, f"{draft}.old"
         while True:
-            kept.unlink(missing_ok=True)
+            _remove(kept)
             current = current_text(self._vault, target)
             merged = None if current is None else merge(before, after, current)
             if current is None or merged is None:
@@ -145,14 +146,14 @@ class Journal:
 
     def _put_own_files_back(self) -> None:
         """Write each note's text into the file that held it before, and put that in place."""
-        written: list[tuple[Path, Change, str]] = []
-        for draft, change in self._with_drafts():
+        written: list[tuple[str, Change, str]] = []
+        for draft, change in self._with_drafts:
             with suppress(OSError):  # the note is whole either way
                 # With a second link, writing would change a file elsewhere too.
-                if (own := _own(draft)).stat().st_nlink > 1:
+                if os.stat(own := _own(draft)).st_nlink > 1:
                     continue
                 if (text := current_text(self._vault, change.path)) is not None:
-                    with own.open("r+b") as opened:
+                    with open(own, "r+b") as opened:
                         opened.write(text.encode())
                         opened.truncate()
                     written.append((own, change, text))
@@ -162,37 +163,37 @@ class Journal:
             written = []
         for own, change, text in written:
             with suppress(OSError):
-                file = self._vault.root / change.path
-                own.with_suffix(".old").unlink(missing_ok=True)
+                file = f"{self._vault.root}/{change.path}"
+                _remove(f"{own}.old")
                 _note_as_read(own, text, change.after)
-                os.link(file, own.with_suffix(".old"))
+                os.link(file, f"{own}.old")
                 if current_text(self._vault, change.path) == text:
                     move_file(own, file, replaces=True)
-        _sync({(self._vault.root / change.path).parent for _, change, _ in written})
-        for draft, change in self._with_drafts():
+        self._sync_folders_of(change.path for _, change, _ in written)
+        for draft, change in self._with_drafts:
             if not _exists(_own(draft)):
                 self._recover_late_saves(_own(draft), change.path, change.after)
 
     def _recover_late_saves(
-        self, draft: Path, target: str, planned: str, keep_as: Path | None = None
+        self, name: str, target: str, planned: str, keep_as: str | None = None
     ) -> None:
         """Merge in what an editor saved to the old file while the note was being replaced.
 
         If that clashes, it is kept as a conflict copy. The old file then goes to `keep_as`.
         """
-        while any(_exists(draft.with_suffix(ending)) for ending in (".old", ".read")):
-            kept, read = draft.with_suffix(".old"), draft.with_suffix(".read")
-            draft = draft.with_name(f"{draft.name}+")
-            base = read.read_bytes() if _exists(read) else planned.encode()
-            if _exists(kept) and (typed := kept.read_bytes()) != base:
-                replace_file(read, base)  # it leads a resumed landing on to the next draft
+        while (is_kept := _exists(kept := f"{name}.old")) or _exists(f"{name}.read"):
+            read, name = f"{name}.read", f"{name}+"
+            base = _bytes_of(read) if _exists(read) else planned.encode()
+            if is_kept and (typed := _bytes_of(kept)) != base:
+                draft = Path(name)
+                replace_file(Path(read), base)  # it leads a resumed landing on to the next draft
                 replace_file(draft, typed)
                 if not self._merge_in(draft, target, base.decode(), typed.decode(errors="replace")):
                     replace_file(draft, typed)
                     move_file(draft, self._vault.make_folder_for(self._copy_of(target, "yours")))
-            if keep_as and _exists(kept):
+            if keep_as and is_kept:
                 move_file(kept, keep_as, replaces=True)
-            kept.unlink(missing_ok=True)
+            _remove(kept)
             keep_as = None
 
     def _ensure_moved(self, change: Change, source: str, target: str) -> bool:
@@ -218,7 +219,7 @@ class Journal:
             return change if _exists(root / change.target) else None
         if change.target:
             copy = self._copy_of(change.target)
-            return Change(None, copy, after=change.after) if _exists(root / copy) else change
+            return Change(None, copy, after=change.after) if _exists(f"{root}/{copy}") else change
         spared = _exists(root / change.path) and not _exists(root / str(change.trash))
         return None if spared else change
 
@@ -255,15 +256,28 @@ def free_trash_paths(vault: Vault, reserved: Iterable[str | None] = ()) -> Calla
     return free
 
 
-def _own(draft: Path) -> Path:
-    return draft.with_name(f"{draft.name}own")
+# A landing handles a dozen names for each note, and building a Path costs more than the call.
 
 
-def _note_as_read(draft: Path, text: str, planned: str | None) -> None:
+def _own(draft: Path) -> str:
+    return f"{draft}own"
+
+
+def _note_as_read(draft: Path | str, text: str, planned: str | None) -> None:
     if text == planned:
-        draft.with_suffix(".read").unlink(missing_ok=True)
+        _remove(f"{draft}.read")
     else:
-        replace_file(draft.with_suffix(".read"), text.encode())
+        replace_file(Path(f"{draft}.read"), text.encode())
+
+
+def _remove(file: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(file)
+
+
+def _bytes_of(file: str) -> bytes:
+    with open(file, "rb", buffering=0) as opened:
+        return opened.readall()
 
 
 def _stem(path: str) -> str:
@@ -271,10 +285,10 @@ def _stem(path: str) -> str:
     return os.fsencode(stem)[:_MAX_STEM_BYTES].decode(errors="ignore")
 
 
-def _exists(path: Path) -> bool:
+def _exists(path: Path | str) -> bool:
     # os.path.lexists takes a failing disk for a missing file, and so a draft for done.
     try:
-        path.lstat()
+        os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return False
     return True

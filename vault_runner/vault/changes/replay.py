@@ -125,9 +125,7 @@ def _make_from_texts(notes: Overlay, action: Action, changes: list[Change]) -> N
                 after = merge_moved(base, change.after, current) or after
             _put(notes, action, Change(path, path, base, change.after), current, after)
         except Clash:
-            if (
-                "spared" not in action.arguments
-            ):  # after a move, only the links' old spelling is lost
+            if "spared" not in action.arguments:  # after a move, only a link's spelling is lost
                 raise
     for change in changes:
         if change.verb == "created":
