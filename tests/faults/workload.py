@@ -53,7 +53,9 @@ class Workload:
             number = int(request["messages"][-1]["tool_call_id"].partition("-")[0])
             self.answered.add(number)
             return f"Finished edit-{number}. The end."
-        self.asked[re.search(r"slot (.*)\.\s+(Chore \d+)", request.text).group(2, 1)] += 1
+        # The prompt gives the time, and after it the slot if that is another.
+        slot = re.findall(r"day (\d{4}-\d\d-\d\d \d\d:\d\d)", request.text)[-1]
+        self.asked[re.search(r"Chore \d+", request.text)[0], slot] += 1
         if not self._inbox:
             self.stock_inbox()
         self.given.add(number := self._inbox.popleft())
