@@ -146,7 +146,7 @@ async def _tools(runtime: Runtime, run: ActiveRun, job: Job) -> list[Tool]:
 
 
 def _sparing(tool: Tool, fetched: Fetched, fetch: bool, unfetched: list[str]) -> Tool:
-    if tool.name in _HARMLESS:
+    if tool.name in _HARMLESS or tool.risk == "write":  # edits are only staged
         return tool
 
     async def call(arguments: dict[str, Any], context: ToolContext) -> Rows:
