@@ -209,8 +209,11 @@ async def test_the_tool_is_offered_only_with_a_speech_model(vault, host, model, 
 async def test_a_voice_memo_becomes_a_note_with_its_tasks(vault, host, model, speech):
     job = await host.jobs.add(recipe_job("Voice memos"))
     task = {"quote": speech.text, "who": "", "what": "Order tins", "when": ""}
-    model.script(json.dumps({"tasks": [task]}))
-    await host.run_job(job["id"])
+    model.script(json.dumps({"tasks": [task]}), json.dumps({"tense": "future", "answer": True}))
+    started = await host.jobs.run(job["id"], old_notes=True)  # the recording came before the job
+    await host.runs.wait(started["id"])
+    for proposal in await host.approvals.list():
+        await host.approvals.approve(proposal["id"])
     assert vault.read("Voice memos/Memo; to self.md") == (
         f"## Transcript\n![[Memo; to self.wav]]\n\n{speech.text}\n\n## Tasks\n- [ ] Order tins\n"
     )
