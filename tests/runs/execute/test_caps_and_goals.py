@@ -50,7 +50,7 @@ async def test_a_spent_budget_is_announced_once_pauses_nothing_and_ends(
     assert [run["status"] for run in await hours(5)] == ["ok", "ok", "error", "error", "error"]
     assert f"budget.{period}Usd" in vault.run_notes()[-1].content
     assert sum(f"! The {period} budget" in line for line in said) == 1
-    assert "$0.0005 left" in str(await host.config.status())
+    assert "is spent" in str(await host.config.status())
     clock.advance(days=1 if period == "daily" else 30)
     assert [run["status"] for run in await hours(0)] == ["ok"]
 
