@@ -133,11 +133,11 @@ def test_a_run_prints_one_completion_line_and_its_log_has_the_turns(cli, vault, 
     assert "$0.0040" in cli("costs")
 
 
-def test_the_job_that_init_suggests_can_be_added_and_tried(cli, model):
+def test_the_job_that_init_suggests_can_be_added_and_tried(cli, vault):
+    vault.write("Kiln.md", "- [ ] Fire 📅 2020-01-01\n")
     suggested = next(line for line in cli("init").splitlines() if "vault-runner add" in line)
     cli(*shlex.split(suggested)[1:])
-    model.otherwise = lambda request: "Done."
-    assert "No open tasks" in cli("run", "Morning brief", "--dry-run")
+    assert "Fire (overdue" in cli("run", "Task sweep", "--dry-run")
 
 
 def test_a_dry_run_that_calls_no_model_costs_nothing(cli):

@@ -69,10 +69,12 @@ async def test_axe_finds_nothing_serious(page, proposal, vault, model, host, sch
 
 
 async def test_a_recipe_is_added_and_run_by_keyboard(page, vault):
+    await use(page, "link", "All recipes")
+    await page.wait_for_url("/recipes")
     await use(page, "link", re.compile("^Daily note"))
-    await page.wait_for_url("/new?*")
-    await use(page, "button", "Create job")
-    await page.wait_for_url("/")
+    await page.wait_for_url("/recipes/daily-note")
+    await use(page, "button", "Add job")
+    await page.wait_for_url("/jobs/daily-note")
     await use(page, "button", "Run now")
     await expect(page.locator(".job .badge")).to_have_text("Healthy")
     assert vault.read("2026-10-12.md") is not None

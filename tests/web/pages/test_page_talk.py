@@ -126,7 +126,7 @@ async def test_a_draft_with_steps_and_no_prompt_is_shown_and_allowed(page, vault
     model.script(call("propose_job", recipe="Vault health"))
     await say(page, "find my broken links")
     draft = page.get_by_role("article", name="Draft")
-    await expect(draft).to_contain_text("list_links")
+    await expect(draft).to_contain_text("Broken links, each with")
     await press(draft, "Allow")
     await page.wait_for_url("/jobs/*")
     assert (len(saved(vault)["steps"]), "prompt" in saved(vault)) == (2, False)
