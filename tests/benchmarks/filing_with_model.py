@@ -21,6 +21,8 @@ MODEL_KEYS = ("activeProvider", "activeModel", "providers", "modelOptions")
 def report_on_model(vault, examples, model_of, count):
     """A new vault is made of the fullest folders: with three notes of each, and then with all."""
     saved = json.loads(settings_file(model_of / ".obsidian").read_bytes())
+    if not saved.get("activeProvider"):
+        raise click.UsageError(f"{model_of} is set to no provider.")
     sizes = Counter(folder for _, [folder] in examples if folder != "/")
     folders = [folder for folder, _ in sizes.most_common(FOLDERS)]
     inside = [[each for each in examples if each.values == [folder]] for folder in folders]
@@ -57,6 +59,8 @@ async def proposed(root):
     async with Host(root) as host:
         if (run := await host.run_job("brief"))["status"] != "ok":
             raise SystemExit(f"The benchmark is void: {run['error']}")
+        if "## Failed" in run["answer"]:
+            raise SystemExit(f"The benchmark is void: {run['answer']}")
         return [
             (choice["note"], choice["values"][0], item["is_sure"])
             for approval in await host.approvals.list()

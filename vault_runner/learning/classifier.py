@@ -25,6 +25,8 @@ from vault_runner.vault.paths import is_note
 from vault_runner.vault.vault import Vault
 
 _MOST_TRIALS = 600
+_MANY_EXAMPLES = 5_000
+"""Among more, a trial is slow, and half as many are made."""
 _RARE = 0.1
 _GUESSES = 20
 _ALIKE_SHOWN = 3
@@ -60,7 +62,8 @@ class Classifier:
         self._corrections = [(c.note.path, c.chosen, c.rejected) for c in training.corrections]
         self._corrected = self._examples.vectors([read(c.note) for c in training.corrections])
         tried = [at for at, kind in enumerate(kinds) if not kind] or list(range(len(kinds)))
-        tried = random.Random(0).sample(tried, min(len(tried), _MOST_TRIALS))
+        most = _MOST_TRIALS // 2 if len(examples) > _MANY_EXAMPLES else _MOST_TRIALS
+        tried = random.Random(0).sample(tried, min(len(tried), most))
 
         def tested(some: list[int], features: Callable[[Record], Features]) -> Calibration:
             trials = [self._trial(at, features(examples[at].note), kinds[at]) for at in some]
@@ -70,7 +73,7 @@ class Classifier:
             self._calibration = self._if_bare = tested(tried, read)
             # Where filed notes all have properties, tests on them say nothing of a quick jotting.
             if sum(is_bare(examples[at].note, self._hidden) for at in tried) < _RARE * len(tried):
-                self._if_bare = tested(tried[: _MOST_TRIALS // 2], read_bare)
+                self._if_bare = tested(tried[: most // 2], read_bare)
 
     @property
     def rating(self) -> Rating:

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Self
 
 from vault_runner.errors import StorageFault, VaultRunnerError
 from vault_runner.formats.child import Child, ChildFailed
-from vault_runner.learning.training_set import TrainingSet
+from vault_runner.learning.examples import Example
+from vault_runner.learning.training_set import Feedback, TrainingSet
 from vault_runner.vault.index import Record
 from vault_runner.vault.vault import Vault
 
@@ -118,6 +119,7 @@ class Learner:
 def _digest(training: TrainingSet) -> str:
     digest = hashlib.sha256(ascii((VERSION, version("numpy"), version("scipy"))).encode())
     digest.update(ascii(training._replace(examples=[], corrections=[])).encode())
-    for note, *values in (*training.examples, *training.corrections):
-        digest.update(ascii((note.path, note.mtime_ns, values)).encode())
+    told: list[Example | Feedback] = [*training.examples, *training.corrections]
+    for each in told:
+        digest.update(ascii((each.note.path, each.note.mtime_ns, each[1:])).encode())
     return digest.hexdigest()[:32]

@@ -70,7 +70,7 @@ class TfIdf:
     def among(self, chosen: Numbers) -> Numbers:
         """The likeness of each of these examples to each other one."""
         if self._pairs is not None:
-            return self._pairs[np.ix_(chosen, chosen)]
+            return np.asarray(self._pairs[np.ix_(chosen, chosen)])
         if not len(chosen):
             return np.zeros((0, 0), np.float32)
         rows = self.rows[chosen]

@@ -33,7 +33,10 @@ async def forecasts(services: Services, job: Job) -> list[Forecast]:
         elif asks_model and 0 < examples < FEW_EXAMPLES:
             text += " The model is asked too."
         text = f"{name or 'Folder'}: {text}"
-        return Forecast(property=name, examples=examples, text=text, **rating._asdict())
+        tested, sure, right = rating
+        return Forecast(
+            property=name, examples=examples, text=text, tested=tested, sure=sure, right=right
+        )
 
     asked = {**({"": form.folder} if form.folder else {}), **form.properties}
     with choices.learner:
