@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import get_args
 
 import vault_runner
-from vault_runner.runs import memo_keys
-from vault_runner.runs.ledger.memos import HostMemo, JobMemo, RunMemo
+from vault_runner.runs import value_keys
+from vault_runner.runs.ledger.values import HostKey, JobKey, RunKey
 from vault_runner.runs.states import RIGHTS, Purpose
 from vault_runner.settings.job_field_rules import FIELD_RULES
 from vault_runner.settings.jobs import Job
@@ -65,15 +65,15 @@ def test_every_job_key_and_every_purpose_has_its_rules():
     assert RIGHTS.keys() == set(get_args(Purpose))
 
 
-def test_the_released_memo_keys_keep_their_spelling():
+def test_the_released_value_keys_keep_their_spelling():
     def keys(kind):
-        memos = (each for each in vars(memo_keys).values() if isinstance(each, kind))
-        return {getattr(memo, "key", memo) for memo in memos}
+        values = (each for each in vars(value_keys).values() if isinstance(each, kind))
+        return {getattr(where, "key", where) for where in values}
 
     of_jobs = """allowed_tools answers answers_read baseline changes_always_allowed finding
         fix_on_trial fixes_tried goal_feedback goal_progress held_up_by kept_in_mind last_fix
         last_success question reported thread unsaved_stop unsettled"""
     of_host = "awaiting_repair budget_announced overdue ping_problem resting schedule_here ticked"
-    assert keys(JobMemo) >= set(of_jobs.split())
-    assert keys(HostMemo) >= {*of_host.split(), "tidied"}
-    assert keys(RunMemo) >= {"before"}
+    assert keys(JobKey) >= set(of_jobs.split())
+    assert keys(HostKey) >= {*of_host.split(), "tidied"}
+    assert keys(RunKey) >= {"before"}

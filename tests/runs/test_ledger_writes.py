@@ -15,9 +15,9 @@ from tests.support.vaults import MANUAL
 from vault_runner.runs.finish import finalize
 from vault_runner.runs.ledger.database import Database, is_on_event_loop
 from vault_runner.runs.ledger.entry_queue import EntryQueue
-from vault_runner.runs.ledger.memos import HostMemo
+from vault_runner.runs.ledger.values import HostKey
 
-A, B, C = map(HostMemo, "abc")
+A, B, C = map(HostKey, "abc")
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def locked_by_another(host):
 
 
 async def test_the_check_notices_a_write_on_the_loop(ledger, writes_on_loop):
-    ledger.memos.set(A, 1)
+    ledger.values.set(A, 1)
     assert len(writes_on_loop) == 1
 
 
@@ -101,19 +101,19 @@ async def test_lists_and_runs_go_on_while_another_process_holds_the_lock(
 
 async def test_writes_share_a_commit_and_one_that_fails_takes_back_only_its_own(ledger):
     def fail():
-        ledger.memos.set(B, 2)
+        ledger.values.set(B, 2)
         raise ValueError("no")
 
     statements = []
     ledger._db._writing.sqlite.set_trace_callback(statements.append)
     writes = [
-        ledger.write(ledger.memos.set, A, 1),
+        ledger.write(ledger.values.set, A, 1),
         ledger.write(fail),
-        ledger.write(ledger.memos.set, C, 3),
+        ledger.write(ledger.values.set, C, 3),
     ]
     results = await asyncio.gather(*writes, return_exceptions=True)
     assert [type(result) for result in results] == [type(None), ValueError, type(None)]
-    assert [ledger.memos.get(memo) for memo in (A, B, C)] == [1, None, 3]
+    assert [ledger.values.get(where) for where in (A, B, C)] == [1, None, 3]
     assert statements.count("COMMIT") == 1
 
 
@@ -161,12 +161,12 @@ async def test_entries_that_cannot_be_written_hold_back_later_writes_and_are_kep
     queue, errors = EntryQueue(ledger), [sqlite3.OperationalError("full")]
 
     def entry():
-        ledger.memos.set(A, (ledger.memos.get(A) or 0) + 1)
+        ledger.values.set(A, (ledger.values.get(A) or 0) + 1)
         if errors:
             raise errors.pop()
 
     queue.add(entry)
     with pytest.raises(sqlite3.OperationalError):
-        await queue.write(ledger.memos.set, B, 2)
-    assert (ledger.memos.get(A), ledger.memos.get(B)) == (None, None)
-    assert await queue.write(ledger.memos.get, A) == 1
+        await queue.write(ledger.values.set, B, 2)
+    assert (ledger.values.get(A), ledger.values.get(B)) == (None, None)
+    assert await queue.write(ledger.values.get, A) == 1

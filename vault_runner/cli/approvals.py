@@ -14,7 +14,7 @@ from vault_runner.cli.shell_completion import job_argument
 if TYPE_CHECKING:
     from vault_runner.host.host import Host
     from vault_runner.runs.json_views import ApprovalView
-    from vault_runner.runs.memo_keys import OpenQuestion
+    from vault_runner.runs.value_keys import OpenQuestion
     from vault_runner.vault.changes.items import Correction, Item
 
 F = TypeVar("F", bound=Callable[..., Any])

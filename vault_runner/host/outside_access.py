@@ -9,12 +9,12 @@ from vault_runner.errors import Invalid
 from vault_runner.host.plugin_list import InstalledPlugins
 from vault_runner.host.references import references
 from vault_runner.runs.ledger import Ledger
-from vault_runner.runs.ledger.memos import Memo
+from vault_runner.runs.ledger.values import ValueKey
 from vault_runner.settings.agents import Agent
 from vault_runner.settings.consent import OutsideAccess, definition_of, origin_of
 from vault_runner.settings.settings import Settings
 
-_MCP_CONSENT_OF_VERSION_0_1 = Memo[dict[str, str | None]]("plugin:mcp", "consent")
+_MCP_CONSENT_OF_VERSION_0_1 = ValueKey[dict[str, str | None]]("plugin:mcp", "consent")
 
 
 def accesses_in(plugins: InstalledPlugins, settings: Settings) -> Iterator[OutsideAccess]:
@@ -33,7 +33,7 @@ def accesses_in(plugins: InstalledPlugins, settings: Settings) -> Iterator[Outsi
 
 
 def allowed_before_upgrade(ledger: Ledger) -> dict[str, str]:
-    given = ledger.memos.get(_MCP_CONSENT_OF_VERSION_0_1) or {}
+    given = ledger.values.get(_MCP_CONSENT_OF_VERSION_0_1) or {}
     return {f"mcp:{key}": fingerprint for key, fingerprint in given.items() if fingerprint}
 
 

@@ -7,10 +7,10 @@ from typing_extensions import TypedDict
 from vault_runner.agent.models.providers import EMBEDDED, PRESETS
 from vault_runner.errors import StorageFault
 from vault_runner.runs.services import Services
-from vault_runner.runs.sight import privacy_of
+from vault_runner.runs.visibility import privacy_of
 from vault_runner.vault.index import View
 from vault_runner.vault.privacy.rule import PRIVATE, Privacy
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.vault.privacy.visibility import Visibility
 
 _LISTED = 200
 
@@ -53,14 +53,16 @@ def privacy_view(services: Services) -> PrivacyView:
         view["problems"] = [str(fault)]
         return view
     if privacy.is_in_use:
-        sight = Sight(privacy, has_model=False)
-        files = services.index.files(View(excluded=True, sight=sight))
-        labelled = [file for file in files if file.path in sight.listed]
+        visibility = Visibility(privacy, has_model=False)
+        files = services.index.files(View(excluded=True, visibility=visibility))
+        labelled = [file for file in files if file.path in visibility.listed]
         own = {file.path: privacy.labels_from(file.path, file.tags()) for file in labelled}
-        private = [file for file in labelled if PRIVATE in sight.listed[file.path]]
+        private = [file for file in labelled if PRIVATE in visibility.listed[file.path]]
         view["private"] = [file.path for file in private[:_LISTED]]
         view["private_count"] = len(private)
-        quoting = (f.path for f in labelled if not f.broken and sight.listed[f.path] - own[f.path])
+        quoting = (
+            f.path for f in labelled if not f.broken and visibility.listed[f.path] - own[f.path]
+        )
         view["quoting"] = list(quoting)[:_LISTED]
         for entry in options.private:
             alone = Privacy(services.vault, [entry])

@@ -26,9 +26,9 @@ from vault_runner.runs.json_views import RunView, run_view
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.locks import Ownership
-from vault_runner.runs.memo_keys import JOBS_TO_UPGRADE
 from vault_runner.runs.services import Event, Services
 from vault_runner.runs.triggers import anchors
+from vault_runner.runs.value_keys import JOBS_TO_UPGRADE
 from vault_runner.settings.consent import Consents
 from vault_runner.settings.settings import Settings
 from vault_runner.settings.store import SettingsStore, settings_file
@@ -209,7 +209,7 @@ class Runtime:
         self.services.store.reload()
         if self.services.settings is self._synced:
             return
-        if self.services.ledger.memos.get(JOBS_TO_UPGRADE):
+        if self.services.ledger.values.get(JOBS_TO_UPGRADE):
             from vault_runner.runs.memory.upgrade import finish_upgrade
 
             finish_upgrade(self.services.ledger, self.services.settings)

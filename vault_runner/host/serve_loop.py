@@ -21,7 +21,7 @@ from vault_runner.host.runtime import Runtime
 from vault_runner.host.state_paths import VaultMoved, serving_host
 from vault_runner.runs.ledger import LedgerLost
 from vault_runner.runs.ledger.database import is_damage
-from vault_runner.runs.memo_keys import WATCH_PROBLEM
+from vault_runner.runs.value_keys import WATCH_PROBLEM
 from vault_runner.vault.opening import is_remote
 from vault_runner.vault.vault import VaultMissing
 from vault_runner.vault.watcher import Watcher

@@ -20,10 +20,10 @@ from vault_runner.runs.job_state.auto_fix import has_repairs_waiting
 from vault_runner.runs.job_state.health import is_held_up, overdue_jobs, stuck_runs
 from vault_runner.runs.json_views import RunView
 from vault_runner.runs.ledger import LedgerLost
-from vault_runner.runs.memo_keys import LAST_TICK, LAST_TIDY, OVERDUE_JOBS, PING_PROBLEM
 from vault_runner.runs.old_notes import trash_old_notes
 from vault_runner.runs.outputs import read_earlier_outputs
 from vault_runner.runs.services import Event
+from vault_runner.runs.value_keys import LAST_TICK, LAST_TIDY, OVERDUE_JOBS, PING_PROBLEM
 
 LOAD_AHEAD = timedelta(seconds=75)
 _log = logging.getLogger(__name__)
@@ -101,13 +101,13 @@ async def end_stuck_runs(runtime: Runtime) -> None:
 
 
 async def health_check(runtime: Runtime) -> None:
-    services, memos = runtime.services, runtime.services.ledger.memos
+    services, values = runtime.services, runtime.services.ledger.values
     await end_stuck_runs(runtime)
     if services.owns_schedule:
         ledger, now = services.ledger, services.clock()
         late = overdue_jobs(ledger, services.settings, now).items()
         overdue = sorted(id for id, slot in late if is_held_up(slot, ledger.runs.active(id), now))
-        for id in set(overdue) - set(memos.get(OVERDUE_JOBS) or ()):
+        for id in set(overdue) - set(values.get(OVERDUE_JOBS) or ()):
             name = services.settings.jobs[id].name
             runtime.alert(f'Job "{name}" is overdue: its last run is still going.', id)
         await ledger.update(OVERDUE_JOBS, overdue or None)

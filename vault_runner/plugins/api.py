@@ -12,9 +12,9 @@ from typing_extensions import TypedDict
 
 from vault_runner.errors import Invalid
 from vault_runner.runs.json_views import RunResult
-from vault_runner.runs.ledger.memos import Memo
-from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS
+from vault_runner.runs.ledger.values import ValueKey
 from vault_runner.runs.services import Event, EventKind, Services
+from vault_runner.runs.value_keys import PLUGIN_PROBLEMS
 from vault_runner.settings.edits import change_options
 from vault_runner.settings.settings import Settings
 from vault_runner.tools.base import Risk, RunHandle, Tool, ToolClass
@@ -176,7 +176,7 @@ class PluginApi:
         return await asyncio.to_thread(may_send)
 
     def recall(self, key: str) -> Any:
-        return self._services.ledger.memos.get(self._memo(key))
+        return self._services.ledger.values.get(self._key_of(key))
 
     async def write(self, work: Callable[..., T], *arguments: Any, durable: bool = False) -> T:
         """Call `update`, `log` or `report`, or a function that does, without holding up the host.
@@ -193,7 +193,7 @@ class PluginApi:
         """
         with self._services.ledger.transaction():
             value = change(self.recall(key))
-            self._services.ledger.memos.set_if_new(self._memo(key), value)
+            self._services.ledger.values.set_if_new(self._key_of(key), value)
         return value
 
     def log(self, run_id: str, message: str) -> None:
@@ -202,15 +202,15 @@ class PluginApi:
 
     def report(self, job_id: str, problem: str | None) -> None:
         """Show a problem on a job's card and in `doctor`, until None clears it."""
-        memos = self._services.ledger.memos
+        values = self._services.ledger.values
         with self._services.ledger.transaction():
-            others = dict(memos.get(PLUGIN_PROBLEMS.of(job_id)) or {})
+            others = dict(values.get(PLUGIN_PROBLEMS.of(job_id)) or {})
             others.pop(self.id, None)
             reported = others | ({self.id: problem} if problem else {})
-            memos.set_if_new(PLUGIN_PROBLEMS.of(job_id), reported or None)
+            values.set_if_new(PLUGIN_PROBLEMS.of(job_id), reported or None)
 
-    def _memo(self, key: str) -> Memo[Any]:
-        return Memo(f"plugin:{self.id}", key)
+    def _key_of(self, key: str) -> ValueKey[Any]:
+        return ValueKey(f"plugin:{self.id}", key)
 
 
 def checked(tool: Tool) -> Tool:

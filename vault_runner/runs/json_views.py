@@ -12,8 +12,8 @@ from vault_runner.runs.approval_requests import ApprovalKind
 from vault_runner.runs.ledger.approvals import ApprovalState
 from vault_runner.runs.ledger.events import LogEntry
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import Progress
 from vault_runner.runs.states import Aftermath, Purpose, Status, Trigger
+from vault_runner.runs.value_keys import Progress
 from vault_runner.vault.changes.items import Item
 
 

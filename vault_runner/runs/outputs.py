@@ -16,7 +16,7 @@ from typing_extensions import TypedDict
 
 from vault_runner.errors import VaultRunnerError
 from vault_runner.runs.ledger import Ledger
-from vault_runner.runs.ledger.memos import HostMemo, JobMemo, Memo
+from vault_runner.runs.ledger.values import HostKey, JobKey, ValueKey
 from vault_runner.runs.services import Services
 from vault_runner.vault.changes.actions import Action, walk
 from vault_runner.vault.changes.change_set import ChangeSet
@@ -37,9 +37,9 @@ _LINK_TARGET = re.compile(r"(?<=\[\[)([^\[\]|#\\]+)")
 _MOST_SPELLINGS = 100
 _KEPT = 8
 """How many of a block's versions are recognised, when sync brings an old copy of a note back."""
-_EARLIER_READ = HostMemo[bool]("outputs_read")
+_EARLIER_READ = HostKey[bool]("outputs_read")
 """The outputs that version 0.2 landed, of which it kept no record, have one now."""
-_HAS_WRITTEN = JobMemo[bool]("has_output")
+_HAS_WRITTEN = JobKey[bool]("has_output")
 
 
 class Owner(TypedDict):
@@ -65,7 +65,7 @@ def known_lines(
     if (
         not _of(blocks, owner["job"], items)
         and os.path.exists(root / path)
-        and ledger.memos.get(_HAS_WRITTEN.of(owner["job"]))
+        and ledger.values.get(_HAS_WRITTEN.of(owner["job"]))
     ):
         former = [old for old, now in renames() if now == path]
         blocks = [*(block for old in former for block in _blocks(ledger, old)), *blocks]
@@ -160,8 +160,8 @@ def remember_outputs(ledger: Ledger, run_id: str, job_id: str, actions: Sequence
         }
         notes[change.path] = [*(block for block in blocks if block not in dropped), new]
     for path, blocks in notes.items():
-        ledger.memos.set(_memo(path), blocks)
-        ledger.memos.set(_HAS_WRITTEN.of(job_id), True)
+        ledger.values.set(_key_of(path), blocks)
+        ledger.values.set(_HAS_WRITTEN.of(job_id), True)
 
 
 def forget_outputs(
@@ -172,15 +172,15 @@ def forget_outputs(
         blocks = _blocks(ledger, path)
         kept = [b for b in blocks if b["run"] != run_id or b["number"] not in numbers]
         if kept != blocks:
-            ledger.memos.set(_memo(path), kept or None)
+            ledger.values.set(_key_of(path), kept or None)
 
 
 def read_earlier_outputs(ledger: Ledger) -> None:
     """Once: learn from the change sets that version 0.2 landed which lines its jobs wrote."""
-    if ledger.memos.get(_EARLIER_READ):
+    if ledger.values.get(_EARLIER_READ):
         return
     with ledger.transaction():
-        if not ledger.memos.set_if_new(_EARLIER_READ, True):
+        if not ledger.values.set_if_new(_EARLIER_READ, True):
             return
         for landing in (each for each in ledger.landings.finished() if each.state == "landed"):
             stored = ledger.landings.changes(landing.seq)
@@ -188,13 +188,13 @@ def read_earlier_outputs(ledger: Ledger) -> None:
                 remember_outputs(ledger, landing.run_id, job_id, ChangeSet.loads(stored).actions)
 
 
-def _memo(path: str) -> Memo[list[_Block]]:
-    return Memo("outputs", path_key(path))
+def _key_of(path: str) -> ValueKey[list[_Block]]:
+    return ValueKey("outputs", path_key(path))
 
 
 def _blocks(ledger: Ledger, path: str) -> list[_Block]:
     """The oldest first."""
-    return ledger.memos.get(_memo(path)) or []
+    return ledger.values.get(_key_of(path)) or []
 
 
 def _of(blocks: list[_Block], job_id: str, items: Collection[str]) -> list[_Block]:

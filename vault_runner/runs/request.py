@@ -183,11 +183,6 @@ class Outcome(Stored):
         return self.fault == "stopped" or bool(self.cut_short and self.cut_short.by == "stop")
 
     @property
-    def shareable_error(self) -> str:
-        """For where any model may come to read it."""
-        return LEFT_OUT if self.quotes else self.error
-
-    @property
     def all_quotes(self) -> list[str]:
         return sorted({*self.quotes, *self.diffs_quote})
 

@@ -21,12 +21,12 @@ from vault_runner.runs.finish.land_changes import finish_interrupted
 from vault_runner.runs.finish.lost_text import offer_lost_text
 from vault_runner.runs.json_views import run_view
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import STOP_ASKED
 from vault_runner.runs.recovery import abort, is_abandoned, take_over
 from vault_runner.runs.request import Outcome, RunRequest, stopped_by_hand
 from vault_runner.runs.retry import may_retry, schedule_retry
 from vault_runner.runs.run_folder import folder_problem
 from vault_runner.runs.services import Event, Services
+from vault_runner.runs.value_keys import STOP_ASKED
 from vault_runner.scheduling.describe import moment
 from vault_runner.settings.jobs import Limits
 
@@ -138,7 +138,7 @@ class Runner:
         """Stop a run by hand. False if it ended first. A `forEach` keeps its finished items."""
         job = run.request.own_job
         if run.status == "running" and job and job.for_each is not None:
-            await self._write(self._services.ledger.memos.set, STOP_ASKED.of(run.id), True)
+            await self._write(self._services.ledger.values.set, STOP_ASKED.of(run.id), True)
             for _ in range(_STOP_POLLS):
                 if (run := self._runs.get(run.id)).ended_at:
                     await self.wait(run.id)
@@ -226,7 +226,7 @@ class Runner:
                     await entries.write(schedule_retry, ledger, run, failure, now)
                     return
             outcome = Outcome.failed(failure, task=work.task, remarks=tuple(work.remarks))
-        if work.sight.privacy.may_have_labelled:
+        if work.visibility.privacy.may_have_labelled:
             outcome = await asyncio.to_thread(labelled, work, outcome)
         if committed := await self._commit_when_able(run, outcome, work):
             await self._finalize(committed)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing_extensions import TypedDict
 
 from vault_runner.runs.ledger import Ledger
-from vault_runner.runs.ledger.memos import HostMemo
+from vault_runner.runs.ledger.values import HostKey
 from vault_runner.vault.changes.items import Item, ItemChoice
 from vault_runner.vault.changes.review import Place
 from vault_runner.vault.paths import path_key
@@ -25,12 +25,12 @@ class Verdict(TypedDict):
     """What was proposed for this note, and denied or corrected."""
 
 
-_VERDICTS = HostMemo[list[Verdict]]("verdicts")
+_VERDICTS = HostKey[list[Verdict]]("verdicts")
 
 
 def verdicts(ledger: Ledger) -> list[Verdict]:
     """One for each note and property, the oldest first."""
-    return ledger.memos.get(_VERDICTS) or []
+    return ledger.values.get(_VERDICTS) or []
 
 
 def rejected(known: Iterable[Verdict], path: str, property: str) -> set[str]:
@@ -93,7 +93,7 @@ def _verdict(choice: ItemChoice, chosen: list[str], refused: list[str]) -> Verdi
 
 def _store(ledger: Ledger, old: list[Verdict], new: list[Verdict]) -> None:
     if new != old:
-        ledger.memos.set(_VERDICTS, new or None)
+        ledger.values.set(_VERDICTS, new or None)
 
 
 def _key(path: str, property: str) -> tuple[str, str]:

@@ -90,9 +90,9 @@ def _read_template(name: str, context: ToolContext) -> tuple[str, bool]:
     resolver = LinkResolver(templates)
     if path := resolver.resolve(name, "") or resolver.resolve(f"{name} Template", ""):
         # Many exclude their templates to keep them out of searches, and still mean to use them.
-        text, sight = context.vault.read_text(path), context.staging.sight
-        if PRIVATE in sight.privacy.labels_from(path):
-            sight.read(path, text)
+        text, visibility = context.vault.read_text(path), context.staging.visibility
+        if PRIVATE in visibility.privacy.labels_from(path):
+            visibility.read(path, text)
         return text, True
     try:
         return context.staging.read_text(find_file(context, name)), False

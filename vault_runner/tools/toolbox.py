@@ -86,8 +86,8 @@ class Toolbox:
         if tool is None:
             known = ", ".join(self._tools) or "none"
             raise NotFound(f'this run has no tool "{name}". Its tools: {known}.')
-        sight = self._context.staging.sight
-        if sight.holds:
+        visibility = self._context.staging.visibility
+        if visibility.holds:
             await asyncio.to_thread(check_arguments_may_leave, tool, arguments, self._context)
         if tool.risk in ("outside", "approval") and (
             instead := self._outside.intercept(tool, arguments)
@@ -96,17 +96,17 @@ class Toolbox:
         # With the vault gone every note looks missing, and the model would carry on regardless.
         self._context.vault.check_present()
         try:
-            with sight.listing() as listing:
+            with visibility.listing() as listing:
                 result = as_rows(await tool.call(arguments, self._context))
         except Exception as error:
-            sight.take(label for labels in listing.shown.values() for label in labels)
+            visibility.take(label for labels in listing.shown.values() for label in labels)
             if tool.risk == "write":
                 self.edit_errors.append(str(error))
             raise
         finally:
             self._context.vault.check_present()
         if listing.shown:
-            await asyncio.to_thread(count_as_quoted, result, listing.shown, sight)
+            await asyncio.to_thread(count_as_quoted, result, listing.shown, visibility)
         if listing.has_withheld and not result.is_text:
             result = result.keeping(result.rows, "Private and excluded notes are left out.")
         self.has_edited |= tool.risk == "write"

@@ -30,7 +30,7 @@ def site():
 
 @pytest.fixture
 async def host(vault, model, clock, site, open_host):
-    """The feed and the page are at another port now, so their memos get those addresses' names."""
+    """The feed and the page are at another port now, so their values get those addresses' names."""
     shutil.copytree(FIXTURE / "vault", vault.root, dirs_exist_ok=True)
     *jobs, feed = vault.settings["scheduledJobs"]
     base = feed["watch"][0].removesuffix("feed")  # a guid is read as relative to its feed

@@ -25,8 +25,8 @@ from vault_runner.runs.json_views import RunView, iso
 from vault_runner.runs.ledger.items import RETRIES, Remembered
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
-from vault_runner.runs.memo_keys import PLUGIN_PROBLEMS, PROGRESS, OpenQuestion, Progress
 from vault_runner.runs.services import Services
+from vault_runner.runs.value_keys import PLUGIN_PROBLEMS, PROGRESS, OpenQuestion, Progress
 from vault_runner.scheduling.describe import counted, describe, moment
 from vault_runner.scheduling.due import decide, slot_claimed_by_hand, upcoming
 from vault_runner.settings.jobs import Job
@@ -135,7 +135,7 @@ class Cards:
         troubles = [run.trouble for run in open_runs if run.trouble]
         problems = [
             *troubles,
-            *(self._services.ledger.memos.get(PLUGIN_PROBLEMS.of(entry.id)) or {}).values(),
+            *(self._services.ledger.values.get(PLUGIN_PROBLEMS.of(entry.id)) or {}).values(),
         ]
         if job and job.enabled and state and is_held_up(state.check_at, active, self._now):
             problems.append(f"Overdue since {moment(state.check_at or self._now, zone)}.")
@@ -148,7 +148,7 @@ class Cards:
             concerns.insert(
                 0, Concern(level, f"Its last run was cut short. {cut.text}", way_out=cut.way_out)
             )
-        questions = open_questions(ledger.memos, entry.id)
+        questions = open_questions(ledger.values, entry.id)
         waits = bool(questions or self._approvals[entry.id])
         how, label, reason = _activity(entry, active) or (
             *_health(last, errors + len(problems), concerns, waits),
@@ -172,7 +172,7 @@ class Cards:
             last_error=entry.error if isinstance(entry, Broken) else last_error,
             last_run=self._runtime.view_of(last, zone) if last else None,
             active_run=self._runtime.view_of(active, zone) if active else None,
-            progress=ledger.memos.get(PROGRESS.of(active.id))
+            progress=ledger.values.get(PROGRESS.of(active.id))
             if how == "running" and active
             else None,
             idle=long_idle(ledger, job, zone, self._now) if job and how in _UNTROUBLED else None,
@@ -224,7 +224,7 @@ class Cards:
 
     @cached_property
     def _cooling_down(self) -> dict[str, datetime]:
-        return models_cooling_down(self._services.ledger.memos, self._services.clock())
+        return models_cooling_down(self._services.ledger.values, self._services.clock())
 
     def _failover(self, job: Job) -> str | None:
         with suppress(RunFailed):
@@ -263,7 +263,7 @@ def deletion_warning(services: Services, job_id: str) -> str:
     # Their summaries may name private notes, and this can be sent to a phone.
     if count := sum(each.kind != "job_deletion" for each in waiting):
         said.append(f"{counted(count, 'waiting proposal')} will be withdrawn.")
-    if questions := open_questions(services.ledger.memos, job_id):
+    if questions := open_questions(services.ledger.values, job_id):
         said.append(f"It leaves {counted(len(questions), 'question')} unanswered.")
     if followers := ", ".join(job.name for job in jobs_using(settings, "job", job_id)):
         said.append(f"These run after it, and will no longer start: {followers}.")

@@ -23,7 +23,7 @@ from vault_runner.runs.execute.run_tools import RUN_TOOL_NAMES, finish
 from vault_runner.runs.execute.variables import PERIODIC_NOTES, names_of
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.services import Services
-from vault_runner.runs.sight import sight_of
+from vault_runner.runs.visibility import visibility_of
 from vault_runner.settings.job_work import JobStep, roots_in
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Tool
@@ -58,9 +58,9 @@ async def tools_named_by(runtime: Runtime, job: Job) -> list[Tool]:
 
 def withheld_from(services: Services, job: Job, path: str) -> str | None:
     """Why the job's runs may not read this file, as the end of a sentence about it."""
-    sight = sight_of(services, RunRequest.of(services.settings, job))
-    labels = sight.privacy.labels(path)
-    return None if sight.allows(labels) else sight.why_not(labels)
+    visibility = visibility_of(services, RunRequest.of(services.settings, job))
+    labels = visibility.privacy.labels(path)
+    return None if visibility.allows(labels) else visibility.why_not(labels)
 
 
 def _unstarted_run(services: Services, job: Job | None) -> ActiveRun:

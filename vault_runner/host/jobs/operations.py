@@ -17,8 +17,8 @@ from vault_runner.host.jobs.saving import (
 from vault_runner.host.runtime import Operations, Runtime
 from vault_runner.runs.execute.budget import end_cool_downs
 from vault_runner.runs.json_views import RunView
-from vault_runner.runs.memo_keys import ALLOWED_TOOLS
 from vault_runner.runs.request import RunRequest
+from vault_runner.runs.value_keys import ALLOWED_TOOLS
 from vault_runner.settings import edits
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.jobs import Job
@@ -42,7 +42,7 @@ class JobOperations(Operations):
 
         settings = await self._runtime.refresh()
         entry = settings.entry(id)
-        allowed = {"allowed_tools": self._ledger.memos.get(ALLOWED_TOOLS.of(entry.id)) or []}
+        allowed = {"allowed_tools": self._ledger.values.get(ALLOWED_TOOLS.of(entry.id)) or []}
         [card] = await cards_of(self._runtime, [entry])
         return {
             **card,
@@ -130,7 +130,7 @@ class JobOperations(Operations):
         """Take back an "always allow"."""
 
         entry = (await self._runtime.refresh()).entry(id)
-        allowed = self._ledger.memos.get(ALLOWED_TOOLS.of(entry.id)) or []
+        allowed = self._ledger.values.get(ALLOWED_TOOLS.of(entry.id)) or []
         if tool not in allowed:
             known = ", ".join(allowed) or "nothing"
             raise NotFound(f'"{tool}" is not always allowed for "{entry.name}". It has: {known}.')
@@ -140,7 +140,7 @@ class JobOperations(Operations):
 
     async def retry_first_model(self) -> None:
         """Go back to each first-choice model now, instead of after its 30 minutes."""
-        await self._ledger.write(end_cool_downs, self._ledger.memos)
+        await self._ledger.write(end_cool_downs, self._ledger.values)
 
 
 async def checked_job(runtime: Runtime, saved: SavedJson) -> Job:

@@ -17,15 +17,15 @@ from vault_runner.host.jobs.saving import (
 from vault_runner.host.runtime import Runtime
 from vault_runner.runs.approval_requests import ApprovalRequest, JobChange
 from vault_runner.runs.ledger.approvals import Approval
-from vault_runner.runs.ledger.memos import Memos
-from vault_runner.runs.memo_keys import (
+from vault_runner.runs.ledger.values import StoredValues
+from vault_runner.runs.services import Services
+from vault_runner.runs.value_keys import (
     CHANGES_ALWAYS_ALLOWED,
     FIX_ON_TRIAL,
     LAST_FIX,
     AppliedRepair,
 )
-from vault_runner.runs.services import Services
-from vault_runner.runs.sight import names_more
+from vault_runner.runs.visibility import names_more
 from vault_runner.scheduling.describe import moment
 from vault_runner.scheduling.due import upcoming
 from vault_runner.settings import edits
@@ -117,7 +117,7 @@ def is_always_allowed(services: Services, approval: Approval) -> bool:
     if not (
         job
         and approval.kind == "job_change"
-        and services.ledger.memos.get(CHANGES_ALWAYS_ALLOWED.of(job.id))
+        and services.ledger.values.get(CHANGES_ALWAYS_ALLOWED.of(job.id))
     ):
         return False
     patch = approval.job_change["after"]
@@ -128,9 +128,9 @@ def is_always_allowed(services: Services, approval: Approval) -> bool:
     return not any(widenings(job, after))
 
 
-def forget_fix(memos: Memos, job_id: str) -> None:
-    memos.set(LAST_FIX.of(job_id), None)
-    memos.set(FIX_ON_TRIAL.of(job_id), None)
+def forget_fix(values: StoredValues, job_id: str) -> None:
+    values.set(LAST_FIX.of(job_id), None)
+    values.set(FIX_ON_TRIAL.of(job_id), None)
 
 
 class ProposedEdits:
@@ -143,13 +143,13 @@ class ProposedEdits:
         services = self._runtime.services
         if approval.kind == "new_job":
             return f'Added the job "{add_job(services, approval.new_job).name}".'
-        change, id, memos = approval.job_change, approval.job_id or "", services.ledger.memos
+        change, id, values = approval.job_change, approval.job_id or "", services.ledger.values
         job = change_job(services.store, id, change["after"], services.clock(), change["before"])
         if always and not approval.is_repair:  # consent to a repair says nothing of the chat
-            memos.set(CHANGES_ALWAYS_ALLOWED.of(job.id), True)
+            values.set(CHANGES_ALWAYS_ALLOWED.of(job.id), True)
         if "fix" in change:
-            memos.set(LAST_FIX.of(job.id), AppliedRepair(**change, run_id=approval.run_id))
-            memos.set(FIX_ON_TRIAL.of(job.id), True)
+            values.set(LAST_FIX.of(job.id), AppliedRepair(**change, run_id=approval.run_id))
+            values.set(FIX_ON_TRIAL.of(job.id), True)
         return f'Changed "{job.name}": {job_labels(change["after"])}.'
 
     def revert(self, id: str) -> None:
@@ -164,9 +164,9 @@ class ProposedEdits:
             with ledger.transaction():
                 ledger.approvals.decide(id, "reverted")
                 ledger.events.step(approval.run_id, "undone", f"Reverted: {approval.summary}")
-                fix = ledger.memos.get(LAST_FIX.of(job_id))
+                fix = ledger.values.get(LAST_FIX.of(job_id))
                 if fix and fix["run_id"] == approval.run_id:
-                    forget_fix(ledger.memos, job_id)
+                    forget_fix(ledger.values, job_id)
 
     async def delete(self, approval: Approval) -> str:
         await delete_job(self._runtime, approval.job_id or "", approval.id)

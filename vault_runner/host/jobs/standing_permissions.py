@@ -4,7 +4,7 @@ import hashlib
 import json
 
 from vault_runner.runs.ledger import Ledger
-from vault_runner.runs.memo_keys import ALLOWED_TOOLS, KNOWN_SERVERS
+from vault_runner.runs.value_keys import ALLOWED_TOOLS, KNOWN_SERVERS
 from vault_runner.settings.settings import Settings
 
 _WHAT_IT_IS = ("command", "args", "cwd", "env", "url", "headers")
@@ -18,10 +18,10 @@ def revoke_for_replaced_servers(ledger: Ledger, settings: Settings) -> None:
         ).hexdigest()
         for server in settings.options.mcp_servers
     }
-    if (before := ledger.memos.get(KNOWN_SERVERS) or {}) == now:
+    if (before := ledger.values.get(KNOWN_SERVERS) or {}) == now:
         return
     with ledger.transaction():
-        ledger.memos.set(KNOWN_SERVERS, now or None)
+        ledger.values.set(KNOWN_SERVERS, now or None)
         for name in (name for name in before if before[name] != now.get(name)):
             for job_id in settings.entries:
                 _revoke(ledger, job_id, name)
@@ -30,9 +30,9 @@ def revoke_for_replaced_servers(ledger: Ledger, settings: Settings) -> None:
 def _revoke(ledger: Ledger, job_id: str, server: str) -> None:
     from vault_runner.plugins.mcp.names import key_of, servers_named_in  # it loads that plugin
 
-    allowed = ledger.memos.get(ALLOWED_TOOLS.of(job_id)) or []
+    allowed = ledger.values.get(ALLOWED_TOOLS.of(job_id)) or []
     lost = [tool for tool in allowed if key_of(server) in map(key_of, servers_named_in(tool))]
     if lost:
-        ledger.memos.set(ALLOWED_TOOLS.of(job_id), [tool for tool in allowed if tool not in lost])
+        ledger.values.set(ALLOWED_TOOLS.of(job_id), [tool for tool in allowed if tool not in lost])
         why = f'MCP server "{server}" was changed or removed, so these need approval again'
         ledger.events.decided(job_id, "revoked", f"{why}: {', '.join(lost)}.")

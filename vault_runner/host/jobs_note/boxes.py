@@ -11,7 +11,7 @@ from secrets import token_hex
 from typing import Literal, NamedTuple
 
 from vault_runner.runs.ledger import Ledger
-from vault_runner.runs.memo_keys import NOTE_BOXES
+from vault_runner.runs.value_keys import NOTE_BOXES
 
 # The last token on a line is the box's own. Plugins may add a date after it.
 _TICKED = re.compile(r"^[ \t]*[-*+] \[[xX]\] .*%%box (\w+)%%", re.M)
@@ -40,13 +40,13 @@ def ticked_tokens(text: str) -> set[str]:
 
 def offer(ledger: Ledger, job_id: str, boxes: Iterable[Box]) -> dict[Box, str]:
     """Make these the job's only boxes, and give their tokens. One that stays keeps its token."""
-    memo, keys = NOTE_BOXES.of(job_id), {box.key: box for box in boxes}
-    tokens = ledger.memos.get(memo) or {}
+    where, keys = NOTE_BOXES.of(job_id), {box.key: box for box in boxes}
+    tokens = ledger.values.get(where) or {}
     if tokens.keys() != keys.keys():
         with ledger.transaction():
-            kept = ledger.memos.get(memo) or {}
+            kept = ledger.values.get(where) or {}
             tokens = {key: kept.get(key) or token_hex(4) for key in keys}
-            ledger.memos.set(memo, tokens or None)
+            ledger.values.set(where, tokens or None)
     return {box: tokens[key] for key, box in keys.items()}
 
 
@@ -54,10 +54,10 @@ def use_up(ledger: Ledger, job_ids: Iterable[str], ticked: set[str]) -> dict[str
     """Forget the tokens in `ticked`, and give the boxes of those that were still on offer."""
     used = {}
     for job_id in job_ids:
-        tokens = ledger.memos.get(NOTE_BOXES.of(job_id)) or {}
+        tokens = ledger.values.get(NOTE_BOXES.of(job_id)) or {}
         for key, token in tokens.items():
             if token in ticked:
                 used[token] = Box(job_id, *json.loads(key))
         left = {key: token for key, token in tokens.items() if token not in ticked}
-        ledger.memos.set_if_new(NOTE_BOXES.of(job_id), left or None)
+        ledger.values.set_if_new(NOTE_BOXES.of(job_id), left or None)
     return used

@@ -8,8 +8,8 @@ from vault_runner.host.jobs.cards import JobCard
 from vault_runner.host.jobs_note.boxes import Box, box_line, offer
 from vault_runner.runs.finish.run_note_text import callout
 from vault_runner.runs.json_views import RunView
-from vault_runner.runs.memo_keys import OpenQuestion
 from vault_runner.runs.services import Services
+from vault_runner.runs.value_keys import OpenQuestion
 from vault_runner.scheduling.describe import moment
 from vault_runner.vault.syntax.active_content import make_inert
 

@@ -13,8 +13,8 @@ from vault_runner.host.jobs_note.note_file import JobsNoteFile
 from vault_runner.host.jobs_note.text import note_body
 from vault_runner.host.runtime import Runtime
 from vault_runner.host.talk.operations import TalkOperations
-from vault_runner.runs.memo_keys import JOBS_NOTE_PROBLEM, TICK_REMARKS, TICKS_READ, TickRemarks
 from vault_runner.runs.services import Services
+from vault_runner.runs.value_keys import JOBS_NOTE_PROBLEM, TICK_REMARKS, TICKS_READ, TickRemarks
 from vault_runner.scheduling.describe import moment
 
 _REMARK_SECONDS = 86_400
@@ -93,15 +93,15 @@ def _update(services: Services, cards: list[JobCard], path: str) -> None:
 
 
 def _read(services: Services) -> set[str]:
-    return set(services.ledger.memos.get(TICKS_READ) or ())
+    return set(services.ledger.values.get(TICKS_READ) or ())
 
 
 def _remember(services: Services, tokens: Iterable[str]) -> None:
-    services.ledger.memos.set(TICKS_READ, sorted(tokens) or None)
+    services.ledger.values.set(TICKS_READ, sorted(tokens) or None)
 
 
 def _remarks(services: Services) -> list[str]:
-    remarks, now = services.ledger.memos.get(TICK_REMARKS), services.clock()
+    remarks, now = services.ledger.values.get(TICK_REMARKS), services.clock()
     if not remarks or now.timestamp() - remarks["at"] > _REMARK_SECONDS:
         return []
     when = moment(now.fromtimestamp(remarks["at"], now.tzinfo), services.settings.zone)

@@ -27,8 +27,8 @@ from vault_runner.host.waiting import count_waiting
 from vault_runner.runs.execute.budget import spent_allowance
 from vault_runner.runs.job_state.goals import MET
 from vault_runner.runs.job_state.health import overdue_jobs
-from vault_runner.runs.memo_keys import JOBS_NOTE_PROBLEM, LAST_TICK, PING_PROBLEM
 from vault_runner.runs.services import TAKING_OVER
+from vault_runner.runs.value_keys import JOBS_NOTE_PROBLEM, LAST_TICK, PING_PROBLEM
 from vault_runner.scheduling.describe import counted, moment
 from vault_runner.settings.jobs import Job
 from vault_runner.vault.plugin_shapes import settings_not_understood, sync_advice
@@ -89,7 +89,7 @@ class DoctorOperations(Operations):
             yield _finding("problem", str(problem))
         for warning in settings.warnings:
             yield _finding("warning", warning)
-        if ping := self._ledger.memos.get(PING_PROBLEM):
+        if ping := self._ledger.values.get(PING_PROBLEM):
             yield _finding("warning", f"The ping to `pingUrl` fails: {ping}.")
         if waiting := count_waiting(services):
             way = way_out("Decide", "approvals", "approvals")
@@ -103,14 +103,14 @@ class DoctorOperations(Operations):
                 yield _finding("warning", message)
         for message in settings_not_understood(self._services.vault):
             yield _finding("warning", message)
-        if problem := self._ledger.memos.get(JOBS_NOTE_PROBLEM):
+        if problem := self._ledger.values.get(JOBS_NOTE_PROBLEM):
             yield _finding("warning", problem)
         if advice := sync_advice(self._services.vault, self._services.store.file.exists()):
             yield _finding("ok" if self._services.settings.entries else "warning", advice)
 
     def _host(self) -> Iterator[Finding]:
         services = self._services
-        ticked = self._ledger.memos.get(LAST_TICK)
+        ticked = self._ledger.values.get(LAST_TICK)
         if not services.settings.options.owner:
             yield _finding(
                 "warning",

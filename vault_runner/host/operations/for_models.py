@@ -6,8 +6,8 @@ from typing import Any
 
 from vault_runner.host.operations.notes import NoteOperations
 from vault_runner.runs.request import LEFT_OUT
-from vault_runner.runs.sight import privacy_of
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.runs.visibility import privacy_of
+from vault_runner.vault.privacy.visibility import Visibility
 
 _SAYS_NOTHING = {
     *("id", "seq", "purpose", "leaves_note", "job_id", "caller_id", "title", "agent", "trigger"),
@@ -24,35 +24,37 @@ _ABOUT_THE_JOB = {
 
 
 class ForModels(NoteOperations):
-    async def _sight(self) -> Sight:
+    async def _visibility(self) -> Visibility:
         await self._runtime.refresh()
-        return Sight(privacy_of(self._services))
+        return Visibility(privacy_of(self._services))
 
     async def runs(self, runs: list[Any]) -> list[Any]:
         """The runs, without the texts of those that quote private or excluded notes."""
-        sight = await self._sight()
-        return await asyncio.to_thread(lambda: [self._run(sight, run) for run in runs])
+        visibility = await self._visibility()
+        return await asyncio.to_thread(lambda: [self._run(visibility, run) for run in runs])
 
     async def cards(self, cards: list[Any]) -> list[Any]:
-        sight = await self._sight()
-        return await asyncio.to_thread(lambda: [self._card(sight, card) for card in cards])
+        visibility = await self._visibility()
+        return await asyncio.to_thread(lambda: [self._card(visibility, card) for card in cards])
 
-    def _is_shown(self, sight: Sight, run_id: str) -> bool:
+    def _is_shown(self, visibility: Visibility, run_id: str) -> bool:
         if not self._ledger.runs.exists(run_id):
-            return not sight.privacy.is_in_use
-        return sight.allows(self._ledger.runs.get(run_id).outcome.all_quotes)
+            return not visibility.privacy.is_in_use
+        return visibility.allows(self._ledger.runs.get(run_id).outcome.all_quotes)
 
-    def _run(self, sight: Sight, run: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
-        if run is None or self._is_shown(sight, run["id"]):
+    def _run(
+        self, visibility: Visibility, run: Mapping[str, Any] | None
+    ) -> Mapping[str, Any] | None:
+        if run is None or self._is_shown(visibility, run["id"]):
             return run
         return {key: value if key in _SAYS_NOTHING else _blank(value) for key, value in run.items()}
 
-    def _card(self, sight: Sight, card: dict[str, Any]) -> dict[str, Any]:
+    def _card(self, visibility: Visibility, card: dict[str, Any]) -> dict[str, Any]:
         shown = dict(card)
-        if sight.privacy.is_in_use:
+        if visibility.privacy.is_in_use:
             shown |= {key: _blank(card[key]) for key in card.keys() - _ABOUT_THE_JOB}
-        shown |= {key: self._run(sight, card[key]) for key in ("last_run", "active_run")}
-        shown["questions"] = [q for q in card["questions"] if self._is_shown(sight, q["id"])]
+        shown |= {key: self._run(visibility, card[key]) for key in ("last_run", "active_run")}
+        shown["questions"] = [q for q in card["questions"] if self._is_shown(visibility, q["id"])]
         is_shown = shown["last_run"] == card["last_run"]
         shown["last_error"] = card["last_error"] if is_shown else _blank(card["last_error"])
         return shown

@@ -16,11 +16,11 @@ from vault_runner.tools.read.pdf_pages import whole_pdf
 from vault_runner.vault.file_kinds import is_pdf_path
 from vault_runner.vault.index import View
 from vault_runner.vault.paths import is_conflict_copy, is_inside, is_note
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.vault.privacy.visibility import Visibility
 
 
 class NoteOperations(Operations):
-    async def _sight(self) -> Sight | None:
+    async def _visibility(self) -> Visibility | None:
         """What the caller may see. None is everything, for the user."""
         return None
 
@@ -30,7 +30,7 @@ class NoteOperations(Operations):
         """`progress` hears of files done, and files in all, while a first index is built."""
         if progress and not self._services.index_file.exists():
             await asyncio.to_thread(self._services.index.refresh, progress)
-        view = View(sight=await self._sight())
+        view = View(visibility=await self._visibility())
         hits = await asyncio.to_thread(self._services.index.search, query, limit, 0, view)
         found = [SearchHit(path=hit.path, line=hit.line, excerpt=hit.excerpt) for hit in hits]
         for each, hit in zip(found, hits, strict=True):
@@ -44,12 +44,12 @@ class NoteOperations(Operations):
 
     async def read(self, path: str) -> str:
         """A note or text file as it is, or a PDF's pages, each under a link that cites it."""
-        vault, sight = self._services.vault, await self._sight()
+        vault, visibility = self._services.vault, await self._visibility()
 
         def text() -> str:
             located = vault.locate_note(path)
-            if sight:
-                sight.read(located)
+            if visibility:
+                visibility.read(located)
             if is_pdf_path(located) and (data := vault.read_bytes(located, MAX_PDF_BYTES)):
                 return whole_pdf(located, data)
             return vault.read_text(located)
@@ -59,7 +59,7 @@ class NoteOperations(Operations):
     async def list(self, folder: str = "") -> builtins.list[str]:
         """Conflict copies are left out, and so are run notes unless their folder is asked for."""
         vault, settings = self._services.vault, await self._runtime.refresh()
-        sight = await self._sight()
+        visibility = await self._visibility()
 
         def paths() -> builtins.list[str]:
             located = vault.locate(folder)
@@ -68,7 +68,7 @@ class NoteOperations(Operations):
             hidden = () if is_inside(located, settings.run_folders) else settings.run_folders
             notes = (entry.path for entry in vault.walk(located) if is_note(entry.path))
             found = (p for p in notes if not (is_conflict_copy(p) or is_inside(p, hidden)))
-            return sorted(filter(sight.may_see, found) if sight else found)
+            return sorted(filter(visibility.may_see, found) if visibility else found)
 
         return await asyncio.to_thread(paths)
 
@@ -76,10 +76,10 @@ class NoteOperations(Operations):
         options = (await self._runtime.refresh()).options
         if not options.memory_enabled:
             return []
-        vault, sight = self._services.vault, await self._sight()
+        vault, visibility = self._services.vault, await self._visibility()
 
         def facts() -> builtins.list[str]:
-            is_shown = not sight or sight.may_see(vault.locate_note(options.memory_file))
+            is_shown = not visibility or visibility.may_see(vault.locate_note(options.memory_file))
             return read_memory(vault, options) if is_shown else []
 
         return await asyncio.to_thread(facts)
@@ -98,6 +98,6 @@ class NoteOperations(Operations):
             raise Invalid("There is no content to write.")
         settings = await self._runtime.start()
         request = RunRequest.of(settings, None, purpose="write", agent_name="write_note", task=path)
-        request = request.model_copy(update={"asked_by_model": bool(await self._sight())})
+        request = request.model_copy(update={"asked_by_model": bool(await self._visibility())})
         run = await self._runtime.runner.run_to_end(request, RunOverrides(work=work))
         return await RunOperations(self._runtime).get(run.id)

@@ -13,8 +13,8 @@ from vault_runner.runs.finish.decide_approval import show_withdrawn
 from vault_runner.runs.finish.decide_changes import undo_items
 from vault_runner.runs.finish.run_note_text import callout, item_lines
 from vault_runner.runs.json_views import EventView, RunResult, RunView, event_view
-from vault_runner.runs.memo_keys import PROGRESS
 from vault_runner.runs.stored_items import having, items_of_run
+from vault_runner.runs.value_keys import PROGRESS
 from vault_runner.scheduling.describe import moment
 from vault_runner.scheduling.spans import past_instant
 from vault_runner.vault.changes.items import Selection
@@ -88,7 +88,7 @@ class RunOperations(Operations):
         changed = (path for item in landed for path in (*item["paths"], *item["repaired"]))
         return RunResult(
             **self._runtime.view_of(run, zone),
-            progress=self._ledger.memos.get(PROGRESS.of(id)) if run.status == "running" else None,
+            progress=self._ledger.values.get(PROGRESS.of(id)) if run.status == "running" else None,
             answer=outcome.answer,
             error=outcome.error or None,
             advice=outcome.advice or None,

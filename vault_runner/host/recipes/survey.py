@@ -11,13 +11,13 @@ from typing import Any
 from vault_runner.errors import VaultRunnerError
 from vault_runner.host.recipes.recipe import Need
 from vault_runner.runs.services import Services
-from vault_runner.runs.sight import privacy_of
+from vault_runner.runs.visibility import privacy_of
 from vault_runner.vault.index import Record, View
 from vault_runner.vault.paths import is_inside, is_note
 from vault_runner.vault.periodic.moment import fits
 from vault_runner.vault.periodic.settings import PeriodSettings, period_settings
 from vault_runner.vault.plugin_settings import read_settings
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.vault.privacy.visibility import Visibility
 from vault_runner.vault.query.conventions import folder_counts
 from vault_runner.vault.tables import Spelling, Table, open_table
 
@@ -38,7 +38,7 @@ class Survey:
 
     @cached_property
     def files(self) -> list[Record]:
-        return self.services.index.files(View(sight=Sight(privacy_of(self.services))))
+        return self.services.index.files(View(visibility=Visibility(privacy_of(self.services))))
 
     @cached_property
     def notes(self) -> list[Record]:

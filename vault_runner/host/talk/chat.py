@@ -23,15 +23,15 @@ from vault_runner.runs.job_state.questions import open_questions, record_answer
 from vault_runner.runs.job_state.thread import append_to_thread
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import CARRIED_QUOTES, THREAD
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.services import Services
-from vault_runner.runs.sight import said_by, sight_of
+from vault_runner.runs.value_keys import CARRIED_QUOTES, THREAD
+from vault_runner.runs.visibility import said_by, visibility_of
 from vault_runner.scheduling.describe import moment
 from vault_runner.settings.edits import job_from, patched_job, saved_job
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Arguments, Tool, ToolContext, tool
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.vault.privacy.visibility import Visibility
 
 _ROLE = (
     "You are talking with the user about one of the scheduled jobs in their Obsidian vault. Answer "
@@ -88,22 +88,22 @@ async def put_to_user(runtime: Runtime, job: Job, words: str, ask: ApprovalReque
 async def ask_the_agent(runtime: Runtime, job: Job, words: str) -> Run:
     services = runtime.services
     request = _request(services, job, words)
-    sight = sight_of(services, request)
-    material = await asyncio.to_thread(_material, runtime, job, sight)
+    visibility = visibility_of(services, request)
+    material = await asyncio.to_thread(_material, runtime, job, visibility)
     wrong = [each.text for each in await concerns_of(runtime, job)]
     material.insert(2, as_data(wrong, "what is wrong with it"))
-    tools = await asyncio.to_thread(_tools, runtime, job, words, sight)
-    request = request.model_copy(update={"quotes": tuple(sorted(sight.quoted))})
+    tools = await asyncio.to_thread(_tools, runtime, job, words, visibility)
+    request = request.model_copy(update={"quotes": tuple(sorted(visibility.quoted))})
     run = await runtime.runner.run_to_end(request, RunOverrides(_ROLE, material, tools))
     if job.context == "thread" and run.status == "ok":
         now = services.clock().astimezone(run.request.zone)
-        said, memos = f"{words}\nYou replied: {run.outcome.answer}", services.ledger.memos
+        said, values = f"{words}\nYou replied: {run.outcome.answer}", services.ledger.values
 
         def add_to_thread() -> None:
-            thread = append_to_thread(memos.get(THREAD.of(job.id)), now, "the user", said)
-            memos.set(THREAD.of(job.id), thread)
-            labels = {*run.outcome.quotes, *(memos.get(CARRIED_QUOTES.of(job.id)) or ())}
-            memos.set(CARRIED_QUOTES.of(job.id), sorted(labels) or None)
+            thread = append_to_thread(values.get(THREAD.of(job.id)), now, "the user", said)
+            values.set(THREAD.of(job.id), thread)
+            labels = {*run.outcome.quotes, *(values.get(CARRIED_QUOTES.of(job.id)) or ())}
+            values.set(CARRIED_QUOTES.of(job.id), sorted(labels) or None)
 
         await services.ledger.write(add_to_thread)
     return run
@@ -113,7 +113,7 @@ def _request(services: Services, job: Job, words: str) -> RunRequest:
     return RunRequest.of(services.settings, job, purpose="chat", task=words)
 
 
-def _material(runtime: Runtime, job: Job, sight: Sight) -> list[str]:
+def _material(runtime: Runtime, job: Job, visibility: Visibility) -> list[str]:
     services = runtime.services
     ledger, zone = services.ledger, services.settings.zone_of(job)
     results = [
@@ -121,7 +121,7 @@ def _material(runtime: Runtime, job: Job, sight: Sight) -> list[str]:
             "at": moment(run.started_at, zone),
             "status": _ENDS.get(runtime.view_of(run, zone)["aftermath"] or "", run.status),
             "note": run.note,
-            "result": said_by(ledger, sight, run.id, run.outcome.error or run.outcome.answer)[
+            "result": said_by(ledger, visibility, run.id, run.outcome.error or run.outcome.answer)[
                 :6000
             ],
         }
@@ -130,7 +130,9 @@ def _material(runtime: Runtime, job: Job, sight: Sight) -> list[str]:
 
     def told(approval: Approval, text: str) -> str:
         """Code may have changed notes that no model is to know of."""
-        return "" if approval.kind == "changes" else said_by(ledger, sight, approval.run_id, text)
+        return (
+            "" if approval.kind == "changes" else said_by(ledger, visibility, approval.run_id, text)
+        )
 
     proposals = [
         {
@@ -144,7 +146,7 @@ def _material(runtime: Runtime, job: Job, sight: Sight) -> list[str]:
     *talk, _ = (
         message for message in ledger.messages.latest(job.id, 30) if message.role != "report"
     )
-    said = [{m.role: said_by(ledger, sight, m.run_id, m.text)[:2000]} for m in talk[-10:]]
+    said = [{m.role: said_by(ledger, visibility, m.run_id, m.text)[:2000]} for m in talk[-10:]]
     return [
         surroundings(services),
         as_data(saved_job(services.settings, job.id), "the job"),
@@ -154,7 +156,7 @@ def _material(runtime: Runtime, job: Job, sight: Sight) -> list[str]:
     ]
 
 
-def _tools(runtime: Runtime, job: Job, words: str, sight: Sight) -> list[Tool]:
+def _tools(runtime: Runtime, job: Job, words: str, visibility: Visibility) -> list[Tool]:
     services = runtime.services
 
     @tool(ChangedFields, "job", "read")
@@ -182,15 +184,15 @@ def _tools(runtime: Runtime, job: Job, words: str, sight: Sight) -> list[Tool]:
             active_run(context).approval_requests.append(ask)
         return _PROPOSED
 
-    questions = open_questions(services.ledger.memos, job.id)
+    questions = open_questions(services.ledger.values, job.id)
 
     async def answer_question(answered: Answered, context: ToolContext) -> str:
-        memos = services.ledger.memos
-        await services.ledger.write(record_answer, memos, job.id, answered.id or None, words)
+        values = services.ledger.values
+        await services.ledger.write(record_answer, values, job.id, answered.id or None, words)
         return "The next run gets it."
 
     listed = " ".join(
-        f"(id {each['id']}) {said_by(services.ledger, sight, each['id'], each['text'])}"
+        f"(id {each['id']}) {said_by(services.ledger, visibility, each['id'], each['text'])}"
         for each in questions
     )
     answer_question.__doc__ = f"Call this only if the user's message answers one of these: {listed}"

@@ -22,11 +22,11 @@ from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.request import LEFT_OUT, RunRequest
-from vault_runner.runs.sight import names_more, sight_of
+from vault_runner.runs.visibility import names_more, visibility_of
 from vault_runner.settings.edits import SavedJson, job_from, patched_job, saved_job
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import Arguments, ToolContext, tool
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.vault.privacy.visibility import Visibility
 
 _ROLE = (
     "A scheduled job in the user's Obsidian vault has failed, or has warnings. Find the cause "
@@ -168,11 +168,11 @@ async def _explain(runtime: Runtime, job: Job, text: str) -> FixAttempt:
     return FixAttempt(text, run.id)
 
 
-def _may_read_log(sight: Sight, failed: Run) -> bool:
+def _may_read_log(visibility: Visibility, failed: Run) -> bool:
     """A run that was ended from outside has not said what it had read."""
     if failed.status == "aborted" or failed.outcome.fault == "stopped":
-        return not sight.privacy.is_in_use
-    return sight.allows(failed.outcome.quotes)
+        return not visibility.privacy.is_in_use
+    return visibility.allows(failed.outcome.quotes)
 
 
 async def _find_repair(
@@ -203,8 +203,8 @@ async def _find_repair(
         as_data([each.text for each in concerns], "its warnings"),
     ]
     request = _request(runtime, job)
-    sight = sight_of(services, request)
-    if failed and not await asyncio.to_thread(_may_read_log, sight, failed):
+    visibility = visibility_of(services, request)
+    if failed and not await asyncio.to_thread(_may_read_log, visibility, failed):
         material.append(as_data(LEFT_OUT, "its error"))
     elif failed:
         request = request.model_copy(update={"quotes": failed.outcome.quotes})

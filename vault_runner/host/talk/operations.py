@@ -25,8 +25,8 @@ from vault_runner.runs.job_state.questions import close_question, open_questions
 from vault_runner.runs.json_views import ApprovalView, RunView, iso, obsidian_url
 from vault_runner.runs.ledger.events import ChatEntry
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import CHANGES_ALWAYS_ALLOWED, LAST_FIX, OpenQuestion
 from vault_runner.runs.stored_items import having, items_of_run
+from vault_runner.runs.value_keys import CHANGES_ALWAYS_ALLOWED, LAST_FIX, OpenQuestion
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.jobs import Job
 
@@ -108,16 +108,16 @@ class TalkOperations(Operations):
         return added
 
     async def chat(self, id: str, mark_read: bool = True, limit: int = 50) -> Chat:
-        job_id, memos = (await self._runtime.refresh()).entry(id).id, self._ledger.memos
+        job_id, values = (await self._runtime.refresh()).entry(id).id, self._ledger.values
         found, questions = (
             self._ledger.messages.latest(job_id, limit + 1),
-            open_questions(memos, job_id),
+            open_questions(values, job_id),
         )
         has_earlier = len(found) > limit
         messages = [self._message(each) for each in found[has_earlier:]]
         if mark_read and self._ledger.messages.has_unread(job_id):
             await self._ledger.write(self._ledger.messages.mark_read, job_id)
-        fix = memos.get(LAST_FIX.of(job_id))
+        fix = values.get(LAST_FIX.of(job_id))
         return Chat(
             job_id=job_id,
             messages=messages,
@@ -128,7 +128,7 @@ class TalkOperations(Operations):
                 run.job_id == job_id and run.purpose in ("chat", "fix") and not run.ended_at
                 for run in self._ledger.runs.open()
             ),
-            always_allowed=bool(memos.get(CHANGES_ALWAYS_ALLOWED.of(job_id))),
+            always_allowed=bool(values.get(CHANGES_ALWAYS_ALLOWED.of(job_id))),
             fix=AppliedFix(
                 explanation=fix["fix"],
                 before=fix["before"],
@@ -167,7 +167,7 @@ class TalkOperations(Operations):
         `question` is its id, which may be left out while only one is open.
         """
         job, text = (await self._runtime.refresh()).job(id), _said(text)
-        asker = await self._ledger.write(record_answer, self._ledger.memos, job.id, question, text)
+        asker = await self._ledger.write(record_answer, self._ledger.values, job.id, question, text)
         # The answer may be one of the run's own options, and so quote what that run has read.
         quotes = self._ledger.runs.exists(asker) and self._ledger.runs.get(asker).outcome.quotes
         source = asker if quotes else None
@@ -178,7 +178,7 @@ class TalkOperations(Operations):
     async def dismiss(self, id: str, question: str) -> None:
         """Close a question without an answer."""
         job_id = (await self._runtime.refresh()).entry(id).id
-        await self._ledger.write(close_question, self._ledger.memos, job_id, question)
+        await self._ledger.write(close_question, self._ledger.values, job_id, question)
 
     async def allow_always(self, id: str, allowed: bool) -> None:
         """Whether the chat may make changes that widen nothing without asking."""
@@ -206,14 +206,14 @@ class TalkOperations(Operations):
 
     async def revert_fix(self, id: str) -> dict[str, Any]:
         job = (await self._runtime.refresh()).job(id)
-        if (fix := self._ledger.memos.get(LAST_FIX.of(job.id))) is None:
+        if (fix := self._ledger.values.get(LAST_FIX.of(job.id))) is None:
             raise Refused(f'Job "{job.name}" has no fix to revert.')
         if applied := self._ledger.approvals.of_run(fix["run_id"]):
             await ApprovalOperations(self._runtime).revert(applied[-1].id)
         else:  # it is older than the ledger's approvals
             store, now = self._services.store, self._services.clock()
             await asyncio.to_thread(revert_change, store, job.id, fix, now)
-            await self._ledger.write(forget_fix, self._ledger.memos, job.id)
+            await self._ledger.write(forget_fix, self._ledger.values, job.id)
         await self._reply(job, "The fix is reverted.")
         return await JobOperations(self._runtime).get(job.id)
 
@@ -226,7 +226,7 @@ class TalkOperations(Operations):
         said = words.casefold().rstrip(".!")
         found = [
             question["id"]
-            for question in open_questions(self._ledger.memos, job.id)
+            for question in open_questions(self._ledger.values, job.id)
             if said in (option.casefold().rstrip(".!") for option in question["options"])
         ]
         return found[0] if len(found) == 1 else None

@@ -27,7 +27,7 @@ class RelatedNotes:
 
     def __init__(self, context: ToolContext) -> None:
         self._index, self._view = context.index, view_of(context)
-        self._sight = context.staging.sight
+        self._visibility = context.staging.visibility
         self._found: dict[str, list[str]] = {}
 
     def links_for(self, event: CalendarEvent) -> list[str]:
@@ -36,7 +36,9 @@ class RelatedNotes:
         turns = zip_longest(self._subject(event.title), filter(None, people))
         paths = dict.fromkeys(path for turn in turns for path in turn if path)
         links = [f"[[{path.removesuffix('.md')}]]" for path in paths][:MAX_NOTES]
-        self._sight.take_mentioned(" ".join(links), self._sight.listed)  # no row's key names them
+        self._visibility.take_mentioned(
+            " ".join(links), self._visibility.listed
+        )  # no row's key names them
         return links
 
     def _subject(self, title: str) -> Iterator[str]:

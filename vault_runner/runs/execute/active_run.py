@@ -14,12 +14,12 @@ from vault_runner.rows.rows import Rows
 from vault_runner.runs.approval_requests import ApprovalRequest, HeldToolCall
 from vault_runner.runs.execute.budget import LedgerCallLog
 from vault_runner.runs.execute.progress import RunProgress
-from vault_runner.runs.ledger.memos import JobMemo
-from vault_runner.runs.memo_keys import ALLOWED_TOOLS
+from vault_runner.runs.ledger.values import JobKey
 from vault_runner.runs.memory.run_memory import RunMemory
 from vault_runner.runs.request import CutShort, Question, RunRequest
 from vault_runner.runs.services import Services
-from vault_runner.runs.sight import sight_of
+from vault_runner.runs.value_keys import ALLOWED_TOOLS
+from vault_runner.runs.visibility import visibility_of
 from vault_runner.settings.fields import fixed_part
 from vault_runner.settings.job_work import JobStep
 from vault_runner.settings.jobs import Job
@@ -28,7 +28,7 @@ from vault_runner.tools.items import SourceItem
 from vault_runner.tools.toolbox import Toolbox
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.staging import Staging, WriteRules
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.vault.privacy.visibility import Visibility
 
 Verdict = Literal["done", "nothing_new", "failed", "stop_condition_met"]
 MAX_WAITING = 20
@@ -71,7 +71,7 @@ class ActiveRun:
     warnings: list[str] = field(default_factory=list)
     """The remarks on rows that could not be read, which even a quiet job tells once."""
     approval_requests: list[ApprovalRequest] = field(default_factory=list)
-    memos: dict[str, Any] = field(default_factory=dict)
+    values: dict[str, Any] = field(default_factory=dict)
     to_land: ChangeSet = field(default_factory=ChangeSet)
     items: Sequence[SourceItem] = ()
     """All that its `forEach` has to do."""
@@ -122,11 +122,13 @@ class ActiveRun:
             max_notes=options.max_changed_notes,
             review=bool(self.job and self.job.changes == "review"),
         )
-        return Staging(self.services.vault, rules, self.services.index.link_lookup(), self.sight)
+        return Staging(
+            self.services.vault, rules, self.services.index.link_lookup(), self.visibility
+        )
 
     @cached_property
-    def sight(self) -> Sight:
-        return sight_of(self.services, self.request)
+    def visibility(self) -> Visibility:
+        return visibility_of(self.services, self.request)
 
     @cached_property
     def renames(self) -> Callable[[], list[tuple[str, str]]]:
@@ -158,18 +160,18 @@ class ActiveRun:
             self.warnings.append(text)
 
     @overload
-    def recall(self, key: JobMemo[T]) -> T | None: ...
+    def recall(self, key: JobKey[T]) -> T | None: ...
     @overload
     def recall(self, key: str) -> Any: ...
     def recall(self, key: str) -> Any:
-        if key in self.memos:
-            return self.memos[key]
+        if key in self.values:
+            return self.values[key]
         return (
-            self.services.ledger.memos.get(JobMemo[Any](key).of(self.job.id)) if self.job else None
+            self.services.ledger.values.get(JobKey[Any](key).of(self.job.id)) if self.job else None
         )
 
     def remember(self, key: str, value: Any) -> None:
-        self.memos[key] = json.loads(
+        self.values[key] = json.loads(
             json.dumps(value)
         )  # refuses what is not JSON, before the commit
 

@@ -29,11 +29,11 @@ from vault_runner.runs.job_state import goals
 from vault_runner.runs.job_state.thread import save_for_next_run, unread_answers
 from vault_runner.runs.json_views import run_view
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import WARNINGS
 from vault_runner.runs.memory.news import News, news_for
 from vault_runner.runs.request import GAVE_UP, LEFT_OUT, Outcome, RunRequest
 from vault_runner.runs.services import Event
 from vault_runner.runs.triggers import heartbeat
+from vault_runner.runs.value_keys import WARNINGS
 from vault_runner.settings.jobs import Job, Limits
 from vault_runner.tools.base import Tool
 from vault_runner.tools.catalog import VAULT_TOOLS
@@ -65,7 +65,7 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
     allowed = tool_classes(options, agent)
     run.classes = allowed.intersection(request.ceiling or allowed)
     caps = caps_of(options, run.job.limits if run.job else Limits(), agent.max_turns)
-    within_goal = goals.within_goal(run.services.ledger.memos, job, caps)
+    within_goal = goals.within_goal(run.services.ledger.values, job, caps)
     run.meter = Meter(within_goal, run.used_before, overrides.parent_meter)
     model = None if job and not has_model(run.settings, job) else _model_for(run, run.meter)
     run.takes_images = bool(model and any(ref.endpoint.takes_images for ref in model.choices))
@@ -190,7 +190,7 @@ async def _delegate(
         depth=request.depth + 1,
         caller_id=run.id,
         ceiling=tuple(sorted(run.classes)),
-        quotes=tuple(sorted(run.sight.quoted)),
+        quotes=tuple(sorted(run.visibility.quoted)),
     )
     run.had_outside_effect = True  # it lands its own changes, and leaves its own note
     ended = await run_to_end(delegated, RunOverrides(parent_meter=meter))

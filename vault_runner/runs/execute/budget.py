@@ -10,10 +10,10 @@ from typing import NamedTuple
 from vault_runner.agent.faults import CapReached, RunFailed
 from vault_runner.agent.limits import Estimate, Usage
 from vault_runner.runs.ledger.entry_queue import EntryQueue
-from vault_runner.runs.ledger.memos import Memos
-from vault_runner.runs.memo_keys import BUDGET_ANNOUNCED, COOL_DOWNS
+from vault_runner.runs.ledger.values import StoredValues
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.services import Services
+from vault_runner.runs.value_keys import BUDGET_ANNOUNCED, COOL_DOWNS
 
 _POLL_SECONDS = 0.1
 
@@ -63,7 +63,7 @@ def allowances(services: Services) -> tuple[Allowance, Allowance]:
 
 def spent_allowance(services: Services) -> Allowance | None:
     """One that has nothing left, or too little for a call that a run needed."""
-    refused = services.ledger.memos.get(BUDGET_ANNOUNCED)
+    refused = services.ledger.values.get(BUDGET_ANNOUNCED)
     spent = (each for each in allowances(services) if each.left <= 0 or each.identity == refused)
     return next(spent, None)
 
@@ -73,15 +73,15 @@ def tightest_allowance(services: Services) -> Allowance:
     return min(allowances(services), key=lambda each: max(each.left, 0))
 
 
-def models_cooling_down(memos: Memos, now: datetime) -> dict[str, datetime]:
+def models_cooling_down(values: StoredValues, now: datetime) -> dict[str, datetime]:
     """The models that a fallback has taken over from, and when each is tried again."""
-    stored = memos.get(COOL_DOWNS) or {}
+    stored = values.get(COOL_DOWNS) or {}
     ends = {model: datetime.fromisoformat(until) for model, until in stored.items()}
     return {model: until for model, until in ends.items() if until > now}
 
 
-def end_cool_downs(memos: Memos) -> None:
-    memos.set(COOL_DOWNS, None)
+def end_cool_downs(values: StoredValues) -> None:
+    values.set(COOL_DOWNS, None)
 
 
 class LedgerCallLog:
@@ -116,7 +116,7 @@ class LedgerCallLog:
         self.entries.add(partial(self._write_spend, day, model, usage, self._used))
 
     def cooling_down(self) -> list[str]:
-        return list(models_cooling_down(self._services.ledger.memos, self._services.clock()))
+        return list(models_cooling_down(self._services.ledger.values, self._services.clock()))
 
     def cool_down(self, model: str, until: datetime) -> None:
         self.entries.add(partial(self._write_cool_down, model, until))
@@ -145,9 +145,9 @@ class LedgerCallLog:
         return runs.reserve(self._request.id, owner.id, sum(self._held.values()))
 
     def _write_cool_down(self, model: str, until: datetime) -> None:
-        memos = self._services.ledger.memos
-        ends = {model: until} | models_cooling_down(memos, self._services.clock())
-        memos.set(COOL_DOWNS, {model: end.isoformat() for model, end in ends.items()})
+        values = self._services.ledger.values
+        ends = {model: until} | models_cooling_down(values, self._services.clock())
+        values.set(COOL_DOWNS, {model: end.isoformat() for model, end in ends.items()})
 
     def _write_spend(self, day: date, model: str, usage: Usage, total: Usage) -> None:
         """It clears the run's reservation. The `_release` that follows puts back other calls'."""

@@ -26,7 +26,7 @@ from vault_runner.runs.for_each.one_item import ItemWork
 from vault_runner.runs.forms.fields import Subject
 from vault_runner.runs.forms.form import form_filler
 from vault_runner.runs.job_state.finds import days_after
-from vault_runner.runs.memo_keys import FOUND_ON
+from vault_runner.runs.value_keys import FOUND_ON
 from vault_runner.tools.items import SourceItem
 
 

@@ -11,7 +11,7 @@ from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.tools.read.text import start_of
 from vault_runner.vault.file_kinds import kind_of
 from vault_runner.vault.paths import is_note, path_key
-from vault_runner.vault.privacy.sight import Withheld
+from vault_runner.vault.privacy.visibility import Withheld
 from vault_runner.vault.syntax.links import Link, LinkResolver, find_links, wikilinks
 from vault_runner.vault.syntax.sections import linked_part
 from vault_runner.vault.vault import Vault

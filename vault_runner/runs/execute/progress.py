@@ -7,8 +7,8 @@ from functools import partial
 
 from vault_runner.agent.progress import LISTENER, Preparing
 from vault_runner.runs.ledger.entry_queue import EntryQueue
-from vault_runner.runs.memo_keys import PROGRESS, Progress
 from vault_runner.runs.services import Services
+from vault_runner.runs.value_keys import PROGRESS, Progress
 
 _WRITE_SECONDS = 0.5
 """Between writes. A run that is quicker than this makes none."""
@@ -33,7 +33,7 @@ class RunProgress:
 
     def __init__(self, services: Services, run_id: str, entries: EntryQueue) -> None:
         self._clock, self._entries = services.clock, entries
-        self._store = partial(services.ledger.memos.set, PROGRESS.of(run_id))
+        self._store = partial(services.ledger.values.set, PROGRESS.of(run_id))
         self._items: _Count | None = None
         self._model: _Count | None = None
         self._model_since = 0.0

@@ -75,17 +75,18 @@ def brief(run: ActiveRun, uses_memory: bool, changed: list[str]) -> Briefing:
 
 def _check_instructions(run: ActiveRun, path: str) -> None:
     """A prompt file or a skill is the job's own text, so it may be excluded. It may be private."""
-    labels = run.sight.privacy.labels(path)
+    labels = run.visibility.privacy.labels(path)
     labels -= {EXCLUDED + path}
-    if not run.sight.allows(labels):
+    if not run.visibility.allows(labels):
         raise RunFailed(
-            f'"{path}" {run.sight.why_not(labels)}', "Move it, or give the job a local provider."
+            f'"{path}" {run.visibility.why_not(labels)}',
+            "Move it, or give the job a local provider.",
         )
-    run.sight.take(labels)
+    run.visibility.take(labels)
 
 
 def _is_shown(run: ActiveRun, name: str, what: str) -> bool:
-    return is_given(run, run.sight.privacy.labels(run.services.vault.locate_note(name)), what)
+    return is_given(run, run.visibility.privacy.labels(run.services.vault.locate_note(name)), what)
 
 
 def _conventions(run: ActiveRun) -> str:
@@ -128,7 +129,7 @@ def _file_material(run: ActiveRun, paths: list[str], about: str) -> list[str]:
     if rest := paths[_LISTED_PATHS:]:
         leave_for_next_run(run, rest)
         run.remark(f"Of {len(paths):,} files, {len(rest):,} are left for the next run.")
-    run.sight.take_mentioned("\n".join(paths), run.sight.listed)
+    run.visibility.take_mentioned("\n".join(paths), run.visibility.listed)
     handed, room = [tagged("data", "\n".join(paths[:_LISTED_PATHS]), about=about)], _FILE_CHARS
     others = [path for path in paths if is_sent_with_prompts(path)][:_PDFS_AND_IMAGES]
     only_named = dict.fromkeys(paths[:_LISTED_PATHS])

@@ -9,8 +9,8 @@ from vault_runner.agent.gate import agent_setup
 from vault_runner.errors import Invalid
 from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, Verdict
-from vault_runner.runs.memo_keys import KEPT_IN_MIND
 from vault_runner.runs.request import Question
+from vault_runner.runs.value_keys import KEPT_IN_MIND
 from vault_runner.scheduling.describe import describe
 from vault_runner.scheduling.phrases import parse_when
 from vault_runner.settings.edits import job_from

@@ -12,11 +12,11 @@ from vault_runner.errors import Invalid
 from vault_runner.formats.audio import MAX_AUDIO_BYTES, Recording
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.run_tools import active_run
-from vault_runner.runs.memo_keys import transcript_of
+from vault_runner.runs.value_keys import transcript_of
 from vault_runner.tools.base import Arguments, Nothing, ToolContext, tool
 from vault_runner.tools.read.shared import file_bytes, find_file
 from vault_runner.vault.file_kinds import kind_of
-from vault_runner.vault.privacy.sight import Withheld
+from vault_runner.vault.privacy.visibility import Withheld
 
 _HOSTED_DOLLARS_PER_MINUTE = 0.006
 """OpenAI's price for whisper-1, which the other presets' speech models are below."""
@@ -36,9 +36,9 @@ async def transcribe_audio(given: RecordingArguments, context: ToolContext) -> s
     run = active_run(context)
     ref, ledger = speech_model_of(run.settings.options), run.services.ledger
     recording, digest = await asyncio.to_thread(_read, given.path, ref, context)
-    if (text := await asyncio.to_thread(ledger.memos.get, transcript_of(digest))) is None:
+    if (text := await asyncio.to_thread(ledger.values.get, transcript_of(digest))) is None:
         text = await _paid_for(run, ref, recording)
-        await run.call_log.entries.write(ledger.memos.set, transcript_of(digest), text)
+        await run.call_log.entries.write(ledger.values.set, transcript_of(digest), text)
     return text or Nothing("No speech was found in the recording.")
 
 
@@ -46,11 +46,13 @@ def _read(name: str, ref: ModelRef, context: ToolContext) -> tuple[Recording, st
     path = find_file(context, name)
     if not (kind := kind_of(path)) or kind.name not in ("audio", "video"):
         raise Invalid(f'"{path}" is not a recording, so it was not sent to be transcribed.')
-    sight = context.staging.sight
-    if not sight.may_send(
-        labels := sight.privacy.labels(context.staging.on_disk(path)), ref.is_local
+    visibility = context.staging.visibility
+    if not visibility.may_send(
+        labels := visibility.privacy.labels(context.staging.on_disk(path)), ref.is_local
     ):
-        raise Withheld(f'"{path}" was not transcribed. It {sight.why_not(labels, ref.is_local)}')
+        raise Withheld(
+            f'"{path}" was not transcribed. It {visibility.why_not(labels, ref.is_local)}'
+        )
     if not (data := file_bytes(context, path, MAX_AUDIO_BYTES)):
         raise Invalid(f'"{path}" is empty. It may still be syncing.')
     return Recording(data, posixpath.splitext(path)[1].lower()), hashlib.sha256(data).hexdigest()

@@ -11,7 +11,7 @@ from vault_runner.rows.names import Names, NoValue
 from vault_runner.rows.rows import KnownPath, text_of
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.job_state.thread import period_start
-from vault_runner.runs.memo_keys import LAST_SUCCESS
+from vault_runner.runs.value_keys import LAST_SUCCESS
 from vault_runner.settings.job_work import RUN_NAMES
 from vault_runner.tools.base import Tool
 from vault_runner.vault.periodic.notes import PeriodicNotes

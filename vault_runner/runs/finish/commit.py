@@ -9,14 +9,14 @@ from vault_runner.runs.finish.finalize import skip_landing
 from vault_runner.runs.job_state import auto_fix, goals
 from vault_runner.runs.job_state.questions import add_question
 from vault_runner.runs.ledger import Ledger
-from vault_runner.runs.ledger.memos import JobMemo
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import BEFORE_RUN, BUDGET_ANNOUNCED, BeforeRun
+from vault_runner.runs.ledger.values import JobKey
 from vault_runner.runs.memory.by_hand import start_from_now
 from vault_runner.runs.memory.recording import record_failures, record_items
 from vault_runner.runs.request import Outcome
 from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.signals import pass_on_outcome
+from vault_runner.runs.value_keys import BEFORE_RUN, BUDGET_ANNOUNCED, BeforeRun
 from vault_runner.scheduling.describe import counted
 
 
@@ -58,23 +58,23 @@ def commit(
 
 
 def _store_results(ledger: Ledger, work: ActiveRun, now: datetime) -> None:
-    """Store a successful run's change set, approvals, items and memos."""
+    """Store a successful run's change set, approvals, items and stored values."""
     if work.to_land:
         ledger.landings.add(work.id, "staged", work.to_land.dumps())
     for ask in work.approval_requests:
         ledger.approvals.add(work.request, ask, now)
     if (job := work.job) and work.request.rights.leaves_note:
         if work.to_land or work.approval_requests:
-            memos = {
-                key: (ledger.memos.get(JobMemo[Any](key).of(job.id)), new)
-                for key, new in work.memos.items()
+            values = {
+                key: (ledger.values.get(JobKey[Any](key).of(job.id)), new)
+                for key, new in work.values.items()
             }
-            ledger.memos.set(BEFORE_RUN.of(work.id), BeforeRun(memos=memos))
+            ledger.values.set(BEFORE_RUN.of(work.id), BeforeRun(memos=values))
         record_items(ledger, work, job.id)
         if work.question:
-            add_question(ledger.memos, job.id, work.id, work.question)
-        for key, value in work.memos.items():
-            ledger.memos.set(JobMemo[Any](key).of(job.id), value)
+            add_question(ledger.values, job.id, work.id, work.question)
+        for key, value in work.values.items():
+            ledger.values.set(JobKey[Any](key).of(job.id), value)
 
 
 def _with_failure_context(services: Services, run: Run, outcome: Outcome) -> Outcome:
@@ -84,7 +84,7 @@ def _with_failure_context(services: Services, run: Run, outcome: Outcome) -> Out
     repeated = bool(earlier) and earlier[0].outcome.error_key == outcome.error_key
     if outcome.fault == "budget":
         spent = tightest_allowance(services)
-        repeated = not ledger.memos.set_if_new(BUDGET_ANNOUNCED, spent.identity)
+        repeated = not ledger.values.set_if_new(BUDGET_ANNOUNCED, spent.identity)
         outcome = outcome if repeated else outcome.alerting(str(spent.error()))
     remarks = outcome.remarks
     if run.rights.moves_job and run.job_id and (paths := request.event.get("paths")):

@@ -14,9 +14,9 @@ from vault_runner.runs.finish.decide_changes import approve_items, deny_items
 from vault_runner.runs.finish.run_note_text import callout, change_list, item_lines, notice
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval, ApprovalState
-from vault_runner.runs.memo_keys import ALLOWED_TOOLS
 from vault_runner.runs.services import Services
 from vault_runner.runs.stored_items import having, proposed_items
+from vault_runner.runs.value_keys import ALLOWED_TOOLS
 from vault_runner.scheduling.describe import moment
 from vault_runner.settings.edits import saved_job
 from vault_runner.tools.toolbox import Told, call_tool
@@ -203,7 +203,7 @@ async def _call_once(services: Services, approval: Approval, always: bool) -> To
     _decide(services.ledger, approval, "approved")
     if always and request.job:
         allowed = {*(run.recall(ALLOWED_TOOLS) or ()), tool.name}
-        services.ledger.memos.set(ALLOWED_TOOLS.of(request.job.id), sorted(allowed))
+        services.ledger.values.set(ALLOWED_TOOLS.of(request.job.id), sorted(allowed))
     try:
         return await call_tool(tool, call["arguments"], run.context)
     except StorageFault as error:  # the call has been made, so its note must say how it ended

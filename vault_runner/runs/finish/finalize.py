@@ -12,8 +12,8 @@ from vault_runner.runs.finish.run_note_text import callout
 from vault_runner.runs.job_state import goals
 from vault_runner.runs.job_state.auto_stop import stop
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import REPLACED
 from vault_runner.runs.services import Services
+from vault_runner.runs.value_keys import REPLACED
 from vault_runner.scheduling.due import completion
 from vault_runner.settings.jobs import Job, StoppedAs
 from vault_runner.vault.changes.checks import why_not_written
@@ -81,13 +81,13 @@ def _write_notes(services: Services, run: Run) -> str | None:
 
 def _show_replaced(services: Services, run: Run) -> None:
     """Say in the notes of earlier runs which of their proposals this one has replaced."""
-    memos, why = services.ledger.memos, f"Run {run.id} has worked on the same again."
-    if not (replaced := memos.get(REPLACED.of(run.id))):
+    values, why = services.ledger.values, f"Run {run.id} has worked on the same again."
+    if not (replaced := values.get(REPLACED.of(run.id))):
         return
     for id in replaced:
         is_partly = services.ledger.approvals.get(id).state == "waiting"
         replace_checkboxes(services, id, callout("note", "Replaced" + " in part" * is_partly, why))
-    memos.set(REPLACED.of(run.id), None)
+    values.set(REPLACED.of(run.id), None)
 
 
 def _mark_landed(services: Services, run: Run, stop_alert: str | None) -> Run:
@@ -120,7 +120,7 @@ def _ending(services: Services, run: Run) -> tuple[Job, StoppedAs, str] | None:
         return None
     if reason := (
         outcome.completes
-        or goals.bound_reached(services.ledger.memos, job, services.clock())
+        or goals.bound_reached(services.ledger.values, job, services.clock())
         or completion(job, services.settings.zone_of(job), state.anchor, services.clock())
     ):
         return job, "completed", reason

@@ -17,7 +17,7 @@ from vault_runner.runs import stored_items as stored
 from vault_runner.runs.finish import run_note
 from vault_runner.runs.finish.run_note_text import approval_section, notice
 from vault_runner.runs.ledger.approvals import Approval
-from vault_runner.runs.ledger.memos import HostMemo
+from vault_runner.runs.ledger.values import HostKey
 from vault_runner.runs.services import Event, Services
 from vault_runner.scheduling.describe import counted
 from vault_runner.vault.changes.change_set import ChangeSet
@@ -49,13 +49,13 @@ class _Moved(TypedDict):
     """The approval that would put the lines back."""
 
 
-_MOVED = HostMemo[list[_Moved]]("moved_text")
+_MOVED = HostKey[list[_Moved]]("moved_text")
 
 
 def watch_moved_text(services: Services, run_id: str, applied: ChangeSet, is_new: bool) -> None:
     """Take account of changes that have landed. `is_new` is false for an undo. It blocks."""
-    memos, changes = services.ledger.memos, {change.source: change for change in applied}
-    watched = memos.get(_MOVED) or []
+    values, changes = services.ledger.values, {change.source: change for change in applied}
+    watched = values.get(_MOVED) or []
     for moved in watched:
         if change := changes.get(moved["target"]):  # what a run takes out is not lost
             had, has = (found_in(plain(t), moved["lines"]) for t in (change.before, change.after))
@@ -76,19 +76,19 @@ def watch_moved_text(services: Services, run_id: str, applied: ChangeSet, is_new
         )
         for source, target, heading, lines in (arrivals(applied.actions) if is_new else ())
     ]
-    memos.set_if_new(_MOVED, [each for each in watched if "".join(each["lines"]).strip()] or None)
+    values.set_if_new(_MOVED, [each for each in watched if "".join(each["lines"]).strip()] or None)
 
 
 def overwritten_notes(services: Services, run_id: str) -> set[str]:
     """The notes that hold nothing of what the run moved there. It blocks."""
-    own = [moved for moved in services.ledger.memos.get(_MOVED) or () if moved["run"] == run_id]
+    own = [moved for moved in services.ledger.values.get(_MOVED) or () if moved["run"] == run_id]
     holding = {m["first"] for m in own if found_in(_text(services, m["first"]), m["lines"])}
     return {m["first"] for m in own if m["first"] == m["target"] or m["proposal"]} - holding
 
 
 async def offer_lost_text(services: Services) -> None:
     """Propose to put back what has vanished. With no note changed, it only looks at file times."""
-    if not services.ledger.memos.get(_MOVED):
+    if not services.ledger.values.get(_MOVED):
         return
     try:
         proposed = await asyncio.to_thread(_check, services)
@@ -102,14 +102,14 @@ async def offer_lost_text(services: Services) -> None:
 
 def _check(services: Services) -> list[Approval]:
     ledger = services.ledger
-    if all(_is_as_seen(services, moved) for moved in ledger.memos.get(_MOVED) or ()):
+    if all(_is_as_seen(services, moved) for moved in ledger.values.get(_MOVED) or ()):
         return []
     proposed = []
     with services.landing_lock:
         services.vault.check_present()
         if ledger.landings.under_way():
             return []
-        watched, done = ledger.memos.get(_MOVED) or [], list[_Moved]()
+        watched, done = ledger.values.get(_MOVED) or [], list[_Moved]()
         while watched:
             moved = watched.pop(0)
             try:
@@ -122,7 +122,7 @@ def _check(services: Services) -> list[Approval]:
             except VaultRunnerError:  # the note cannot be read or written now, so try again
                 now = [moved]
             done += now
-        ledger.memos.set(_MOVED, done or None)
+        ledger.values.set(_MOVED, done or None)
     return proposed
 
 
@@ -201,7 +201,7 @@ def _propose(services: Services, moved: _Moved, watched: Sequence[_Moved]) -> Ap
         ledger.approvals.add(run.request, stored.proposal_of(changes, reason), services.clock())
         approval = ledger.approvals.of_run(run.id)[-1]
         moved.update({"target": path, "seen": _stamp(services, path), "proposal": approval.id})
-        ledger.memos.set(_MOVED, [*watched])
+        ledger.values.set(_MOVED, [*watched])
     section = approval_section(approval, stored.proposed_items(ledger, approval))
     run_note.append_line(services, run, section)
     return approval

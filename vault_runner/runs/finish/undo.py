@@ -10,7 +10,7 @@ from vault_runner.runs import stored_items as stored
 from vault_runner.runs.finish.lost_text import overwritten_notes
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.landings import Landing
-from vault_runner.runs.ledger.memos import HostMemo
+from vault_runner.runs.ledger.values import HostKey
 from vault_runner.runs.outputs import forget_outputs
 from vault_runner.runs.services import Services
 from vault_runner.vault.changes.actions import Action, Change, Packer, Patch, walk
@@ -29,7 +29,7 @@ class _Undo(TypedDict):
     """The last landing at the time. Those up to it were made on texts that held these items."""
 
 
-_UNDOS = HostMemo[list[_Undo]]("undos")
+_UNDOS = HostKey[list[_Undo]]("undos")
 
 
 def actions_back(services: Services, run_id: str, landed: Landed, wanted: set[int]) -> ChangeSet:
@@ -52,7 +52,7 @@ def actions_back(services: Services, run_id: str, landed: Landed, wanted: set[in
 def remember_undo(ledger: Ledger, run_id: str, landed: Landed, wanted: set[int]) -> None:
     """Call it in the transaction that marks the items as undone."""
     kept = {landing.seq for landing in ledger.landings.finished()}
-    undos = [undo for undo in ledger.memos.get(_UNDOS) or () if undo["landing"] in kept]
+    undos = [undo for undo in ledger.values.get(_UNDOS) or () if undo["landing"] in kept]
     for landing, items in landed.items():
         taken = [item for item in stored.having(items, "landed") if item["number"] in wanted]
         paths = sorted({path for item in taken for path in item["paths"]})
@@ -60,7 +60,7 @@ def remember_undo(ledger: Ledger, run_id: str, landed: Landed, wanted: set[int])
         if taken and landing.seq < max(kept):
             numbers = sorted(stored.numbers(taken))
             undos.append(_Undo(landing=landing.seq, items=numbers, paths=paths, latest=max(kept)))
-    ledger.memos.set(_UNDOS, undos or None)
+    ledger.values.set(_UNDOS, undos or None)
 
 
 def _as_they_stand(
@@ -71,7 +71,7 @@ def _as_they_stand(
     own = added_lines(action for action in changes.actions if action.item in mine)
     paths, undone = set(changes.paths), stored.numbers(stored.having(items, "undone"))
     by_landing: dict[int, set[int]] = {}
-    for undo in ledger.memos.get(_UNDOS) or ():
+    for undo in ledger.values.get(_UNDOS) or ():
         if undo["landing"] < landing.seq <= undo["latest"] and paths.intersection(undo["paths"]):
             by_landing.setdefault(undo["landing"], set()).update(undo["items"])
     texts = ((ledger.landings.changes(seq), numbers) for seq, numbers in sorted(by_landing.items()))

@@ -11,10 +11,10 @@ from vault_runner.errors import StorageFault, VaultRunnerError, way_out_of
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.asking import Asking
 from vault_runner.runs.for_each.choosing import still_to_do
-from vault_runner.runs.memo_keys import STOP_ASKED
 from vault_runner.runs.memory.declined import DeclinedEdits
 from vault_runner.runs.memory.run_memory import tie_of
 from vault_runner.runs.request import CutShort, stopped_by_hand
+from vault_runner.runs.value_keys import STOP_ASKED
 from vault_runner.tools.base import Nothing
 from vault_runner.tools.items import SourceItem
 from vault_runner.vault.changes.staging import Staging
@@ -88,7 +88,7 @@ class _AllItems:
 
     async def _watch_for_stop(self) -> None:
         """Stop may come from another process. What is being adopted just then is left to finish."""
-        while not self._run.services.ledger.memos.get(STOP_ASKED.of(self._run.id)):
+        while not self._run.services.ledger.values.get(STOP_ASKED.of(self._run.id)):
             await asyncio.sleep(_POLL_SECONDS)
         self._stopped, self._run.memory.was_stopped = stopped_by_hand(), True
         for work in self._under_way:

@@ -9,9 +9,9 @@ from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.variables import filled_arguments, names_of
 from vault_runner.runs.ledger.items import RETRIES
-from vault_runner.runs.memo_keys import CUT_SHORT
 from vault_runner.runs.memory.news import news_in
 from vault_runner.runs.memory.sources import EVENT, ROUND, WATCH
+from vault_runner.runs.value_keys import CUT_SHORT
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.base import parse_arguments
 from vault_runner.tools.items import SourceItem

@@ -5,7 +5,7 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from vault_runner.runs.ledger import Ledger
-from vault_runner.runs.memo_keys import FOUND_ON
+from vault_runner.runs.value_keys import FOUND_ON
 from vault_runner.scheduling.describe import counted
 from vault_runner.scheduling.due import upcoming
 from vault_runner.settings.jobs import Job
@@ -27,7 +27,7 @@ def long_idle(ledger: Ledger, job: Job, zone: ZoneInfo, now: datetime) -> str | 
     """A sentence, if it is three times its longest gap since the job last found anything."""
     if not job.enabled or job.schedule.kind in ("manual", "one_shot", "heartbeat"):
         return None
-    days = [*map(date.fromisoformat, ledger.memos.get(FOUND_ON.of(job.id)) or ())]
+    days = [*map(date.fromisoformat, ledger.values.get(FOUND_ON.of(job.id)) or ())]
     if not days:  # such as a job that no note has ever started
         last = ledger.runs.last_ended(job.id)
         if not (start := last.started_at if last else job.created_at):

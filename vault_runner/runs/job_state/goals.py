@@ -13,10 +13,10 @@ from vault_runner.agent.prompt import tagged
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.privacy import readable_diff
 from vault_runner.runs.ledger import Ledger
-from vault_runner.runs.ledger.memos import Memos
 from vault_runner.runs.ledger.runs import Run
-from vault_runner.runs.memo_keys import GOAL_FEEDBACK, GOAL_PROGRESS, GoalProgress
+from vault_runner.runs.ledger.values import StoredValues
 from vault_runner.runs.request import Outcome
+from vault_runner.runs.value_keys import GOAL_FEEDBACK, GOAL_PROGRESS, GoalProgress
 from vault_runner.settings.jobs import Goal, Job
 
 MET = "The goal was met."
@@ -35,16 +35,16 @@ _VERDICT = {
 }
 
 
-def _progress(memos: Memos, job_id: str, goal: Goal) -> GoalProgress | None:
+def _progress(values: StoredValues, job_id: str, goal: Goal) -> GoalProgress | None:
     """None until a run has been counted toward this condition."""
-    stored = memos.get(GOAL_PROGRESS.of(job_id))
+    stored = values.get(GOAL_PROGRESS.of(job_id))
     return stored if stored and stored["condition"] == goal.condition else None
 
 
 def count_run(ledger: Ledger, job_id: str, goal: Goal, run: Run, outcome: Outcome) -> None:
     """Add a run's cost to the goal's. It counts as a run unless its failure was not the job's."""
     started = run.started_at.timestamp()
-    progress = _progress(ledger.memos, job_id, goal) or GoalProgress(
+    progress = _progress(ledger.values, job_id, goal) or GoalProgress(
         condition=goal.condition, started=started, runs=0, dollars=0
     )
     progress["started"] = min(progress["started"], started)
@@ -53,14 +53,14 @@ def count_run(ledger: Ledger, job_id: str, goal: Goal, run: Run, outcome: Outcom
     if goal.max_cost_usd is not None and _COST_SETTING in outcome.advice:
         # What is left pays for no call, so the goal must end here.
         progress["dollars"] = max(progress["dollars"], goal.max_cost_usd)
-    ledger.memos.set(GOAL_PROGRESS.of(job_id), progress)
+    ledger.values.set(GOAL_PROGRESS.of(job_id), progress)
 
 
-def bound_reached(memos: Memos, job: Job, now: datetime) -> str | None:
+def bound_reached(values: StoredValues, job: Job, now: datetime) -> str | None:
     """Why the job must stop short of its goal, if it must."""
     if (goal := job.goal) is None:
         return None
-    so_far = _progress(memos, job.id, goal) or GoalProgress(
+    so_far = _progress(values, job.id, goal) or GoalProgress(
         condition=goal.condition, started=now.timestamp(), runs=0, dollars=0
     )
     for setting, used, bound in (
@@ -73,11 +73,11 @@ def bound_reached(memos: Memos, job: Job, now: datetime) -> str | None:
     return None
 
 
-def within_goal(memos: Memos, job: Job | None, caps: Caps) -> Caps:
+def within_goal(values: StoredValues, job: Job | None, caps: Caps) -> Caps:
     """`caps`, lowered so that the run spends no more than its goal has left."""
     if not job or not job.goal or job.goal.max_cost_usd is None:
         return caps
-    so_far = _progress(memos, job.id, job.goal)
+    so_far = _progress(values, job.id, job.goal)
     left = round(job.goal.max_cost_usd - (so_far["dollars"] if so_far else 0), 9)
     if caps.dollars and caps.dollars.value <= left:
         return caps

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from vault_runner.agent.prompt import tagged
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.privacy import is_given
-from vault_runner.runs.memo_keys import (
+from vault_runner.runs.request import LEFT_OUT
+from vault_runner.runs.value_keys import (
     ANSWERS,
     ANSWERS_READ,
     CARRIED_QUOTES,
@@ -16,7 +17,6 @@ from vault_runner.runs.memo_keys import (
     THREAD,
     Answer,
 )
-from vault_runner.runs.request import LEFT_OUT
 from vault_runner.scheduling.slots import latest_slot
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import Cron, Interval
@@ -76,9 +76,9 @@ def save_for_next_run(run: ActiveRun, job: Job, answer: str) -> None:
     """Remember what a successful run leaves for the next."""
     run.remember(LAST_SUCCESS, run.now.isoformat())
     if job.context == "thread" or job.goal or run.question:
-        run.sight.take_mentioned(answer, run.sight.listed)
-        if run.sight.quoted:
-            labels = run.sight.quoted.union(run.recall(CARRIED_QUOTES) or ())
+        run.visibility.take_mentioned(answer, run.visibility.listed)
+        if run.visibility.quoted:
+            labels = run.visibility.quoted.union(run.recall(CARRIED_QUOTES) or ())
             run.remember(CARRIED_QUOTES, sorted(labels))
     if job.context == "thread" and run.verdict != "nothing_new":
         run.remember(THREAD, append_to_thread(run.recall(THREAD), run.now, "you", answer))

@@ -13,11 +13,11 @@ from vault_runner.runs.ledger.database import Database
 from vault_runner.runs.ledger.events import Events, Messages
 from vault_runner.runs.ledger.items import Items
 from vault_runner.runs.ledger.landings import Landings
-from vault_runner.runs.ledger.memos import Inbox, Memo, Memos, job_scope
 from vault_runner.runs.ledger.runs import Runs
 from vault_runner.runs.ledger.schedule import JobStates
 from vault_runner.runs.ledger.spend import Spend
 from vault_runner.runs.ledger.texts import Texts
+from vault_runner.runs.ledger.values import Inbox, StoredValues, ValueKey, job_scope
 from vault_runner.runs.ledger.writer import Writer
 
 T = TypeVar("T")
@@ -47,14 +47,14 @@ class Ledger:
         self.spend = Spend(db)
         self.approvals = Approvals(db)
         self.landings = Landings(db)
-        self.memos = Memos(db)
+        self.values = StoredValues(db)
         self.items = Items(db)
         self.inbox = Inbox(db)
 
-    async def update(self, memo: Memo[T], value: T | None) -> bool:
-        """Set a memo from the event loop, and return whether it changed. If not, nothing waits."""
-        return self.memos.get(memo) != value and await self.write(
-            self.memos.set_if_new, memo, value
+    async def update(self, where: ValueKey[T], value: T | None) -> bool:
+        """Set a value from the event loop, and say whether it changed. If not, nothing waits."""
+        return self.values.get(where) != value and await self.write(
+            self.values.set_if_new, where, value
         )
 
     def close(self) -> None:
@@ -76,7 +76,7 @@ class Ledger:
             raise error
 
     def forget_job(self, job_id: str) -> None:
-        """Drop a deleted job's schedule, memos, items and chat. Its history stays."""
+        """Drop a deleted job's schedule, values, items and chat. Its history stays."""
         with self.transaction():
             self._db.change("DELETE FROM jobs WHERE id = ?", job_id)
             self._db.change("DELETE FROM memos WHERE scope = ?", job_scope(job_id))

@@ -6,13 +6,13 @@ from vault_runner.errors import NotFound
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.items import Remembered
-from vault_runner.runs.memo_keys import BASELINE_TAKEN, CUT_SHORT, FURTHER_RUN
 from vault_runner.runs.memory.looking import look_at_files
 from vault_runner.runs.memory.news import old_notes, watched_files
 from vault_runner.runs.memory.recording import keep_sources_in_bounds
 from vault_runner.runs.memory.sources import DECLINED, EVENT, ROUND, WATCH
 from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.file_events import files_under, look_for_arrivals, note_event
+from vault_runner.runs.value_keys import BASELINE_TAKEN, CUT_SHORT, FURTHER_RUN
 from vault_runner.settings.jobs import Job
 from vault_runner.vault.paths import path_key
 
@@ -20,7 +20,7 @@ from vault_runner.vault.paths import path_key
 def count_old_notes(services: Services, job: Job) -> int:
     looks = []
     if event := note_event(job):
-        has_begun = bool(services.ledger.memos.get(BASELINE_TAKEN.of(job.id)))
+        has_begun = bool(services.ledger.values.get(BASELINE_TAKEN.of(job.id)))
         looks.append(
             look_for_arrivals(services, job, event, files_under(services, event), has_begun)
         )
@@ -58,7 +58,7 @@ def forget(ledger: Ledger, job_id: str, names: Sequence[str]) -> None:
         ),
     )
     if not names:
-        ledger.memos.set(CUT_SHORT.of(job_id), None)
+        ledger.values.set(CUT_SHORT.of(job_id), None)
 
 
 def start_from_now(ledger: Ledger, gathered: ActiveRun, job_id: str) -> None:
@@ -74,8 +74,8 @@ def start_from_now(ledger: Ledger, gathered: ActiveRun, job_id: str) -> None:
     ledger.items.save(
         job_id, (r._replace(state="skipped", tries=0, error="", at=now) for r in passed)
     )
-    for memo in (CUT_SHORT, FURTHER_RUN):
-        ledger.memos.set(memo.of(job_id), None)
+    for where in (CUT_SHORT, FURTHER_RUN):
+        ledger.values.set(where.of(job_id), None)
     keep_sources_in_bounds(ledger, job_id, gathered.memory.looks)
 
 

@@ -6,10 +6,10 @@ from typing import Any
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.items import MemoryState, Remembered
-from vault_runner.runs.ledger.memos import JobMemo
-from vault_runner.runs.memo_keys import BEFORE_RUN
+from vault_runner.runs.ledger.values import JobKey
 from vault_runner.runs.memory.edits import named_edits
 from vault_runner.runs.memory.sources import DECLINED
+from vault_runner.runs.value_keys import BEFORE_RUN
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.items import Item
 from vault_runner.vault.globs import digest_of
@@ -63,13 +63,13 @@ def remember_declined(ledger: Ledger, approval: Approval, items: Sequence[Item])
     ledger.items.save(approval.job_id, list(_declined_edits(ledger, approval, denied)))
     is_all = len(denied) == len(items) and not ledger.landings.of_run(approval.run_id)
     if is_all and not any(item["about"] for item in items):
-        _restore_memos(ledger, approval.job_id, approval.run_id)
+        _restore_values(ledger, approval.job_id, approval.run_id)
 
 
 def leave_all_due(ledger: Ledger, job_id: str, run_id: str) -> None:
     """Leave all that a run was given to the next one, as if it had failed before its commit."""
     ledger.items.save(job_id, [row._replace(state="due") for row in ledger.items.of_run(run_id)])
-    _restore_memos(ledger, job_id, run_id)
+    _restore_values(ledger, job_id, run_id)
 
 
 def _declined_edits(
@@ -97,10 +97,10 @@ def _declined_edits(
             yield row._replace(version=content, content=content)
 
 
-def _restore_memos(ledger: Ledger, job_id: str, run_id: str) -> None:
+def _restore_values(ledger: Ledger, job_id: str, run_id: str) -> None:
     """Give the next run the `{{since}}` that this one had, and what plugins had remembered."""
-    before = ledger.memos.get(BEFORE_RUN.of(run_id))
+    before = ledger.values.get(BEFORE_RUN.of(run_id))
     for key, (old, new) in before["memos"].items() if before else ():
-        memo = JobMemo[Any](key).of(job_id)
-        if ledger.memos.get(memo) == new:
-            ledger.memos.set(memo, old)
+        where = JobKey[Any](key).of(job_id)
+        if ledger.values.get(where) == new:
+            ledger.values.set(where, old)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from vault_runner.agent.prompt import tagged
 from vault_runner.runs.execute.active_run import ActiveRun
-from vault_runner.runs.memo_keys import BASELINE_TAKEN
 from vault_runner.runs.memory.looking import Look, look_at_files
 from vault_runner.runs.memory.sources import EVENT, WATCH
 from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.file_events import files_under, look_for_arrivals, note_event
+from vault_runner.runs.value_keys import BASELINE_TAKEN
 from vault_runner.settings.jobs import Job
 from vault_runner.tools.items import SourceItem
 from vault_runner.vault.globs import Scan
@@ -46,7 +46,7 @@ def _arrived(run: ActiveRun, job: Job) -> list[SourceItem]:
     services, event = run.services, note_event(job)
     if not event:
         return []
-    has_begun = bool(services.ledger.memos.get(BASELINE_TAKEN.of(job.id)))
+    has_begun = bool(services.ledger.values.get(BASELINE_TAKEN.of(job.id)))
     look = run.memory.look_with(
         lambda: look_for_arrivals(services, job, event, files_under(services, event), has_begun)
     )

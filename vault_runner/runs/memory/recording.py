@@ -6,10 +6,10 @@ from vault_runner.runs import stored_items as stored
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.items import Remembered
-from vault_runner.runs.memo_keys import CUT_SHORT, FURTHER_RUN, REPLACED, SOURCES
 from vault_runner.runs.memory.decisions import ProposedFor
 from vault_runner.runs.memory.run_memory import End, Handed
 from vault_runner.runs.memory.sources import EVENT, OWN_SOURCES
+from vault_runner.runs.value_keys import CUT_SHORT, FURTHER_RUN, REPLACED, SOURCES
 
 MOST_SOURCES = 200
 
@@ -30,14 +30,14 @@ def record_items(ledger: Ledger, run: ActiveRun, job_id: str) -> None:
         )
         ledger.items.save(job_id, [row._replace(state="due") for row in overtaken])
     if replaced:
-        ledger.memos.set(REPLACED.of(run.id), list(dict.fromkeys(replaced)))
+        ledger.values.set(REPLACED.of(run.id), list(dict.fromkeys(replaced)))
     if memory.is_cut_short is not None:
-        ledger.memos.set_if_new(CUT_SHORT.of(job_id), memory.is_cut_short or None)
+        ledger.values.set_if_new(CUT_SHORT.of(job_id), memory.is_cut_short or None)
     # Each further run finishes at least one note, so a note that keeps failing starts none.
     states = {row.state for row in rows if row.source == EVENT}
     if states:
         goes_on = (bool(overtaken) or {"due", "done"} <= states) and not memory.was_stopped
-        ledger.memos.set_if_new(FURTHER_RUN.of(job_id), goes_on or None)
+        ledger.values.set_if_new(FURTHER_RUN.of(job_id), goes_on or None)
     keep_sources_in_bounds(ledger, job_id, memory.looks)
 
 
@@ -51,10 +51,10 @@ def record_failures(ledger: Ledger, run: ActiveRun, job_id: str) -> None:
 def keep_sources_in_bounds(ledger: Ledger, job_id: str, read: Collection[str]) -> None:
     """Forget the sources that the job has gone longest without reading, such as dated addresses."""
     latest = [source for source in read if source not in OWN_SOURCES]
-    sources = list(dict.fromkeys([*latest, *(ledger.memos.get(SOURCES.of(job_id)) or ())]))
+    sources = list(dict.fromkeys([*latest, *(ledger.values.get(SOURCES.of(job_id)) or ())]))
     kept = max(MOST_SOURCES, len(latest))
     ledger.items.drop_sources(job_id, sources[kept:])
-    ledger.memos.set_if_new(SOURCES.of(job_id), sources[:kept] or None)
+    ledger.values.set_if_new(SOURCES.of(job_id), sources[:kept] or None)
 
 
 def _as_ended(ledger: Ledger, run: ActiveRun, job_id: str) -> Iterator[Remembered]:

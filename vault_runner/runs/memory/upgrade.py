@@ -1,4 +1,4 @@
-"""Moving what formats 1 and 2 kept in memos into the table of items. It blocks.
+"""Moving what formats 1 and 2 kept as single values into the table of items. It blocks.
 
 The migration moves the markers. This is the rest, which needs the runs' change sets.
 """
@@ -10,19 +10,19 @@ from vault_runner.runs import stored_items as stored
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.items import MemoryState, Remembered
-from vault_runner.runs.ledger.memos import JobMemo, RunMemo
-from vault_runner.runs.memo_keys import CUT_SHORT, JOBS_TO_UPGRADE, SOURCES
+from vault_runner.runs.ledger.values import JobKey, RunKey
 from vault_runner.runs.memory.decisions import remember_declined
 from vault_runner.runs.memory.sources import EVENT, ROUND, WATCH
+from vault_runner.runs.value_keys import CUT_SHORT, JOBS_TO_UPGRADE, SOURCES
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.settings import Settings
 
 
 def finish_upgrade(ledger: Ledger, settings: Settings) -> None:
     with ledger.transaction(durable=True):
-        for job_id in ledger.memos.get(JOBS_TO_UPGRADE) or ():
+        for job_id in ledger.values.get(JOBS_TO_UPGRADE) or ():
             _Upgrade(ledger, job_id, settings.jobs.get(job_id)).carry_out()
-        ledger.memos.set(JOBS_TO_UPGRADE, None)
+        ledger.values.set(JOBS_TO_UPGRADE, None)
 
 
 class _Upgrade:
@@ -34,7 +34,7 @@ class _Upgrade:
         ledger = self._ledger
         if done := self._take("done_so_far"):
             self._mark(ROUND, done, "done")
-            ledger.memos.set(CUT_SHORT.of(self._job_id), True)
+            ledger.values.set(CUT_SHORT.of(self._job_id), True)
         for approval in ledger.approvals.of_job(self._job_id):
             if approval.kind == "changes":
                 self._carry_over(approval)
@@ -49,14 +49,14 @@ class _Upgrade:
         self._mark(ROUND, left if self._has_filter else (), "due")
         addresses = self._take("web:addresses") or []
         ledger.items.save(self._job_id, [row for each in addresses for row in self._seen_at(each)])
-        ledger.memos.set(SOURCES.of(self._job_id), addresses or None)
+        ledger.values.set(SOURCES.of(self._job_id), addresses or None)
 
     def _carry_over(self, approval: Approval) -> None:
         """Tie a waiting proposal to the notes that it is for, and keep the denied edits."""
         ledger, run_id = self._ledger, approval.run_id
         items = stored.proposed_items(ledger, approval)
         if approval.state == "waiting":
-            before = ledger.memos.get(RunMemo[Any]("before").of(run_id)) or {}
+            before = ledger.values.get(RunKey[Any]("before").of(run_id)) or {}
             about = {path for item in items for path in item["about"]}
             given = before.get("given", ledger.runs.get(run_id).request.event.get("paths", ()))
             sources = {EVENT: given, WATCH: before.get("paths", ())}
@@ -84,14 +84,14 @@ class _Upgrade:
         return self._ledger.items.get(self._job_id, source, path, "")
 
     def _seen_at(self, source: str) -> Iterator[Remembered]:
-        memo = self._take(source) or {}
-        for mark in (*memo.get("earlier", ()), *memo.get("shown", ())):
+        old = self._take(source) or {}
+        for mark in (*old.get("earlier", ()), *old.get("shown", ())):
             yield Remembered(source, "", mark, "", "done", "A feed's item")
-        if "text" in memo:
-            yield Remembered(source, "", "text", memo["text"], "done", "A page's text")
+        if "text" in old:
+            yield Remembered(source, "", "text", old["text"], "done", "A page's text")
 
     def _take(self, key: str) -> Any:
-        memo = JobMemo[Any](key).of(self._job_id)
-        value = self._ledger.memos.get(memo)
-        self._ledger.memos.set(memo, None)
+        where = JobKey[Any](key).of(self._job_id)
+        value = self._ledger.values.get(where)
+        self._ledger.values.set(where, None)
         return value

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.schedule import JobState
-from vault_runner.runs.memo_keys import BASELINE_TAKEN, GOAL_PROGRESS, SCHEDULE_HERE
 from vault_runner.runs.services import Services
+from vault_runner.runs.value_keys import BASELINE_TAKEN, GOAL_PROGRESS, SCHEDULE_HERE
 from vault_runner.scheduling.due import first_anchor, next_check
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.settings import Settings
@@ -30,7 +30,7 @@ def sync(services: Services) -> Settings:
     """Bring each job's state in the ledger in line with the settings, and return those. Blocks."""
     ledger = services.ledger
     ownership_term = services.owns_schedule and (services.settings.options.owner_since or True)
-    arriving = ownership_term and ledger.memos.get(SCHEDULE_HERE) != ownership_term
+    arriving = ownership_term and ledger.values.get(SCHEDULE_HERE) != ownership_term
     noted = []
     if arriving and services.settings.jobs:
         from vault_runner.runs.triggers.noted_runs import restore, runs_in_vault
@@ -44,8 +44,8 @@ def sync(services: Services) -> Settings:
         anchors = restore(services, noted) if noted else {}
         for job, state in zip(jobs, synced, strict=True):
             before = states.pop(job.id, None)
-            if arriving and before and ledger.memos.get(SCHEDULE_HERE) != ownership_term:
-                ledger.memos.set(
+            if arriving and before and ledger.values.get(SCHEDULE_HERE) != ownership_term:
+                ledger.values.set(
                     BASELINE_TAKEN.of(job.id), None
                 )  # the other machine dealt with the past
             if anchor := anchors.get(job.id):
@@ -56,7 +56,7 @@ def sync(services: Services) -> Settings:
         for absent in states.values():
             if absent.check_at:
                 ledger.jobs.save(absent._replace(check_at=None))
-        ledger.memos.set_if_new(SCHEDULE_HERE, ownership_term)
+        ledger.values.set_if_new(SCHEDULE_HERE, ownership_term)
     return settings
 
 
@@ -69,12 +69,12 @@ def _synced(
         return JobState(job.id, mark, job.enabled, anchor, None, ledger.runs.last_seq())
     resumed = job.enabled and not state.enabled
     if resumed:
-        ledger.memos.set(GOAL_PROGRESS.of(job.id), None)
+        ledger.values.set(GOAL_PROGRESS.of(job.id), None)
         state = state._replace(cleared=ledger.runs.last_seq())
     if resumed or mark != state.fingerprint:
         what = "Resumed" if resumed else "The schedule was edited"
         ledger.events.decided(job.id, "restarted", f"{what}: slots count from now.")
         ledger.inbox.clear(job.id)
-        ledger.memos.set(BASELINE_TAKEN.of(job.id), None)
+        ledger.values.set(BASELINE_TAKEN.of(job.id), None)
         state = state._replace(anchor=now)
     return state._replace(fingerprint=mark, enabled=job.enabled)

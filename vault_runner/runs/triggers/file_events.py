@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from vault_runner.runs.ledger import Ledger
 from vault_runner.runs.ledger.items import Remembered
-from vault_runner.runs.ledger.memos import Memos
-from vault_runner.runs.memo_keys import BASELINE_TAKEN, BURST, UNREAD_FILES, Burst
+from vault_runner.runs.ledger.values import StoredValues
 from vault_runner.runs.memory.looking import Look, look_at_files
 from vault_runner.runs.memory.same_note import with_file
 from vault_runner.runs.memory.sources import EVENT
 from vault_runner.runs.services import Services
+from vault_runner.runs.value_keys import BASELINE_TAKEN, BURST, UNREAD_FILES, Burst
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import OnEvent
 from vault_runner.vault.globs import Scan, Scanned, names_other_files
@@ -37,12 +37,12 @@ def take_baselines(services: Services) -> None:
     """Mark as seen the files that exist when a job is added, resumed or given a new glob."""
     ledger = services.ledger
     for job, event in services.settings.event_jobs:
-        if event.is_about_notes and not ledger.memos.get(BASELINE_TAKEN.of(job.id)):
+        if event.is_about_notes and not ledger.values.get(BASELINE_TAKEN.of(job.id)):
             look = look_for_arrivals(services, job, event, files_under(services, event), False)
             with ledger.transaction():
-                if not ledger.memos.get(BASELINE_TAKEN.of(job.id)):
+                if not ledger.values.get(BASELINE_TAKEN.of(job.id)):
                     look.save()
-                    ledger.memos.set(BASELINE_TAKEN.of(job.id), True)
+                    ledger.values.set(BASELINE_TAKEN.of(job.id), True)
 
 
 def mark_seen_until(services: Services, job: Job, event: OnEvent, ran_at: datetime) -> None:
@@ -84,11 +84,11 @@ def arrivals(services: Services, job: Job, event: OnEvent) -> Arrivals:
         with services.landing_lock:  # so that a run's writes are seen together with their rows
             look = look_for_arrivals(services, job, event, scan := files_under(services, event))
             look.save()
-    if ledger.memos.set_if_new(UNREAD_FILES.of(job.id), scan.unread_text or None) and scan.unread:
+    if ledger.values.set_if_new(UNREAD_FILES.of(job.id), scan.unread_text or None) and scan.unread:
         ledger.events.decided(job.id, "waiting", scan.unread_text)
     news = _news(look)
     entries = [file.entry for file in news.values()]
-    ready = _still(ledger.memos, services.clock().timestamp(), job, event, entries)
+    ready = _still(ledger.values, services.clock().timestamp(), job, event, entries)
     return Arrivals({path: news[path] for path in ready}, bool(news or scan.unread))
 
 
@@ -113,18 +113,20 @@ def _news(look: Look) -> dict[str, Scanned]:
     }
 
 
-def _still(memos: Memos, now: float, job: Job, event: OnEvent, entries: list[Entry]) -> list[str]:
+def _still(
+    values: StoredValues, now: float, job: Job, event: OnEvent, entries: list[Entry]
+) -> list[str]:
     """The files that have stopped changing. A burst waits for all of them, up to ten minutes."""
-    seen = memos.get(BURST.of(job.id))
+    seen = values.get(BURST.of(job.id))
     if not entries:
         if seen:
-            memos.set(BURST.of(job.id), None)
+            values.set(BURST.of(job.id), None)
         return []
     state = hashlib.sha256(repr(entries).encode()).hexdigest()
     if not seen or seen["state"] != state or seen["since"] > now:
         first = seen["first"] if seen else now
         seen = Burst(state=state, since=now, first=first)
-        memos.set(BURST.of(job.id), seen)
+        values.set(BURST.of(job.id), seen)
     # Sync keeps a file's old mtime, which ctime sees through; and a file dated in the future
     # counts as still once we have seen it stay the same.
     quiet = now - event.settle_seconds
@@ -133,7 +135,7 @@ def _still(memos: Memos, now: float, job: Job, event: OnEvent, entries: list[Ent
     ]
     if len(still) < len(entries) and now - seen["first"] < _PATIENCE_SECONDS:
         return []
-    memos.set(BURST.of(job.id), None if len(still) == len(entries) else seen | {"first": now})
+    values.set(BURST.of(job.id), None if len(still) == len(entries) else seen | {"first": now})
     return still
 
 

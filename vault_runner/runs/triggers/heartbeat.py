@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.job_state.health import overdue_jobs
 from vault_runner.runs.ledger import Ledger
-from vault_runner.runs.memo_keys import HEALTH_FINDINGS
 from vault_runner.runs.request import Outcome
+from vault_runner.runs.value_keys import HEALTH_FINDINGS
 from vault_runner.scheduling.describe import moment
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import Heartbeat

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from vault_runner.runs.finish.noted_decisions import reconcile_boxes
-from vault_runner.runs.memo_keys import FURTHER_RUN, NOTES_READ_UNTIL
 from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.anchors import with_anchor
 from vault_runner.runs.triggers.file_events import mark_seen_until
@@ -18,6 +17,7 @@ from vault_runner.runs.triggers.noted_runs import (
     restore,
     still_counting,
 )
+from vault_runner.runs.value_keys import FURTHER_RUN, NOTES_READ_UNTIL
 from vault_runner.scheduling.describe import counted
 from vault_runner.vault.paths import is_conflict_copy
 from vault_runner.vault.vault import Entry
@@ -31,14 +31,14 @@ def read_newer_notes(services: Services, changed: Iterable[str] | None = None) -
         _defer_to(services, changed)
         return
     services.vault.check_present()
-    now, read_until = time.time_ns(), services.ledger.memos.get(NOTES_READ_UNTIL) or 0
+    now, read_until = time.time_ns(), services.ledger.values.get(NOTES_READ_UNTIL) or 0
     if read_until > now:  # the clock was set back
         read_until = 0
     newer = [entry for entry in services.vault.walk() if _changed_at(entry) > read_until]
     _defer_to(services, (entry.path for entry in newer))
     if newer:
         newest = min(max(map(_changed_at, newer)), now - _COARSEST_FILE_TIME_NS)
-        services.ledger.memos.set(NOTES_READ_UNTIL, newest)
+        services.ledger.values.set(NOTES_READ_UNTIL, newest)
 
 
 def _changed_at(entry: Entry) -> int:
@@ -87,4 +87,4 @@ def _enter(services: Services, missed: list[NotedRun]) -> None:
         for noted in missed:
             if noted.trigger == "event":  # it took what was then waiting for the job
                 ledger.inbox.take(noted.job_id)
-                ledger.memos.set(FURTHER_RUN.of(noted.job_id), None)
+                ledger.values.set(FURTHER_RUN.of(noted.job_id), None)

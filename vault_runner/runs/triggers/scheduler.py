@@ -13,7 +13,6 @@ from vault_runner.runs.job_state.auto_stop import stop
 from vault_runner.runs.job_state.goals import bound_reached
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.runs.ledger.schedule import JobState
-from vault_runner.runs.memo_keys import FURTHER_RUN, HELD_UP_BY, UNSAVED_STOP
 from vault_runner.runs.memory.sources import EVENT
 from vault_runner.runs.request import RunRequest
 from vault_runner.runs.retry import is_retry_due
@@ -21,6 +20,7 @@ from vault_runner.runs.runner import Runner
 from vault_runner.runs.services import Event, Services
 from vault_runner.runs.triggers.anchors import fingerprint, with_anchor
 from vault_runner.runs.triggers.file_events import arrivals, claim_files
+from vault_runner.runs.value_keys import FURTHER_RUN, HELD_UP_BY, UNSAVED_STOP
 from vault_runner.scheduling.describe import counted, moment
 from vault_runner.scheduling.due import (
     MOST_COUNTED,
@@ -78,7 +78,7 @@ class Scheduler:
     async def check_inbox(self) -> None:
         """Start the runs that signals, other runs and left-over notes wait for."""
         for job, event in self._services.settings.event_jobs:
-            if event.is_about_notes and self._ledger.memos.get(FURTHER_RUN.of(job.id)):
+            if event.is_about_notes and self._ledger.values.get(FURTHER_RUN.of(job.id)):
                 self._due.setdefault(job.id, _Due(self._claim_left_over))
         for job_id in self._ledger.inbox.counts():
             self._due.setdefault(job_id, _Due(self._claim_delivery))
@@ -134,7 +134,7 @@ class Scheduler:
         if not slots or slots[0] == decision.slot:
             return ""
         count = counted(len(slots), "slot") + " or more" * (len(slots) >= MOST_COUNTED)
-        is_held_up = self._ledger.memos.get(HELD_UP_BY.of(job.id))
+        is_held_up = self._ledger.values.get(HELD_UP_BY.of(job.id))
         cause = "the job was held up" if is_held_up else "no host ran"
         return f" It missed {count} while {cause}, from {moment(slots[0], zone)} on."
 
@@ -224,9 +224,9 @@ class Scheduler:
             self._services.extensions.emit(Event("alert", job, alerts=(alert,)))
 
     def _ending(self, job: Job) -> tuple[StoppedAs, str] | None:
-        if unsaved := self._ledger.memos.get(UNSAVED_STOP.of(job.id)):
+        if unsaved := self._ledger.values.get(UNSAVED_STOP.of(job.id)):
             return unsaved[0], unsaved[1]
-        reason = bound_reached(self._ledger.memos, job, self._services.clock())
+        reason = bound_reached(self._ledger.values, job, self._services.clock())
         return ("completed", reason) if reason else None
 
     def _claim_by_hand(self, job: Job, depth: int, old_notes: bool) -> RunRequest:
@@ -274,8 +274,8 @@ class Scheduler:
         return self._record(job, "fired", why, trigger="event", event={"paths": paths})
 
     def _claim_left_over(self, job: Job) -> RunRequest | None:
-        memos = self._ledger.memos
-        if self._ledger.runs.active(job.id) or not memos.set_if_new(FURTHER_RUN.of(job.id), None):
+        values = self._ledger.values
+        if self._ledger.runs.active(job.id) or not values.set_if_new(FURTHER_RUN.of(job.id), None):
             return None
         rows = self._ledger.items.of_source(job.id, EVENT)
         if not (paths := [row.path for row in rows if row.state == "due" and not row.gone_at]):
@@ -295,5 +295,5 @@ class Scheduler:
     def _record(self, job: Job, kind: str, message: str, **request: object) -> RunRequest:
         recorded = self._runner.record(RunRequest.of(self._services.settings, job, **request))
         self._ledger.events.decided(job.id, kind, message, recorded.id)
-        self._ledger.memos.set(HELD_UP_BY.of(job.id), None)
+        self._ledger.values.set(HELD_UP_BY.of(job.id), None)
         return recorded

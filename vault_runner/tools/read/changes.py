@@ -46,7 +46,7 @@ class ListChanges(Paged):
 def changes_in(context: ToolContext, view: View, since: float, until: float = math.inf) -> Period:
     exclusions, scope = context.index.exclusions(), view_of(context)
     period = context.index.history.period(
-        since, until, lambda path: view.has(path, exclusions), view.sight
+        since, until, lambda path: view.has(path, exclusions), view.visibility
     )
     return period._replace(changes=[_within(scope, change) for change in period.changes])
 

@@ -20,7 +20,7 @@ from vault_runner.tools.read.shared import (
 )
 from vault_runner.vault.index import View
 from vault_runner.vault.paths import is_note
-from vault_runner.vault.privacy.sight import Withheld
+from vault_runner.vault.privacy.visibility import Withheld
 from vault_runner.vault.query.link_graph import Graph
 from vault_runner.vault.syntax.file_links import holds_links
 from vault_runner.vault.syntax.links import Link
@@ -72,7 +72,7 @@ def list_links(given: ListLinks, context: ToolContext) -> Rows:
         rows = _rows([_Link(graph, path, link, _end(graph, path, link, scope)) for link in links])
     noun = given.kind + (" links" if given.kind in ("broken", "outgoing") else "")
     unreadable = (note for note in sources if note.unreadable and in_view(note.path, scope))
-    unchecked = unread(note for note in unreadable if context.staging.sight.may_see(note.path))
+    unchecked = unread(note for note in unreadable if context.staging.visibility.may_see(note.path))
     return replace(rows.keeping(rows.rows, unchecked), noun=noun, offset=given.offset)
 
 
@@ -126,6 +126,6 @@ def _end(graph: Graph, source: str, link: Link, scope: View) -> str:
     path = graph.resolve(link.target, source)
     if path and not in_view(path, scope):
         return "outside this job's folders"
-    if path and scope.sight and not scope.sight.may_see(path):
+    if path and scope.visibility and not scope.visibility.may_see(path):
         return "private or excluded"
     return graph.fault(source, link) or str(path)

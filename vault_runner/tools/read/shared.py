@@ -16,7 +16,7 @@ from vault_runner.tools.base import Arguments, ToolContext, as_rows
 from vault_runner.tools.schemas import Unlisted
 from vault_runner.vault.index import Record, View
 from vault_runner.vault.paths import is_inside
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.vault.privacy.visibility import Visibility
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 Conditions = Annotated[
@@ -37,7 +37,7 @@ class Listing(Paged):
 def view_of(context: ToolContext, folder: str = "", hidden: bool = False) -> View:
     """What the run may see of `folder`, with its own writes in place."""
     scope, staged = tuple(context.staging.rules.scope), context.staging.staged()
-    view = View(scope, hidden, staged, sight=context.staging.sight)
+    view = View(scope, hidden, staged, visibility=context.staging.visibility)
     if not (folder := context.vault.locate(folder.strip().lstrip("/"))):
         return view
     # A folder above the scope shows the part of it that is in scope.
@@ -59,7 +59,11 @@ def examples_view(context: ToolContext, folder: str = "", hidden: bool = False) 
     No private or excluded note is among them, unless a folder is asked for.
     """
     view = view_of(context, folder, hidden)
-    return view if folder.strip("/ ") else replace(view, sight=Sight(context.staging.sight.privacy))
+    return (
+        view
+        if folder.strip("/ ")
+        else replace(view, visibility=Visibility(context.staging.visibility.privacy))
+    )
 
 
 def in_view(path: str, view: View) -> bool:

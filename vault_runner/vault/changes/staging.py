@@ -32,7 +32,7 @@ from vault_runner.vault.file_kinds import check_names_a_note, kind_of
 from vault_runner.vault.paths import is_inside, is_note, link_name, note_title
 from vault_runner.vault.plugin_settings import read_settings
 from vault_runner.vault.privacy.rule import EXCLUDED, NONE, PRIVATE, QUOTES, Labels, Privacy
-from vault_runner.vault.privacy.sight import Sight, Withheld
+from vault_runner.vault.privacy.visibility import Visibility, Withheld
 from vault_runner.vault.syntax import properties
 from vault_runner.vault.syntax.active_content import active_content
 from vault_runner.vault.syntax.file_links import holds_links
@@ -55,10 +55,14 @@ class Staging:
     """
 
     def __init__(
-        self, vault: Vault, rules: WriteRules, linking_to: LinkingTo, sight: Sight | None = None
+        self,
+        vault: Vault,
+        rules: WriteRules,
+        linking_to: LinkingTo,
+        visibility: Visibility | None = None,
     ) -> None:
         self.rules = rules
-        self.sight = sight or Sight(Privacy(vault), has_model=False)
+        self.visibility = visibility or Visibility(Privacy(vault), has_model=False)
         self.messages: list[Message] = []
         self._vault = vault
         self._holds = Holds(vault, rules)
@@ -98,7 +102,7 @@ class Staging:
         same = [each for each in found if look_of(each) in wanted]
         if not same and (link or not (may_be_new and "/" in path)):
             same = [each for each in found if look_of(each).endswith((*(f"/{w}" for w in wanted),))]
-        if same and not (same := [each for each in same if self.sight.may_see(each)]):
+        if same and not (same := [each for each in same if self.visibility.may_see(each)]):
             raise Withheld(f'"{name.strip()}" is private or excluded, so this run may not use it.')
         if same[1:]:
             names = " or ".join(f'"{each}"' for each in same[:_NAMES_SHOWN])
@@ -120,9 +124,9 @@ class Staging:
     def count_as_read(self, located: str, text: str | None = None, called: str = "") -> None:
         """Raises Withheld if the run may not see this file. It may see what it has created."""
         if origin := self._notes.origin(located):
-            self.sight.read(origin, text, called or located)
+            self.visibility.read(origin, text, called or located)
         elif text is not None:
-            self.sight.take(self.sight.privacy.quoted_in(text))
+            self.visibility.take(self.visibility.privacy.quoted_in(text))
 
     def on_disk(self, located: str) -> str:
         """Where a file still is, if the run has moved it to `located`."""
@@ -231,11 +235,13 @@ class Staging:
             )
         moved = Change(source, target, text, move.repair(source, text))
         self._stage(self._action(MOVE, {"spared": spared, "links": links}), [moved, *repairs])
-        repaired = [each.path for each in repairs if self.sight.may_see(each.path, each.before)]
+        repaired = [
+            each.path for each in repairs if self.visibility.may_see(each.path, each.before)
+        ]
         return (
             target,
             repaired,
-            [p for p in left if self.rules.in_scope(p) and self.sight.may_see(p)],
+            [p for p in left if self.rules.in_scope(p) and self.visibility.may_see(p)],
         )
 
     @contextmanager
@@ -259,8 +265,8 @@ class Staging:
         """A view for the work on the note `about`, whose writes count only once it is adopted."""
         branch = copy(self)
         branch._notes, branch._blank = Overlay(self._notes), Action("", about=about)
-        branch.sight, branch.messages = self.sight.branch(), []
-        branch.sight.take(self.sight.listed.get(about, ()))
+        branch.visibility, branch.messages = self.visibility.branch(), []
+        branch.visibility.take(self.visibility.listed.get(about, ()))
         return branch
 
     def adopt(self, branch: "Staging") -> None:
@@ -346,7 +352,7 @@ class Staging:
             checks.check_content(change)
         if changes[0].does_nothing:
             return
-        labelling = labelling_for(changes[0], self.sight)
+        labelling = labelling_for(changes[0], self.visibility)
         if own := active_content(plain(template)):
             copied = set(own).intersection(active_content(changes[0].after))
             action = replace(action, trusted=tuple(sorted(copied)))
@@ -358,9 +364,9 @@ class Staging:
             self._notes.record(self._action("add_to_property", arguments), [change])
 
 
-def labelling_for(change: Change, sight: Sight) -> tuple[dict[str, Any], Change] | None:
+def labelling_for(change: Change, visibility: Visibility) -> tuple[dict[str, Any], Change] | None:
     """The arguments and the effect of the `add_to_property` that must follow `change`, if any."""
-    if not (note := change.target) or not (missing := _missing(change, note, sight)):
+    if not (note := change.target) or not (missing := _missing(change, note, visibility)):
         return None
     if not is_note(note):
         raise Refused(f'"{change.source}" stays on this machine, and at "{note}" it would not.')
@@ -374,9 +380,9 @@ def labelling_for(change: Change, sight: Sight) -> tuple[dict[str, Any], Change]
     return arguments, Change(note, note, change.after, restyle(change.after, text))
 
 
-def _missing(change: Change, note: str, sight: Sight) -> Labels:
+def _missing(change: Change, note: str, visibility: Visibility) -> Labels:
     """No run makes a private note public, by a move or by taking a tag or a label away."""
-    privacy, source = sight.privacy, change.source
+    privacy, source = visibility.privacy, change.source
     had = privacy.labels(source, change.before) if source else NONE
     wanted = (had & {PRIVATE}) | privacy.quoted_in(plain(change.before))
     if source in (None, note):
@@ -385,7 +391,7 @@ def _missing(change: Change, note: str, sight: Sight) -> Labels:
     else:
         adds_text = is_note(note) and note_title(source or "") != note_title(note)
     if adds_text or source is None:
-        wanted |= sight.holds
+        wanted |= visibility.holds
     if not wanted:
         return NONE
     has = privacy.labels(note, change.after)

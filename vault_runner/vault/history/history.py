@@ -16,7 +16,7 @@ from vault_runner.vault.history import database
 from vault_runner.vault.history.period import Period, read_period
 from vault_runner.vault.history.recorder import Recorder
 from vault_runner.vault.paths import is_note
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.vault.privacy.visibility import Visibility
 from vault_runner.vault.vault import Vault
 
 T = TypeVar("T")
@@ -48,13 +48,13 @@ class History:
         since: float,
         until: float = math.inf,
         wanted: Callable[[str], bool] = bool,
-        sight: Sight | None = None,
+        visibility: Visibility | None = None,
     ) -> Period:
         """Look, and give what changed from `since` up to `until` in, into or out of `wanted`.
 
-        A note is left out if `sight` withholds it as it is now, or as it was at any time since.
+        A note is left out if `visibility` withholds it as it is now, or as at any time since.
         """
-        return self._after_a_look(lambda db: read_period(db, since, until, wanted, sight))
+        return self._after_a_look(lambda db: read_period(db, since, until, wanted, visibility))
 
     def last_changed(self) -> dict[str, float]:
         """Look, and give the time at which each note's text last changed."""

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from vault_runner.vault.history import database
 from vault_runner.vault.privacy.rule import NONE, Labels, Privacy
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.vault.privacy.visibility import Visibility
 from vault_runner.vault.syntax.lines import hunks
 
 Verb = Literal["created", "edited", "moved", "deleted", "saved"]
@@ -60,7 +60,7 @@ def read_period(
     since: float,
     until: float,
     wanted: Callable[[str], bool],
-    sight: Sight | None = None,
+    visibility: Visibility | None = None,
 ) -> Period:
     [began] = db.execute("SELECT began FROM state").fetchone()
     rows = db.execute(
@@ -72,7 +72,8 @@ def read_period(
         text, revisions = database.text_of(db, note) or "", list(group)
         change = _net(text, [*revisions], since, until, wanted)
         if change and (
-            not sight or sight.lists(change.path, _labels(sight.privacy, text, revisions))
+            not visibility
+            or visibility.lists(change.path, _labels(visibility.privacy, text, revisions))
         ):
             found[note] = change
     copied = 0
@@ -82,7 +83,7 @@ def read_period(
         "AND id NOT IN (SELECT note FROM changes WHERE at = changed)",
         (since, until, began),
     ):
-        if note not in found and wanted(path) and (not sight or sight.may_see(path)):
+        if note not in found and wanted(path) and (not visibility or visibility.may_see(path)):
             if is_copy:
                 copied += 1
             else:

@@ -10,7 +10,7 @@ from vault_runner.vault.vault import Vault
 
 
 class Exclusions:
-    """This keeps answers tidy. What a run may not see at all is up to its `Sight`."""
+    """This keeps answers tidy. What a run may not see at all is up to its `Visibility`."""
 
     def __init__(self, vault: Vault) -> None:
         self._excluded = ExcludedFiles(vault)

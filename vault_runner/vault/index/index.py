@@ -22,7 +22,7 @@ from vault_runner.vault.file_kinds import is_pdf_path
 from vault_runner.vault.history import History
 from vault_runner.vault.index import database, pdfs
 from vault_runner.vault.index.excluded import Exclusions
-from vault_runner.vault.index.labels import label_files, within_sight
+from vault_runner.vault.index.labels import label_files, only_visible
 from vault_runner.vault.index.query import parse_query
 from vault_runner.vault.index.reconcile import Progress, Reconciler
 from vault_runner.vault.index.records import Record, View, Where, records
@@ -126,7 +126,11 @@ class Index:
         found.sort(key=lambda item: item[1])
         texts = ((path, self._text(path, view)) for path, _ in found[offset:][:limit])
         # The text is read anew, and may have become private since it was indexed.
-        return [hit(*each, terms) for each in texts if not view.sight or view.sight.may_see(*each)]
+        return [
+            hit(*each, terms)
+            for each in texts
+            if not view.visibility or view.visibility.may_see(*each)
+        ]
 
     def unsearched_pdfs(self, view: View = _WHOLE_VAULT) -> list[str]:
         """A sentence on each PDF whose text the last search could not take in."""
@@ -229,7 +233,11 @@ class Index:
         """Run a query on both the staged notes and the index. Its rows start with a path."""
         exclusions = self.exclusions()
         where = partial(view.sql, exclusions=exclusions)
-        privacy = view.sight.privacy if view.sight and view.sight.privacy.is_in_use else None
+        privacy = (
+            view.visibility.privacy
+            if view.visibility and view.visibility.privacy.is_in_use
+            else None
+        )
 
         def mark(db: sqlite3.Connection, staged: Mapping[str, str | None] = _NO_TEXTS) -> None:
             exclusions.mark(db)
@@ -237,7 +245,7 @@ class Index:
                 label_files(db, privacy, staged)
 
         def answer(db: sqlite3.Connection) -> list[Any]:
-            return within_sight(db, view, where, id_column, run_query)
+            return only_visible(db, view, where, id_column, run_query)
 
         found = self._query(answer, mark=mark, reconcile=reconcile)
         on_disk = [row for row in found if row[0] not in view.staged]

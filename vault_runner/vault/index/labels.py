@@ -37,7 +37,7 @@ def label_files(db: sqlite3.Connection, privacy: Privacy, staged: Mapping[str, s
             db.execute("UPDATE exclusions SET privacy = ?", (privacy.identity,))
 
 
-def within_sight(
+def only_visible(
     db: sqlite3.Connection,
     view: View,
     where: Callable[[str], Where],
@@ -46,7 +46,7 @@ def within_sight(
 ) -> list[R]:
     """Run a query, whose rows start with a path, on the files that the view's reader may see."""
     condition, keys = where(id_column)
-    if not (sight := view.sight) or not sight.privacy.is_in_use:
+    if not (visibility := view.visibility) or not visibility.privacy.is_in_use:
         return run_query(db, (condition, keys))
     in_view, its_keys = where("id")
     # A file with no labels yet was just added by another process, and is left out.
@@ -56,15 +56,15 @@ def within_sight(
     )
     allowed, withheld = dict[str, Labels](), []
     for id_, path, stored in rows:
-        if stored and sight.allows(labels := _parsed(stored)):
+        if stored and visibility.allows(labels := _parsed(stored)):
             allowed[path] = labels
         else:
             withheld.append(id_)
-            sight.lists(path, _parsed(stored or "[]"))
+            visibility.lists(path, _parsed(stored or "[]"))
     condition += f" AND +{id_column} NOT IN (SELECT value FROM json_each(?))"
     found = run_query(db, (condition, [*keys, json.dumps(withheld)]))
     for path in allowed.keys() & {row[0] for row in found}:
-        sight.lists(path, allowed[path])
+        visibility.lists(path, allowed[path])
     return found
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from vault_runner.vault.index.excluded import Exclusions
 from vault_runner.vault.paths import is_conflict_copy, is_inside, link_name, path_key
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.vault.privacy.visibility import Visibility
 from vault_runner.vault.syntax.links import Link
 from vault_runner.vault.syntax.tasks import Task
 
@@ -32,7 +32,7 @@ class View:
 
     excluded: bool = False
     """Whether excluded files and templates count. They also do if `hidden` or `folders` asks."""
-    sight: Sight | None = None
+    visibility: Visibility | None = None
     """What it withholds is in no answer, whatever the other fields ask. None is for the user."""
 
     def sql(self, id_column: str, exclusions: Exclusions) -> Where:

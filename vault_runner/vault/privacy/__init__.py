@@ -1,5 +1,5 @@
 """What stays on this machine: Obsidian's excluded files, and the notes that are private.
 
-`rule.py` labels each file, `naming.py` says what a job's own text names, and a run's `Sight`
-decides from the two. Every read of a run goes through its sight.
+`rule.py` labels each file, `naming.py` says what a job's own text names, and a run's `Visibility`
+decides from the two. Every read of a run goes through it.
 """

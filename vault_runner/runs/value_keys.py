@@ -1,4 +1,4 @@
-"""Every memo that Vault Runner keeps in the ledger: its stored key, and the type of its value.
+"""Every value that Vault Runner keeps in the ledger: its stored key, and its type.
 
 The keys are part of the ledger's format, so none may be renamed. Plugins choose their own.
 """
@@ -8,7 +8,7 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from vault_runner.runs.approval_requests import JobChange
-from vault_runner.runs.ledger.memos import HostMemo, JobMemo, Memo, RunMemo
+from vault_runner.runs.ledger.values import HostKey, JobKey, RunKey, ValueKey
 from vault_runner.settings.jobs import StoppedAs
 
 
@@ -64,97 +64,97 @@ class Progress(TypedDict):
 
 class BeforeRun(TypedDict):
     memos: dict[str, tuple[Any, Any]]
-    """The old and the new value of each job memo that it set."""
+    """The old and the new value of each job key that it set."""
 
 
 # What a job's runs pass on to later ones.
-LAST_SUCCESS = JobMemo[str]("last_success")
-THREAD = JobMemo[list[str]]("thread")
-CARRIED_QUOTES = JobMemo[list[str]]("carried_quotes")
+LAST_SUCCESS = JobKey[str]("last_success")
+THREAD = JobKey[list[str]]("thread")
+CARRIED_QUOTES = JobKey[list[str]]("carried_quotes")
 """The privacy labels of the thread, what is kept in mind, the questions and the goal's feedback."""
-KEPT_IN_MIND = JobMemo[str]("kept_in_mind")
-QUESTIONS = JobMemo[list[OpenQuestion]]("questions")
-QUESTION = JobMemo[AskedQuestion]("question")
+KEPT_IN_MIND = JobKey[str]("kept_in_mind")
+QUESTIONS = JobKey[list[OpenQuestion]]("questions")
+QUESTION = JobKey[AskedQuestion]("question")
 """The one open question that version 0.1.0 kept. It is read, and never written."""
-ANSWERS = JobMemo[list[Answer]]("answers")
-ANSWERS_READ = JobMemo[int]("answers_read")
+ANSWERS = JobKey[list[Answer]]("answers")
+ANSWERS_READ = JobKey[int]("answers_read")
 """The number of the last answer that a successful run was given."""
-FURTHER_RUN = JobMemo[bool]("further_run")
+FURTHER_RUN = JobKey[bool]("further_run")
 """The files that are left over are to get a run of their own."""
-CUT_SHORT = JobMemo[bool]("cut_short")
+CUT_SHORT = JobKey[bool]("cut_short")
 """The last `forEach` did not reach all its items, so the next leaves out those that are done."""
-SOURCES = JobMemo[list[str]]("sources")
+SOURCES = JobKey[list[str]]("sources")
 """The steps and addresses of which the job remembers items, the one read last first."""
-GOAL_PROGRESS = JobMemo[GoalProgress]("goal_progress")
-GOAL_FEEDBACK = JobMemo[str]("goal_feedback")
-WARNINGS = JobMemo[list[str]]("warnings")
+GOAL_PROGRESS = JobKey[GoalProgress]("goal_progress")
+GOAL_FEEDBACK = JobKey[str]("goal_feedback")
+WARNINGS = JobKey[list[str]]("warnings")
 """What a quiet job last told of rows that it could not read."""
-FOUND_ON = JobMemo[list[str]]("found_on")
+FOUND_ON = JobKey[list[str]]("found_on")
 """The latest days on which a run had something to work on."""
-HEALTH_FINDINGS = JobMemo[list[str]]("finding")
+HEALTH_FINDINGS = JobKey[list[str]]("finding")
 
 # What the user has allowed a job.
-ALLOWED_TOOLS = JobMemo[list[str]]("allowed_tools")
-CHANGES_ALWAYS_ALLOWED = JobMemo[bool]("changes_always_allowed")
+ALLOWED_TOOLS = JobKey[list[str]]("allowed_tools")
+CHANGES_ALWAYS_ALLOWED = JobKey[bool]("changes_always_allowed")
 
 # Repairs to a job.
-LAST_FIX = JobMemo[AppliedRepair]("last_fix")
-FIX_ON_TRIAL = JobMemo[bool]("fix_on_trial")
+LAST_FIX = JobKey[AppliedRepair]("last_fix")
+FIX_ON_TRIAL = JobKey[bool]("fix_on_trial")
 """Set from a repair until the next run shows whether it worked."""
-FIXES_TRIED = JobMemo[list[str]]("fixes_tried")
+FIXES_TRIED = JobKey[list[str]]("fixes_tried")
 """The errors that auto-fix has taken up since the last success."""
 
 # The jobs note.
-NOTE_BOXES = JobMemo[dict[str, str]]("note_boxes")
+NOTE_BOXES = JobKey[dict[str, str]]("note_boxes")
 """The token of each box that is on offer."""
-TICKS_READ = HostMemo[list[str]]("ticks_read")
+TICKS_READ = HostKey[list[str]]("ticks_read")
 """The tokens that were read as ticked, and may still stand so in the note or a copy of it."""
-TICK_REMARKS = HostMemo[TickRemarks]("tick_remarks")
+TICK_REMARKS = HostKey[TickRemarks]("tick_remarks")
 """Why the boxes that were last ticked did not act."""
-JOBS_NOTE_PROBLEM = HostMemo[str]("jobs_note_problem")
+JOBS_NOTE_PROBLEM = HostKey[str]("jobs_note_problem")
 
 # A job's scheduling.
-BASELINE_TAKEN = JobMemo[bool]("baseline")
+BASELINE_TAKEN = JobKey[bool]("baseline")
 """The files that were there before the job began to watch are marked as seen."""
-BURST = JobMemo[Burst]("unsettled")
-HELD_UP_BY = JobMemo[str]("held_up_by")
+BURST = JobKey[Burst]("unsettled")
+HELD_UP_BY = JobKey[str]("held_up_by")
 """The run, or the fault, that a due run was last logged as waiting for."""
-UNREAD_FILES = JobMemo[str]("unread_files")
+UNREAD_FILES = JobKey[str]("unread_files")
 """What was last logged about the files under the job's glob that cannot be read."""
-UNSAVED_STOP = JobMemo[tuple[StoppedAs, str]]("unsaved_stop")
+UNSAVED_STOP = JobKey[tuple[StoppedAs, str]]("unsaved_stop")
 """How and why the job stopped, while data.json cannot be saved."""
-PLUGIN_PROBLEMS = JobMemo[dict[str, str]]("reported")
+PLUGIN_PROBLEMS = JobKey[dict[str, str]]("reported")
 
-BEFORE_RUN = RunMemo[BeforeRun]("before")
-PROGRESS = RunMemo[Progress]("progress")
-STOP_ASKED = RunMemo[bool]("stop_asked")
+BEFORE_RUN = RunKey[BeforeRun]("before")
+PROGRESS = RunKey[Progress]("progress")
+STOP_ASKED = RunKey[bool]("stop_asked")
 """A `forEach` run is to end now, with the items that it has finished."""
-REPLACED = RunMemo[list[str]]("replaced")
+REPLACED = RunKey[list[str]]("replaced")
 """The approvals of earlier runs that it has withdrawn, until their notes say so."""
 
-JOBS_TO_UPGRADE = HostMemo[list[str]]("jobs_to_upgrade")
-"""Those whose memos of an older format are still to be moved into the table of items."""
+JOBS_TO_UPGRADE = HostKey[list[str]]("jobs_to_upgrade")
+"""Those whose values of an older format are still to be moved into the table of items."""
 
-SCHEDULE_HERE = HostMemo[str | bool]("schedule_here")
+SCHEDULE_HERE = HostKey[str | bool]("schedule_here")
 """False on a machine that does not own the schedule. Otherwise `ownerSince`, or True."""
-KNOWN_SERVERS = HostMemo[dict[str, str]]("known_servers")
+KNOWN_SERVERS = HostKey[dict[str, str]]("known_servers")
 """A digest of each MCP server's definition, to notice when another takes its name."""
-LAST_TICK = HostMemo[float]("ticked")
-NOTES_READ_UNTIL = HostMemo[int]("notes_read_until")
+LAST_TICK = HostKey[float]("ticked")
+NOTES_READ_UNTIL = HostKey[int]("notes_read_until")
 """The file time, in nanoseconds, up to which changed run notes have been read."""
-LAST_TIDY = HostMemo[str]("tidied")
-OVERDUE_JOBS = HostMemo[list[str]]("overdue")
-PING_PROBLEM = HostMemo[str]("ping_problem")
-WATCH_PROBLEM = HostMemo[str]("watch_problem")
+LAST_TIDY = HostKey[str]("tidied")
+OVERDUE_JOBS = HostKey[list[str]]("overdue")
+PING_PROBLEM = HostKey[str]("ping_problem")
+WATCH_PROBLEM = HostKey[str]("watch_problem")
 """Why the serving host is not told of changes to files."""
-BUDGET_ANNOUNCED = HostMemo[list[str | float]]("budget_announced")
+BUDGET_ANNOUNCED = HostKey[list[str | float]]("budget_announced")
 """The period, its first day and its cap, for the spent budget that was last announced."""
-COOL_DOWNS = HostMemo[dict[str, str]]("resting")
+COOL_DOWNS = HostKey[dict[str, str]]("resting")
 """Each model that has failed over, and when it is tried first again."""
-AWAITING_REPAIR = HostMemo[dict[str, str]]("awaiting_repair")
+AWAITING_REPAIR = HostKey[dict[str, str]]("awaiting_repair")
 """Each failed run that auto-fix must report on, and the process that took it up, if any."""
 
 
-def transcript_of(digest: str) -> Memo[str]:
+def transcript_of(digest: str) -> ValueKey[str]:
     """What is said in the recording that has this SHA-256."""
-    return Memo("transcripts", digest)
+    return ValueKey("transcripts", digest)

@@ -18,7 +18,7 @@ from vault_runner.vault.periodic.notes import PeriodicNotes
 from vault_runner.vault.periodic.periods import Period
 from vault_runner.vault.privacy.naming import Names
 from vault_runner.vault.privacy.rule import Privacy
-from vault_runner.vault.privacy.sight import Sight
+from vault_runner.vault.privacy.visibility import Visibility
 from vault_runner.vault.vault import Vault
 
 _WITH_PATHS = {"steps", "then", "for_each", "schedule", "watch", "projects", "prompt_file"}
@@ -31,7 +31,7 @@ def privacy_of(services: Services) -> Privacy:
     return Privacy(services.vault, services.settings.options.private)
 
 
-def sight_of(services: Services, request: RunRequest) -> Sight:
+def visibility_of(services: Services, request: RunRequest) -> Visibility:
     """It is the run's first model that counts. `ModelChooser` holds the fallbacks to the rule."""
     job, is_local = request.own_job, False
     may_ask = has_model(services.settings, job) if job else request.purpose != "write"
@@ -50,7 +50,7 @@ def sight_of(services: Services, request: RunRequest) -> Sight:
         day = (request.slot or services.clock()).astimezone(request.zone).date()
         return names_in(services.vault, request.job, day, words)
 
-    return Sight(
+    return Visibility(
         privacy_of(services), names, has_model=request.asked_by_model or may_ask, is_local=is_local
     )
 
@@ -75,21 +75,25 @@ def names_in(vault: Vault, job: Job | None, day: date, words: str = "") -> Names
     return Names(vault, map(dated, paths), dated(f"{task}\n\n{words}"))
 
 
-def said_by(ledger: Ledger, sight: Sight, run_id: str | None, text: str) -> str:
+def said_by(ledger: Ledger, visibility: Visibility, run_id: str | None, text: str) -> str:
     """`text`, which came from that run, if the reader may have it. Blocks."""
     if run_id is None:
         return text
     if not ledger.runs.exists(run_id):  # what it had read is no longer known
-        return LEFT_OUT if sight.privacy.is_in_use else text
-    if not sight.allows(labels := sight.privacy.in_force(ledger.runs.get(run_id).outcome.quotes)):
+        return LEFT_OUT if visibility.privacy.is_in_use else text
+    if not visibility.allows(
+        labels := visibility.privacy.in_force(ledger.runs.get(run_id).outcome.quotes)
+    ):
         return LEFT_OUT
-    sight.take(labels)
+    visibility.take(labels)
     return text
 
 
 def names_more(services: Services, before: Job, after: Job) -> bool:
     """Whether the job `after` would show its model an excluded file that `before` would not."""
-    old, new = (sight_of(services, RunRequest.of(services.settings, j)) for j in (before, after))
+    old, new = (
+        visibility_of(services, RunRequest.of(services.settings, j)) for j in (before, after)
+    )
     for entry in services.vault.walk() if old.privacy.excluded.filters else ():
         labels = old.privacy.labels_from(entry.path)
         if new.may_send(labels, is_local=True) and not old.may_send(labels, is_local=True):

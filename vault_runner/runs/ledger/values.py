@@ -1,4 +1,4 @@
-"""What is kept from one run to the next: memos, and events not yet run."""
+"""What is kept from one run to the next: values, and events not yet run."""
 
 import json
 from typing import Any, Generic, NamedTuple, TypeVar, cast
@@ -8,54 +8,54 @@ from vault_runner.runs.ledger.database import LedgerTable
 T = TypeVar("T")
 
 
-class Memo(Generic[T]):
+class ValueKey(Generic[T]):
     """Where one JSON value of type T is kept."""
 
     def __init__(self, scope: str, key: str) -> None:
         self.scope, self.key = scope, key
 
 
-class HostMemo(Memo[T]):
+class HostKey(ValueKey[T]):
     def __init__(self, key: str) -> None:
         super().__init__("host", key)
 
 
-class JobMemo(str, Generic[T]):
+class JobKey(str, Generic[T]):
     """A key under which each job keeps a value of type T."""
 
-    def of(self, job_id: str) -> Memo[T]:
-        return Memo(job_scope(job_id), self)
+    def of(self, job_id: str) -> ValueKey[T]:
+        return ValueKey(job_scope(job_id), self)
 
 
-class RunMemo(str, Generic[T]):
-    def of(self, run_id: str) -> Memo[T]:
-        return Memo(f"run:{run_id}", self)
+class RunKey(str, Generic[T]):
+    def of(self, run_id: str) -> ValueKey[T]:
+        return ValueKey(f"run:{run_id}", self)
 
 
 def job_scope(job_id: str) -> str:
     return f"job:{job_id}"
 
 
-class Memos(LedgerTable):
+class StoredValues(LedgerTable):
     """Small JSON values, under the host, a job, a run or a plugin. Setting None removes one."""
 
-    def get(self, memo: Memo[T]) -> T | None:
+    def get(self, where: ValueKey[T]) -> T | None:
         sql = "SELECT value FROM memos WHERE scope = ? AND key = ?"
-        stored = self._db.value(sql, memo.scope, memo.key)
+        stored = self._db.value(sql, where.scope, where.key)
         return None if stored is None else cast(T, json.loads(stored))
 
-    def set(self, memo: Memo[T], value: T | None) -> None:
+    def set(self, where: ValueKey[T], value: T | None) -> None:
         if value is None:
-            self._db.change("DELETE FROM memos WHERE scope = ? AND key = ?", memo.scope, memo.key)
+            self._db.change("DELETE FROM memos WHERE scope = ? AND key = ?", where.scope, where.key)
         else:
             sql = "INSERT OR REPLACE INTO memos VALUES (?, ?, ?)"
-            self._db.change(sql, memo.scope, memo.key, json.dumps(value))
+            self._db.change(sql, where.scope, where.key, json.dumps(value))
 
-    def set_if_new(self, memo: Memo[T], value: T | None) -> bool:
+    def set_if_new(self, where: ValueKey[T], value: T | None) -> bool:
         """Set it only if `value` differs from what is there, and return whether it did."""
-        if self.get(memo) == value:
+        if self.get(where) == value:
             return False
-        self.set(memo, value)
+        self.set(where, value)
         return True
 
 

@@ -25,7 +25,7 @@ class Listing:
     has_withheld: bool = False
 
 
-class Sight:
+class Visibility:
     """Methods may block, and are thread-safe.
 
     With no model, a run sees everything. A model sees an excluded file only if `names` has it or
@@ -46,7 +46,7 @@ class Sight:
         self._named = cache(self._outermost_named)
         self._listing = ContextVar[Listing | None]("listing", default=None)
         self._own = NONE
-        self._above: Sight | None = None
+        self._above: Visibility | None = None
         self.quoted: set[str] = set()
         """The labels of all that the run has read, in any of its branches."""
         self.listed: dict[str, Labels] = {}
