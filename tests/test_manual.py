@@ -27,7 +27,7 @@ NO_EVENTS = "BEGIN:VCALENDAR\nVERSION:2.0\nEND:VCALENDAR\n"
 # These never end, change the machine, or need a program or an account. Their options are checked.
 ONLY_CHECKED = re.compile(
     r"serve|open|new |import |service (?!.*--print)|(mcp-servers|channels) test"
-    r"|providers (download|models|use (?!work))"
+    r"|providers (download|models|(use|test) (?!work))"
 )
 
 
@@ -44,10 +44,12 @@ def test_links_commands_and_options_exist(page):
     for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
         assert (page.parent / link).exists(), link
     known = {" ".join(words): command for words, command in reference.commands(main, [])}
-    for line in re.findall(r"(?:^|`|bin/)vault-runner ([a-z][^`\n#|]*)", text, re.M):
-        words = shlex.split(line.rstrip("\\ ").partition(" -- ")[0])
+    for line in re.findall(r"(?:^|`|bin/)vault-runner ([a-z][^`\n|]*)", text, re.M):
+        words = shlex.split(line.rstrip("\\ ").partition(" -- ")[0], comments=True)
         command = known.get(" ".join(words[:2])) or known[words[0]]
         flags = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}
+        if "--recipe" in words:
+            continue  # its inputs are options too, which running the page's commands checks
         assert {word for word in words if word.startswith("--")} <= {*flags, "--help"}, line
 
 
@@ -116,7 +118,7 @@ def project(tmp_path):
 @pytest.mark.parametrize("page", [*filter(commands_of, PAGES)], ids=lambda page: page.name)
 def test_the_commands_of_a_page_work_in_its_order(page, vault, model, cli, site, project):
     vault.write("Inbox/Tea.md", "A test firing of the kiln.\n")
-    for name in ("Inbox filing", "Weekly review", "Morning brief"):
+    for name in ("Inbox filing", "Weekly review", "Morning brief", "Brief"):
         if not any(f'--recipe "{name}"' in line for line in commands_of(page)):
             vault.add_job(name)
     model.otherwise = lambda asked: call("ping", word="hello") if "ping" in asked.tools else "Done."
@@ -124,7 +126,15 @@ def test_the_commands_of_a_page_work_in_its_order(page, vault, model, cli, site,
         {"tool": "append_note", "arguments": {"path": path, "content": "Seen."}}
         for path in ("Inbox/Tea.md", "Log.md")
     ]
-    vault.write("Log.md", "")
+    for path in ("Log.md", "Books/Clay.md", "Projects/Kiln/Plan.md", "Clippings/Glaze.md"):
+        vault.write(path, "---\ntags: [clay]\n---\nSome text.\n")
+    if page.stem == "filing":  # it corrects items 3 and 4, and picks the fifth
+        tags = {"path": "Books/Clay.md", "name": "tags", "value": ["pots"]}
+        steps += [
+            {"tool": "move_note", "arguments": {"path": "Inbox/Pot.md", "to": "Books/"}},
+            {"tool": "set_property", "arguments": tags},
+            {"tool": "create_note", "arguments": {"path": "New.md", "content": "New."}},
+        ]
     vault.add_job("Tidy inbox", prompt="", steps=steps, changes="review")
     calendar = site.put("/work.ics", NO_EVENTS)
     stand_ins = {
@@ -138,6 +148,8 @@ def test_the_commands_of_a_page_work_in_its_order(page, vault, model, cli, site,
         if ONLY_CHECKED.match(line):
             continue
         if "ID" in words or "RUN_ID" in words:
+            vault.write("Inbox/Pot.md", line)
+            (vault.root / "New.md").unlink(missing_ok=True)
             run = cli("run", "Tidy inbox", "--json")
             stand_in = {"ID": run["approvals"][0]["id"], "RUN_ID": run["id"]}
             if "RUN_ID" in words:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from vault_runner.errors import StorageFault
-from vault_runner.vault.privacy.naming import Names
+from vault_runner.vault.privacy.naming import NamedFiles
 from vault_runner.vault.privacy.rule import Privacy
 from vault_runner.vault.vault import Vault
 
@@ -84,5 +84,5 @@ def test_exclusions_that_cannot_be_read_open_nothing(vault, saved, is_known):
     ],
 )
 def test_what_a_job_names(vault, prose, paths, named):
-    names = Names(Vault(vault.root), paths, prose)
+    names = NamedFiles(Vault(vault.root), paths, prose)
     assert [path for path in ("Old", "Old/Letter.md") if path in names] == named

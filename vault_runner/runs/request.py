@@ -115,7 +115,7 @@ class RunRequest(Stored):
         return self.job.name if self.job and self.purpose != "agent" else self.agent
 
 
-class Question(Stored):
+class RunQuestion(Stored):
     text: str
     options: tuple[str, ...] = ()
 
@@ -141,7 +141,7 @@ class Outcome(Stored):
     """Nothing worth a note or a notice."""
     completes: str = ""
     """Why the job has nothing more to do."""
-    question: Question | None = None
+    question: RunQuestion | None = None
     cut_short: CutShort | None = None
     remarks: tuple[str, ...] = ()
     alerts: tuple[str, ...] = ()

@@ -16,7 +16,7 @@ from vault_runner.runs.services import Services
 from vault_runner.settings.jobs import Job
 from vault_runner.vault.periodic.notes import PeriodicNotes
 from vault_runner.vault.periodic.periods import Period
-from vault_runner.vault.privacy.naming import Names
+from vault_runner.vault.privacy.naming import NamedFiles
 from vault_runner.vault.privacy.rule import Privacy
 from vault_runner.vault.privacy.visibility import Visibility
 from vault_runner.vault.vault import Vault
@@ -44,7 +44,7 @@ def visibility_of(services: Services, request: RunRequest) -> Visibility:
         with suppress(RunFailed):  # the run reports it
             is_local = agent_setup(services.settings, request.agent_name).models[0].is_local
 
-    def names() -> Names:
+    def names() -> NamedFiles:
         is_the_users = not (request.asked_by_model or request.caller_id)
         words = request.task or "" if is_the_users and request.purpose != "draft" else ""
         day = (request.slot or services.clock()).astimezone(request.zone).date()
@@ -55,7 +55,7 @@ def visibility_of(services: Services, request: RunRequest) -> Visibility:
     )
 
 
-def names_in(vault: Vault, job: Job | None, day: date, words: str = "") -> Names:
+def names_in(vault: Vault, job: Job | None, day: date, words: str = "") -> NamedFiles:
     """Only dates are filled in. A value from a row or from a model names nothing."""
 
     def dated(text: str) -> str:
@@ -67,12 +67,12 @@ def names_in(vault: Vault, job: Job | None, day: date, words: str = "") -> Names
         return ""
 
     if job is None:
-        return Names(vault, prose=words)
+        return NamedFiles(vault, prose=words)
     task = job.prompt
     with suppress(VaultRunnerError):
         task = task_of(vault, job)
     paths = _paths_in(job.model_dump(mode="json", include=_WITH_PATHS, by_alias=True))
-    return Names(vault, map(dated, paths), dated(f"{task}\n\n{words}"))
+    return NamedFiles(vault, map(dated, paths), dated(f"{task}\n\n{words}"))
 
 
 def said_by(ledger: Ledger, visibility: Visibility, run_id: str | None, text: str) -> str:

@@ -16,7 +16,7 @@ from vault_runner.runs.execute.budget import LedgerCallLog
 from vault_runner.runs.execute.progress import RunProgress
 from vault_runner.runs.ledger.values import JobKey
 from vault_runner.runs.memory.run_memory import RunMemory
-from vault_runner.runs.request import CutShort, Question, RunRequest
+from vault_runner.runs.request import CutShort, RunQuestion, RunRequest
 from vault_runner.runs.services import Services
 from vault_runner.runs.value_keys import ALLOWED_TOOLS
 from vault_runner.runs.visibility import visibility_of
@@ -63,7 +63,7 @@ class ActiveRun:
     """Whether one of its models does."""
     verdict: Verdict = "done"
     final_answer: str | None = None
-    question: Question | None = None
+    question: RunQuestion | None = None
     completes: str = ""
     cut_short: CutShort | None = None
     had_outside_effect: bool = False

@@ -9,7 +9,7 @@ from vault_runner.agent.gate import agent_setup
 from vault_runner.errors import Invalid
 from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, Verdict
-from vault_runner.runs.request import Question
+from vault_runner.runs.request import RunQuestion
 from vault_runner.runs.value_keys import KEPT_IN_MIND
 from vault_runner.scheduling.describe import describe
 from vault_runner.scheduling.phrases import parse_when
@@ -91,7 +91,7 @@ async def finish(arguments: Finish, context: ToolContext) -> str:
 async def ask_user(arguments: AskUser, context: ToolContext) -> str:
     """End the run with a question that only the user can answer."""
     run = active_run(context)
-    run.question = Question(text=arguments.question, options=tuple(arguments.options))
+    run.question = RunQuestion(text=arguments.question, options=tuple(arguments.options))
     run.final_answer = arguments.summary.strip()
     return "The question is passed on."
 

@@ -5,7 +5,7 @@ Whatever changes them is called inside a ledger transaction.
 
 from vault_runner.errors import Invalid, Refused
 from vault_runner.runs.ledger.values import StoredValues
-from vault_runner.runs.request import Question
+from vault_runner.runs.request import RunQuestion
 from vault_runner.runs.value_keys import ANSWERS, QUESTION, QUESTIONS, Answer, OpenQuestion
 
 MOST_OPEN = 20
@@ -19,7 +19,7 @@ def open_questions(values: StoredValues, job_id: str) -> list[OpenQuestion]:
     return [*first, *(values.get(QUESTIONS.of(job_id)) or ())]
 
 
-def add_question(values: StoredValues, job_id: str, run_id: str, question: Question) -> None:
+def add_question(values: StoredValues, job_id: str, run_id: str, question: RunQuestion) -> None:
     """One that is open already, word for word, waits once."""
     waiting = open_questions(values, job_id)
     new = OpenQuestion(id=run_id, text=question.text, options=list(question.options))

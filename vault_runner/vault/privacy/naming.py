@@ -16,7 +16,7 @@ _ENDS = r"(?![\w/-]|\.\w)"
 _QUOTE = "[\"'`“”‘’]"
 
 
-class Names:
+class NamedFiles:
     """`paths` are a job's fields that hold a path or a glob, and `prose` is its task."""
 
     def __init__(self, vault: Vault, paths: Iterable[str] = (), prose: str = "") -> None:

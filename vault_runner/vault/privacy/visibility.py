@@ -9,7 +9,7 @@ from functools import cache
 from typing import Self
 
 from vault_runner.errors import Refused
-from vault_runner.vault.privacy.naming import Names
+from vault_runner.vault.privacy.naming import NamedFiles
 from vault_runner.vault.privacy.rule import EXCLUDED, NONE, PRIVATE, RESULTS, Labels, Privacy
 
 
@@ -18,7 +18,7 @@ class Withheld(Refused):
 
 
 @dataclass
-class Listing:
+class LabelledFiles:
     """The labelled files that one tool call came upon."""
 
     shown: dict[str, Labels] = field(default_factory=dict)
@@ -35,16 +35,16 @@ class Visibility:
     def __init__(
         self,
         privacy: Privacy,
-        names: Callable[[], Names] | None = None,
+        names: Callable[[], NamedFiles] | None = None,
         *,
         has_model: bool = True,
         is_local: bool = False,
     ) -> None:
         self.privacy, self._has_model, self._is_local = privacy, has_model, is_local
-        self._names = cache(names or (lambda: Names(privacy.vault)))
+        self._names = cache(names or (lambda: NamedFiles(privacy.vault)))
         self._allows = cache(self._may_have)
         self._named = cache(self._outermost_named)
-        self._listing = ContextVar[Listing | None]("listing", default=None)
+        self._listing = ContextVar[LabelledFiles | None]("listing", default=None)
         self._own = NONE
         self._above: Visibility | None = None
         self.quoted: set[str] = set()
@@ -69,7 +69,7 @@ class Visibility:
         """As `may_see`, where the labels are known."""
         if not labels:
             return True
-        listing = self._listing.get() or Listing()
+        listing = self._listing.get() or LabelledFiles()
         if is_shown := self.allows(labels):
             self.listed[path] = listing.shown[path] = labels
         else:
@@ -116,9 +116,9 @@ class Visibility:
         return frozenset(self.quoted.copy()).union(*self.listed.copy().values())
 
     @contextmanager
-    def listing(self) -> Iterator[Listing]:
+    def listing(self) -> Iterator[LabelledFiles]:
         """Collect the labelled files that the index hands out inside, in this task or thread."""
-        token = self._listing.set(found := Listing())
+        token = self._listing.set(found := LabelledFiles())
         try:
             yield found
         finally:
