@@ -17,12 +17,14 @@ from vault_runner.runs.stored_items import having, items_of_run
 from vault_runner.runs.value_keys import PROGRESS
 from vault_runner.scheduling.describe import moment
 from vault_runner.scheduling.spans import past_instant
-from vault_runner.vault.changes.items import Selection
+from vault_runner.vault.changes.items import Selection, tally
 
 
 class UndoResult(RunResult):
     undone_in: list[str]
     """The notes that this undo changed."""
+    tally: str
+    """Such as "Undone 6 of 8"."""
 
 
 class RunOperations(Operations):
@@ -144,7 +146,8 @@ class RunOperations(Operations):
         if not undone.changed:
             text = f"**An undo on {when} changed nothing: those edits had gone already.**"
         await asyncio.to_thread(run_note.append_line, self._services, run, text)
-        return {**await self.get(id), "undone_in": undone.changed}
+        said = tally(items_of_run(self._ledger, id)) or "Undone"
+        return {**await self.get(id), "undone_in": undone.changed, "tally": said}
 
     def _job_id(self, job: str) -> str:
         """A deleted job still has its runs, so an unknown name is no error."""

@@ -92,7 +92,7 @@ async function call(source, action, form, target) {
     empty?.(target?.querySelector("form"));
     target?.querySelector("[autofocus]")?.focus();
     if (result?.failed && result.result) notice({ message: result.result }, "error");
-    else if (action.done) notice({ message: [action.done.replace("{tally}", result?.tally ?? "Undone"), ...(result?.replaced ?? [])].join(" ") });
+    else if (action.done) notice({ message: [action.done.replace("{tally}", result?.tally), ...(result?.replaced ?? [])].join(" ") });
     const fold = form?.closest("details.add");
     fold?.removeAttribute("open");
     fold?.querySelector("summary").focus();
