@@ -130,10 +130,9 @@ async def test_every_kind_of_schedule_is_saved_and_mends_an_invalid_job(page, va
 
 
 async def test_a_recipe_is_rehearsed_stopped_paused_and_deleted(page, host, vault, model):
-    recipe = recipe_job("Inbox filing")
-    vault.write("Inbox/Tea.md", "Sencha.")
-    vault.write("Drinks/Green tea.md", "Sencha and matcha.")
-    await page.goto("/new?recipe=inbox-filing")
+    recipe = recipe_job("Name untitled notes")
+    vault.write("Untitled.md", "Sencha and matcha are green teas.")
+    await page.goto("/new?recipe=name-untitled-notes")
     await press(page, "Create job")
     model.script(Hold())
     await press(page, "Dry run")
