@@ -30,6 +30,7 @@ LATE_IMPORTS = {
     "host/references.py",
     "host/runtime.py",
     "plugins/mcp/pool.py",
+    "rows/names.py",
     "runs/services.py",
     "runs/triggers/anchors.py",
     "settings/store.py",

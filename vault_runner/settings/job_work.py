@@ -170,7 +170,7 @@ def _field_type(kind: str | tuple[str, ...]) -> str | tuple[str, ...]:
     return kind.lower() if isinstance(kind, str) else kind
 
 
-class Question(_Closed):
+class FormQuestion(_Closed):
     """One of a form's `fields`. A type, or a list of choices, may stand for it."""
 
     type: Annotated[Text | tuple[Text, ...], AfterValidator(_field_type)] = "text"
@@ -187,7 +187,7 @@ class Question(_Closed):
 class Form(_Closed):
     """What the model fills in. Code checks the answer, and applies it."""
 
-    fields: Annotated[dict[Name, Question], Field(max_length=50)] = Field(default_factory=dict)
+    fields: Annotated[dict[Name, FormQuestion], Field(max_length=50)] = Field(default_factory=dict)
     """Questions of your own, by name. Their answers are `answer.NAME`."""
     properties: Annotated[dict[Name, Choices], BeforeValidator(_names_as_keys)] = Field(
         default_factory=dict

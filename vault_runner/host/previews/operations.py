@@ -27,7 +27,7 @@ from vault_runner.settings.jobs import Job
 from vault_runner.vault.paths import is_inside, is_note
 
 if TYPE_CHECKING:
-    from vault_runner.host.previews.work import Fetched
+    from vault_runner.host.previews.work import RecentRows
 
 _SENDS = {"name": "Any", "schedule": {"kind": "manual"}, "then": ["send_notification"]}
 _MOST_NAMES = 2_000
@@ -133,10 +133,10 @@ class PreviewOperations(Operations):
         return await asyncio.to_thread(found)
 
     @cached_property
-    def _fetched(self) -> "Fetched":
-        from vault_runner.host.previews.work import Fetched
+    def _fetched(self) -> "RecentRows":
+        from vault_runner.host.previews.work import RecentRows
 
-        return Fetched()
+        return RecentRows()
 
     def _job(self, saved: SavedJson) -> Job:
         return job_from(settings_in(self._runtime, saved))

@@ -49,7 +49,7 @@ _HARMLESS = {
 
 
 @dataclass
-class Fetched:
+class RecentRows:
     """What tools have lately fetched for previews, so that editing a step does not fetch again."""
 
     _kept: dict[str, tuple[datetime, Rows]] = field(default_factory=dict)
@@ -68,7 +68,7 @@ class _NoLog(LedgerCallLog):
 
 
 async def preview_work(
-    runtime: Runtime, job: Job, fetched: Fetched, fetch: bool, values_of: Sequence[str]
+    runtime: Runtime, job: Job, fetched: RecentRows, fetch: bool, values_of: Sequence[str]
 ) -> WorkPreview:
     """Steps that reach beyond this machine are run only with `fetch`, or from what was fetched."""
     services, first = runtime.services, 1 if job.calls_model else MOST_ITEMS
@@ -145,7 +145,7 @@ async def _tools(runtime: Runtime, run: ActiveRun, job: Job) -> list[Tool]:
     return [*OWN_TOOLS, *await runtime.plugins.tools_for(run), finish]
 
 
-def _sparing(tool: Tool, fetched: Fetched, fetch: bool, unfetched: list[str]) -> Tool:
+def _sparing(tool: Tool, fetched: RecentRows, fetch: bool, unfetched: list[str]) -> Tool:
     if tool.name in _HARMLESS or tool.risk == "write":  # edits are only staged
         return tool
 

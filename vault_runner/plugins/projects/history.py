@@ -36,14 +36,14 @@ class GitChange(NamedTuple):
     is_link: bool
 
 
-class Span(NamedTuple):
+class CommitTimes(NamedTuple):
     """Of commit times. Either end may be open."""
 
     since: datetime | None
     before: datetime | None
 
 
-def log(folder: Folder, revision: str, span: Span, path: str) -> tuple[list[Row], bool]:
+def log(folder: Folder, revision: str, span: CommitTimes, path: str) -> tuple[list[Row], bool]:
     """The latest commits, and whether there may be more."""
     if not (head := _head(folder, revision, span.before)):
         return [], False
@@ -76,7 +76,7 @@ def _commit_row(heading: str, changes: list[GitChange]) -> Row:
     }
 
 
-def committed(folder: Folder, revision: str, base: str, span: Span, path: str) -> str:
+def committed(folder: Folder, revision: str, base: str, span: CommitTimes, path: str) -> str:
     """The patch up to `revision`, or to where it stood at the span's end.
 
     It starts from `base`, or from where the branch stood at the span's start, or else from the

@@ -181,8 +181,8 @@ def _some_of(files: list[str]) -> str:
     return ", ".join(files[:_NAMED_FILES]) + more
 
 
-def _span(given: Log, context: ToolContext) -> history.Span:
-    return history.Span(_instant(given.since, context), _instant(given.before, context))
+def _span(given: Log, context: ToolContext) -> history.CommitTimes:
+    return history.CommitTimes(_instant(given.since, context), _instant(given.before, context))
 
 
 def _instant(words: str, context: ToolContext) -> datetime | None:

@@ -8,7 +8,7 @@ from vault_runner.runs.execute.unsourced import unsourced_figures
 from vault_runner.runs.forms.fields import FormField, Subject, listed
 from vault_runner.runs.forms.findings import findings_field
 from vault_runner.runs.forms.tasks import found_tasks_field
-from vault_runner.settings.job_work import Question
+from vault_runner.settings.job_work import FormQuestion
 from vault_runner.tools.base import ToolContext
 
 MAX_LIST = 20
@@ -24,7 +24,9 @@ _TYPES: dict[str, tuple[dict[str, Any], str]] = {
 }
 
 
-def own_field(name: str, question: Question, subject: Subject, context: ToolContext) -> FormField:
+def own_field(
+    name: str, question: FormQuestion, subject: Subject, context: ToolContext
+) -> FormField:
     ask = " ".join(question.ask.split()).rstrip(".")
     if question.type == "tasks":
         return found_tasks_field(name, subject, context)

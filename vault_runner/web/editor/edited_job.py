@@ -50,7 +50,7 @@ class _Work(SettingsModel):
     output: OutputSection | None = None
 
 
-class ItemChoice(BaseModel):
+class ForEachChoice(BaseModel):
     """A job's `forEach`."""
 
     kind: str = ""
@@ -99,7 +99,7 @@ class EditedJob(BaseModel):
     """The keys that need no more than a field."""
     schedule: ScheduleChoice = schedule_choice(None)
     steps: list[StepCard] = []
-    forEach: ItemChoice = ItemChoice()
+    forEach: ForEachChoice = ForEachChoice()
     judge: Literal["none", "text", "form"] = "none"
     form: FormRows = FormRows()
     then: list[StepCard] = []
@@ -234,17 +234,17 @@ def _plain_keys(saved: SavedJson) -> dict[str, Any]:
     return plain
 
 
-def _item_choice(work: _Work) -> ItemChoice:
+def _item_choice(work: _Work) -> ForEachChoice:
     if isinstance(given := work.for_each, dict):
         arguments, where = split_where(given)
-        return ItemChoice(kind="filter", arguments=arguments, where=where)
+        return ForEachChoice(kind="filter", arguments=arguments, where=where)
     if not isinstance(given, str):
-        return ItemChoice(kind="started" if given else "")
+        return ForEachChoice(kind="started" if given else "")
     places = [place for place, step in enumerate(work.steps) if step.name == given.strip()]
     if not places:
         fault = f'no step has `as` "{given}"'
         raise Invalid(f"The job is not valid. forEach: {fault}.", {"forEach": fault})
-    return ItemChoice(kind=str(places[-1]))
+    return ForEachChoice(kind=str(places[-1]))
 
 
 def _form_rows(form: Form) -> FormRows:
