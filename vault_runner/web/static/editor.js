@@ -3,6 +3,7 @@
 
 import { fieldsOf, isChanged, readForm, say } from "./forms.js";
 import { callout, morph, pause, send } from "./live.js";
+import { restoreTyping } from "./typed.js";
 
 const TYPING_MS = 350;
 const PERIODIC = [["Today's daily note", "{{daily_note}}"], ["This week's note", "{{weekly_note}}"]];
@@ -175,13 +176,17 @@ async function offerNames() {
   offer("templates", names.notes.toSorted((a, b) => /template/i.test(b) - /template/i.test(a)));
 }
 
-export function openEditor() {
+export async function openEditor() {
   if (!form) return;
   form.addEventListener("input", onInput);
   form.addEventListener("click", onClick);
   form.addEventListener("submit", saveOnceDrawn);
   offerNames();
   form.toggleAttribute("data-stale", true);
-  if (fieldsOf(form).some(isChanged)) draw(); // the browser's Back has brought typing back
-  else preview();
+  if (!fieldsOf(form).some(isChanged)) return preview();
+  // The browser's Back has brought typing back. Some of it is for controls that are not drawn yet.
+  draw();
+  await drawing;
+  restoreTyping();
+  draw();
 }
