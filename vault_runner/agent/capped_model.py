@@ -155,9 +155,10 @@ class CappedModel:
     def _book_together(self, reply: ModelReply, tokens: Tokens) -> None:
         """Estimates hold the caps meanwhile, and the provider's count then takes their place."""
         so_far = self._uncounted.pop(reply.counted_with, Usage())
-        usage = Usage(1, tokens.input, tokens.output, priced=False, uncounted=not reply.tokens)
+        calls = int(not reply.continues_turn)
+        usage = Usage(calls, calls * tokens.input, tokens.output, priced=False, uncounted=calls)
         if reply.tokens:
-            usage += Usage(0, -so_far.tokens_in, -so_far.tokens_out, uncounted=-so_far.calls)
+            usage += Usage(0, -so_far.tokens_in, -so_far.tokens_out, uncounted=-so_far.calls - 1)
         else:
             self._uncounted[reply.counted_with] = so_far + usage
         self.meter.add(usage)

@@ -61,6 +61,8 @@ class ModelReply:
     """The model that gave it, which alone is sent `original` back."""
     original: object = None
     """The reply with its reasoning and signatures. Only `agent/models` looks inside."""
+    continues_turn: bool = False
+    """Its calls belong to the last reply. An agent CLI hands them over one at a time."""
     counted_with: object = None
     """Shared by replies whose tokens the provider counts together, in the last one's `tokens`."""
 

@@ -60,12 +60,14 @@ async def converse(
     """
     turns, nudged, log = turns or model.meter.caps.turns, False, model.call_log.log
     await toolbox.leave_out_unneeded()
+    number, whose = 0, f"{label}, turn" if label else "Turn"
     async with conversation.kept_open:
-        for number in range(1, int(turns.value) + 1):
-            name = f"{label}, turn {number}" if label else f"Turn {number}"
+        while number < int(turns.value):
+            name = f"{whose} {number + 1}"
             log("asking", f"{name}: waiting for the model")
             reply = await model.ask(conversation, toolbox.offered, label=name)
-            log("model", f"{name}: {_headline(reply)}", reply.text)
+            number += not reply.continues_turn
+            log("model", f"{whose} {number}: {_headline(reply)}", reply.text)
             if reply.calls:
                 results = await _run_calls(reply.calls, toolbox, log)
                 notice = _TURNS_LEFT.get(int(turns.value) - number, "")

@@ -150,6 +150,19 @@ async def test_it_has_the_runs_tools_and_nothing_else(real, vault, host, tmp_pat
     assert [file for file in kept if b"a line" in file.read_bytes()] == []
 
 
+async def test_the_turn_limit_counts_the_models_replies(real, vault, host):
+    def six_calls(request):
+        paths = (f"{len(real.server.requests)}-{number}.md" for number in range(6))
+        create = real.prefix + "create_note"
+        return calls(*(tool_call(create, {"path": path, "content": "x"}) for path in paths))
+
+    real.server.otherwise = six_calls
+    vault.add_job(limits={"maxTurns": 4})
+    assert "limit of 4 turns" in (await host.run_job("brief"))["error"]
+    least = 3 if real.name in ("claude", "gemini") else 1  # the others do not mark their turns
+    assert least <= len(real.server.requests) <= 4
+
+
 async def test_signed_out_it_hands_over(real, vault, host, model):
     real.sign_in.unlink()
     real.server.otherwise = error(401, "Missing bearer or basic authentication in header")

@@ -31,6 +31,10 @@ def call(name, /, **arguments):
     return {"call": name, "arguments": arguments}
 
 
+def turn(id):
+    return {"type": "assistant", "message": {"id": f"msg_{id}"}}
+
+
 CREATE = call("create_note", path="New.md", content="Once.")
 
 
@@ -111,12 +115,19 @@ async def test_a_tool_that_ends_the_run_ends_the_program_and_no_count_is_made_up
     ("limits", "cause"), [({"maxTurns": 3}, "3 turns"), ({"maxTokens": 12_000}, "12,000 tokens")]
 )
 async def test_the_runs_limits_hold(claude, vault, run_job, limits, cause):
-    claude.script([CREATE, *[call("read_note", path="a.md")] * 50, say("Done.")])
+    turns = [step for id in range(50) for step in (turn(id), call("read_note", path="a.md"))]
+    claude.script([CREATE, *turns, say("Done.")])
     run = await run_job(limits=limits)
     assert cause in run["error"]
     assert len(claude.logged("result")) < 20
     assert (vault.read("New.md"), claude.left_behind()) == (None, [])
     assert ("your last turn" in str(claude.logged("result"))) == ("maxTurns" in limits)
+
+
+@pytest.mark.parametrize(("count", "status"), [(10, "ok"), (60, "error")])
+async def test_calls_asked_for_together_are_one_turn_up_to_a_bound(claude, run_job, count, status):
+    claude.script([turn(1), *[call("read_note", path="a.md")] * count, say("Done.")])
+    assert (await run_job(limits={"maxTurns": 3, "maxTokens": 30_000}))["status"] == status
 
 
 async def test_stop_ends_a_tree_that_ignores_the_signal(claude, vault, host):

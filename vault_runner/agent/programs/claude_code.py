@@ -13,6 +13,7 @@ from vault_runner.agent.programs.description import (
     TOKEN_VARIABLE,
     TOOL_SECONDS,
     Assignment,
+    Calling,
     CommandLine,
     Counted,
     Denied,
@@ -80,6 +81,8 @@ def _read(event: Any) -> Iterator[ProgramEvent]:
             yield Unconfined("it did not list its tools")
         case {"type": "system", "subtype": "hook_started"}:
             yield Unconfined(f"it ran a hook ({event.get('hook_name')})")
+        case {"type": "assistant", "message": {"id": id}}:
+            yield Calling(id)
         case {"type": "user", "message": {"content": list(results)}}:
             yield from (Denied(str(each["content"])) for each in results if each.get("is_error"))
         case {"type": "result", "subtype": "success", "is_error": False, "usage": used}:

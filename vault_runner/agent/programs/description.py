@@ -108,6 +108,12 @@ class Said(NamedTuple):
     continues: bool = False
 
 
+class Calling(NamedTuple):
+    """The model asks for tools. A key that differs from the last begins a turn, unless empty."""
+
+    key: str
+
+
 class Counted(NamedTuple):
     """Tokens, to add to those counted so far."""
 
@@ -135,7 +141,7 @@ class Unconfined(NamedTuple):
     what: str
 
 
-ProgramEvent = Said | Counted | Finished | Failed | Denied | Unconfined
+ProgramEvent = Said | Calling | Counted | Finished | Failed | Denied | Unconfined
 
 
 @dataclass(frozen=True, eq=False)

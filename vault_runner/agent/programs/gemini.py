@@ -11,6 +11,7 @@ from vault_runner.agent.programs.description import (
     TOKEN_VARIABLE,
     TOOL_SECONDS,
     Assignment,
+    Calling,
     CommandLine,
     Counted,
     Denied,
@@ -83,9 +84,12 @@ def _read(event: Any) -> Iterator[ProgramEvent]:
             yield Said(text, continues=True)
         case {"type": "tool_use"}:
             yield Said("")
+            yield Calling("all of a turn's calls come before its first result")
         case {"type": "tool_result", "status": "error", "error": {"message": why}}:
+            yield Calling("")
             yield Denied(why)
         case {"type": "tool_result", "status": "success", "tool_id": id}:
+            yield Calling("")
             if not id.startswith(_OURS):
                 yield Unconfined(f"it used a tool of its own ({id})")
         case {"type": "result", "status": "success", "stats": used}:

@@ -74,7 +74,7 @@ def _command_line(work: Assignment) -> CommandLine:
 
 def _read(event: Any) -> Iterator[ProgramEvent]:
     match event:
-        case {"type": "step_start"}:
+        case {"type": "step_start"}:  # it can come after the step's calls, so it marks no turn
             yield Said("")
         case {"type": "text", "part": {"text": text}}:
             yield Said(text, continues=True)

@@ -11,7 +11,7 @@ from asyncio.subprocess import Process
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from vault_runner.agent.conversation import Conversation, ModelReply, Tokens, Turn
 from vault_runner.agent.faults import ProviderRefusal, RunFailed
@@ -22,6 +22,7 @@ from vault_runner.agent.programs.description import (
     OWN_CHOICE,
     TOKEN_VARIABLE,
     Assignment,
+    Calling,
     Counted,
     Denied,
     Failed,
@@ -38,6 +39,8 @@ from vault_runner.agent.programs.tool_endpoint import HeldCall, ToolEndpoint
 
 MAX_DENIED_CALLS = 20
 """The program answers these itself, so the turn limit would never end a model that insists."""
+MAX_CALLS_IN_TURN = 25
+"""More count as another turn, so the limit holds whatever the program's events say."""
 _EFFORTS = ("low", "medium", "high", "xhigh")
 _ANOTHER = "Choose another provider, or another version of the program."
 _SO_FAR = (
@@ -86,7 +89,8 @@ class _Running:
         self._held: list[HeldCall] = []
         self._text = ""
         self._tokens: Tokens | None = None
-        self._denied = 0
+        self._denied = self._calls_in_turn = 0
+        self._turn_key, self._turns_marked, self._turns_handed_over = "", 0, 0
         self._last_lines: deque[str] = deque(maxlen=4)
         self._is_ending = False
         self._task = asyncio.create_task(self._run())
@@ -106,7 +110,13 @@ class _Running:
                 case error:
                     raise error
         calls = tuple(held.call for held in self._held)
-        return ModelReply("", calls, source=str(self._ref), original=self, counted_with=self)
+        # Where the events mark no turns, whatever calls have come are a turn.
+        is_same_turn = 0 < self._turns_marked == self._turns_handed_over
+        continues = is_same_turn and self._calls_in_turn < MAX_CALLS_IN_TURN
+        self._turns_handed_over = self._turns_marked
+        self._calls_in_turn = len(calls) + (self._calls_in_turn if continues else 0)
+        reply = ModelReply("", calls, source=str(self._ref), original=self, counted_with=self)
+        return replace(reply, continues_turn=continues)
 
     def answer(self, turn: Turn) -> None:
         for held, result in zip(self._held, turn.results, strict=True):
@@ -194,6 +204,9 @@ class _Running:
             match event:
                 case Said(text, continues):
                     self._text = self._text + text if continues else text
+                case Calling(key):
+                    self._turns_marked += key not in ("", self._turn_key)
+                    self._turn_key = key
                 case Counted(tokens):
                     both = zip(astuple(self._tokens or Tokens(0, 0)), astuple(tokens), strict=True)
                     self._tokens = Tokens(*map(sum, both))
