@@ -53,6 +53,9 @@ def shape(run: ActiveRun, step: JobStep, source: str, every: Rows, names: Names)
         items = new if not step.changed else items
     if step.limit:
         rows = rows.keeping(rows.rows[: step.limit])
+    if every and not rows and rows.empty is None:  # "No notes." would not be so
+        verb = "are new" if step.new or step.changed else "match"
+        rows = replace(rows, empty=f"No {rows.noun} {verb}.")
     remembered = [_labelled(items[id(row)], rows) for row in rows.rows] if items else []
     rows = _laid_out(step, rows, run)
     if run.on_rows:

@@ -129,7 +129,8 @@ def _properties(run: Run) -> dict[str, Any]:
 
 def _failure(run: Run) -> Iterable[str]:
     outcome = run.outcome
-    yield notice("failure", f"{run.title} failed", outcome.error)
+    ended = "was stopped" if outcome.fault == "stopped" else "failed"
+    yield notice("failure", f"{run.title} {ended}", outcome.error)
     if outcome.advice:
         yield _line(f"**What to do:** {outcome.advice}")
     if outcome.answer:

@@ -129,7 +129,8 @@ def list_tasks(given: ListTasks, context: ToolContext) -> Rows:
         seen = context.task_lines.setdefault(found.note.path, {})
         seen[found.task.line] = (found.task.line, found.task.text)
     noun = "tasks" if given.status == "all" else f"{given.status.replace('_', '-')} tasks"
-    return replace(listed.keeping(rows, *remarks), noun=noun, offset=given.offset)
+    empty = f"No {noun} match." if asked and not rows else None
+    return replace(listed.keeping(rows, *remarks), noun=noun, offset=given.offset, empty=empty)
 
 
 def _found(row: Row) -> _Found:
