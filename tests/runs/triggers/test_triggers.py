@@ -233,7 +233,7 @@ async def test_the_notes_of_a_failed_run_are_given_to_the_next(vault, model, hos
     vault.write("Inbox/first.md", "one")
     model.script(error(401))
     await tick_when_still()
-    assert "Inbox/first.md" in vault.run_notes()[0].content
+    assert "The next run is given the same 1 note." in vault.run_notes()[0].content
     assert await tick_when_still() == []
     await host.run_job("brief")
     await host.run_job("brief")
