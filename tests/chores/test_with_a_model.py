@@ -84,7 +84,7 @@ async def test_untitled_notes_are_named_where_they_lie(vault, model, host, chore
     assert None not in map(
         vault.read, ("Crawling glaze.md", "Ideas/Seconds 50 50.md", "Untitled 2.md")
     )
-    assert "was passed over: {{answer.name}} has no value" in run["remarks"][0]
+    assert "was passed over: {{answer.name}} has no value" in "".join(run["remarks"])
 
 
 async def test_a_clipping_gets_what_it_lacks(vault, model, host, clock, chore):

@@ -215,7 +215,7 @@ def test_the_demo_briefs_on_today_and_its_proposal_can_be_approved_and_undone(tm
     assert "trigger: schedule" in result.output
     assert "[[Stock]]" in model.requests[0].text
     assert "Order green tea" in result.output
-    for command, inbox_notes in (("approve", 0), ("undo", 3)):
+    for command, inbox_notes in (("approve", 2), ("undo", 3)):  # two choices are unsure
         id = re.search(rf"vault-runner {command} (\S+)", result.output.split("Try these")[1])[1]
         assert invoke(command, id, "--vault", tmp_path / "demo").exit_code == 0
         assert len(list((tmp_path / "demo/Inbox").glob("*.md"))) == inbox_notes

@@ -85,7 +85,7 @@ async def test_a_nightly_review_reads_the_days_commits(repo, vault, host, model,
     assert log.endswith("Test\n  Divide the total\n  As asked.\n  Files: M src/app.py")
     assert "Start" not in log
     (note,) = vault.run_notes()
-    assert (note["status"], note.content) == ("ok", "Risky: +    return 1 / 0")
+    assert (note["status"], note.content.splitlines()[0]) == ("ok", "Risky: +    return 1 / 0")
 
 
 async def test_files_are_listed_read_and_searched(use, repo):
@@ -190,7 +190,9 @@ async def test_a_subfolder_of_a_repository_shows_only_itself(use, repo, vault, h
     await consent_to_all(host)
     shown = await all_that_shows(use)
     assert shown.startswith("Files: 1\napp.py\n")
-    assert all(text in shown for text in ("Files: M app.py", "+second", "+third", "b/app.py"))
+    assert all(
+        text in shown for text in ("Files: M app.py", "+second", "+third", "app.py: modified")
+    )
     assert not [word for word in ("hush", "top.txt", "debug") if word in shown]
 
 

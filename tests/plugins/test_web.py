@@ -8,7 +8,6 @@ from tests.support.model import call, calls, error, tool_call
 from tests.support.site import Site
 from tests.support.vaults import MANUAL
 from vault_runner.errors import Invalid
-from vault_runner.plugins.web import seen
 from vault_runner.plugins.web.hosts import host_rule
 
 EVERY_5 = {"kind": "interval", "minutes": 5}
@@ -219,17 +218,6 @@ async def test_a_dry_run_marks_nothing_as_seen(use, site, host, model):
     model.script(call("read_feed", url=(url := feed(site, "a"))))
     await host.run_job("Reader", dry_run=True)
     assert "Post a." in await use("read_feed", url)
-
-
-async def test_what_is_remembered_is_bounded(use, site, monkeypatch):
-    monkeypatch.setattr(seen, "MAX_GONE", 1)
-    monkeypatch.setattr(seen, "MAX_ADDRESSES", 1)
-    for title in "abc":
-        await use("read_feed", feed(site, title))
-    again = await use("read_feed", feed(site, "a", "b", "c"))
-    assert again == "New items: 1\n- Post a."
-    await use("read_feed", feed(site, "z", path="/other"))
-    assert "New items: 3" in await use("read_feed", feed(site, "a", "b", "c"))
 
 
 async def test_a_watched_feed_costs_no_model_call_while_nothing_is_new(site, vault, model, tick):

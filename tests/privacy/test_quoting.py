@@ -102,7 +102,7 @@ async def test_delegation_passes_nothing_on_either_way(vault, host, near, model,
     vault.add_job("Boss", agents=["Near"])
     near.script(call("read_note", path="Day"), call("read_note", path="Letter"), "SECRET")
     await run_with(host, model, ("run_agent", {"name": "Near", "task": "Read Old/."}), job="boss")
-    assert "is excluded" in near.requests[-1].results[-1]
+    assert "is private or excluded" in near.requests[-1].results[-1]
     assert "SECRET" not in sent()
 
 

@@ -23,7 +23,7 @@ from vault_runner.agent.token_estimate import (
     turn_tokens,
 )
 from vault_runner.clock import Clock
-from vault_runner.tools.toolbox import OfferedTool
+from vault_runner.tools.base import OfferedTool
 
 _EXPECTED_ANSWER_TOKENS = 2000
 _LEAST_ANSWER_ROOM = 128

@@ -24,7 +24,7 @@ from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.request import ModelRequest
 from vault_runner.clock import Clock
 from vault_runner.settings.agents import ModelOptions
-from vault_runner.tools.toolbox import OfferedTool
+from vault_runner.tools.base import OfferedTool
 
 COOL_DOWN = timedelta(minutes=30)
 _QUICK_SECONDS = 20  # with one more attempt to connect, that is within 30

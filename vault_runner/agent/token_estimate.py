@@ -5,7 +5,7 @@ import string
 from collections.abc import Sequence
 
 from vault_runner.agent.conversation import Attachment, Conversation, ModelReply, Turn
-from vault_runner.tools.toolbox import OfferedTool
+from vault_runner.tools.base import OfferedTool
 
 _PER_MESSAGE = 8
 _PER_ATTACHMENT = 1600

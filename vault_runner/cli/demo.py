@@ -57,7 +57,8 @@ async def demo(cli: CliContext, folder: Path | None, provider: str, model: str |
         note, path = await host.read_note(run["note"]), host.vault.root / run["note"]
         out.text(f"\n{note}\nThis note is at {path}\n")
         out.text('Now "Inbox filing" looks for a folder for each note in Inbox.')
-        filing = await with_progress(host, out, host.run_job("inbox-filing"))
+        started = await host.jobs.run("inbox-filing", old_notes=True)
+        filing = await with_progress(host, out, host.runs.wait(started["id"]))
         waiting = [each["id"] for each in await host.approvals.list()]
     where = f'--vault "{host.vault.root}"'
     next_steps = [

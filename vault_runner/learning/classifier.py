@@ -20,8 +20,7 @@ from vault_runner.learning.learner import Guess, Rating
 from vault_runner.learning.tfidf import Numbers
 from vault_runner.learning.training_set import TrainingSet
 from vault_runner.vault.index import Record
-from vault_runner.vault.index.records import name_key
-from vault_runner.vault.paths import is_note
+from vault_runner.vault.paths import is_note, name_key
 from vault_runner.vault.vault import Vault
 
 _MOST_TRIALS = 600

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from vault_runner.learning.features import body_of
 from vault_runner.vault.index import Record
-from vault_runner.vault.index.records import name_key, value_key, values_of
-from vault_runner.vault.paths import is_note, note_title
+from vault_runner.vault.index.records import value_key, values_of
+from vault_runner.vault.paths import is_note, name_key, note_title
 from vault_runner.vault.periodic.moment import fits
 from vault_runner.vault.query.conventions import common_values
 from vault_runner.vault.syntax.markdown import is_tag

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from vault_runner.vault.index import Record
 from vault_runner.vault.index.query import UNSPACED, fold, words_of
-from vault_runner.vault.index.records import name_key, texts_of, value_key
-from vault_runner.vault.paths import link_name, note_title
+from vault_runner.vault.index.records import texts_of, value_key
+from vault_runner.vault.paths import link_name, name_key, note_title
 
 READ_CHARACTERS = 8_000
 _STEM = 6

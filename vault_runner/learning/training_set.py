@@ -17,8 +17,8 @@ from vault_runner.learning.examples import (
     property_examples,
 )
 from vault_runner.vault.index import Record
-from vault_runner.vault.index.records import name_key, value_key
-from vault_runner.vault.paths import is_inside, is_note
+from vault_runner.vault.index.records import value_key
+from vault_runner.vault.paths import is_inside, is_note, name_key
 from vault_runner.vault.periodic.settings import ADJECTIVES, PeriodSettings, period_settings
 from vault_runner.vault.plugin_settings import read_settings
 from vault_runner.vault.vault import Vault

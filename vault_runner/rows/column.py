@@ -14,7 +14,8 @@ from typing import Any, TypeVar
 from vault_runner.errors import Invalid
 from vault_runner.rows.dates import Dates
 from vault_runner.rows.rows import Row, Rows, field_of, items_of, text_of
-from vault_runner.vault.index.records import name_key, value_key
+from vault_runner.vault.index.records import value_key
+from vault_runner.vault.paths import name_key
 from vault_runner.vault.tables.cells import Ambiguous, Spelling, spelling_of, to_date, to_number
 
 T = TypeVar("T")

@@ -11,8 +11,7 @@ from vault_runner.errors import Invalid
 from vault_runner.rows.column import Column, comparable, nearest_field
 from vault_runner.rows.dates import EXAMPLES, Dates, Span
 from vault_runner.rows.rows import Rows, text_of
-from vault_runner.vault.index.records import name_key
-from vault_runner.vault.paths import path_key
+from vault_runner.vault.paths import name_key, path_key
 
 Written = str | Mapping[str, Sequence[str]]
 """A condition as a job holds it: its text, or `{"any": [texts]}`."""

@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from vault_runner.errors import Invalid
-from vault_runner.vault.index.records import name_key
+from vault_runner.vault.paths import name_key
 
 if TYPE_CHECKING:
     from vault_runner.vault.tables.cells import Spelling

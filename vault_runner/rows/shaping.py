@@ -12,7 +12,7 @@ from vault_runner.errors import Invalid
 from vault_runner.rows.column import Amount, Column, comparable, no_such_field, raw_values
 from vault_runner.rows.dates import Dates
 from vault_runner.rows.rows import Row, Rows, items_of, text_of
-from vault_runner.vault.index.records import name_key
+from vault_runner.vault.paths import name_key
 
 RANDOM = "random"
 NO_VALUE = "(empty)"

@@ -1,7 +1,7 @@
 """What a run may be shown: by its model, and by what the user's own words name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from typing import Any
@@ -53,6 +53,18 @@ def visibility_of(services: Services, request: RunRequest) -> Visibility:
     return Visibility(
         privacy_of(services), names, has_model=request.asked_by_model or may_ask, is_local=is_local
     )
+
+
+def visible_to(services: Services, job: Job, paths: Iterable[str]) -> list[str]:
+    """Those that a run of the job may be shown. All of them if the rule cannot be read, so that
+    a run starts and says so. Blocks."""
+    if not (paths := list(paths)):
+        return []
+    try:
+        visibility = visibility_of(services, RunRequest.of(services.settings, job))
+        return list(filter(visibility.may_see, paths))
+    except VaultRunnerError:
+        return paths
 
 
 def names_in(vault: Vault, job: Job | None, day: date, words: str = "") -> NamedFiles:

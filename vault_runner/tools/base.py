@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -112,6 +112,14 @@ class Tool:
     """What a model is told of `parameters`, if less than all."""
     needs: Callable[[ToolContext], bool] | None = None
     """Whether the run has a use for the tool. If not, it can be called but is not offered."""
+
+
+class OfferedTool(NamedTuple):
+    """A tool as the model is told of it."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
 
 
 class Nothing(str):

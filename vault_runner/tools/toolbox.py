@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
@@ -10,18 +10,18 @@ from typing import Any, NamedTuple, Protocol
 from vault_runner.errors import NotFound, StorageFault, VaultRunnerError
 from vault_runner.rows.rows import Rows
 from vault_runner.rows.text import MAX_RESULT_CHARS, for_model
-from vault_runner.tools.base import Tool, ToolClass, ToolContext, as_rows, image_of, with_image
+from vault_runner.tools.base import (
+    OfferedTool,
+    Tool,
+    ToolClass,
+    ToolContext,
+    as_rows,
+    image_of,
+    with_image,
+)
 from vault_runner.tools.privacy import check_arguments_may_leave, count_as_quoted
 
 _log = logging.getLogger(__name__)
-
-
-class OfferedTool(NamedTuple):
-    """A tool as the model is told of it."""
-
-    name: str
-    description: str
-    parameters: Mapping[str, Any]
 
 
 class Told(NamedTuple):

@@ -4,6 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 _CONFLICT_COPY = re.compile(r" \(conflicted copy[^/]*\)|\.sync-conflict-\d{8}-\d{6}(-\w+)?", re.I)
 _UNSAFE = re.compile(r'[#|^:\[\]/\\*?"<>\x00-\x1f\x7f]|%{2,}')
@@ -63,3 +64,9 @@ def _is_picture_or_control(char: str) -> bool:
 def link_name(path: str) -> str:
     """The file's name, without case or `.md`: the part that every link to it ends in."""
     return path_key(path).rpartition("/")[2].removesuffix(".md")
+
+
+@lru_cache(4096)
+def name_key(name: str) -> str:
+    """The key that property names are compared by: `Wake up` is `wake-up`, as in Dataview."""
+    return re.sub(r"\s", "-", path_key(name))

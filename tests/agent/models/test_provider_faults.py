@@ -8,7 +8,7 @@ from vault_runner.agent.faults import RunFailed
 from vault_runner.agent.models.providers import ModelRef, endpoint_from
 from vault_runner.agent.models.request import ModelRequest
 from vault_runner.settings.agents import Provider
-from vault_runner.tools.toolbox import OfferedTool
+from vault_runner.tools.base import OfferedTool
 
 READ = call("read_note", path="a.md")
 WRITE = call("create_note", path="half.md", content="Half of the chore")

@@ -7,29 +7,25 @@ import pytest
 from tests.support.calendars import EXPORTS, calendar, event
 from vault_runner.formats.child import Child
 from vault_runner.formats.ical import events_in
-from vault_runner.plugins.calendars.wording import by_day
+from vault_runner.plugins.calendars.wording import event_rows
+from vault_runner.rows.text import for_model
 
 TEA = event("tea", "Tea", "DTSTART:20261012T130000Z", "DTEND:20261012T133000Z")
 TEA_LINE = "- 15:00-15:30 Tea"
 AROUND_THE_CHANGE = """\
 Friday 2026-10-23
 - 09:30-09:45 Standup
-
 Saturday 2026-10-24
 - All day (day 1 of 2): Töpfermarkt
-
 Sunday 2026-10-25
 - All day (day 2 of 2): Töpfermarkt
 - 00:30-06:00 Night firing
-
 Monday 2026-10-26
 - 09:30-09:45 Standup
 - 14:00-15:00 Supplier call
 - 16:00-16:15 Standup
-
 Friday 2026-10-30
 - 09:30-09:45 Standup
-
 Monday 2026-11-02
 - 09:30-09:45 Standup
 - 15:00-16:00 Supplier call"""
@@ -45,7 +41,7 @@ def read():
             found = events_in(child, files, *span, zone)
             events = sorted(event for each in found for event in each.events)
             wrong = [text for each in found for text in (*each.problems, each.fault) if text]
-            return by_day(events, *span, lambda _: []), wrong
+            return for_model(event_rows(events, span, empty="")), wrong
 
         yield read
 
@@ -62,7 +58,7 @@ def test_each_export_gives_the_same_days_across_the_clock_change(read, maker):
 @pytest.mark.parametrize("maker", EXPORTS)
 def test_a_day_asked_for_alone_is_the_same(read, maker):
     days = [read(EXPORTS[maker], first=f"2026-10-{day}")[0] for day in range(23, 32)]
-    assert list(filter(None, days)) == AROUND_THE_CHANGE.split("\n\n")[:-1]
+    assert "\n".join(filter(None, days)) == AROUND_THE_CHANGE.partition("\nMonday 2026-11-02")[0]
     assert lines(read(EXPORTS[maker], first="2026-11-09")) == ["- 09:30-09:45 Standup"]
 
 

@@ -284,4 +284,4 @@ async def test_a_dry_run_messages_nobody(hook, vault, model, host):
     model.script(call("send_notification", message="Hello"))
     result = await run(host, dry_run=True)
     assert hook.posts == []
-    assert "A real run would call send_notification." in result["remarks"]
+    assert "A real run would send to phone: Hello" in result["remarks"]

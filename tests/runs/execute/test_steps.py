@@ -56,7 +56,7 @@ async def test_a_note_that_reads_like_an_error_is_no_failure(vault, host):
     ("keys", "cause"),
     [
         ({"changes": "none"}, 'no tool "append_note"'),
-        ({"agentName": "Blind"}, 'no tool "append_note"'),
+        ({"agentName": "Blind"}, "the vault tools are switched off"),
         ({"agentName": "Shut"}, "Remote invocation off"),
         ({"projects": ["Other"]}, "outside this job's folders"),
     ],

@@ -29,7 +29,7 @@ async def tap_twice(page, button, gap_ms):
 
 def sent_by(page):
     sent = []
-    page.on("request", lambda request: request.method != "GET" and sent.append(request.url))
+    page.on("request", lambda r: r.method != "GET" and "/api/" in r.url and sent.append(r.url))
     return sent
 
 

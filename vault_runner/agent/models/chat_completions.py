@@ -28,7 +28,7 @@ from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.quirks import Quirks
 from vault_runner.agent.models.request import ModelRequest
 from vault_runner.agent.models.sent_schema import sent_parameters, sent_schema
-from vault_runner.tools.toolbox import OfferedTool
+from vault_runner.tools.base import OfferedTool
 
 _ROUTE = "/chat/completions"
 # Google documents this value for calls that another model made.

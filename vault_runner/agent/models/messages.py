@@ -20,7 +20,7 @@ from vault_runner.agent.conversation import (
 from vault_runner.agent.models.answer_text import json_object, whole_characters, without_thinking
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.request import ModelRequest
-from vault_runner.tools.toolbox import OfferedTool
+from vault_runner.tools.base import OfferedTool
 
 _NO_IMAGES = "[You cannot be shown images, so you do not know what is in them.]"
 _FINISHES: dict[str, Finish] = {

@@ -36,7 +36,7 @@ from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.quirks import Quirks
 from vault_runner.agent.models.request import ModelRequest
 from vault_runner.agent.models.sent_schema import sent_schema
-from vault_runner.tools.toolbox import OfferedTool
+from vault_runner.tools.base import OfferedTool
 
 # The library would take <think> out of code too, so `without_thinking` does that instead.
 _NO_THINKING_TAGS = ("\0<", "\0>")

@@ -8,7 +8,7 @@ from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.faults import ContextOverflow
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.settings.agents import ModelOptions
-from vault_runner.tools.toolbox import OfferedTool
+from vault_runner.tools.base import OfferedTool
 
 DEFAULT_OUTPUT_TOKENS = 8192
 HIGH_EFFORT_OUTPUT_TOKENS = 32_000

@@ -14,8 +14,8 @@ from starlette.types import Receive, Scope, Send
 
 from vault_runner.agent.conversation import ToolCall
 from vault_runner.http_server import serving
+from vault_runner.tools.base import OfferedTool
 from vault_runner.tools.over_mcp import http_app, mcp_reply, mcp_server
-from vault_runner.tools.toolbox import OfferedTool
 
 
 class HeldCall(NamedTuple):

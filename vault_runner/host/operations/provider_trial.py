@@ -18,7 +18,7 @@ from vault_runner.runs.execute.budget import tightest_allowance, today
 from vault_runner.runs.services import Services
 from vault_runner.settings.agents import ModelOptions
 from vault_runner.settings.jobs import Limits
-from vault_runner.tools.toolbox import OfferedTool
+from vault_runner.tools.base import OfferedTool
 
 USEFUL_CONTEXT = 8192
 _LIST_SECONDS = 20

@@ -14,7 +14,7 @@ from vault_runner.host.recipes.recipe import PLACEHOLDER, Recipe, RecipeInput, t
 from vault_runner.host.recipes.survey import Survey
 from vault_runner.host.runtime import Runtime
 from vault_runner.settings.edits import SavedJson, job_from
-from vault_runner.vault.index.records import name_key
+from vault_runner.vault.paths import name_key
 
 _TO_ADD = {
     "channel": "There is no channel yet. Add one with `vault-runner channels add`.",

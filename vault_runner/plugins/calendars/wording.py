@@ -85,7 +85,8 @@ def _last_day(event: CalendarEvent) -> date:
 
 
 def _line(row: Row) -> str:
-    line = f"- {row['when']}{':' * row['all_day']} {short(row['title'], 200) or '(no title)'}"
+    colon = ":" * row["when"].startswith("All day")
+    line = f"- {row['when']}{colon} {short(row['title'], 200) or '(no title)'}"
     if row["tentative"]:
         line += " (tentative)"
     if row["place"]:

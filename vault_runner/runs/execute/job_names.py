@@ -10,7 +10,7 @@ from vault_runner.rows.conditions import Written, check_conditions, parse_condit
 from vault_runner.rows.names import Names, names_in, names_in_template, tested_name, unknown_name
 from vault_runner.settings.job_work import ITEM_NAMES, RUN_NAMES, JobStep, names_for_each_item
 from vault_runner.settings.jobs import Job
-from vault_runner.vault.index.records import name_key
+from vault_runner.vault.paths import name_key
 from vault_runner.vault.syntax.task_fields import PRIORITIES
 
 _OWN_CONDITIONS = ("list_notes", "list_tasks", "read_table", "search_notes", "set_property_on_all")

@@ -14,7 +14,7 @@ from vault_runner.rows.shaping import grouped, keys_of, sorted_by, versions_of
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.settings.job_work import JobStep
 from vault_runner.tools.items import SourceItem
-from vault_runner.vault.index.records import name_key
+from vault_runner.vault.paths import name_key
 
 _PLACE = ("path", "url", "folder", "project", "calendar", "sheet")
 

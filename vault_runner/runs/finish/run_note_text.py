@@ -14,7 +14,7 @@ from vault_runner.runs.ledger.approvals import Approval
 from vault_runner.runs.ledger.runs import Run
 from vault_runner.scheduling.describe import describe
 from vault_runner.vault.changes.items import Item
-from vault_runner.vault.privacy.rule import QUOTES
+from vault_runner.vault.privacy import QUOTES
 from vault_runner.vault.syntax.active_content import fenced, make_inert
 from vault_runner.vault.syntax.tasks import without_live_tasks
 

@@ -11,8 +11,9 @@ from vault_runner.runs.forms.fields import NO_CHOICE, FormField, chosen, listed
 from vault_runner.tools.base import Nothing
 from vault_runner.vault.changes.actions import Suggestion
 from vault_runner.vault.changes.staging import Staging
-from vault_runner.vault.index.records import name_key, value_key, values_of
+from vault_runner.vault.index.records import value_key, values_of
 from vault_runner.vault.index.storing import record_of
+from vault_runner.vault.paths import name_key
 from vault_runner.vault.syntax.properties import read_properties
 
 _MOST_FOLDERS = 8

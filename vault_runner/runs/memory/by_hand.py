@@ -13,6 +13,7 @@ from vault_runner.runs.memory.sources import DECLINED, EVENT, ROUND, WATCH
 from vault_runner.runs.services import Services
 from vault_runner.runs.triggers.file_events import files_under, look_for_arrivals, note_event
 from vault_runner.runs.value_keys import BASELINE_TAKEN, CUT_SHORT, FURTHER_RUN
+from vault_runner.runs.visibility import visible_to
 from vault_runner.settings.jobs import Job
 from vault_runner.vault.paths import path_key
 
@@ -26,7 +27,8 @@ def count_old_notes(services: Services, job: Job) -> int:
         )
     if job.watched_globs:
         looks.append(look_at_files(services, job.id, WATCH, watched_files(services, job)))
-    return len({item.path for look in looks for item in old_notes(look)})
+    paths = {item.path for look in looks for item in old_notes(look)}
+    return len(visible_to(services, job, paths))
 
 
 def retry(ledger: Ledger, job_id: str, names: Sequence[str]) -> None:

@@ -20,7 +20,10 @@ def news_in(run: ActiveRun, source: str) -> list[SourceItem]:
     """The run's files from EVENT or WATCH. They are handed on, when it first asks. Blocks."""
     memory, job = run.memory, run.request.own_job
     if job and not memory.news:
-        memory.news = {EVENT: _arrived(run, job), WATCH: _changed(run, job)}
+        memory.news = {
+            EVENT: _visible(run, _arrived(run, job)),
+            WATCH: _visible(run, _changed(run, job)),
+        }
         if run.request.trigger == "manual" and not any(memory.news.values()):
             _choose_among_known(run, job)
         for items in memory.news.values():
@@ -73,9 +76,9 @@ def _changed(run: ActiveRun, job: Job) -> list[SourceItem]:
 def _choose_among_known(run: ActiveRun, job: Job) -> None:
     """Run now with nothing new: the old notes if they are asked for, else the declined ones."""
     news, looks = run.memory.news, run.memory.looks
-    old = {source: old_notes(looks[source]) for source in news if source in looks}
+    old = {source: _visible(run, old_notes(looks[source])) for source in news if source in looks}
     if not run.request.old_notes:
-        news |= {source: _in_state(looks[source], "declined") for source in old}
+        news |= {source: _visible(run, _in_state(looks[source], "declined")) for source in old}
     count = len({item.path for items in old.values() for item in items})
     if run.request.old_notes:
         news |= old
@@ -87,6 +90,10 @@ def _choose_among_known(run: ActiveRun, job: Job) -> None:
         if run.is_dry_run:
             run.remark("This dry run went through them, to show what the job would do.")
             news |= old
+
+
+def _visible(run: ActiveRun, items: list[SourceItem]) -> list[SourceItem]:
+    return [item for item in items if run.visibility.may_see(item.path)]
 
 
 def _in_state(look: Look, state: str) -> list[SourceItem]:

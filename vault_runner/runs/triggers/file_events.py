@@ -12,6 +12,7 @@ from vault_runner.runs.memory.same_note import with_file
 from vault_runner.runs.memory.sources import EVENT
 from vault_runner.runs.services import Services
 from vault_runner.runs.value_keys import BASELINE_TAKEN, BURST, UNREAD_FILES, Burst
+from vault_runner.runs.visibility import visible_to
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.schedules import OnEvent
 from vault_runner.vault.globs import Scan, Scanned, names_other_files
@@ -80,13 +81,13 @@ def arrivals(services: Services, job: Job, event: OnEvent) -> Arrivals:
     ledger = services.ledger
     scan = files_under(services, event)  # with no lock held, since a file may be slow to open
     look = look_for_arrivals(services, job, event, scan)
-    if look.has_something_to_save or _news(look):
+    if look.has_something_to_save or _news(services, job, look):
         with services.landing_lock:  # so that a run's writes are seen together with their rows
             look = look_for_arrivals(services, job, event, scan := files_under(services, event))
             look.save()
     if ledger.values.set_if_new(UNREAD_FILES.of(job.id), scan.unread_text or None) and scan.unread:
         ledger.events.decided(job.id, "waiting", scan.unread_text)
-    news = _news(look)
+    news = _news(services, job, look)
     entries = [file.entry for file in news.values()]
     ready = _still(ledger.values, services.clock().timestamp(), job, event, entries)
     return Arrivals({path: news[path] for path in ready}, bool(news or scan.unread))
@@ -104,13 +105,14 @@ def claim_files(ledger: Ledger, job_id: str, ready: dict[str, Scanned], now: dat
     return [row.path for row in claimed]
 
 
-def _news(look: Look) -> dict[str, Scanned]:
+def _news(services: Services, job: Job, look: Look) -> dict[str, Scanned]:
     """The files that start a run. Those that are only left over wait for one."""
-    return {
-        item.path: look.scanned[item.path]
+    paths = (
+        item.path
         for item in look.unfinished()
         if not (row := look.row_of(item)) or row.version != item.version
-    }
+    )
+    return {path: look.scanned[path] for path in visible_to(services, job, paths)}
 
 
 def _still(

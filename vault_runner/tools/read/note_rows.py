@@ -12,8 +12,7 @@ from vault_runner.rows.rows import KnownPath, LazyRow, Row, Rows
 from vault_runner.tools.base import ToolContext
 from vault_runner.tools.read.shared import link_to
 from vault_runner.vault.index import STAGED_MTIME_NS, Record, View
-from vault_runner.vault.index.records import name_key
-from vault_runner.vault.paths import note_title
+from vault_runner.vault.paths import name_key, note_title
 
 _FEW = 100
 _DAY_IN_NAME = re.compile(r"(?<!\d)(\d{4})(-?)(\d\d)\2(\d\d)")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
-from vault_runner.vault.privacy.rule import QUOTES
+from vault_runner.vault.privacy import QUOTES
 from vault_runner.vault.syntax.lines import Splice, difference
 
 CREATE, MOVE, DELETE = "create", "move", "delete"

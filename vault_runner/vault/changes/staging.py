@@ -31,7 +31,8 @@ from vault_runner.vault.changes.replay import Clash, replay
 from vault_runner.vault.file_kinds import check_names_a_note, kind_of
 from vault_runner.vault.paths import is_inside, is_note, link_name, note_title
 from vault_runner.vault.plugin_settings import read_settings
-from vault_runner.vault.privacy.rule import EXCLUDED, NONE, PRIVATE, QUOTES, Labels, Privacy
+from vault_runner.vault.privacy import QUOTES
+from vault_runner.vault.privacy.rule import EXCLUDED, NONE, PRIVATE, Labels, Privacy
 from vault_runner.vault.privacy.visibility import Visibility, Withheld
 from vault_runner.vault.syntax import properties
 from vault_runner.vault.syntax.active_content import active_content

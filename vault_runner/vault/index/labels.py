@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import TypeVar
 
 from vault_runner.vault.index.records import View, Where
-from vault_runner.vault.privacy.rule import QUOTES, Labels, Privacy
+from vault_runner.vault.privacy import QUOTES
+from vault_runner.vault.privacy.rule import Labels, Privacy
 from vault_runner.vault.syntax.properties import JOBS_MARKER
 
 R = TypeVar("R", bound=Sequence[object])

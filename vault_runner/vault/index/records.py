@@ -5,11 +5,10 @@ import re
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from vault_runner.vault.index.excluded import Exclusions
-from vault_runner.vault.paths import is_conflict_copy, is_inside, link_name, path_key
+from vault_runner.vault.paths import is_conflict_copy, is_inside, link_name, name_key, path_key
 from vault_runner.vault.privacy.visibility import Visibility
 from vault_runner.vault.syntax.links import Link
 from vault_runner.vault.syntax.tasks import Task
@@ -112,12 +111,6 @@ def records(db: sqlite3.Connection, where: Where) -> list[Record]:
         where[1],
     )
     return [Record(*row) for row in rows]
-
-
-@lru_cache(4096)
-def name_key(name: str) -> str:
-    """The key that property names are compared by: `Wake up` is `wake-up`, as in Dataview."""
-    return re.sub(r"\s", "-", path_key(name))
 
 
 def texts_of(properties: Mapping[str, Any], name: str) -> list[str]:

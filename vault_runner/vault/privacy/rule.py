@@ -9,6 +9,7 @@ from functools import cached_property
 from vault_runner.errors import Invalid, StorageFault, VaultRunnerError
 from vault_runner.vault.globs import matcher_for
 from vault_runner.vault.paths import is_note, original_of, path_key
+from vault_runner.vault.privacy import QUOTES
 from vault_runner.vault.privacy.filters import ExcludedFiles
 from vault_runner.vault.syntax.markdown import Reading
 from vault_runner.vault.syntax.properties import (
@@ -27,8 +28,6 @@ PRIVATE = "private"
 EXCLUDED = "excluded "
 RESULTS = "results"
 """The label of the jobs note, which no model is shown while any note is private or excluded."""
-QUOTES = "vault_runner_quotes"
-"""The property that gives a note the labels of the text that a run has put in it."""
 
 _WORD = re.compile(r"[\w/-]+")
 

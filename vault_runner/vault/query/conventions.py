@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from vault_runner.vault.index import Record
-from vault_runner.vault.index.records import name_key, texts_of, value_key, values_of
-from vault_runner.vault.paths import path_key
+from vault_runner.vault.index.records import texts_of, value_key, values_of
+from vault_runner.vault.paths import name_key, path_key
 
 Counts = list[tuple[str, int]]
 """Names with their numbers of notes, the commonest first."""

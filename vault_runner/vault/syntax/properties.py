@@ -5,8 +5,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import yaml
-
 from vault_runner.errors import Invalid, Refused
 from vault_runner.vault.syntax.lines import plain, restyle
 from vault_runner.vault.syntax.markdown import body_start, properties_block
@@ -112,6 +110,8 @@ def remove_property(text: str, name: str) -> str:
 
 
 def _parse(source: str) -> Node:
+    import yaml
+
     try:
         root = parse(source)
     except (yaml.YAMLError, UnicodeError) as error:

@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
-import yaml
-
 from vault_runner.errors import Invalid
 from vault_runner.vault.syntax.markdown import is_tag
 from vault_runner.vault.syntax.yaml_values import parse
@@ -103,6 +101,8 @@ def _names(key: str, value: Any) -> list[Any]:
 
 
 def _list(value: Any) -> list[Any]:
+    import yaml
+
     if not isinstance(value, str):
         return value if isinstance(value, list) else [value]
     if re.match(r"\s*(?:\[(?!\[)|- )", value):

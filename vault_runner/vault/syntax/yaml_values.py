@@ -5,8 +5,6 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-import yaml
-
 MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 40
 _MAX_WEIGHT = 4 * MAX_CHARACTERS
@@ -37,6 +35,8 @@ class Node:
 
 def parse(source: str) -> Node:
     """The document in `source`. Raises yaml.YAMLError if it is broken or past the limits."""
+    import yaml
+
     if len(source) > MAX_CHARACTERS:
         raise yaml.YAMLError(f"they are longer than {MAX_CHARACTERS:,} characters")
     # Built from events: PyYAML's C composer recurses, and deep nesting crashes the process.
@@ -82,6 +82,8 @@ def spell(value: Any, in_flow: bool = False) -> str:
 
 
 def _is_plain(text: str, in_flow: bool) -> bool:
+    import yaml
+
     if _DATE.fullmatch(text):
         return True
     if not text.isprintable() or not text[:1].isalnum() or _scalar(text) != text:
@@ -103,6 +105,8 @@ def _scalar(text: str) -> Any:
 
 
 def _collection(source: str, opening: Any, children: list[Node], end: int) -> Node:
+    import yaml
+
     start, is_block = opening.start_mark.index, not opening.flow_style
     weight = 1 + sum(child.weight for child in children)
     depth = 1 + max((child.depth for child in children), default=0)
@@ -126,6 +130,8 @@ def _collection(source: str, opening: Any, children: list[Node], end: int) -> No
 
 
 def _check_size(depth: int, weight: int) -> None:
+    import yaml
+
     if depth > MAX_DEPTH:
         raise yaml.YAMLError(f"they are nested more than {MAX_DEPTH} deep")
     if weight > _MAX_WEIGHT:
