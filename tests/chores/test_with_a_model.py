@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 
+import pytest
+
 from tests.support.examples import examples
 
 FEED = "<rss version='2.0'><channel><title>News</title>{}</channel></rss>"
@@ -99,6 +101,27 @@ async def test_a_clipping_gets_what_it_lacks(vault, model, host, clock, chore):
     assert vault.read("Clippings/Kilns.md") == (
         '---\nauthor: Mine\nsummary: "Hot: very.\\ntags: x"\n---\nOn kilns.\n'
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "filled"),
+    [
+        ("Kilns are hot.", ""),
+        ("By ANA ROCA, 12 October.", "author: Ana Roca\npublished: 2026-10-12\n"),
+        ("Ana Rocas, 2026年10月12日", "published: 2026-10-12\n"),
+        ("Posted today.", "published: 2026-10-12\n"),
+    ],
+)
+async def test_a_clipping_gets_no_author_or_date_that_it_does_not_state(
+    vault, model, host, clock, chore, text, filled
+):
+    vault.write("Clippings/Old.md", "")
+    await chore("Describe clippings")
+    await host.tick()
+    vault.write("Clippings/Kilns.md", text)
+    model.script(json.dumps({"summary": "Hot", "author": "Ana Roca", "published": "2026-10-12"}))
+    await arrived(host, clock)
+    assert vault.read("Clippings/Kilns.md") == f"---\n{filled}summary: Hot\n---\n{text}"
 
 
 async def test_feed_items_that_fit_become_notes(vault, model, site, chore):

@@ -38,6 +38,7 @@ _SOURCES: dict[str, SavedJson | None] = {
 _EACH_NOTE = "each note in the folder"
 _ON_A_NOTE = re.compile(r"\b(?:when(?:ever)?|each time|every time|as soon as)\b[^,]*", re.I)
 _NO_REPEATS = re.compile(r"\b(never|not|don['’]t|without)\b.*\b(twice|repeat\w*|again)\b", re.I)
+_REMIND_ME = re.compile(r"^(?:please )?remind me,? (?:(?:to|that|about|of) )?", re.I)
 _STOPS = re.compile(r"\b(then|and) stop\b|\buntil\b", re.I)
 
 Ask = Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
@@ -158,6 +159,9 @@ class FormDrafter:
         }
         written = await self._asked(question, fields)
         answers = {name: str(written.get(name) or "").strip() for name in unsure}
+        for name, answer in answers.items():
+            if _REMIND_ME.match(answer):  # a small model often copies the whole request
+                answers[name] = _REMIND_ME.sub("", without_timing(answer, self.survey.now))
         return {
             name: answer
             for name, answer in answers.items()

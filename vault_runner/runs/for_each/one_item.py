@@ -15,7 +15,7 @@ from vault_runner.runs.execute.asking import Asking
 from vault_runner.runs.execute.judging import judge
 from vault_runner.runs.execute.output import is_for_each_item, write_output
 from vault_runner.runs.execute.steps import Steps
-from vault_runner.runs.forms.fields import Subject
+from vault_runner.runs.forms.fields import Subject, joined
 from vault_runner.runs.forms.form import CHOOSING_CHARS, FormFiller
 from vault_runner.runs.memory.run_memory import tie_of
 from vault_runner.tools.base import Nothing, ToolContext, as_rows, with_image
@@ -63,7 +63,7 @@ class ItemWork:
         if any(each.remembered for each in (*steps.gathered, *steps.applied)):
             await asyncio.to_thread(steps.hand_on)
         said = list(filter(None, [*said, *(each.text for each in steps.applied)]))
-        text = ("\n\n" if any("\n" in each for each in said) else "; ").join(said)
+        text = joined(said)
         is_idle = (job.then or isinstance(answer, Nothing)) and not (
             any(each.rows for each in steps.applied) or is_for_each_item(job) or staging.changes()
         )

@@ -70,3 +70,10 @@ def chosen(answer: Any, choices: Sequence[str], name: str) -> str | None:
 
 def _loosely(value: Any) -> str:
     return path_key(str(value).strip().strip("#/[]"))
+
+
+def joined(parts: Sequence[str]) -> str:
+    """What was said of one item: on one line if it can be, and else as paragraphs."""
+    if any("\n" in part for part in parts):
+        return "\n\n".join(parts)
+    return "; ".join([*(part.removesuffix(".") for part in parts[:-1]), *parts[-1:]])

@@ -8,7 +8,7 @@ from vault_runner.rows.rows import Row, Rows
 from vault_runner.rows.text import for_note
 from vault_runner.runs.execute.unsourced import unsourced_figures
 from vault_runner.runs.forms.fields import FormField, Subject, object_of
-from vault_runner.vault.index.query import fold
+from vault_runner.vault.index.query import UNSPACED, fold
 
 _MOST_FINDINGS = 8
 _QUOTED_SHARE = 0.8
@@ -45,12 +45,19 @@ def findings_field(
     return FormField(name, schema, question, for_note, value=checked)
 
 
+def is_quoted_from(quote: str, text: str) -> bool:
+    """Whether `text` has these words in a row, whatever their case and punctuation."""
+    words = " ".join(_words(quote))
+    edge = "" if UNSPACED.search(words) else " "
+    return bool(words) and f"{edge}{words}{edge}" in f" {' '.join(_words(text))} "
+
+
 def _source_of(quote: str, passages: Sequence[tuple[str, str]]) -> tuple[str, str, str] | None:
     """The link, the passage's own words, and the passage. A model may slip as it copies."""
     if len(words := _words(quote)) < 2:
         return None
     for link, passage in passages:
-        if f" {' '.join(words)} " in f" {' '.join(_words(passage))} ":
+        if is_quoted_from(quote, passage):
             return link, " ".join(quote.split()), passage
     shares = [
         (sum(word in own for word in words) / len(words), -len(own), link, sentence, passage)

@@ -12,7 +12,7 @@ from vault_runner.errors import Invalid
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.forms.choice_fields import check_has_values, folder_field, property_field
 from vault_runner.runs.forms.choices import VaultChoices
-from vault_runner.runs.forms.fields import FormField, Subject, object_of
+from vault_runner.runs.forms.fields import FormField, Subject, joined, object_of
 from vault_runner.runs.forms.own_fields import own_field
 from vault_runner.runs.forms.tasks import tasks_field
 from vault_runner.settings.job_work import Form
@@ -134,8 +134,6 @@ def _asked(field: FormField) -> str:
 def _applied(fields: list[FormField], answers: dict[str, Any]) -> Filled:
     values = {field.name: field.value(answers.get(field.name)) for field in fields}
     parts = [field.apply(values[field.name]) for field in fields]
-    said = ("\n\n" if any("\n" in part for part in parts) else "; ").join(
-        parts
-    ) or "nothing to fill in"
+    said = joined(parts) or "nothing to fill in"
     named = {field.name: field.for_steps(values[field.name]) for field in fields}
     return Filled(named, Nothing(said) if all(isinstance(p, Nothing) for p in parts) else said)

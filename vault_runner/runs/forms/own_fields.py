@@ -1,19 +1,27 @@
 """The fields that a job makes up for its form, by their types."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from vault_runner.rows.escaping import shown
 from vault_runner.runs.execute.unsourced import unsourced_figures
 from vault_runner.runs.forms.fields import FormField, Subject, listed
-from vault_runner.runs.forms.findings import findings_field
+from vault_runner.runs.forms.findings import findings_field, is_quoted_from
 from vault_runner.runs.forms.tasks import found_tasks_field
+from vault_runner.scheduling.phrase_words import DAY_NAMES
 from vault_runner.settings.job_work import FormQuestion
 from vault_runner.tools.base import ToolContext
 
 MAX_LIST = 20
+_RELATIVE_DAY = re.compile(
+    rf"\b(?:{'|'.join(DAY_NAMES)}|today|tonight|tomorrow|yesterday|(?:day|week|month)s? ago"
+    r"|(?:next|last|this|end of the|(?:with)?in \w+) (?:day|week|month)s?)\b",
+    re.I,
+)
 _TYPES: dict[str, tuple[dict[str, Any], str]] = {
     "text": ({"type": ["string", "null"]}, "text"),
+    "quote": ({"type": ["string", "null"]}, "copied exactly from the text"),
     "boolean": ({"type": ["boolean", "null"]}, "true or false"),
     "date": ({"type": ["string", "null"], "format": "date"}, "a date, as YYYY-MM-DD"),
     "number": ({"type": ["number", "null"]}, "a number"),
@@ -40,6 +48,9 @@ def own_field(
 
     def checked(answer: Any) -> Any:
         """A number may be a score or a count, so only texts and dates are held to the source."""
+        if answer and not _is_stated(question, answer, f"{subject.label}\n{subject.text}"):
+            context.run.remark(f'Dropped {name} of "{subject.label}". Not in it: {answer}.')
+            return None
         if question.type in ("text", "date", "list") and answer:
             sources = f"{subject.label}\n{subject.text}\n{ask}\n{context.now.date()}"
             if odd := unsourced_figures(shown(answer), sources):
@@ -48,6 +59,17 @@ def own_field(
         return answer.strip() or None if isinstance(answer, str) else answer
 
     return FormField(name, schema, f"{ask} ({kind})" if ask else kind, _said(name), value=checked)
+
+
+def _is_stated(question: FormQuestion, answer: Any, source: str) -> bool:
+    """Asked for a name or a date that is not there, a small model makes one up, or says today."""
+    if question.type == "quote":
+        return is_quoted_from(answer, source)
+    if question.type != "date" or not unsourced_figures(answer, source):
+        return True
+    year, _, day = map(int, answer.split("-"))  # its month may be named in any language
+    numbers = set(map(int, re.findall(r"(?<!\d)\d{1,4}(?!\d)", source)))
+    return {year, day} <= numbers or bool(_RELATIVE_DAY.search(source))
 
 
 def _said(name: str) -> Callable[[Any], str]:

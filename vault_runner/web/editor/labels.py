@@ -217,7 +217,11 @@ DIRECTIONS: dict[str, Options] = {
 ANSWER_TYPES: Options = (
     *(("text", "Text"), ("boolean", "Yes or no"), ("choice", "One of my choices")),
     *(("date", "A date"), ("number", "A number"), ("list", "A list")),
-    *(("tasks", "Promises, as tasks"), ("findings", "Quotes that answer it")),
+    *(
+        ("quote", "Words from the item"),
+        ("tasks", "Promises, as tasks"),
+        ("findings", "Quotes that answer it"),
+    ),
 )
 ANY_TEST = {"in": "is within", **dict(TESTS["date"]), **dict(TESTS["text"])}
 

@@ -1,6 +1,6 @@
 name: Feed digest
 description: Sums up the new items of an RSS or Atom feed.
-does: summarise all the new posts of an RSS feed or blog
+does: summarise every new post of an RSS feed or blog, whatever its topic
 words: news articles headlines atom xml summary summarize newsletter
 needs: [model, web]
 inputs:

@@ -1,6 +1,6 @@
 name: Reading list
 description: Keeps the items of a feed that fit your interests, each as a note.
-does: save only the posts of a feed that are about my interests
+does: keep only those posts of a feed that are about certain topics
 words: rss blog articles filter relevant keep topic care match
 needs: [model, web]
 inputs:

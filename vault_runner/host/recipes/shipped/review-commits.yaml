@@ -11,7 +11,7 @@ job:
   projects: ["${project}"]
   steps: [{tool: git_diff, arguments: {since: yesterday}, as: files}]
   forEach: files
-  prompt: Review this change. Say in one sentence what it does, and name any bug that it adds.
+  prompt: "Say in one sentence what this change does. If an added line has a clear mistake, such as a misspelt name or a reversed test, quote that line. If not, say: No mistake found."
   tools: []
   changes: none
   quiet: true
