@@ -140,12 +140,15 @@ async def run_case(case, source, folder, site, settings):
 @click.argument("vaults", type=click.Path(exists=True, path_type=Path))
 @click.option("--set", "name", type=click.Choice(["tuning", "held_out"]), default="held_out")
 @click.option("--only", default="", help="A pattern for a chore's or a case's name.")
-@click.option("--url", help="An OpenAI-compatible server, in place of the embedded model.")
+@click.option("--url", help="An OpenAI-compatible server. Its key, if any, is in EVALUATION_KEY.")
 @click.option("--model")
 def main(vaults, name, only, url, model):
     settings = {"activeProvider": "embedded", "activeModel": model}
     if url:
-        settings |= {"activeProvider": "server", "providers": {"server": {"baseUrl": url}}}
+        settings |= {
+            "activeProvider": "server",
+            "providers": {"server": {"baseUrl": url, "apiKeyEnv": "EVALUATION_KEY"}},
+        }
     cases = [Case(title, **keys) for title, keys in load(f"chores_{name}").items()]
     cases = [each for each in cases if re.search(only, f"{each.chore} {each.name}", re.I)]
     site, right = Site(), 0

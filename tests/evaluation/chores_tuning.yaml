@@ -5,13 +5,13 @@ A sound change:
   chore: Review commits
   vault: til
   commit: [142a431, plugins/template_vars.py]
-  says: ["similar|related", no mistake]
+  says: ["similar|related", "!(adds|introduces) an? (\\w+ )?bug|^\\W*bug\\W*:(?!\\W*no)"]
 
 A misspelt variable:
   chore: Review commits
   vault: til
   commit: [f29aa46, build_database.py, 'join(soup.find(', 'join(sop.find(']
-  says: ["summar|paragraph", '\bsop\b', "!no mistake"]
+  says: ["summar|paragraph", '\bsop\b']
 
 A crash:
   chore: Triage issues

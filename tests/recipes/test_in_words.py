@@ -19,10 +19,26 @@ def small_model(vault, model):
 def choosing(recipe, **texts):
     def reply(asked):
         fields = asked["response_format"]["json_schema"]["schema"]["properties"]
-        answers = {"chore": recipe, "name": "Mine", "reads": "my tasks"} | TEXTS | texts
+        answers = {"chore": recipe, "does_it": True, "name": "Mine", "reads": "my tasks"}
+        answers |= TEXTS | texts
         return json.dumps({name: answers[name] for name in fields})
 
     return reply
+
+
+async def test_a_recipe_that_would_not_do_it_gives_way_to_a_job_of_its_own(host, model):
+    model.otherwise = choosing("Task sweep", does_it=False)
+    draft = await host.talk.draft("every day at 9:00 write a haiku about my overdue tasks")
+    assert (draft["recipe"], draft["job"]["prompt"]) == (
+        None,
+        "Write a haiku about my overdue tasks",
+    )
+
+
+async def test_a_reminder_keeps_only_what_to_say(host, model):
+    said = "remind me in two days to renew the domain"
+    model.otherwise = choosing("Reminder", text=said, does_it=False)
+    assert (await host.talk.draft(said))["recipe"]["inputs"]["text"] == "renew the domain"
 
 
 async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monkeypatch):
@@ -30,6 +46,8 @@ async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monke
     cases = drafting.read_cases(Path(drafting.__file__).with_suffix(".yaml"))
 
     def reply(asked):
+        if "does_it" in asked.text:
+            return '{"does_it": true}'
         [case] = [each for each in cases if each["say"][-16:] in asked.text]
         name = case.get("recipe", "none")
         return choosing("Something else" if name == "none" else name)(asked)

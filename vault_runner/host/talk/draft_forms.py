@@ -23,6 +23,9 @@ from vault_runner.settings.edits import SavedJson
 ROLE = "You answer questions about a request for a chore in a notes app. You do not do the chore."
 NO_RECIPE = "Something else"
 _CHOOSING = "Which chore is requested? Choose one only if it does the same thing."
+_CHECKING = (
+    'Would this chore do what the request asks for?\nReply in JSON: {"does_it": true or false}'
+)
 _ASKING_WHEN = f"When should it run? {WHEN_FORMS}"
 _NOT_SAID = "not said"
 _OPTIONS = 6
@@ -92,7 +95,22 @@ class FormDrafter:
         question = "\n- ".join([_CHOOSING, *lines, f"{NO_RECIPE}: any other chore"])
         names = [*(each.name for each in near), NO_RECIPE]
         chosen = (await self._asked(question, {"chore": _one_of(names)})).get("chore")
-        return next((each for each in near if each.name == chosen), None)
+        recipe = next((each for each in near if each.name == chosen), None)
+        return recipe if recipe and await self._does_it(recipe) else None
+
+    async def _does_it(self, recipe: Recipe) -> bool:
+        """A small model hardly ever chooses none, but asked about one recipe it can say no."""
+        if recipe.name == "Reminder" and _REMIND_ME.match(self._whole.task):
+            return True
+        task = (
+            f"{_CHECKING}\n\nChore: {recipe.does or recipe.description}\n\n"
+            f"Request: {self._whole.task}"
+        )
+        schema = {"type": "object", "properties": {"does_it": {"type": "boolean"}}}
+        answer = await self.ask(
+            task, schema | {"required": ["does_it"], "additionalProperties": False}
+        )
+        return bool(answer.get("does_it"))
 
     async def _from_recipe(self, recipe: Recipe) -> FilledRecipe:
         given, unsure = await asyncio.to_thread(self._read_inputs, recipe)

@@ -1,5 +1,5 @@
 name: Review commits
-description: Reviews yesterday's commits in a project, file by file, whatever their size.
+description: Reviews yesterday's commits in a project, file by file, whatever their size. Use a large model, since the embedded one makes up bugs.
 does: review the git commits of a code project
 words: repo repository diff bugs pushed
 needs: [model]
@@ -11,7 +11,7 @@ job:
   projects: ["${project}"]
   steps: [{tool: git_diff, arguments: {since: yesterday}, as: files}]
   forEach: files
-  prompt: "Say in one sentence what this change does. If an added line has a clear mistake, such as a misspelt name or a reversed test, quote that line. If not, say: No mistake found."
+  prompt: Review this change. Say in one sentence what it does, and name any bug that it adds.
   tools: []
   changes: none
   quiet: true
