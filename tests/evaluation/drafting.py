@@ -113,7 +113,7 @@ async def evaluate(vault, cases, provider, model):
         await prepare(host, provider, model)
         survey = Survey(host.runtime.services)
         for case in cases:
-            offered = [r.name for r in nearest_recipes(shipped(), Wording(survey, case["say"]))]
+            offered = [r.name for r, _ in nearest_recipes(shipped(), Wording(survey, case["say"]))]
             began, got = time.monotonic(), ""
             try:
                 if provider:

@@ -35,6 +35,15 @@ async def test_a_recipe_that_would_not_do_it_gives_way_to_a_job_of_its_own(host,
     )
 
 
+async def test_a_job_of_its_own_follows_one_note_and_takes_no_language_for_a_note(
+    host, vault, model
+):
+    vault.write("Work/Priorities.md", "")
+    model.otherwise = choosing("Something else")
+    job = (await host.talk.draft("whenever I edit Priorities, translate it into French"))["job"]
+    assert (job["schedule"]["path"], "output" in job) == ("Work/Priorities.md", False)
+
+
 async def test_a_reminder_keeps_only_what_to_say(host, model):
     said = "remind me in two days to renew the domain"
     model.otherwise = choosing("Reminder", text=said, does_it=False)
@@ -45,14 +54,15 @@ async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monke
     monkeypatch.setenv("PHONE_URL", "json://127.0.0.1:9/")
     cases = drafting.read_cases(Path(drafting.__file__).with_suffix(".yaml"))
 
-    def reply(asked):
-        if "does_it" in asked.text:
-            return '{"does_it": true}'
-        [case] = [each for each in cases if each["say"][-16:] in asked.text]
-        name = case.get("recipe", "none")
-        return choosing("Something else" if name == "none" else name)(asked)
+    drafted = drafting.drafted
 
-    model.otherwise = reply
+    async def with_the_right_choice(host, case):
+        name = drafting.listed(case.get("recipe", "Reading list"))[0]
+        texts = dict.fromkeys(("text", "interests", "question", "search"), case["say"][-120:])
+        model.otherwise = choosing("Something else" if name == "none" else name, **texts)
+        return await drafted(host, case)
+
+    monkeypatch.setattr(drafting, "drafted", with_the_right_choice)
     copy_sample_vault(tmp_path / "sample")
     drafting.add_files(tmp_path / "sample")
     assert await drafting.evaluate(tmp_path / "sample", cases, model.url, "small") == len(cases)
@@ -90,7 +100,7 @@ async def test_code_finds_the_inputs_that_a_request_names(
         )
     model.otherwise = choosing(recipe)
     assert inputs.items() <= (await host.talk.draft(words))["recipe"]["inputs"].items()
-    assert len(model.requests) == 1
+    assert len(model.requests) <= 2  # which recipe, and in doubt whether it would do
 
 
 async def test_a_made_up_value_is_asked_for_and_a_later_wish_changes_the_draft(host, model):

@@ -175,7 +175,7 @@ class _Drafting:
                 name: f"{recipe.inputs[name].label} ({recipe.inputs[name].type}): {value}"
                 for name, value in fill(survey, recipe, {}).values.items()
             }
-            for recipe in nearest_recipes(recipes, Wording(survey, words))
+            for recipe, _ in nearest_recipes(recipes, Wording(survey, words))
         }
         return [as_data(listed, "the recipes"), facts, as_data(near, "the inputs of the nearest")]
 

@@ -41,7 +41,15 @@ _SOURCES: dict[str, SavedJson | None] = {
 _EACH_NOTE = "each note in the folder"
 _ON_A_NOTE = re.compile(r"\b(?:when(?:ever)?|each time|every time|as soon as)\b[^,]*", re.I)
 _NO_REPEATS = re.compile(r"\b(never|not|don['’]t|without)\b.*\b(twice|repeat\w*|again)\b", re.I)
-_REMIND_ME = re.compile(r"^(?:please )?remind me,? (?:(?:to|that|about|of) )?", re.I)
+_REMIND_ME = re.compile(
+    r"^.*?\b(?:(?:remind|nudge|ping|poke) me|let me forget),? (?:(?:to|that|about|of) )?", re.I
+)
+_FAIR_MATCH = 5
+_ASKS_FOR_WRITING = re.compile(
+    r"\b(?:write (?:me )?an?|draft|translate|invent|compose|proofread|rewrite|quiz|flashcard|argue"
+    r"|estimate|suggest|recommend|explain|brainstorm|critique|generate|come up with)s?\b",
+    re.I,
+)
 _STOPS = re.compile(r"\b(then|and) stop\b|\buntil\b", re.I)
 
 Ask = Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
@@ -91,16 +99,23 @@ class FormDrafter:
         )
         if not near:
             return None
-        lines = [f"{each.name}: {each.does or each.description}" for each in near]
+        lines = [f"{each.name}: {each.does or each.description}" for each, _ in near]
         question = "\n- ".join([_CHOOSING, *lines, f"{NO_RECIPE}: any other chore"])
-        names = [*(each.name for each in near), NO_RECIPE]
+        names = [*(each.name for each, _ in near), NO_RECIPE]
         chosen = (await self._asked(question, {"chore": _one_of(names)})).get("chore")
-        recipe = next((each for each in near if each.name == chosen), None)
-        return recipe if recipe and await self._does_it(recipe) else None
+        for recipe, score in near:
+            if recipe.name == chosen and await self._does_it(recipe, score):
+                return recipe
+        return None
 
-    async def _does_it(self, recipe: Recipe) -> bool:
-        """A small model hardly ever chooses none, but asked about one recipe it can say no."""
-        if recipe.name == "Reminder" and _REMIND_ME.match(self._whole.task):
+    async def _does_it(self, recipe: Recipe, score: float) -> bool:
+        """A small model hardly ever chooses none, and asked about one recipe it says no too often.
+
+        So it is asked only where the request's words leave a doubt.
+        """
+        if recipe.name == "Reminder" and _REMIND_ME.search(self._whole.task):
+            return True
+        if score >= _FAIR_MATCH and not _ASKS_FOR_WRITING.search(self._whole.task):
             return True
         task = (
             f"{_CHECKING}\n\nChore: {recipe.does or recipe.description}\n\n"
@@ -194,6 +209,9 @@ class FormDrafter:
             raise NeedsAnswer(_ASKING_WHEN)
         return timing
 
+    def _watched(self, event: str, folders: Sequence[str]) -> str:
+        return f"{folders[0]}/**" if folders else self._whole.note_in(event)
+
     async def _own_job(self) -> SavedJson:
         """The task is in the user's own words. The model says only what it needs to be shown."""
         whole = self._whole
@@ -204,10 +222,10 @@ class FormDrafter:
         job: SavedJson = {"changes": "none"}
         if timing := await self._timing(""):
             job["schedule"] = schedule_of(timing)
-        elif event and folders:
+        elif event and (path := await asyncio.to_thread(self._watched, event[0], folders)):
             is_edit = re.search(r"chang|edit|updat|modif", event[0], re.I)
             on = "note_changed" if is_edit else "note_created"
-            job["schedule"] = {"kind": "event", "on": on, "path": f"{folders[0]}/**"}
+            job["schedule"] = {"kind": "event", "on": on, "path": path}
             job["forEach"] = True
         else:
             raise NeedsAnswer(_ASKING_WHEN)

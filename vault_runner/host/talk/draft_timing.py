@@ -38,6 +38,7 @@ _PART = re.compile(
     r"|nightly|daily|weekly|monthly|at (?:noon|midnight|\d\d?(?::\d\d)?(?: ?[ap]m)?))\b(?!['’])",
     re.I,
 )
+_DAYS_THEN_TIME = re.compile(rf"\b({_DAY}s?|daily), (?=\d\d?(?::\d\d| ?[ap]m))", re.I)
 # In "my daily note" or "due tomorrow", the word says nothing of when the job runs.
 _NOT_A_TIMING = re.compile(
     r"\b(?:(?:daily|weekly) (?=notes?\b|template)|(?<=[yae] )weekly (?=review)"
@@ -55,6 +56,7 @@ def timing_said(texts: Sequence[str], now: datetime, usual: str = "") -> str | N
         if isinstance(schedule_of(texts[at]), dict):
             return texts[at]
         text = _NOT_A_TIMING.sub("", texts[at]).replace("notes a day", "notes every day")
+        text = _DAYS_THEN_TIME.sub(r"\1 at ", text)
         if timing := _in_one_piece(text, now):
             return timing
         if _PART.search(text):

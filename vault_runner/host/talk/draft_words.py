@@ -19,6 +19,7 @@ from vault_runner.vault.paths import note_title
 OFFERED = 5
 """How many recipes a small model chooses among. Each costs it about 16 tokens."""
 
+_CLEAR_MATCH = 12
 _ADDRESS = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:)]")
 _LINK = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
 _TABLE = re.compile(r"[\w./-]+\.(?:csv|tsv|xlsx)\b", re.I)
@@ -104,6 +105,8 @@ class Wording:
         others = [*self.folders, *self._survey.channels, *DAY_NAMES, "obsidian", "github"]
         for found in _NOTE.finditer(_TABLE.sub(" ", self._words)):
             name = _first_group(found).removesuffix(".md")
+            if re.search(r"\btranslat[^.;]*$", found.string[: found.start()], re.I):
+                others.append(name)  # "into French"
             is_marked = "note" in found[0].lower() or found.string[found.end() :][:5] == " note"
             if is_marked or not any(_has(other, name) or _has(name, other) for other in others):
                 return name
@@ -119,6 +122,12 @@ class Wording:
     @cached_property
     def task(self) -> str:
         return without_timing(self.for_a_model(), self._survey.now)
+
+    def note_in(self, words: str) -> str:
+        """The path of the note whose name is among `words`, as it is spelt."""
+        titles = ((note_title(note.path), note.path) for note in self._survey.notes)
+        named = [(len(name), path) for name, path in titles if name in words and _has(words, name)]
+        return max(named, default=(0, ""))[1]
 
     def without_span(self) -> str:
         """Or "not touched in 30 days" would be read as a timing."""
@@ -168,8 +177,11 @@ class Wording:
         return re.sub(r"(?<!\S)/(?=\w)", "", _LINK.sub(r'the note "\1"', text))
 
 
-def nearest_recipes(recipes: Sequence[Recipe], wording: Wording) -> list[Recipe]:
-    """Those that share most words with the request. Rare words count for more, and names too."""
+def nearest_recipes(recipes: Sequence[Recipe], wording: Wording) -> list[tuple[Recipe, float]]:
+    """Those that share most words with the request, with their scores.
+
+    Rare words count for more, and names too. A word that only one recipe has scores about 3.5.
+    """
     asked = _stems(wording.task)
     own = [(_stems(r.name), _stems(r.does or r.description), _stems(r.words)) for r in recipes]
     weight = {
@@ -182,6 +194,8 @@ def nearest_recipes(recipes: Sequence[Recipe], wording: Wording) -> list[Recipe]
         types = {each.type for each in recipe.inputs.values()}
         if wording.addresses and not types & {"address", "text"}:
             continue
+        if wording.links and not wording.addresses and "address" in types:
+            continue
         score = sum(
             weight[stem] * (1 + 0.5 * (stem in name)) for stem in asked & (name | does | words)
         )
@@ -189,7 +203,9 @@ def nearest_recipes(recipes: Sequence[Recipe], wording: Wording) -> list[Recipe]
         score += 3 * (bool(wording.tables) and "file" in types)
         scored.append((score, recipe))
     scored.sort(key=lambda pair: -pair[0])
-    return [each for score, each in scored[:OFFERED] if score > max(1, scored[0][0] / 3)]
+    best = scored[0][0] if scored else 0
+    least = max(1, best * (0.7 if best >= _CLEAR_MATCH else 1 / 3))
+    return [(each, score) for score, each in scored[:OFFERED] if score > least]
 
 
 def is_taken_from(answer: str, texts: Iterable[str]) -> bool:
