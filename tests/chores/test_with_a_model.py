@@ -109,7 +109,8 @@ async def test_a_clipping_gets_what_it_lacks(vault, model, host, clock, chore):
         ("Kilns are hot.", ""),
         ("By ANA ROCA, 12 October.", "author: Ana Roca\npublished: 2026-10-12\n"),
         ("Ana Rocas, 2026年10月12日", "published: 2026-10-12\n"),
-        ("Posted today.", "published: 2026-10-12\n"),
+        ("Today I learned that kilns are hot.", ""),
+        ("The kiln, fired on Friday, was hot.", ""),
     ],
 )
 async def test_a_clipping_gets_no_author_or_date_that_it_does_not_state(
@@ -127,8 +128,9 @@ async def test_a_clipping_gets_no_author_or_date_that_it_does_not_state(
 async def test_feed_items_that_fit_become_notes(vault, model, site, chore):
     titles = ["Wood/gas kilns <% evil() %>".replace("<", "&lt;"), "Football"]
     site.put("/feed.xml", FEED.format("".join(ITEM.format(*each) for each in enumerate(titles))))
-    fits = {"about": "---\na: 1\n---\n<% run() %>", "relevant": True}
-    model.script(*[answering(kilns=fits, Football={"about": "Sport.", "relevant": False})] * 2)
+    fits = {"about": "---\na: 1\n---\n<% run() %>", "nearest": "pottery", "relevant": True}
+    other = {"about": "Sport.", "nearest": "pottery", "relevant": False}
+    model.script(*[answering(kilns=fits, Football=other)] * 2)
     run = await chore("Reading list", site)
     assert (await run())["approvals"] == []
     [note] = (vault.root / "Reading").iterdir()
@@ -154,6 +156,26 @@ async def test_a_meetings_actions_go_to_its_project(vault, model, host, clock, c
     )
 
 
+@pytest.mark.parametrize(
+    ("quote", "when", "due"),
+    [
+        ("Sales were flat.", "by Friday", " 📅 2026-10-16"),
+        ("Ines will order bricks", "2026-03-04", ""),
+    ],
+)
+async def test_a_promise_is_judged_and_dated_by_its_own_sentence(
+    vault, model, host, quote, when, due
+):
+    text = "Sales were flat.\nWe paid on 2026-03-04. By Friday, Ines will order bricks.\n"
+    vault.write("Meeting.md", text)
+    vault.add_job(prompt="", forEach={"where": ["file.name = Meeting"]}, form={"tasks": "Tasks"})
+    task = {"quote": quote, "who": "Ines", "what": "order bricks", "when": when}
+    model.script(json.dumps({"tasks": [task]}), '{"tense": "future", "answer": true}')
+    await host.run_job("brief")
+    assert "bricks" in model.requests[1].text
+    assert vault.read("Meeting.md").endswith(f"- [ ] Ines: order bricks{due}\n")
+
+
 async def test_a_standing_question_cites_only_what_code_found(vault, model, chore, clock):
     vault.write("Old.md", "The kiln exploded.")
     os.utime(vault.root / "Old.md", (1e9, 1e9))
@@ -165,7 +187,8 @@ async def test_a_standing_question_cites_only_what_code_found(vault, model, chor
         {"quote": "The kiln lost its element at 900 degrees.", "says": "An element failed"},
         {"quote": "The kiln exploded into pieces.", "says": "It exploded"},
     ]
-    model.script(json.dumps({"problems": found}))
+    found.append({"quote": "We stopped.", "says": "Work stopped"})
+    model.script(json.dumps({"problems": found}), '{"answer": "yes"}', '{"answer": "no"}')
     run = await (await chore("Standing question"))()
     assert (
         run["answer"] == "- An element failed: “The kiln lost its element at 900 degrees.” [[Log]]"

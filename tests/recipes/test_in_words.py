@@ -59,6 +59,7 @@ async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monke
     async def with_the_right_choice(host, case):
         name = drafting.listed(case.get("recipe", "Reading list"))[0]
         texts = dict.fromkeys(("text", "interests", "question", "search"), case["say"][-120:])
+        texts |= {key: said[1:] for key, said in case.get("inputs", {}).items() if said[:1] == "~"}
         model.otherwise = choosing("Something else" if name == "none" else name, **texts)
         return await drafted(host, case)
 

@@ -132,7 +132,7 @@ async def test_the_chores_on_the_web_and_the_phone(vault, site, phone, added, mo
     assert "- **bug** [Crash](http://x.test/1): It crashes." in vault.read("Triage.md")
     await (await added("Reading list", feed=site.put("/feed.xml", FEED), interests="clay"))()
     assert "http://x.test/1" in vault.read("Reading/Kilns.md")
-    assert "I care about clay." in model.requests[-1].text
+    assert "My topics: clay." in model.requests[-1].text
 
 
 async def test_the_chores_on_meetings_and_clippings(vault, host, added, model, clock):
@@ -144,7 +144,7 @@ async def test_the_chores_on_meetings_and_clippings(vault, host, added, model, c
     vault.write("Web/Kilns.md", "---\nsource: https://x.test\n---\nThe kiln lost its element.\n")
     os.utime(vault.root / "Web/Kilns.md", (clock().timestamp() - 60,) * 2)
     found = [{"quote": "The kiln lost its element.", "says": "It broke"}]
-    model.script(json.dumps({"findings": found}))
+    model.script(json.dumps({"findings": found}), '{"answer": "yes"}')
     run = await added("Standing question", question="What broke?", search="element")
     assert (await run())["answer"] == "- It broke: “The kiln lost its element.” [[Web/Kilns]]"
     task = {"quote": said, "who": "Ines", "what": "order bricks", "when": "by Friday"}

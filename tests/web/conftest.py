@@ -10,6 +10,7 @@ from vault_runner.web.listener import on_port
 from vault_runner.web.server import serve_http
 
 TOKEN = "a-token-for-tests"
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the quickest first
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 
 
@@ -51,7 +52,7 @@ def api(stranger):
 @pytest.fixture
 async def page(url):
     """A signed-in tab. A script error, a CSP breach, a 500 or an outside request fails a test."""
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    chromium = next(filter(None, map(shutil.which, _BROWSERS)), None)
     if not chromium:
         (pytest.fail if "CI" in os.environ else pytest.skip)("No Chromium is on PATH.")
     expect.set_options(timeout=20_000)

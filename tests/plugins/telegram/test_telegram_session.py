@@ -51,7 +51,10 @@ async def test_one_chat_is_paired_by_a_fresh_code(host, phone, serving, clock, v
     assert (await host.jobs.get("brief"))["enabled"]
 
 
-async def test_a_restart_loses_no_update_and_repeats_none(open_host, phone, vault, model):
+async def test_a_restart_loses_no_update_and_repeats_none(
+    open_host, phone, vault, model, monkeypatch
+):
+    monkeypatch.setattr(bot_api, "POLL_SECONDS", 1)  # lower ids are seen after one empty poll
     vault.add_job(schedule=MANUAL)
     model.script("First.", hold := Hold(), "Second.")
     phone.forgets = False

@@ -39,10 +39,11 @@ _SOURCES: dict[str, SavedJson | None] = {
     "nothing": None,
 }
 _EACH_NOTE = "each note in the folder"
-_ON_A_NOTE = re.compile(r"\b(?:when(?:ever)?|each time|every time|as soon as)\b[^,]*", re.I)
+_ON_A_NOTE = re.compile(r"\b(?:when(?:ever)?|(?:each|every|any) ?time|as soon as)\b[^,]*", re.I)
 _NO_REPEATS = re.compile(r"\b(never|not|don['’]t|without)\b.*\b(twice|repeat\w*|again)\b", re.I)
 _REMIND_ME = re.compile(
-    r"^.*?\b(?:(?:remind|nudge|ping|poke) me|let me forget),? (?:(?:to|that|about|of) )?", re.I
+    r"^.*?\b(?:(?:remind|nudge|ping|poke) me|let me forget),? (?:(?:to|that|about|of) )?",
+    re.I,
 )
 _FAIR_MATCH = 5
 _ASKS_FOR_WRITING = re.compile(
@@ -168,6 +169,9 @@ class FormDrafter:
 
     def _folders_for(self, recipe: Recipe, kind: RecipeInput, named: list[str]) -> list[str]:
         """Where a recipe has a source and a destination, "to" marks the destination."""
+        has_no_note = not any(each.type == "note" and each.new for each in recipe.inputs.values())
+        if kind.new and has_no_note and self._whole.note:  # a place that does not exist yet
+            return [self._whole.note] if "{{" not in self._whole.note else []
         if sum(each.type == "folder" for each in recipe.inputs.values()) == 1:
             return named
 

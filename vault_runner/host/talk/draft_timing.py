@@ -38,7 +38,9 @@ _PART = re.compile(
     r"|nightly|daily|weekly|monthly|at (?:noon|midnight|\d\d?(?::\d\d)?(?: ?[ap]m)?))\b(?!['’])",
     re.I,
 )
-_DAYS_THEN_TIME = re.compile(rf"\b({_DAY}s?|daily), (?=\d\d?(?::\d\d| ?[ap]m))", re.I)
+_DAYS_THEN_TIME = re.compile(
+    rf"\b({_DAY}s?|daily)(?: only)?,? (?:at )?(?=\d\d?(?::\d\d| ?[ap]m))", re.I
+)
 # In "my daily note" or "due tomorrow", the word says nothing of when the job runs.
 _NOT_A_TIMING = re.compile(
     r"\b(?:(?:daily|weekly) (?=notes?\b|template)|(?<=[yae] )weekly (?=review)"
@@ -81,9 +83,10 @@ def _in_one_piece(text: str, now: datetime) -> str | None:
     start, end = _longest_timing(words, now)
     rest = " ".join(words[:start] + words[end:]) + text[_LONGEST_TEXT:]
     beside = words[max(start - 1, 0) : start] + words[end : end + 1] if end else []
-    if _NAMES_A_TIME.search(rest) or any(map(_NARROWS.match, beside)):
-        return None
-    return " ".join(words[start:end]).rstrip(":?")
+    timing = " ".join(words[start:end]).rstrip(":?")
+    named = (each.lower().removesuffix("s") for each in _NAMES_A_TIME.findall(rest))
+    says_more = any(each not in DAY_NAMES or each not in timing.lower() for each in named)
+    return None if says_more or any(map(_NARROWS.match, beside)) else timing
 
 
 def _in_parts(text: str, usual: str, now: datetime) -> str | None:
@@ -95,6 +98,8 @@ def _in_parts(text: str, usual: str, now: datetime) -> str | None:
     said = " ".join(_PART.findall(text)).lower().replace("nightly", "every night")
     if len(re.findall(r"every|each|daily|weekly|once", said)) > 1 or re.search(_DAY, said):
         said = re.sub(r"\b(daily|weekly)\b", "", said).strip()
+    if re.search("every|each", said):  # as in "a monthly tally, each night"
+        said = said.replace("monthly", "").strip()
     return whole_timing(said, usual, now)
 
 

@@ -25,10 +25,21 @@ _LINK = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
 _TABLE = re.compile(r"[\w./-]+\.(?:csv|tsv|xlsx)\b", re.I)
 _QUOTED = r"""["“'‘`]([^"”'’`]+)["”'’`]"""
 _TITLE = r"((?-i:[A-Z][\w/-]*(?: [A-Z0-9][\w/-]*)*))"
+_AFTER_A_NAME = (
+    "and|as|at|but|by|daily|each|every|for|from|if|in|instead|monthly|nightly|notes?|now|of|on|once"
+    "|only|or|please|pls|so|that|then|to|today|tomorrow|too|up|weekly|when|with|folder"
+    f"|(?:{'|'.join(DAY_NAMES)}|weekday|weekend)s?"
+)
+# Only its first word has a capital, as in "Sales log", so the words that follow show its end.
+_PLAIN_TITLE = (
+    rf"((?-i:[A-Z][\w/-]*(?: (?!(?:{_AFTER_A_NAME})\b)[a-z][\w-]*){{1,2}}))"
+    rf"(?=[,;!?]|\.(?!\w)|$| (?:{_AFTER_A_NAME})\b)"
+)
 _NOTE = re.compile(
     r"\b(?:note|page|file) (?:called|named) "
     rf"(?:{_QUOTED}|(.+?)(?=[,.;]| (?:every|each|at|on|with|and|that|up)\b|$))"
-    rf"|\b(?:in|into|to|update|keep) (?:(?:a|the|my) )?(?:note )?(?:{_QUOTED}|{_TITLE}|(\S+\.md))"
+    rf"|\b(?:in|into|to|update|keep) (?:(?:a|the|my) )?(?:note )?"
+    rf"(?:{_QUOTED}|{_PLAIN_TITLE}|{_TITLE}|(\S+\.md))"
     rf"|\b(?:my|the) {_TITLE} note\b",
     re.I,
 )
@@ -204,7 +215,7 @@ def nearest_recipes(recipes: Sequence[Recipe], wording: Wording) -> list[tuple[R
         scored.append((score, recipe))
     scored.sort(key=lambda pair: -pair[0])
     best = scored[0][0] if scored else 0
-    least = max(1, best * (0.7 if best >= _CLEAR_MATCH else 1 / 3))
+    least = max(1, best * (0.7 if best >= _CLEAR_MATCH and not wording.addresses else 1 / 3))
     return [(each, score) for score, each in scored[:OFFERED] if score > least]
 
 

@@ -4,21 +4,36 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from vault_runner.agent.prompt import tagged
 from vault_runner.rows.rows import Row, Rows
 from vault_runner.rows.text import for_note
 from vault_runner.runs.execute.unsourced import unsourced_figures
-from vault_runner.runs.forms.fields import FormField, Subject, object_of
+from vault_runner.runs.forms.fields import AskAgain, FormField, Subject, object_of
 from vault_runner.vault.index.query import UNSPACED, fold
 
 _MOST_FINDINGS = 8
 _QUOTED_SHARE = 0.8
 _FINDING = object_of({"quote": {"type": "string"}, "says": {"type": "string"}})
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+_HELPS = (
+    'Does this line help to answer the question? Reply with one JSON object: "answer" is "yes" or '
+    '"no".'
+)
+_VERDICT = object_of({"answer": {"type": "string", "enum": ["yes", "no"]}})
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 def findings_field(
     name: str, ask: str, subject: Subject, remark: Callable[[str], None]
 ) -> FormField:
+    async def confirm(answer: Any, ask_again: AskAgain) -> list[dict[str, str]]:
+        """A small model quotes from every passage, but judges a single sentence well."""
+        kept = []
+        for each in answer or ():
+            source = _source_of(each["quote"], subject.passages)
+            if not (ask and source) or await _answers(ask, source[1], ask_again):
+                kept.append(each)
+        return kept
+
     def checked(answer: Any) -> Rows:
         found, dropped = dict[tuple[str, str], Row](), 0
         for each in answer or ():
@@ -42,7 +57,12 @@ def findings_field(
         "the answer that it gives, in a few words"
     )
     schema = {"type": ["array", "null"], "items": _FINDING, "maxItems": _MOST_FINDINGS}
-    return FormField(name, schema, question, for_note, value=checked)
+    return FormField(name, schema, question, for_note, confirm=confirm, value=checked)
+
+
+async def _answers(question: str, quote: str, ask: AskAgain) -> bool:
+    said = await ask(f"{_HELPS}\n\nQuestion: {question}\n\n{tagged('note', quote)}", _VERDICT)
+    return bool(said["answer"] == "yes")
 
 
 def is_quoted_from(quote: str, text: str) -> bool:
@@ -62,7 +82,7 @@ def _source_of(quote: str, passages: Sequence[tuple[str, str]]) -> tuple[str, st
     shares = [
         (sum(word in own for word in words) / len(words), -len(own), link, sentence, passage)
         for link, passage in passages
-        for sentence in _SENTENCE_END.split(passage)
+        for sentence in SENTENCE_END.split(passage)
         if (own := set(_words(sentence)))
     ]
     share, _, link, sentence, passage = max(shares, default=(0, 0, "", "", ""))

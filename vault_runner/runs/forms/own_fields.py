@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import date
 from typing import Any
 
 from vault_runner.rows.escaping import shown
@@ -15,7 +16,7 @@ from vault_runner.tools.base import ToolContext
 
 MAX_LIST = 20
 _RELATIVE_DAY = re.compile(
-    rf"\b(?:{'|'.join(DAY_NAMES)}|today|tonight|tomorrow|yesterday|(?:day|week|month)s? ago"
+    rf"\b(?:{'|'.join(DAY_NAMES)}|tomorrow|yesterday|(?:day|week|month)s? ago"
     r"|(?:next|last|this|end of the|(?:with)?in \w+) (?:day|week|month)s?)\b",
     re.I,
 )
@@ -48,11 +49,12 @@ def own_field(
 
     def checked(answer: Any) -> Any:
         """A number may be a score or a count, so only texts and dates are held to the source."""
-        if answer and not _is_stated(question, answer, f"{subject.label}\n{subject.text}"):
+        source = f"{subject.label}\n{subject.text}"
+        if answer and not _is_stated(question, answer, source, context.now.date()):
             context.run.remark(f'Dropped {name} of "{subject.label}". Not in it: {answer}.')
             return None
         if question.type in ("text", "date", "list") and answer:
-            sources = f"{subject.label}\n{subject.text}\n{ask}\n{context.now.date()}"
+            sources = f"{source}\n{ask}\n{context.now.date()}"
             if odd := unsourced_figures(shown(answer), sources):
                 figures = ", ".join(dict.fromkeys(odd))
                 context.run.remark(f'Check {name} of "{subject.label}". Not in it: {figures}.')
@@ -61,15 +63,19 @@ def own_field(
     return FormField(name, schema, f"{ask} ({kind})" if ask else kind, _said(name), value=checked)
 
 
-def _is_stated(question: FormQuestion, answer: Any, source: str) -> bool:
-    """Asked for a name or a date that is not there, a small model makes one up, or says today."""
+def _is_stated(question: FormQuestion, answer: Any, source: str, today: date) -> bool:
+    """Asked for a name or a date that is not there, a small model makes one up, or says today.
+
+    So today's date must be written in the source. Its word "today" may be years old.
+    """
     if question.type == "quote":
         return is_quoted_from(answer, source)
     if question.type != "date" or not unsourced_figures(answer, source):
         return True
     year, _, day = map(int, answer.split("-"))  # its month may be named in any language
     numbers = set(map(int, re.findall(r"(?<!\d)\d{1,4}(?!\d)", source)))
-    return {year, day} <= numbers or bool(_RELATIVE_DAY.search(source))
+    is_counted = answer != today.isoformat() and bool(_RELATIVE_DAY.search(source))
+    return {year, day} <= numbers or is_counted
 
 
 def _said(name: str) -> Callable[[Any], str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from vault_runner.agent.prompt import tagged
 from vault_runner.runs.forms.fields import AskAgain, FormField, Subject, object_of
+from vault_runner.runs.forms.findings import SENTENCE_END
 from vault_runner.scheduling.due_words import due_day
 from vault_runner.tools.base import Nothing, ToolContext
 from vault_runner.vault.index.query import fold
@@ -65,6 +66,7 @@ def found_tasks_field(
 
     async def confirm(answer: Any, ask: AskAgain) -> list[dict[str, Any]]:
         """A small model lists every sentence, or too few, but judges a single one well."""
+        answer = [each | {"quote": _sentence_of(each, text)} for each in answer]
         new = [each for each in answer if not any(_is_told_by(task, each) for task in known)]
         quotes = dict.fromkeys(each["quote"] for each in new if each["quote"])
         wrong = {q for q in quotes if not (_is_quoted_from(q, text) and await _is_open(q, ask))}
@@ -79,6 +81,15 @@ def found_tasks_field(
 
     schema = {"type": "array", "items": _TASK, "maxItems": _MOST_TASKS}
     return FormField(name, schema, _QUESTION, said, confirm=confirm, value=lines)
+
+
+def _sentence_of(task: dict[str, Any], note: str) -> str:
+    """Its quote, unless that is of something else and another sentence tells of the action."""
+    action, quote = _stems(task["what"]), str(task["quote"])
+    if not quote or action & _stems(quote):
+        return quote
+    best = max(SENTENCE_END.split(note), key=lambda each: len(action & _stems(each)))
+    return best.strip("-* \t") if len(action & _stems(best)) > 0.6 * len(action) else quote
 
 
 def _is_told_by(task: str, found: dict[str, Any]) -> bool:
@@ -103,8 +114,16 @@ def _line(task: dict[str, Any], note: str, written: date) -> str:
     is_a_name = _is_in(who, note) and who.casefold() not in _NOT_NAMES
     if is_a_name and not what.casefold().startswith(who.casefold()):
         what = f"{who}: {what}"
-    due = due_day(when, written, note)
+    due = due_day(when, written, _rest_of_line(str(task.get("quote") or ""), note))
     return what.rstrip(".") + (f" 📅 {due}" if due else "")
+
+
+def _rest_of_line(quote: str, note: str) -> str:
+    """Where a promise's deadline can be: a date further up is that of something else."""
+    if (at := note.find(quote)) < 0 or not quote:
+        return note
+    start = SENTENCE_END.split(note[:at])[-1]
+    return start + quote + note[at + len(quote) :].partition("\n")[0]
 
 
 async def _is_open(quote: str, ask: AskAgain) -> bool:

@@ -14,7 +14,7 @@ job:
   forEach: {where: [file.name ~ Untitled, file.size > 20]}
   form:
     fields:
-      name: {type: text, ask: "A title for the note, of two to six words, that says what it is about"}
+      name: {type: text, ask: "A short title for the whole note, of two to five words, that names its main subject"}
   then:
     - {tool: move_note, arguments: {path: "{{note}}", to: "{{item.file.folder}}/{{answer.name}}"}}
   changes: review

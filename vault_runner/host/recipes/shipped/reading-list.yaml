@@ -12,11 +12,12 @@ job:
   schedule: ${when}
   steps: [{tool: read_feed, arguments: {url: "${feed}"}, as: posts}]
   forEach: posts
-  prompt: I care about ${interests}.
+  prompt: "My topics: ${interests}."
   form:
     fields:
       about: {type: text, ask: "What is the item about, in one sentence?"}
-      relevant: {type: boolean, ask: "Is it about something that I care about?"}
+      nearest: {type: text, ask: "Which one of my topics is nearest to it?"}
+      relevant: {type: boolean, ask: "Is the item related to that topic?"}
   then:
     - if: [answer.relevant = true]
       tool: create_note
