@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 
@@ -13,6 +14,11 @@ from vault_runner.host.host import Host
 
 # Else each of the many child processes compiles the whole source anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_finish():
+    """The garbage collector need not go through every library and test again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

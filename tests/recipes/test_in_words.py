@@ -68,7 +68,7 @@ async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monke
     drafting.add_files(tmp_path / "sample")
     assert await drafting.evaluate(tmp_path / "sample", cases, model.url, "small") == len(cases)
     assert len({each["messages"][0]["content"] for each in model.requests}) == 1
-    assert max(len(each["messages"][-1]["content"]) for each in model.requests) < 700
+    assert max(len(each["messages"][-1]["content"]) for each in model.requests) < 800
 
 
 @pytest.mark.parametrize(

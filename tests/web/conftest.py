@@ -1,17 +1,26 @@
 import os
 import shutil
 from contextlib import asynccontextmanager
+from functools import partial
 
 import httpx2
 import pytest
+from jinja2 import Environment, FileSystemBytecodeCache
 from playwright.async_api import async_playwright, expect
 
 from vault_runner.web.listener import on_port
+from vault_runner.web.pages import templating
 from vault_runner.web.server import serve_http
 
 TOKEN = "a-token-for-tests"
 _BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the quickest first
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+
+
+@pytest.fixture(autouse=True)
+def templates_compiled_once(monkeypatch, tmp_path_factory):
+    cache = FileSystemBytecodeCache(str(tmp_path_factory.getbasetemp()))
+    monkeypatch.setattr(templating, "Environment", partial(Environment, bytecode_cache=cache))
 
 
 @pytest.fixture

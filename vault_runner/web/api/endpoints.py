@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Collection, Mapping
 from typing import Annotated, Any
 from urllib.parse import unquote
 
-from fastapi import FastAPI, Query, Request, Response
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.openapi.utils import get_openapi
 from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.json_schema import models_json_schema
@@ -43,23 +43,7 @@ def add_api(app: FastAPI, host: Host) -> None:
 
     def add(route: Route) -> None:
         added[route.operation], app.openapi_schema = route, None
-        responses: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure}}
-        if route.status == 202:
-            responses[200] = {"model": RunResult, "description": "With `wait`, the result."}
-        if route.status != 204:
-            responses[route.status] = {"model": route.signature.return_annotation}
-        app.add_api_route(
-            # The id of a model's consent holds a slash.
-            route.path.replace("/consents/{id}", "/consents/{id:path}"),
-            _endpoint(route, host),
-            methods=[route.method],
-            status_code=route.status,
-            responses=responses,
-            operation_id=route.operation,
-            summary=route.operation,
-            description=inspect.getdoc(route.function),
-            tags=[route.group or "signals"],
-        )
+        _add_route(app.router, route, host)
 
     def add_connections() -> bool:
         """Whether there were any new ones. A plugin may be switched on while the host serves."""
@@ -81,8 +65,35 @@ def add_api(app: FastAPI, host: Host) -> None:
     @app.get("/api/openapi.json", include_in_schema=False)
     async def openapi() -> Response:
         add_connections()
-        app.openapi_schema = app.openapi_schema or _schema(app, added.values())
+        app.openapi_schema = app.openapi_schema or _schema(app, host, added.values())
         return json_reply(app.openapi_schema)
+
+
+def _add_route(router: APIRouter, route: Route, host: Host, **described: Any) -> None:
+    router.add_api_route(
+        # The id of a model's consent holds a slash.
+        route.path.replace("/consents/{id}", "/consents/{id:path}"),
+        _endpoint(route, host),
+        methods=[route.method],
+        status_code=route.status,
+        **described,
+    )
+
+
+def _description(route: Route) -> dict[str, Any]:
+    """Only the schema needs it, and its models take a second to build."""
+    responses: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure}}
+    if route.status == 202:
+        responses[200] = {"model": RunResult, "description": "With `wait`, the result."}
+    if route.status != 204:
+        responses[route.status] = {"model": route.signature.return_annotation}
+    return {
+        "responses": responses,
+        "operation_id": route.operation,
+        "summary": route.operation,
+        "description": inspect.getdoc(route.function),
+        "tags": [route.group or "signals"],
+    }
 
 
 async def read_json(request: Request) -> Any:
@@ -164,12 +175,15 @@ def _keys_of(route: Route) -> type[BaseModel]:
     return create_model(title, __config__=ConfigDict(extra="forbid"), **keys)
 
 
-def _schema(app: FastAPI, routes: Collection[Route]) -> dict[str, Any]:
+def _schema(app: FastAPI, host: Host, routes: Collection[Route]) -> dict[str, Any]:
     """Build the OpenAPI schema.
 
     Request bodies are added here: the host checks them, so FastAPI does not know them.
     """
-    schema = get_openapi(title=app.title, version=app.version, routes=app.routes)
+    described = APIRouter()
+    for route in routes:
+        _add_route(described, route, host, **_description(route))
+    schema = get_openapi(title=app.title, version=app.version, routes=described.routes)
     models = {
         route.operation: _SAVED_AS.get(route.body) or _keys_of(route)
         for route in routes
