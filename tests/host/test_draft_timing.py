@@ -26,7 +26,7 @@ NOW = datetime(2026, 10, 12, 8, tzinfo=UTC)
         (["remind me on 1 December to call"], "on 1 december at 09:00"),
         (["remind me at 6pm to call"], None),
         (["list tasks every weekday at 9"], None),
-        (["mondays 8am, list tasks due tomorrow"], "mondays 8am,"),
+        (["mondays 8am, list tasks due tomorrow"], "mondays at 8am,"),
         (["every other week on monday at 9am, list tasks"], None),
         (["list tasks every 2 hours from 9 to 5"], None),
         (["list tasks every day at 9am except holidays"], None),

@@ -1,8 +1,11 @@
 """A folder for run notes that is really a file is refused by name, before anything is paid for."""
 
+import os
+
 import pytest
 
 from vault_runner.errors import Invalid, Refused
+from vault_runner.vault.vault import Vault
 
 NAMED = '"Reports" is a file, not a folder'
 
@@ -45,3 +48,14 @@ async def test_a_file_that_comes_during_the_run_only_delays_its_note(vault, mode
     (vault.root / "Reports").unlink()
     await host.tick()
     assert len(vault.run_notes("Reports")) == 1
+
+
+def test_a_folder_that_another_run_makes_just_then_is_not_taken_for_a_file(vault, monkeypatch):
+    opened, exists = Vault(vault.root), os.path.lexists
+
+    def made_just_now(path):
+        (vault.root / "Runs").mkdir(exist_ok=True)
+        return exists(path)
+
+    monkeypatch.setattr(os.path, "lexists", made_just_now)
+    assert opened.file_in_the_way("Runs") is None

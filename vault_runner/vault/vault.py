@@ -140,10 +140,8 @@ class Vault:
     def file_in_the_way(self, folder: str) -> str | None:
         """The file that has the name of `folder`, or of a folder above it."""
         for each in (Path(folder), *Path(folder).parents):
-            if os.path.isdir(self.root / each):
-                break
-            if os.path.lexists(self.root / each):
-                return each.as_posix()
+            if os.path.lexists(self.root / each):  # first, since another run may be making it
+                return None if os.path.isdir(self.root / each) else each.as_posix()
         return None
 
     def make_folder_for(self, path: str) -> Path:
