@@ -109,6 +109,8 @@ async def test_a_clipping_gets_what_it_lacks(vault, model, host, clock, chore):
         ("Kilns are hot.", ""),
         ("By ANA ROCA, 12 October.", "author: Ana Roca\npublished: 2026-10-12\n"),
         ("Ana Rocas, 2026年10月12日", "published: 2026-10-12\n"),
+        ("Bought in 2026 from a potter who wanted 12 euros.", ""),
+        ("Am 12. Oktober 2026", "published: 2026-10-12\n"),
         ("Today I learned that kilns are hot.", ""),
         ("The kiln, fired on Friday, was hot.", ""),
     ],
@@ -123,6 +125,16 @@ async def test_a_clipping_gets_no_author_or_date_that_it_does_not_state(
     model.script(json.dumps({"summary": "Hot", "author": "Ana Roca", "published": "2026-10-12"}))
     await arrived(host, clock)
     assert vault.read("Clippings/Kilns.md") == f"---\n{filled}summary: Hot\n---\n{text}"
+
+
+async def test_a_clippings_path_is_not_its_author(vault, model, host, clock, chore):
+    vault.write("Clippings/Old.md", "")
+    await chore("Describe clippings")
+    await host.tick()
+    vault.write("Clippings/Kilns.md", "Hot.")
+    model.script(json.dumps({"summary": "Hot", "author": "Clippings/Kilns.md", "published": None}))
+    await arrived(host, clock)
+    assert vault.read("Clippings/Kilns.md") == "---\nsummary: Hot\n---\nHot."
 
 
 async def test_feed_items_that_fit_become_notes(vault, model, site, chore):
@@ -194,5 +206,6 @@ async def test_a_standing_question_cites_only_what_code_found(vault, model, chor
         run["answer"] == "- An element failed: “The kiln lost its element at 900 degrees.” [[Log]]"
     )
     assert any("1 whose quote is in none of the passages" in each for each in run["remarks"])
+    assert any("no answer: “We stopped.”" in each for each in run["remarks"])
     asked = model.requests[0].text
     assert ("We stopped." in asked, "Lunch" in asked, "exploded" in asked) == (True, False, False)

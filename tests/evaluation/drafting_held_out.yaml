@@ -16,7 +16,7 @@
 - say: morning briefing to my phone, 7am monday to friday
   recipe: Morning brief
   inputs: {channel: phone}
-  next: [10-13 07:00, 10-14 07:00, 10-15 07:00, 10-16 07:00]
+  next: [10-13 07:00, 10-14 07:00, 10-15 07:00]
 - say: I finish on Thursdays, so do my end-of-week review then, at 4:30pm, and save it in Retrospective.
   recipe: Weekly review
   inputs: {note: ~Retrospective}

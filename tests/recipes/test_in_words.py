@@ -35,6 +35,13 @@ async def test_a_recipe_that_would_not_do_it_gives_way_to_a_job_of_its_own(host,
     )
 
 
+async def test_new_writing_goes_to_no_recipe_that_merely_shares_a_word(host, vault, model):
+    vault.write("Packing.md", "")
+    model.otherwise = choosing("Dashboard")
+    draft = await host.talk.draft("when I change [[Packing]], rewrite it in simpler words")
+    assert (draft["recipe"], draft["job"]["schedule"]["path"]) == (None, "Packing.md")
+
+
 async def test_a_job_of_its_own_follows_one_note_and_takes_no_language_for_a_note(
     host, vault, model
 ):
@@ -86,6 +93,10 @@ async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monke
             "Archive",
             {"projects": "Work", "archive": "Attic", "days": "90"},
         ),
+        ("list overdue tasks in Catch up, daily at 9am", "Task sweep", {"note": "Catch up"}),
+        ("birthdays in the next fortnight, by the geb property", "Birthdays", {"days": "14"}),
+        ("recap https://example.org/rss?", "Feed digest", {"feed": "https://example.org/rss"}),
+        ("buzz me so I remember to renew the domain, daily at 9am", "Reminder", {}),
         ("refresh my Start note as a dashboard", "Dashboard", {"note": "Start"}),
         ("resurface five old notes a day", "Three old notes", {"count": "5"}),
         ("count how often I meditate", "Habit", {"habit": "meditated"}),

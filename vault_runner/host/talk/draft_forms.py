@@ -42,7 +42,8 @@ _EACH_NOTE = "each note in the folder"
 _ON_A_NOTE = re.compile(r"\b(?:when(?:ever)?|(?:each|every|any) ?time|as soon as)\b[^,]*", re.I)
 _NO_REPEATS = re.compile(r"\b(never|not|don['’]t|without)\b.*\b(twice|repeat\w*|again)\b", re.I)
 _REMIND_ME = re.compile(
-    r"^.*?\b(?:(?:remind|nudge|ping|poke) me|let me forget),? (?:(?:to|that|about|of) )?",
+    r"^.*?\b(?:(?:remind|nudge|ping|poke) me|let me forget|so (?:that )?I remember),? "
+    r"(?:(?:to|that|about|of) )?",
     re.I,
 )
 _FAIR_MATCH = 5
@@ -100,6 +101,8 @@ class FormDrafter:
         )
         if not near:
             return None
+        if near[0][0].name == "Reminder" and _REMIND_ME.search(self._whole.task):
+            return near[0][0]
         lines = [f"{each.name}: {each.does or each.description}" for each, _ in near]
         question = "\n- ".join([_CHOOSING, *lines, f"{NO_RECIPE}: any other chore"])
         names = [*(each.name for each, _ in near), NO_RECIPE]
@@ -116,7 +119,10 @@ class FormDrafter:
         """
         if recipe.name == "Reminder" and _REMIND_ME.search(self._whole.task):
             return True
-        if score >= _FAIR_MATCH and not _ASKS_FOR_WRITING.search(self._whole.task):
+        if _ASKS_FOR_WRITING.search(self._whole.task):
+            if score < _FAIR_MATCH:
+                return False
+        elif score >= _FAIR_MATCH:
             return True
         task = (
             f"{_CHECKING}\n\nChore: {recipe.does or recipe.description}\n\n"

@@ -20,14 +20,14 @@ OFFERED = 5
 """How many recipes a small model chooses among. Each costs it about 16 tokens."""
 
 _CLEAR_MATCH = 12
-_ADDRESS = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:)]")
+_ADDRESS = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:)?!]")
 _LINK = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
 _TABLE = re.compile(r"[\w./-]+\.(?:csv|tsv|xlsx)\b", re.I)
 _QUOTED = r"""["“'‘`]([^"”'’`]+)["”'’`]"""
 _TITLE = r"((?-i:[A-Z][\w/-]*(?: [A-Z0-9][\w/-]*)*))"
 _AFTER_A_NAME = (
     "and|as|at|but|by|daily|each|every|for|from|if|in|instead|monthly|nightly|notes?|now|of|on|once"
-    "|only|or|please|pls|so|that|then|to|today|tomorrow|too|up|weekly|when|with|folder"
+    "|only|or|please|pls|so|that|then|to|today|tomorrow|too|up to|updated|weekly|when|with|folder"
     f"|(?:{'|'.join(DAY_NAMES)}|weekday|weekend)s?"
 )
 # Only its first word has a capital, as in "Sales log", so the words that follow show its end.
@@ -52,12 +52,15 @@ _NEW_FOLDER = re.compile(
 _NAME = re.compile(rf"\b(?:call|name) (?:it|the job|this job) (?:{_QUOTED}|([^,.;]+))", re.I)
 _SPAN = re.compile(
     r"(?<!every )(?<!each )(?<!once )\b(?:(\d{1,4})[ -]|(?<=for )an? |(?<=over )an? |(?<=in )an? "
-    r"|(?<=than )an? )(day|week|fortnight|month|year)s?\b",
+    r"|(?<=than )an? |(?<=within )an? |(?<=the next )|(?<=the coming ))"
+    r"(day|week|fortnight|month|year)s?\b",
     re.I,
 )
 _DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "year": 365}
 _COUNT = re.compile(r"(?<![\d:])\b(\d{1,3}) (?:\w+ ){0,3}?notes?\b")
-_WANTS_A_MESSAGE = re.compile(r"\b(send|text|notify|ping|message|alert) me\b|\bmy phone\b", re.I)
+_WANTS_A_MESSAGE = re.compile(
+    r"\b(send|text|notify|ping|buzz|message|alert) me\b|\bmy phone\b", re.I
+)
 _FILLER = (
     "a all an and any are as at be by each every for from has have how in into is it me my of on "
     "or out that the their them there this to up when whenever with"

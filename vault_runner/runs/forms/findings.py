@@ -32,6 +32,8 @@ def findings_field(
             source = _source_of(each["quote"], subject.passages)
             if not (ask and source) or await _answers(ask, source[1], ask_again):
                 kept.append(each)
+            else:
+                remark(f"Left out of {name}, as the model judged it no answer: “{source[1]}”")
         return kept
 
     def checked(answer: Any) -> Rows:

@@ -50,7 +50,8 @@ def own_field(
     def checked(answer: Any) -> Any:
         """A number may be a score or a count, so only texts and dates are held to the source."""
         source = f"{subject.label}\n{subject.text}"
-        if answer and not _is_stated(question, answer, source, context.now.date()):
+        stated_in = subject.text if question.type == "quote" else source  # a name may hold a date
+        if answer and not _is_stated(question, answer, stated_in, context.now.date()):
             context.run.remark(f'Dropped {name} of "{subject.label}". Not in it: {answer}.')
             return None
         if question.type in ("text", "date", "list") and answer:
@@ -73,9 +74,10 @@ def _is_stated(question: FormQuestion, answer: Any, source: str, today: date) ->
     if question.type != "date" or not unsourced_figures(answer, source):
         return True
     year, _, day = map(int, answer.split("-"))  # its month may be named in any language
-    numbers = set(map(int, re.findall(r"(?<!\d)\d{1,4}(?!\d)", source)))
+    its_day = rf"(?<!\d)0?{day}(?!\d)"
+    is_written = re.search(rf"{its_day}.{{0,20}}{year}|{year}\D[^.]{{0,12}}{its_day}", source)
     is_counted = answer != today.isoformat() and bool(_RELATIVE_DAY.search(source))
-    return {year, day} <= numbers or is_counted
+    return bool(is_written) or is_counted
 
 
 def _said(name: str) -> Callable[[Any], str]:
