@@ -31,13 +31,13 @@ def append(text: str, content: str, heading: str | None = None, adds_heading: bo
     """`content` at the end of the note or of a heading's section, above what only trails it."""
     if not content.strip():
         raise Invalid("There is nothing to append: the content is empty.")
-    if heading and adds_heading:
-        text = section_for(Reading(text), heading)[0].text
     edit = partial(_appended, content=content, heading=heading)
     try:
         return added_in_short(text, edit, with_headings=bool(heading))
     except Invalid:
-        return edit(text)  # so that the error has the note's own line numbers
+        if heading and adds_heading:
+            text = section_for(Reading(text), heading)[0].text
+        return edit(text)  # the whole, so that an error has the note's own line numbers
 
 
 def _appended(text: str, content: str, heading: str | None) -> str:

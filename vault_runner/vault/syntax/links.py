@@ -110,7 +110,10 @@ class LinkResolver:
         """The file that `target` means in the note `source`, or None if the link is broken."""
         if not target:
             return source
-        key, folder = path_key(target), path_key(posixpath.dirname(source))
+        key = path_key(target)
+        if "." not in key and len(named := self._by_name.get(f"{key}.md", {})) == 1:
+            return next(iter(named.values()))  # as for most links, so it is worth being quick
+        folder = path_key(posixpath.dirname(source))
         as_written = self._find(key, folder) if "." in posixpath.basename(key) else None
         return as_written or self._find(key + ".md", folder)
 
