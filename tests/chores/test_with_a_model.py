@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.support.examples import examples
+from tests.support.platforms import needs_git
 
 FEED = "<rss version='2.0'><channel><title>News</title>{}</channel></rss>"
 ITEM = "<item><guid>{0}</guid><title>{1}</title><link>http://news.test/{0}</link></item>"
@@ -24,6 +25,7 @@ async def arrived(host, clock, seconds=1900):
     await host.runtime.idle()
 
 
+@needs_git
 async def test_every_example_can_be_saved(vault, host, site, phone, tmp_path):
     (tmp_path / "code").mkdir()
     vault.configure(projects={"code": str(tmp_path / "code")})
@@ -34,6 +36,7 @@ async def test_every_example_can_be_saved(vault, host, site, phone, tmp_path):
     assert (len(await host.jobs.list()), vault.settings["version"]) == (len(examples()), 2)
 
 
+@needs_git
 async def test_commits_of_any_size_are_reviewed_file_by_file(vault, model, chore, tmp_path):
     def git(*words, day="2026-10-11"):
         dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00+02:00")

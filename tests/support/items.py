@@ -40,7 +40,7 @@ def file_in(folder):
 
 def rename(vault, old, new):
     (vault.root / new).parent.mkdir(exist_ok=True)
-    (vault.root / old).rename(vault.root / new)
+    (vault.root / old).replace(vault.root / new)
 
 
 async def waiting(host):

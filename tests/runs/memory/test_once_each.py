@@ -7,6 +7,7 @@ import pytest
 from tests.support.items import STARTS, TEA, TOPIC, asked, file_in, in_hand, on, rename
 from tests.support.model import Hold, error
 from tests.support.vaults import MANUAL
+from vault_runner.runs.execute import job_run
 
 NEWS = ["note_created", "note_changed", "watch"]
 
@@ -227,3 +228,26 @@ async def test_a_job_with_no_glob_has_no_old_notes(vault, host):
     vault.add_job(schedule=MANUAL)
     with pytest.raises(Exception, match="has no old notes"):
         await host.jobs.run("brief", old_notes=True)
+
+
+async def test_a_note_that_is_approved_while_a_run_chooses_its_notes_is_not_done_again(
+    vault, host, monkeypatch
+):
+    vault.write("Clip.md", "---\nstatus: new\n---\nText\n")
+    steps = [
+        {"tool": "append_note", "arguments": {"path": "{{note}}", "content": "seen"}},
+        {"tool": "set_property", "arguments": {"path": "{{note}}", "name": "status", "value": "x"}},
+    ]
+    vault.add_job(prompt="", forEach={"where": ["status = new"]}, steps=steps, changes="review")
+    [approval] = (await host.run_job("brief"))["approvals"]
+    loop, notes_to_do = asyncio.get_running_loop(), job_run.notes_to_do
+
+    def approved_just_after(*arguments):
+        notes = notes_to_do(*arguments)
+        asyncio.run_coroutine_threadsafe(host.approvals.approve(approval["id"]), loop).result()
+        return notes
+
+    monkeypatch.setattr(job_run, "notes_to_do", approved_just_after)
+    run = await host.run_job("brief")
+    assert (run["status"], run["approvals"]) == ("ok", [])
+    assert vault.read("Clip.md").count("seen") == 1

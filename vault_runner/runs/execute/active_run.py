@@ -73,6 +73,8 @@ class ActiveRun:
     approval_requests: list[ApprovalRequest] = field(default_factory=list)
     values: dict[str, Any] = field(default_factory=dict)
     to_land: ChangeSet = field(default_factory=ChangeSet)
+    waited: frozenset[tuple[str, str]] = frozenset()
+    """The places of the items whose changes waited for approval as the run began."""
     items: Sequence[SourceItem] = ()
     """All that its `forEach` has to do."""
     on_rows: Callable[[JobStep, Rows, Rows], object] | None = None

@@ -21,7 +21,7 @@ from vault_runner.runs.execute.output import is_for_each_item, write_output
 from vault_runner.runs.execute.step_rows import items_of_rows
 from vault_runner.runs.execute.steps import StepResult, Steps
 from vault_runner.runs.for_each.all_notes import at_once_for, work_through
-from vault_runner.runs.for_each.choosing import notes_to_do
+from vault_runner.runs.for_each.choosing import notes_to_do, waiting_items
 from vault_runner.runs.for_each.one_item import ItemWork
 from vault_runner.runs.forms.fields import Subject
 from vault_runner.runs.forms.form import form_filler
@@ -33,6 +33,8 @@ from vault_runner.tools.items import SourceItem
 async def run_job(steps: Steps, asking: Asking | None, has_news: bool, deadline: Deadline) -> str:
     """The run's answer. `has_news` if something besides the steps gives it work to do."""
     run, job = steps.run, steps.job
+    if job.for_each is not None:
+        run.waited = await asyncio.to_thread(waiting_items, run, job)
     await steps.gather()
     task = asking.briefing.task if asking and "[[" in asking.briefing.task else ""
     if task and not job.may_make_notes:  # before anything is paid for

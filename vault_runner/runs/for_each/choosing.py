@@ -8,6 +8,7 @@ from vault_runner.agent.faults import RunFailed
 from vault_runner.errors import Invalid, NotFound, Refused
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.variables import filled_arguments, names_of
+from vault_runner.runs.finish.land_changes import finish_interrupted
 from vault_runner.runs.ledger.items import RETRIES
 from vault_runner.runs.memory.news import news_in
 from vault_runner.runs.memory.sources import EVENT, ROUND, WATCH
@@ -17,6 +18,14 @@ from vault_runner.tools.base import parse_arguments
 from vault_runner.tools.items import SourceItem
 from vault_runner.tools.read.lists import ListArguments, select_notes
 from vault_runner.tools.read.note_rows import path_of
+
+
+def waiting_items(run: ActiveRun, job: Job) -> frozenset[tuple[str, str]]:
+    """The places of those that wait for approval. An approval that is under way lands first."""
+    with run.services.landing_lock:
+        finish_interrupted(run.services)
+        rows = run.services.ledger.items.all_but_plain(job.id, ROUND)
+    return frozenset(row.place for row in rows if row.state == "waiting")
 
 
 def notes_to_do(run: ActiveRun, job: Job) -> list[SourceItem]:
@@ -60,12 +69,14 @@ def still_to_do(run: ActiveRun, items: Sequence[SourceItem]) -> list[SourceItem]
             for item in items
         ],
     )
-    waiting, given_up, every, rest = 0, 0, [], []
+    waiting, decided, given_up, every, rest = 0, 0, 0, [], []
     for item in look.items:
         row = look.row_of(item)
         same = row if row and row.version == item.version else None
         if same and same.state == "waiting":
             waiting += 1
+        elif (item.path, item.key) in run.waited and not (row and row.state == "waiting"):
+            decided += 1  # it may have been chosen for what it was before
         elif same and same.is_given_up:
             given_up += 1
         else:
@@ -73,6 +84,8 @@ def still_to_do(run: ActiveRun, items: Sequence[SourceItem]) -> list[SourceItem]
             rest += [] if same and not same.is_owed else [item]
     if waiting:
         run.remark(f"Left out: {waiting} whose changes already wait for approval.")
+    if decided:
+        run.remark(f"Left out: {decided} whose changes were decided on as this run began.")
     if given_up:
         run.remark(f"Left out: {given_up} that failed {RETRIES + 1} times. See the job's memory.")
     chosen = rest if rest and run.recall(CUT_SHORT) else every
