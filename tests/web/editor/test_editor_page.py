@@ -13,9 +13,10 @@ async def test_the_tasks_due_this_week_go_in_a_note_by_pick_lists_alone(page, va
     await expect(page.get_by_label("Next runs")).to_contain_text("Today, 08:30")
     await press(page, "+ Tasks")
     await expect(page.get_by_label("Status").first).to_be_focused()
-    await press(page, "+ Keep only those where…")
-    await page.get_by_label("Value", exact=True).select_option(label="This week")
     step = page.get_by_role("listitem", name="Step 1")
+    await expect(step).to_contain_text("2 open tasks now")  # the pick lists come with the rows
+    await press(page, "+ Keep only those where…")
+    await page.locator("select[aria-label=Value]").select_option(label="This week")
     await expect(step).to_contain_text("1 of 2 open tasks now")
     await expect(step.get_by_role("cell").first).to_have_text("Order <b>tea</b>")
 
