@@ -1,113 +1,112 @@
 # Held-out requests for drafting.py: model-labelled, and written after tuning.
 # drafting.yaml describes the keys. It is Monday 10-12 08:00.
 
-- say: Remind me on Friday at 9:30am to pay the VAT bill.
+- say: Before I get a ticket, remind me tomorrow at 11:45am to pick up the parking permit.
   recipe: Reminder
-  inputs: {text: ~VAT}
-  next: 10-16 09:30
-- say: buzz my phone at 5:50pm on weekdays so i remember to lock the back door
+  inputs: {text: ~parking permit}
+  next: 10-13 11:45
+- say: send "read the gas meter" to my phone on the 28th of every month at 7pm
   recipe: Reminder
-  inputs: {text: ~back door, channel: phone}
-  next: [10-12 17:50, 10-13 17:50]
-- say: Gather up the to-dos I've missed the due date on and put them in Catch up, every Wednesday at 8:15am.
+  inputs: {text: ~gas meter, channel: phone}
+  next: [10-28 19:00, 11-28 19:00]
+- say: What's overdue? I want that list waiting in Monday planning every Sunday at 8:30pm.
   recipe: Task sweep
-  inputs: {note: ~Catch up}
-  next: [10-14 08:15, 10-21 08:15]
-- say: morning briefing to my phone, 7am monday to friday
+  inputs: {note: ~Monday planning}
+  next: [10-18 20:30, 10-25 20:30]
+- say: I work weekends, so brief me on the day ahead on Saturdays and Sundays at 8:20am.
   recipe: Morning brief
-  inputs: {channel: phone}
-  next: [10-13 07:00, 10-14 07:00, 10-15 07:00]
-- say: I finish on Thursdays, so do my end-of-week review then, at 4:30pm, and save it in Retrospective.
+  next: [10-17 08:20, 10-18 08:20, 10-24 08:20]
+- say: can i get a look back at the week, project by project, sent to my phone fridays at 3:15pm
   recipe: Weekly review
-  inputs: {note: ~Retrospective}
-  next: [10-15 16:30, 10-22 16:30]
-- say: Tell me which notes nothing links to and which links are broken, every Friday at 1pm.
+  inputs: {channel: phone}
+  next: [10-16 15:15, 10-23 15:15]
+- say: Run a health check on my vault on the 3rd of each month at 7am.
   recipe: Vault health
-  next: [10-16 13:00, 10-23 13:00]
-- say: help me get to inbox zero by filing each note that arrives there into the right folder
+  next: [11-03 07:00, 12-03 07:00]
+- say: Scans and PDFs keep piling up in Inbox. As they come in, propose where to move them.
   recipe: Inbox filing
   inputs: {inbox: Inbox}
   on: note_created
-- say: flag projects that have been sitting idle for six weeks, wednesdays 10am
+- say: Before our Tuesday catch-up I need a table of open projects nobody has worked on for 10 days, so Tuesdays at 8:45am.
   recipe: Stale projects
-  inputs: {projects: Projects, days: 42}
-  next: [10-14 10:00, 10-21 10:00]
-- say: Build me a reading list from https://example.org/retail/feed with just the articles on pricing or window displays.
+  inputs: {projects: Projects, days: 10}
+  next: [10-13 08:45, 10-20 08:45]
+- say: I only care about ceramics and glazes, so save those stories from https://example.org/craft/feed.rss as notes at 9pm daily
   recipe: Reading list
-  inputs: {feed: "https://example.org/retail/feed", interests: ~window display}
-- say: What's new on https://example.org/markets/rss.xml? I'd like a short recap every Saturday at 8am.
+  inputs: {feed: "https://example.org/craft/feed.rss", interests: ~ceramics}
+  next: [10-12 21:00, 10-13 21:00]
+- say: catch me up on the headlines from https://example.org/local/atom over lunch, weekdays 12:30pm
   recipe: Feed digest
-  inputs: {feed: "https://example.org/markets/rss.xml"}
-  next: [10-17 08:00, 10-24 08:00]
-- say: Every Thursday at 9am, check my contacts for birthdays coming up in the next fortnight.
+  inputs: {feed: "https://example.org/local/atom"}
+  next: [10-12 12:30, 10-13 12:30]
+- say: Anyone got a birthday in the next 3 days? Check daily at 7:40.
   recipe: Birthdays
-  inputs: {days: 14}
-  next: [10-15 09:00, 10-22 09:00]
-- say: Have my daily note ready at 4:45am with yesterday's open tasks carried forward.
+  inputs: {days: 3}
+  next: [10-13 07:40, 10-14 07:40]
+- say: I'm tired of copying unchecked tasks into a fresh daily note by hand, do it for me at 6:20 each morning
   recipe: Daily note
-  next: [10-13 04:45, 10-14 04:45]
-- say: on the 10th of the month at 6pm, list friends I should reconnect with because it's been over 75 days since we were in touch
+  next: [10-13 06:20, 10-14 06:20]
+- say: Show me the people I've lost touch with, meaning no contact for 180 days, on Saturdays at 2pm.
   recipe: Out of touch
-  inputs: {days: 75}
-  next: [11-10 18:00, 12-10 18:00]
-- say: weekly expense report by category from Data/bank.csv, mondays at 10:15am
+  inputs: {days: 180}
+  next: [10-17 14:00, 10-24 14:00]
+- say: Wednesdays at 6pm, update Household costs with what I spent last week in each category, going by bank.csv.
   recipe: Spending
-  inputs: {table: Data/bank.csv}
-  next: [10-12 10:15, 10-19 10:15]
-- say: Track my exercise habit from the daily notes and update the month's count in Health at 9:30pm.
+  inputs: {table: Data/bank.csv, note: ~Household costs}
+  next: [10-14 18:00, 10-21 18:00]
+- say: My goal is 20 days of reading this month, so keep score from my daily notes in Book challenge.
   recipe: Habit
-  inputs: {habit: exercise, note: ~Health}
-  next: [10-12 21:30, 10-13 21:30]
-- say: archive completed projects after two weeks
+  inputs: {habit: reading, note: ~Book challenge}
+- say: finished projects can go to Cold storage 60 days after completion, check fridays at 10pm
   recipe: Archive
-  inputs: {projects: Projects, days: 14}
-- say: I never reread anything I write. Put four old notes in front of me each day at 8:40am.
+  inputs: {projects: Projects, days: 60, archive: Cold storage}
+  next: [10-16 22:00, 10-23 22:00]
+- say: Dig up six notes I haven't edited in 200 days and link them in Rediscover, Sundays at 9:30am.
   recipe: Three old notes
-  inputs: {count: 4}
-  next: [10-12 08:40, 10-13 08:40]
-- say: When I clip a page, add a summary and who wrote it to its properties.
-  recipe: Describe clippings
+  inputs: {count: 6, days: 200, note: ~Rediscover}
+  next: [10-18 09:30, 10-25 09:30]
+- say: I can never decide which tags to use, so pick them for me whenever there's a new web clipping.
+  recipe: Tag new clippings
   inputs: {clippings: Clippings}
   on: note_created
-- say: Turn the next steps in each new meeting note into tasks for me.
-  recipe: [Meeting follow-up, Carry actions]
-  inputs: {meetings: Meetings}
-- say: I've got Untitled 1, Untitled 2 and so on all over the place, rename them by what's in them on Sundays at 3pm
-  recipe: Name untitled notes
-  next: [10-18 15:00, 10-25 15:00]
-- say: At 6:30pm every day, append any orders that were added to orders.csv to my Order book note.
-  recipe: New rows
-  inputs: {table: Data/orders.csv, note: ~Order book}
-  next: [10-12 18:30, 10-13 18:30]
-- say: triage the github issues from https://example.org/repos/shop/issues into Support queue every 2 hours
-  recipe: Triage issues
-  inputs: {address: "https://example.org/repos/shop/issues", note: ~Support queue}
-  next: [10-12 10:00, 10-12 12:00]
-- say: Keep an eye on the backup at https://example.org/api/backup/status and let me know on my phone when it completes.
-  recipe: Watch until done
-  inputs: {address: "https://example.org/api/backup/status", channel: phone}
-- say: maintain an index of my Projects folder sorted under tags, in a note named Project map
-  recipe: Index by tag
-  inputs: {folder: Projects, note: ~Project map}
-- say: Give me a journaling prompt about gratitude every night at 9:45pm.
+- say: set up a dashboard called Start here and refresh it every 3 hours
+  recipe: Dashboard
+  inputs: {note: ~Start here}
+- say: For each event in today's calendar, find the related notes so I walk in prepared, weekdays at 8:25am.
+  recipe: Meeting prep
+  next: [10-12 08:25, 10-13 08:25]
+- say: My week starts on Sunday, so create the weekly note from its template then, at 7am.
+  recipe: Weekly note
+  next: [10-18 07:00, 10-25 07:00]
+- say: We only noticed yesterday's failed build hours later. Watch https://example.org/pipelines/latest and notify my phone next time one breaks.
+  recipe: Red builds
+  inputs: {address: "https://example.org/pipelines/latest", channel: phone}
+- say: convert my voice memos to text and keep them under Ideas
+  recipe: Voice memos
+  inputs: {folder: Ideas}
+- say: 'I have one recurring question for my notes, Mondays at 5pm: "What did customers complain about this week?"'
+  recipe: Standing question
+  inputs: {question: ~complain}
+  next: [10-12 17:00, 10-19 17:00]
+- say: Write a short bedtime story about a hedgehog every day at 6:50pm.
   recipe: none
-  next: [10-12 21:45, 10-13 21:45]
-  has: [gratitude]
-- say: Each Thursday at 2pm, read [[Web shop move]] and list the three biggest risks in the plan.
+  next: [10-12 18:50, 10-13 18:50]
+  has: [bedtime story, hedgehog]
+- say: mondays at 3:30pm, suggest a flapjack or cake to pair with one of the teas in [[Brewing guide]]
   recipe: none
-  next: [10-15 14:00, 10-22 14:00]
-  has: [Web shop move, risks]
-- say: when I change [[Packing checklist]], rewrite it in simpler words for the temps
+  next: [10-12 15:30, 10-19 15:30]
+  has: [Brewing guide, cake]
+- say: Each time [[Cold brew recipe]] is edited, work out the quantities for a ten litre batch.
   recipe: none
   on: note_changed
-  has: [Packing checklist, simpler]
-- say: Suggest a 20 minute workout that needs no equipment, Tuesdays and Saturdays at 6:30am.
+  has: [Cold brew recipe, batch]
+- say: Look at my open tasks on Wednesdays at 1:15pm and tell me which ones I could delegate.
   recipe: none
-  next: [10-13 06:30, 10-17 06:30, 10-20 06:30]
-  has: [workout, equipment]
-- say: on the 25th of each month at 11am draft a customer newsletter based on the notes in Projects
+  next: [10-14 13:15, 10-21 13:15]
+  has: [delegate, list_tasks]
+- say: I need a funny slogan for the pavement chalkboard, Fridays at 7:45am
   recipe: none
-  next: [10-25 11:00, 11-25 11:00]
-  has: [newsletter, Projects]
-- say: remind me to book the van for the Christmas market
+  next: [10-16 07:45, 10-23 07:45]
+  has: [slogan, chalkboard]
+- say: Come up with some icebreaker games for the team.
   asks: when
