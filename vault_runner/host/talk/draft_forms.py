@@ -101,7 +101,7 @@ class FormDrafter:
         )
         if not near:
             return None
-        if near[0][0].name == "Reminder" and _REMIND_ME.search(self._whole.task):
+        if self._is_plainly(near[0][0]):
             return near[0][0]
         lines = [f"{each.name}: {each.does or each.description}" for each, _ in near]
         question = "\n- ".join([_CHOOSING, *lines, f"{NO_RECIPE}: any other chore"])
@@ -112,18 +112,22 @@ class FormDrafter:
                 return recipe
         return None
 
+    def _is_plainly(self, recipe: Recipe) -> bool:
+        """Whether the request's words alone show that this recipe is meant."""
+        return recipe.name == "Reminder" and bool(_REMIND_ME.search(self._whole.task))
+
     async def _does_it(self, recipe: Recipe, score: float) -> bool:
         """A small model hardly ever chooses none, and asked about one recipe it says no too often.
 
         So it is asked only where the request's words leave a doubt.
         """
-        if recipe.name == "Reminder" and _REMIND_ME.search(self._whole.task):
+        if self._is_plainly(recipe):
             return True
-        if _ASKS_FOR_WRITING.search(self._whole.task):
-            if score < _FAIR_MATCH:
-                return False
-        elif score >= _FAIR_MATCH:
+        is_match, wants_writing = score >= _FAIR_MATCH, _ASKS_FOR_WRITING.search(self._whole.task)
+        if is_match and not wants_writing:
             return True
+        if wants_writing and not is_match:
+            return False
         task = (
             f"{_CHECKING}\n\nChore: {recipe.does or recipe.description}\n\n"
             f"Request: {self._whole.task}"

@@ -52,7 +52,7 @@ _NEW_FOLDER = re.compile(
 _NAME = re.compile(rf"\b(?:call|name) (?:it|the job|this job) (?:{_QUOTED}|([^,.;]+))", re.I)
 _SPAN = re.compile(
     r"(?<!every )(?<!each )(?<!once )\b(?:(\d{1,4})[ -]|(?<=for )an? |(?<=over )an? |(?<=in )an? "
-    r"|(?<=than )an? |(?<=within )an? |(?<=the next )|(?<=the coming ))"
+    r"|(?<=than )an? |(?<=the next )|(?<=the coming ))"
     r"(day|week|fortnight|month|year)s?\b",
     re.I,
 )
