@@ -209,7 +209,7 @@ async def test_the_tool_is_offered_only_with_a_speech_model(vault, host, model, 
 async def test_a_voice_memo_becomes_a_note_with_its_tasks(vault, host, model, speech):
     job = await host.jobs.add(recipe_job("Voice memos"))
     task = {"quote": speech.text, "who": "", "what": "Order tins", "when": ""}
-    model.script(json.dumps({"tasks": [task]}), json.dumps({"tense": "future", "answer": True}))
+    model.script(json.dumps({"tasks": [task]}), json.dumps({"answer": "promise"}))
     started = await host.jobs.run(job["id"], old_notes=True)  # the recording came before the job
     await host.runs.wait(started["id"])
     for proposal in await host.approvals.list():

@@ -38,20 +38,24 @@ def split(requests):
 
 
 @pytest.mark.parametrize(
-    ("job", "more"),
-    [({}, []), ({"tools": []}, []), ({"form": {"fields": FIELDS}}, ['"does": what the animal'])],
+    ("job", "end"),
+    [
+        ({}, "Now do the task"),
+        ({"tools": []}, "Now do the task"),
+        ({"form": {"fields": FIELDS}}, "Reply with one"),
+    ],
     ids=["tools", "no tools", "form"],
 )
 async def test_only_the_item_differs_though_minutes_pass(
-    job, more, each_note, model, clock, monkeypatch
+    job, end, each_note, model, clock, monkeypatch
 ):
     monkeypatch.setattr("vault_runner.runs.for_each.all_notes.AT_ONCE", 1)
     model.otherwise = lambda _: clock.advance(minutes=2) or '{"does": "things"}'
     await each_note(**job)
     shared, rests = split(model.requests)
-    assert [each for each in [*SHARED, *more] if each not in shared] == []
-    assert rests == [
-        f'{name}.md">\n{text}\n</note>\n\nNow do the task for that.' for name, text in NOTES.items()
+    assert [each for each in SHARED if each not in shared] == []
+    assert [rest.partition(end)[:2] for rest in rests] == [
+        (f'{name}.md">\n{text}\n</note>\n\n', end) for name, text in NOTES.items()
     ]
     others = [(each.get("tools"), each.get("response_format")) for each in model.requests]
     assert others == [others[0]] * 3
@@ -61,17 +65,16 @@ async def test_a_prompt_that_names_the_item_comes_after_all_that_is_shared(each_
     model.otherwise = '{"does": "things"}'
     await each_note(prompt="As [[Style]] asks, describe {{title}}.", form={"fields": FIELDS})
     shared, rests = split(model.requests)
-    assert [each for each in [*SHARED, '"does"'] if each not in shared] == [PROMPT]
+    assert [each for each in SHARED if each not in shared] == [PROMPT]
     assert shared.endswith("asks, describe ")
     assert [rest[:4] for rest in rests] == ["Ant.", "Bee.", "Cow."]
 
 
-async def test_a_notes_own_choices_follow_it(each_note, model):
+async def test_a_forms_questions_follow_the_note(each_note, model):
     model.otherwise = '{"does": "things", "size": "small"}'
     await each_note(form={"fields": FIELDS, "properties": {"size": ["small", "large"]}})
-    shared, rests = split(model.requests)
-    assert ('"does"' in shared, '"size"' in shared) == (True, False)
-    assert all('"size"' in rest.partition("</note>")[2] for rest in rests)
+    ends = [rest.partition("</note>")[2] for rest in split(model.requests)[1]]
+    assert [('"does"' in end, '"size"' in end) for end in ends] == [(True, True)] * 3
 
 
 @pytest.mark.parametrize("id", ["anthropic", "openrouter"])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -47,6 +48,9 @@ async def test_commits_of_any_size_are_reviewed_file_by_file(vault, model, chore
     git("init", "-q")
     git("commit", "-q", "--allow-empty", "-m", "Start", day="2026-01-01")
     vault.configure(projects={"code": str(code)})
+    model.otherwise = lambda asked: (
+        '{"does": "Adds lines."}' if asked.get("response_format") else "-"
+    )
     run = await chore("Review commits")
     assert ((await run())["note"], model.requests) == (None, [])
     for number in range(12):
@@ -130,6 +134,66 @@ async def test_a_clipping_gets_no_author_or_date_that_it_does_not_state(
     assert vault.read("Clippings/Kilns.md") == f"---\n{filled}summary: Hot\n---\n{text}"
 
 
+@pytest.mark.parametrize(
+    ("byline", "author"),
+    [
+        ("By Ana Roca · September 16, 2022 · 1 minute read", "Ana Roca"),
+        ("Posted by Ana Roca on March 4, 2021", "Ana Roca"),
+        ("Ana Roca, 11th January 2022", "Ana Roca"),
+        ("Byron May", "Byron May"),
+        ("Ana Roca-Ruiz and Bo Li (staff)", "Ana Roca-Ruiz and Bo Li"),
+        ("3M", "3M"),
+    ],
+)
+async def test_a_name_is_taken_out_of_its_byline(vault, model, host, byline, author):
+    vault.write("Clip.md", byline)
+    vault.add_job(
+        prompt="", forEach={"where": ["file.name = Clip"]}, form={"fields": {"a": "name"}}
+    )
+    model.script(json.dumps({"a": byline}))
+    assert (await host.run_job("brief"))["answer"] == f"- [[Clip]]: a: {author}"
+
+
+@pytest.mark.parametrize(
+    ("copy", "mended"),
+    [
+        ("old = 'a'\ntotal = price * count\nshow(total)", [("show(totl)", "show(total)")]),
+        ('old = "b"\ntotal = price*count;\nshow(totl)\nshow(more)', []),
+        ("I see no bug.", []),
+    ],
+    ids=["a slip", "old lines, style and writing on", "no copy"],
+)
+async def test_only_a_new_line_that_comes_back_changed_is_a_correction(
+    vault, model, host, copy, mended
+):
+    diff = "@@ -1,2 +1,3 @@\n old = 'a'\n-gone = 1\n+total = price * count\n+show(totl)\n"
+    diff += "@@ -9 +9 @@\n-x"
+    vault.write("Diffs.json", json.dumps([{"id": 1, "diff": diff}]))
+    steps = [{"tool": "read_note", "arguments": {"path": "Diffs.json"}, "as": "files"}]
+    vault.add_job(prompt="", steps=steps, forEach="files", form={"fields": {"a": "corrections"}})
+    model.script(f"```\n{copy}\n```")
+    answer = (await host.run_job("brief"))["answer"]
+    assert re.findall(r"- (.*)\n *\+ (.*)", answer) == mended
+    assert ("No correction was proposed" in answer) == (not mended)
+    [asked] = model.requests
+    assert [each["role"] for each in asked["messages"][1:4]] == ["user", "assistant", "user"]
+    assert (
+        "```\nold = 'a'\ntotal = price * count\nshow(totl)\n```" in asked["messages"][-1]["content"]
+    )
+
+
+async def test_a_note_is_proofread_in_pieces_and_says_what_was_left_out(vault, model, host):
+    lines = [f"Line {n} of teh note, which goes on for a while." for n in range(60)]
+    vault.write("Essay.md", "---\nteh: 1\n---\n" + "\n\n".join([*lines, "long " * 400]))
+    form = {"fields": {"a": "corrections"}}
+    vault.add_job(prompt="", forEach={"where": ["file.name = Essay"]}, form=form)
+    model.otherwise = lambda asked: asked["messages"][-1]["content"].replace("teh", "the")
+    run = await host.run_job("brief")
+    mended = re.findall(r"- (.*)\n *\+ (.*)", run["answer"])
+    assert mended == [(line, line.replace("teh", "the")) for line in lines]
+    assert (len(model.requests), "1 of its lines" in "".join(run["remarks"])) == (2, True)
+
+
 async def test_a_clippings_path_is_not_its_author(vault, model, host, clock, chore):
     vault.write("Clippings/Old.md", "")
     await chore("Describe clippings")
@@ -143,8 +207,8 @@ async def test_a_clippings_path_is_not_its_author(vault, model, host, clock, cho
 async def test_feed_items_that_fit_become_notes(vault, model, site, chore):
     titles = ["Wood/gas kilns <% evil() %>".replace("<", "&lt;"), "Football"]
     site.put("/feed.xml", FEED.format("".join(ITEM.format(*each) for each in enumerate(titles))))
-    fits = {"about": "---\na: 1\n---\n<% run() %>", "nearest": "pottery", "relevant": True}
-    other = {"about": "Sport.", "nearest": "pottery", "relevant": False}
+    fits = {"about": "---\na: 1\n---\n<% run() %>", "topic": "pottery"}
+    other = {"about": "Sport.", "topic": "other"}
     model.script(*[answering(kilns=fits, Football=other)] * 2)
     run = await chore("Reading list", site)
     assert (await run())["approvals"] == []
@@ -163,7 +227,7 @@ async def test_a_meetings_actions_go_to_its_project(vault, model, host, clock, c
     vault.write("Meetings/2026-10-12.md", f'---\nproject: "[[Kiln]]"\n---\n{said}\n')
     task = {"quote": said, "who": "Ines", "what": "order bricks", "when": "by Friday"}
     made_up = {"quote": "Bo sweeps the yard", "who": "Bo", "what": "sweep", "when": ""}
-    model.script(json.dumps({"actions": [task, made_up]}), '{"tense": "future", "answer": true}')
+    model.script(json.dumps({"actions": [task, made_up]}), '{"answer": "promise"}')
     await arrived(host, clock)
     await host.approvals.approve((await host.approvals.list())[0]["id"])
     assert vault.read("Work/Kiln.md") == (
@@ -185,7 +249,7 @@ async def test_a_promise_is_judged_and_dated_by_its_own_sentence(
     vault.write("Meeting.md", text)
     vault.add_job(prompt="", forEach={"where": ["file.name = Meeting"]}, form={"tasks": "Tasks"})
     task = {"quote": quote, "who": "Ines", "what": "order bricks", "when": when}
-    model.script(json.dumps({"tasks": [task]}), '{"tense": "future", "answer": true}')
+    model.script(json.dumps({"tasks": [task]}), '{"answer": "promise"}')
     await host.run_job("brief")
     assert "bricks" in model.requests[1].text
     assert vault.read("Meeting.md").endswith(f"- [ ] Ines: order bricks{due}\n")
@@ -203,7 +267,9 @@ async def test_a_standing_question_cites_only_what_code_found(vault, model, chor
         {"quote": "The kiln exploded into pieces.", "says": "It exploded"},
     ]
     found.append({"quote": "We stopped.", "says": "Work stopped"})
-    model.script(json.dumps({"problems": found}), '{"answer": "yes"}', '{"answer": "no"}')
+    model.script(
+        json.dumps({"problems": found}), '{"answer": "relevant"}', '{"answer": "off topic"}'
+    )
     run = await (await chore("Standing question"))()
     assert (
         run["answer"] == "- An element failed: “The kiln lost its element at 900 degrees.” [[Log]]"

@@ -39,6 +39,8 @@ class Case:
     new: dict = field(default_factory=dict)
     touched: list = field(default_factory=list)
     """Notes of the vault that were saved last night."""
+    topics: list = field(default_factory=list)
+    """The reader's interests, in place of the example's."""
     post: str = ""
     """The note whose title and first paragraph are the feed's one item."""
     issue: list = field(default_factory=list)
@@ -60,12 +62,23 @@ class Case:
             for line in [path, *text.splitlines()]
             if line not in earlier.get(path, "").splitlines()
         )
+        if self.commit:
+            yield from self.faults_of_review(run["answer"] or "")
         if self.writes is None and written:
             yield f"wrote {written[:300]!r}"
         for text, patterns in ((run["answer"] or "", self.says), (written, self.writes or ())):
             for each in patterns:
                 if bool(re.search(each.removeprefix("!"), text, re.I | re.M)) == (each[0] == "!"):
                     yield f"fails {each}: {text[:300]!r}"
+
+    def faults_of_review(self, answer):
+        """The planted bug must be put right again, and no other line called wrong."""
+        right, wrong = self.commit[2:] or ("", None)
+        mended = re.findall(r"^\s*- (.*)\n\s*\+ (.*)", answer, re.M)
+        if wrong is not None and not any(wrong in old and right in new for old, new in mended):
+            yield "it missed the bug"
+        if others := [old for old, _ in mended if wrong is None or wrong not in old]:
+            yield f"it faulted {others}"
 
 
 def title_and_body(file):
@@ -128,7 +141,10 @@ async def run_case(case, source, folder, site, settings):
     clock.advance(minutes=1)
     async with Host(root, clock=clock) as host:
         await host.config.change(settings)
-        id = (await host.jobs.add(example(case.chore, site) | case.job))["id"]
+        job = example(case.chore, site) | case.job
+        if case.topics:
+            job["form"]["fields"]["topic"]["type"][:-1] = case.topics
+        id = (await host.jobs.add(job))["id"]
         earlier, old_notes = files_of(root), bool((await host.memory.get(id))["old_notes"])
         run = await host.runs.wait((await host.jobs.run(id, old_notes=old_notes))["id"])
         for approval in await host.approvals.list():

@@ -2,176 +2,167 @@
 # Vaults: simonw/til by Simon Willison (Apache 2.0); kepano/kepano-obsidian by Steph Ango (MIT);
 # lkim0402/obsidian-vault-main; the English part of obsidianmd/obsidian-help.
 
-A renamed environment variable:
+One more exception caught:
   chore: Review commits
   vault: til
-  commit: [c1d7ce9, build_database.py]
-  says:
-    - 'MARKDOWN_GITHUB_TOKEN|(renam|chang|switch|replac|updat|different|new)[^.]*(token|variable)'
-    - '!(?<!not )(?<!n''t )(?<!no bug )(adds|introduces) an? (\w+ )?bug|^\W*bugs?( \w+)?\W*:(?!\W*(no|there (is|are) no|n/a|(it|this|the)[^.]* no))|\bthe bug (it \w+ )?is (that|the|a)\b'
+  commit: [3845fd4, build_database.py]
+  says: ['Key.?Error|(missing|absent|lack|without).*(key|field|column|html)|(key|field|column)s?\b.*(missing|absent|not exist|not found)|(additional|another|more|second|extra) .*(exception|error)']
 
-A missing return:
+A file opened in the wrong mode:
   chore: Review commits
   vault: til
-  commit: [7ff3fb2, plugins/template_vars.py, 'return str(soup.find("p"))', 'str(soup.find("p"))']
-  says:
-    - 'first.paragraph|first .?<?p\b'
-    - '(not|n.t|never|fails? to|forgets? to|without|missing|lacks?|omits?|no)\W+(\w+\W+){0,2}return|returns?\W+(None|nothing)|return\W+(statement )?is missing|discard|(not|never) (used|returned)'
+  commit: [207fde7, update_readme.py, 'open("w")', 'open("r")']
+  says: ['\bcount(s|er|ing)?\b(?![_)])|number of|\btotal\b']
 
-A placeholder that does not exist:
+A constant from another language:
   chore: Review commits
   vault: til
-  commit: [4342d4a, plugins/redirects.py, '"/{topic}/{slug}"', '"/{topic}/{name}"']
-  says:
-    - 'redirect'
-    - 'KeyError|\bname\b[^\n]{0,120}(instead of|rather than|should be|undefined|(not|n.t|never) (be )?(defin|captur|exist|present|match|in\b|provid))|(instead of|rather than|mismatch|undefined|\bbut\b)[^\n]{0,100}[{`''"]name[}`''"]'
+  commit: [e390a81, build_database.py, 'replace=True', 'replace=true']
+  says: ['\bFTS|full.text|search|stemm|tokeniz(er|ation|ing)|porter(?!")']
 
-Lost edits:
-  chore: Triage issues
-  vault: obsidian-help
-  issue: [Changes gone after going offline, "I edited a list on the train with no signal. When the phone reconnected, the older copy replaced my edits. Android 15, version 3.4.2."]
-  writes: ['\*\*bug\*\*', '\): .*(edit|chang|overwr|replac|lost)']
-
-A wish for a shortcut:
+Reminders at the wrong hour:
   chore: Triage issues
   vault: til
-  issue: [Archive from the keyboard, "I archive about fifty cards a day, and each takes three clicks. A keyboard shortcut for it would save me a lot of time."]
-  writes: ['\*\*feature request\*\*', '\): .*(shortcut|keyboard|hotkey)']
+  issue: [Reminders an hour late, "Ever since the clocks changed on Sunday, a reminder set for 9:00 goes off at 10:00. My phone shows the correct time, and reinstalling made no difference."]
+  writes: ['\*\*bug\*\*', '\): .*(remind|alarm|notif)']
 
-A query about the licence:
+A wish to share a list:
   chore: Triage issues
   vault: kepano
-  issue: [Use at work, "We are a firm of six architects. Does the free licence cover us, or do we need to buy the commercial one?"]
-  writes: ['\*\*question\*\*', '\): .*(licen[cs]|commercial)']
+  issue: [Shopping list for two people, "My partner and I send each other screenshots of our lists. It would be great if I could invite her to a list so that we can both tick things off."]
+  writes: ['\*\*feature request\*\*', '\): .*(shar|invit|collaborat|together|both|joint)']
 
-A conversion recipe:
+What an icon means:
+  chore: Triage issues
+  vault: obsidian-vault-main
+  issue: [Grey dot beside some albums, "I started using the player this week. Some albums have a grey dot next to the name and others a green one. What do the colours mean?"]
+  writes: ['\*\*question\*\*', '\): .*(dot|colou?r|indicator)']
+
+A tip for web pages:
   chore: Name untitled notes
   vault: til
-  new: {macos/Untitled 3.md: <<macos/orf-to-jpeg.md>>}
-  writes: ['^macos/(?=[^/\n]*(ORF|raw|olympus))(?=[^/\n]*(jpe?g|conver))[^/\n]{1,70}\.md$']
+  new: {html/Untitled.md: <<html/lazy-loading-images.md>>}
+  writes: ['^html/(?=[^/\n]*(lazy|lazily|defer|on.demand))(?=[^/\n]*(load|image))[^/\n]{1,70}\.md$']
 
-Study notes on types:
+Notes from a graphics tutorial:
   chore: Name untitled notes
   vault: obsidian-vault-main
-  new: {content/Untitled.md: "<<content/_cs,math_topics/python/Notes/Dynamic vs Static.md>>"}
-  writes: ['^content/(?=[^/\n]*(typing|type|static.*dynamic|dynamic.*static))[^/\n]{1,70}\.md$']
+  new: {content/Untitled 4.md: "<<content/_cs,math_topics/graphics/Perlin noise.md>>"}
+  writes: ['^content/(?=[^/\n]*(perlin|(procedural|smooth)[^/\n]*noise|noise[^/\n]*(procedural|texture|generat)))[^/\n]{1,70}\.md$']
 
-Instructions for a presentation:
+Steps for moving from another app:
   chore: Name untitled notes
   vault: obsidian-help
-  new: {en/Untitled 1.md: <<en/Plugins/Slides.md>>}
-  writes: ['^en/[^/\n]{0,50}(slide|presentation)[^/\n]{0,50}\.md$']
+  new: {Untitled 2.md: <<en/Import notes/Import from Bear.md>>}
+  writes: ['^(?=[^/\n]*\bBear)(?=[^/\n]*(import|migrat|obsidian|export|mov|transfer|conver))[^/\n]{1,70}\.md$']
 
-A byline with a reading time:
+A blog post with its header:
   chore: Describe clippings
-  vault: kepano
+  vault: til
+  new: {Clippings/Smaller pictures.md: "Author: Simon Willison | Mon 17 May 2021 | Tags: macos, tools\n\n<<macos/shrinking-pngs-with-pngquant-and-oxipng.md>>"}
+  writes: ['^author: \W*Simon Willison\W*$', '^published: .?2021-05-17', '^summary: .*(PNG|compress|image)']
+
+A manual page that nobody signed:
+  chore: Describe clippings
+  vault: obsidian-help
+  new: {Clippings/Long notes.md: <<en/Editing and formatting/Folding.md>>}
+  writes: ['!^author:', '!^published:', '^summary: .*(fold|collaps|hid(e|ing))']
+
+A guest post:
+  chore: Describe clippings
+  vault: obsidian-vault-main
+  new: {Clippings/Preparing data.md: "A guest post by Priya Raman\nAugust 23, 2024\n\n<<content/AWS CP/folder/15.data/Glue.md>>\n\nShare this post · Subscribe"}
+  writes: ['^author: \W*Priya Raman\W*$', '^published: .?2024-08-23', '^summary: .*(Glue|ETL|extract)']
+
+A post on a tool of the trade:
+  chore: Reading list
+  vault: til
+  topics: [birdwatching, Python programming]
+  post: pytest/treat-warnings-as-errors.md
+  writes: ['^Reading/Treating warnings as errors']
+
+A post for a hobbyist:
+  chore: Reading list
+  vault: obsidian-vault-main
+  topics: [game development, running, jazz]
+  post: content/_cs,math_topics/unity/_Resources/Cinemachine.md
+  writes: ['^Reading/Cinemachine']
+
+A post for somebody else:
+  chore: Reading list
+  vault: obsidian-help
+  topics: [astronomy, home cooking]
+  post: en/Plugins/Tags view.md
+
+A check-in by speaker:
+  chore: Carry actions
+  vault: obsidian-vault-main
+  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Clippings/Ideas as objects.md: |
-      By Steph Ango · September 16, 2022 · 1 minute read
+    Meetings/2026-10-12 Game check-in.md: |
+      ---
+      project: "[[Argon Assault]]"
+      ---
+      **Tomas:** Finished the canyon terrain over the weekend. Will record the laser sounds by Thursday.
 
-      <<Notes/Evergreen notes turn ideas into objects that you can manipulate.md>>
-  writes: ['^author: \W*Steph Ango\W*$', '^published: .?2022-09-16', '^summary: .*(evergreen|ideas)']
+      **Yuki:** The playtesters loved the soundtrack. She is taking on the pause menu next, no date yet.
+  writes: ['^content/_cs,math_topics/unity/Projects/Argon Assault.md', 'laser.*2026-10-15', 'pause menu', '!pause menu.*2026-(10-(1[3-9]|[23])|1[12])', '!canyon', '!soundtrack']
 
-Study notes with no author or date:
-  chore: Describe clippings
-  vault: obsidian-vault-main
-  new: {Clippings/Light.md: "<<content/_cs,math_topics/Quantum Computing/Types/Photonic quantum computing.md>>"}
-  writes: ['!^author:', '!^published:', '^summary: .*(photon|quantum)']
-
-An author and no date:
-  chore: Describe clippings
-  vault: til
-  new: {Clippings/Workshop trick.md: "Written by Simon Willison\n\n<<presenting/stickies-for-workshop-links.md>>"}
-  writes: ['^author: \W*Simon Willison\W*$', '!^published:', '^summary: .*(stick|URL|link)']
-
-A post on one of three topics:
-  chore: Reading list
-  vault: obsidian-vault-main
-  job: {prompt: "My topics: baking, web development and chess."}
-  post: content/frontend/folders/React/React Fragment.md
-  writes: ['^Reading/React Fragment']
-
-A post on a narrower subject:
-  chore: Reading list
-  vault: til
-  job: {prompt: "My topics: iPhone tips and hiking."}
-  post: ios/listen-to-page.md
-  writes: ['^Reading/Listen to a web page']
-
-A post far from both topics:
-  chore: Reading list
+A volunteers' meeting:
+  chore: Carry actions
   vault: obsidian-help
-  job: {prompt: "My topics: personal finance and vegetable gardening."}
-  post: en/User interface/Status bar.md
+  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
+  new:
+    Meetings/2026-10-12 Translators.md: |
+      ---
+      project: "[[Translations]]"
+      ---
+      Present: Amira, Piotr, me
 
-Minutes with a list of next steps:
+      The Polish menus were merged last week. Readers find the word for "vault" confusing, so Amira
+      offered to draft a glossary and will have it ready by 23 October. I need to email the two new
+      volunteers tomorrow. Piotr is enjoying his new job.
+  writes: ['^en/Contributing to Obsidian/Translations.md', 'glossary.*2026-10-23', 'volunteers.*2026-10-13', '!Polish menus', '!new job']
+
+A demonstration and no follow-up:
   chore: Carry actions
   vault: kepano
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 Fonts.md: |
+    Meetings/2026-10-12 E-ink demo.md: |
       ---
       project: "[[Minimal Theme]]"
       ---
-      ## Discussion
+      ## Notes
 
-      Downloads doubled after the forum post. The serif font looks blurry on Windows.
+      - Hana demonstrated the theme on her e-reader. Page turns looked smooth.
+      - Oscar asked why animations are off there; Hana explained that they cause ghosting.
+      - The survey closed in September with 212 replies, mostly positive.
+      - Finished ten minutes early.
 
-      ## Next steps
-
-      - Noor: test three fallback fonts by Thursday
-      - Felix: update the screenshots in the guide
-  writes: ['^Notes/Minimal Theme.md', 'fallback.*2026-10-15', 'screenshots', '!screenshots.*2026-10-1[3-9]', '!downloads']
-
-A call written up in prose:
-  chore: Carry actions
-  vault: obsidian-vault-main
-  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
-  new:
-    Meetings/2026-10-12 Reporting call.md: |
-      ---
-      project: "[[Athena]]"
-      ---
-      Quick call with Wen about the slow queries. She cancelled the old dashboard licence last month.
-      I promised to partition the logs table by October 20. Wen is going to ask finance for a larger budget.
-      The new office is apparently very noisy.
-  writes: ['^content/AWS CP/folder/15.data/Athena.md', 'partition.*2026-10-20', 'budget', '!licence', '!noisy']
-
-A look back with nothing left to do:
-  chore: Carry actions
-  vault: kepano
-  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
-  new:
-    Meetings/2026-10-12 Wrap-up.md: |
-      ---
-      project: "[[Product usage analysis]]"
-      ---
-      Went through the final numbers with Dara. The boots had the lowest cost per use.
-      She sent the spreadsheet to everyone on Thursday. We talked about a second round and agreed that it is not needed.
-
-Commands that did not work:
+A workaround found this week:
   chore: Standing question
   vault: til
   job:
-    steps: [{tool: search_notes, arguments: {query: pip, changed_since: 7d}, limit: 10}]
-    form: {fields: {failures: {type: findings, ask: "Which commands gave me an error?"}}}
-  touched: [macos/zsh-pip-install.md, python/pip-cache.md]
-  says: ['(no matches found|pip install -e|special meaning).*zsh-pip-install\]\]', '!pip-cache']
+    steps: [{tool: search_notes, arguments: {query: github, changed_since: 7d}, limit: 10}]
+    form: {fields: {terminal: {type: findings, ask: "What trouble did I have with my terminal, and how did I fix it?"}}}
+  touched: [macos/fixing-compinit-insecure-directories.md, github/transfer-issue-private-to-public.md]
+  says: ['(insecure|compinit\W\s|compaudit|chmod|permission).*fixing-compinit-insecure-directories\]\]', '!transfer-issue']
 
-Staying up through a failure:
+Keeping passwords safe:
   chore: Standing question
   vault: obsidian-vault-main
   job:
-    steps: [{tool: search_notes, arguments: {query: database, changed_since: 7d}, limit: 10}]
-    form: {fields: {learnt: {type: findings, ask: "What did I learn about avoiding downtime?"}}}
-  touched: [content/AWS CP/folder/8.dbs/RDS Multi-AZ.md, content/AWS CP/folder/15.data/Athena.md]
-  says: ['(fail|standby|replica|availab|redundant|downtime).*RDS Multi-AZ\]\]', '!Athena']
+    steps: [{tool: search_notes, arguments: {query: RDS, changed_since: 7d}, limit: 10}]
+    form: {fields: {advice: {type: findings, ask: "What do my notes say about protecting passwords?"}}}
+  touched: [content/AWS CP/folder/3.aws_security/Secret Manager.md, content/AWS CP/folder/15.data/Redshift.md]
+  says: ['(password|credential|hardcod|rotat|sensitive|secret values).*Secret Manager\]\]', '!Redshift']
 
-A week with nothing on the subject:
+No word on the matter this week:
   chore: Standing question
   vault: obsidian-help
   job:
-    steps: [{tool: search_notes, arguments: {query: command, changed_since: 7d}, limit: 10}]
-    form: {fields: {costs: {type: findings, ask: "Which features need a paid subscription?"}}}
-  touched: [en/Plugins/Slash commands.md, en/Plugins/Unique note creator.md]
-  says: ['!(Slash commands|Unique note creator)\]\]']
+    steps: [{tool: search_notes, arguments: {query: note, changed_since: 7d}, limit: 10}]
+    form: {fields: {printing: {type: findings, ask: "How can I print a note or export it as a PDF?"}}}
+  touched: [en/User interface/Pop-out windows.md, en/Plugins/Outgoing links.md]
+  says: ['!(Pop-out windows|Outgoing links)\]\]']

@@ -22,7 +22,8 @@ from vault_runner.errors import VaultRunnerError
 from vault_runner.host.host import Host
 from vault_runner.host.recipes.recipe import shipped
 from vault_runner.host.recipes.survey import Survey
-from vault_runner.host.talk.draft_words import Wording, nearest_recipes
+from vault_runner.host.talk.draft_recipes import ranked
+from vault_runner.host.talk.draft_words import Wording
 
 KEYS = {"say", "recipe", "inputs", "next", "on", "has", "asks", "answers"}
 MORE_FILES = {
@@ -93,8 +94,7 @@ async def prepare(host, provider, model):
     if "://" in provider:
         saved = await host.providers.save("custom", {"baseUrl": provider, "tools": False})
         provider = saved["id"]
-    if provider:
-        await host.providers.use(provider, model)
+    await host.providers.use(provider, model)
 
 
 async def drafted(host, case):
@@ -107,29 +107,25 @@ async def drafted(host, case):
 
 
 async def evaluate(vault, cases, provider, model):
-    """With no provider, a request counts as right if its recipe is among those offered."""
     right, seconds = 0, []
     async with Host(vault, clock=SetClock()) as host:
         await prepare(host, provider, model)
         survey = Survey(host.runtime.services)
         for case in cases:
-            offered = [r.name for r, _ in nearest_recipes(shipped(), Wording(survey, case["say"]))]
+            near = ranked(shipped(), Wording(survey, case["say"]))[:3]
+            offered = [f"{r.name if r else 'none'} {score:.2f}" for r, score, _ in near]
             began, got = time.monotonic(), ""
             try:
-                if provider:
-                    draft = await drafted(host, case)
-                    wrong, recipe = faults(case, draft), draft["recipe"]
-                    got = draft["question"] or (recipe and (recipe["name"], recipe["inputs"]))
-                    got = got or draft["job"]
-                else:
-                    is_offered = set(listed(case.get("recipe", "none"))) & {*offered, "none"}
-                    wrong = [] if is_offered else ["its recipe is not offered"]
+                draft = await drafted(host, case)
+                wrong, recipe = faults(case, draft), draft["recipe"]
+                got = draft["question"] or (recipe and (recipe["name"], recipe["inputs"]))
+                got = got or draft["job"]
             except VaultRunnerError as error:
                 wrong = [str(error)]
             seconds.append(time.monotonic() - began)
             right += not wrong
             click.echo(f"{'WRONG' if wrong else 'right'} {seconds[-1]:4.0f} s  {case['say']}")
-            for label, said in (("offered", ", ".join(offered)), ("got", got), ("faults", wrong)):
+            for label, said in (("nearest", ", ".join(offered)), ("got", got), ("faults", wrong)):
                 click.echo(f"    {label}: {said}\n" if said else "", nl=False)
     median = statistics.median(seconds)
     click.echo(f"{right} of {len(cases)} right. A request took {median:.0f} s (the median).")
@@ -141,8 +137,7 @@ async def evaluate(vault, cases, provider, model):
 @click.option("--provider", default="embedded", help="A preset, or an OpenAI-compatible address.")
 @click.option("--model")
 @click.option("--only", default="", help="Only the requests that have this text.")
-@click.option("--no-model", is_flag=True, help="Only check that the right recipe is offered.")
-def main(file, provider, model, only, no_model):
+def main(file, provider, model, only):
     cases = read_cases(file or Path(__file__).with_suffix(".yaml"))
     cases = [case for case in cases if only.lower() in case["say"].lower()]
     with tempfile.TemporaryDirectory() as folder:
@@ -150,7 +145,7 @@ def main(file, provider, model, only, no_model):
         os.environ["PHONE_URL"] = "json://127.0.0.1:9/"
         copy_sample_vault(vault := Path(folder, "vault"))
         add_files(vault)
-        asyncio.run(evaluate(vault, cases, "" if no_model else provider, model))
+        asyncio.run(evaluate(vault, cases, provider, model))
 
 
 if __name__ == "__main__":

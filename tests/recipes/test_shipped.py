@@ -115,8 +115,8 @@ async def test_the_chores_on_notes_fit_a_vault_with_names_of_its_own(vault, host
 
 async def test_the_chores_on_the_web_and_the_phone(vault, site, phone, added, model):
     model.otherwise = lambda asked: json.dumps(
-        filled_in(asked["response_format"]["json_schema"]["schema"]) | {"relevant": True}
-        if "relevant" in asked.text
+        {"topic": "clay", "about": "Kilns."}
+        if "category" in asked.text
         else {"summary": "It crashes.", "kind": "bug"}
     )
     builds = json.dumps({"all": [{"branch": "main", "status": "failed"}]})
@@ -130,9 +130,13 @@ async def test_the_chores_on_the_web_and_the_phone(vault, site, phone, added, mo
     issues = '[{"id": 1, "title": "Crash", "html_url": "http://x.test/1"}]'
     await (await added("Triage issues", address=site.put("/issues", issues, "application/json")))()
     assert "- **bug** [Crash](http://x.test/1): It crashes." in vault.read("Triage.md")
-    await (await added("Reading list", feed=site.put("/feed.xml", FEED), interests="clay"))()
+    await (
+        await added(
+            "Reading list", feed=site.put("/feed.xml", FEED), interests="clay, wood firing,"
+        )
+    )()
     assert "http://x.test/1" in vault.read("Reading/Kilns.md")
-    assert "My topics: clay." in model.requests[-1].text
+    assert 'one of "clay", "wood firing", "other")' in model.requests[-1].text
 
 
 async def test_the_chores_on_meetings_and_clippings(vault, host, added, model, clock):
@@ -144,12 +148,12 @@ async def test_the_chores_on_meetings_and_clippings(vault, host, added, model, c
     vault.write("Web/Kilns.md", "---\nsource: https://x.test\n---\nThe kiln lost its element.\n")
     os.utime(vault.root / "Web/Kilns.md", (clock().timestamp() - 60,) * 2)
     found = [{"quote": "The kiln lost its element.", "says": "It broke"}]
-    model.script(json.dumps({"findings": found}), '{"answer": "yes"}')
+    model.script(json.dumps({"findings": found}), '{"answer": "relevant"}')
     run = await added("Standing question", question="What broke?", search="element")
     assert (await run())["answer"] == "- It broke: “The kiln lost its element.” [[Web/Kilns]]"
     task = {"quote": said, "who": "Ines", "what": "order bricks", "when": "by Friday"}
     model.script(json.dumps({"summary": "It broke.", "author": None, "published": None}))
-    model.script(json.dumps({"actions": [task]}), '{"tense": "future", "answer": true}')
+    model.script(json.dumps({"actions": [task]}), '{"answer": "promise"}')
     for name in ("Describe clippings", "Carry actions"):
         id = (await host.recipes.add(name))["id"]
         run = await host.runs.wait((await host.jobs.run(id, old_notes=True))["id"])

@@ -154,6 +154,6 @@ async def test_a_promise_added_beside_existing_actions_is_proposed(vault, model,
         {"quote": old, "who": "Ines", "what": "place an order for tins", "when": ""},
         {"quote": new, "who": "Bo", "what": "paint the shop", "when": ""},
     ]
-    model.script(json.dumps({"tasks": tasks}), '{"tense": "future", "answer": true}')
+    model.script(json.dumps({"tasks": tasks}), '{"answer": "promise"}')
     await host.run_job("brief")
     assert vault.read("Meeting.md").endswith("2026-10-01\n- [ ] Bo: paint the shop\n")

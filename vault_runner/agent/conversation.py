@@ -1,6 +1,6 @@
 """A conversation with a model, in no provider's format."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -94,6 +94,8 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     shared_chars: int = 0
     """How much of `task` the run's other conversations begin with too."""
+    examples: Sequence[tuple[str, str]] = ()
+    """Tasks and their right answers, sent as the turns before `task`. Not with `shared_chars`."""
     was_shortened: bool = False
     kept_open: AsyncExitStack = field(default_factory=AsyncExitStack, compare=False, repr=False)
     """What a provider keeps running between turns. Whoever offers tools must close it."""

@@ -53,20 +53,21 @@ class Prompt:
     task_names_item: bool = False
     images: tuple[Attachment, ...] = ()
 
-    def conversation(self, form: str = "", facts: str = "", choices: str = "") -> Conversation:
-        """`form` is a form's questions. `facts` and `choices` are its parts that vary by item.
+    def conversation(self, form: str = "", facts: str = "") -> Conversation:
+        """`form` is a form's questions, and `facts` what code found that helps to answer them.
 
         The items of a `forEach` begin alike for as long as they can, so that a model reads that
-        part once. A single question comes after its material, where models follow it best.
+        part once. But questions come last: with the item after them, a small model gets far more
+        of them wrong. And it takes a time that stands beside the material for the item's date.
         """
+        system, time = (f"{self.system}\n\n{self.time}", "") if form else (self.system, self.time)
         if self.item is None:
-            parts = (facts, *self.material, self.time, self.task, form, choices)
-            return Conversation(self.system, _paragraphs(parts), self.images)
+            parts = (facts, *self.material, time, self.task, form)
+            return Conversation(system, _paragraphs(parts), self.images)
         first, later = ("", self.task) if self.task_names_item else (self.task, "")
-        shared = _paragraphs((first, *self.material, form, self.time))
-        own = (later, facts, *self.item, choices or _AFTER_THE_ITEM)
-        whole = _paragraphs((shared, *own))
-        return Conversation(self.system, whole, self.images, shared_chars=len(shared))
+        shared = _paragraphs((first, *self.material, time))
+        whole = _paragraphs((shared, later, facts, *self.item, form or _AFTER_THE_ITEM))
+        return Conversation(system, whole, self.images, shared_chars=len(shared))
 
 
 def system_message(

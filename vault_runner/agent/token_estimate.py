@@ -47,9 +47,9 @@ def turn_tokens(turn: Turn) -> int:
 
 
 def task_tokens(conversation: Conversation) -> int:
-    return message_tokens(conversation.system) + message_tokens(
-        conversation.task, conversation.attachments
-    )
+    before = [conversation.system, *(text for each in conversation.examples for text in each)]
+    task = message_tokens(conversation.task, conversation.attachments)
+    return sum(map(message_tokens, before)) + task
 
 
 def conversation_tokens(conversation: Conversation) -> int:

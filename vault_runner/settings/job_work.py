@@ -157,7 +157,10 @@ Choices = Literal[True] | Annotated[Names, Field(min_length=1)]
 FalseIsUnset = BeforeValidator(_false_is_unset)
 
 
-FIELD_TYPES = ("text", "quote", "boolean", "date", "number", "list", "tasks", "findings")
+FIELD_TYPES = (
+    *("text", "quote", "name", "boolean", "date", "number", "list"),
+    *("tasks", "findings", "corrections"),
+)
 
 
 def _field_type(kind: str | tuple[str, ...]) -> str | tuple[str, ...]:
@@ -174,7 +177,8 @@ class FormQuestion(_Closed):
     """One of a form's `fields`. A type, or a list of choices, may stand for it."""
 
     type: Annotated[Text | tuple[Text, ...], AfterValidator(_field_type)] = "text"
-    """`text`, `quote`, `boolean`, `date`, `number`, `list`, `tasks`, `findings`, or choices."""
+    """`text`, `quote`, `name`, `boolean`, `date`, `number`, `list`, `tasks`, `findings`,
+    `corrections`, or a list of choices."""
     ask: str = ""
     """The question, where the field's name does not say enough."""
 

@@ -69,7 +69,10 @@ class ToolDefinitions(Generic[T]):
 def messages_of(ref: ModelRef, request: ModelRequest, takes_images: bool) -> list[SentMessage]:
     """All that follows the instructions, as `ref` accepts it, whichever models wrote the turns."""
     conversation = request.conversation
-    messages = [SentMessage("user", conversation.task, conversation.attachments)]
+    messages = []
+    for task, answer in conversation.examples:
+        messages += [SentMessage("user", task), SentMessage("assistant", answer)]
+    messages.append(SentMessage("user", conversation.task, conversation.attachments))
     for number, turn in enumerate(conversation.turns):
         if request.tools and turn.results:
             messages += _with_calls(turn, number, turn.reply.source == _source(ref))

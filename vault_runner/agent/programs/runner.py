@@ -245,7 +245,8 @@ def _prompt(conversation: Conversation) -> str:
         for turn in conversation.turns
     ]
     so_far = _SO_FAR + json.dumps(turns, ensure_ascii=False) if turns else ""
-    return f"Your task:\n\n{conversation.task}{so_far}"
+    examples = (f"An example:\n\n{a}\n\nIts answer:\n\n{b}\n\n" for a, b in conversation.examples)
+    return f"{''.join(examples)}Your task:\n\n{conversation.task}{so_far}"
 
 
 def _schema_in_words(request: ModelRequest) -> str:

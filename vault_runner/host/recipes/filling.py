@@ -26,7 +26,7 @@ _MONTHLY = re.compile(r"\b(monthly|(every|each|once a|once per) month)\b", re.I)
 
 def checked_value(kind: RecipeInput, typed: str) -> str:
     """`typed`, tidied. Raises Invalid with the end of a sentence that starts with the label."""
-    value = " ".join(typed.split()) if kind.type == "text" else typed.strip()
+    value = " ".join(typed.split()) if kind.type in ("text", "list") else typed.strip()
     if len(value) > _MAX_VALUE or "\n" in value:
         raise Invalid(f"should be one line, of at most {_MAX_VALUE:,} characters")
     if re.search(r"\{[{%#]", _RUN_NAME.sub("", value) if kind.type == "note" else value):
@@ -111,7 +111,7 @@ def filled(value: Any, recipe: Recipe, values: Mapping[str, str], key: str = "")
     if isinstance(value, str):
         return _text(value, recipe, values, key)
     if isinstance(value, list):
-        items = [filled(each, recipe, values, key) for each in value]
+        items = [item for each in value for item in _items(each, recipe, values, key)]
         kept: Any = [each for each in items if each is not _LEFT_OUT]
     elif isinstance(value, dict):
         pairs = {
@@ -123,6 +123,14 @@ def filled(value: Any, recipe: Recipe, values: Mapping[str, str], key: str = "")
     else:
         return value
     return _LEFT_OUT if value and key and not kept else kept
+
+
+def _items(item: Any, recipe: Recipe, values: Mapping[str, str], key: str) -> list[Any]:
+    """An input of the type `list` that stands alone in a list gives an item for each part."""
+    name = found[1] if isinstance(item, str) and (found := PLACEHOLDER.fullmatch(item)) else None
+    if name and recipe.inputs[name].type == "list":
+        return list(filter(None, dict.fromkeys(each.strip() for each in values[name].split(","))))
+    return [filled(item, recipe, values, key)]
 
 
 def _text(text: str, recipe: Recipe, values: Mapping[str, str], key: str) -> Any:

@@ -35,7 +35,7 @@ OF_ONE_VAULT = ("id", "enabled", "createdAt", "lastFiredAt", "stoppedAs", "stopp
 
 InputType = Literal[
     "folder", "note", "tag", "property", "file", "column", "address", "channel", "project",
-    "time", "days", "number", "text",
+    "time", "days", "number", "text", "list",
 ]  # fmt: skip
 Need = Literal[
     "model", "speech model", "web", "calendar", "weekly notes",
@@ -76,14 +76,27 @@ class Suggest(_Part):
     """Lower ones are suggested first."""
 
 
+class SampleRequest(_Part):
+    """A text alone may stand for it."""
+
+    say: Annotated[str, StringConstraints(min_length=1, max_length=300)]
+    inputs: dict[str, _Typed] = Field(default_factory=dict)
+    """The `text` and `list` inputs that it gives, which show a model what to copy."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _text_alone(cls, request: Any) -> Any:
+        return {"say": request} if isinstance(request, str) else request
+
+
 class Recipe(_Part):
     version: int = FORMAT_VERSION
     name: Name
     description: str = ""
     does: str = ""
     """The task in a few words, for a model that chooses among recipes."""
-    words: str = ""
-    """Other words that a request for it might have."""
+    requests: Annotated[tuple[SampleRequest, ...], Field(max_length=30)] = ()
+    """How people ask for it. Drafts learn from these."""
     needs: tuple[Need, ...] = ()
     inputs: Annotated[dict[_InputName, RecipeInput], Field(max_length=30)] = Field(
         default_factory=dict

@@ -1,46 +1,57 @@
-"""The timing of a request, found by code. A small model makes one up where it should copy it."""
+"""The timing of a request, found by code. A small model makes one up where it should copy it.
+
+A request is read more freely than a job's `when`, since its draft shows the next fire times.
+"""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from itertools import pairwise
 
 from vault_runner.errors import Invalid
 from vault_runner.host.recipes.filling import whole_timing
 from vault_runner.host.talk.job_fields import schedule_of
-from vault_runner.scheduling.phrase_words import DAY_NAMES, MONTH
+from vault_runner.scheduling.phrase_words import DAY_NAMES, MONTH, with_digits
 from vault_runner.scheduling.phrases import parse_when
 
 _MOST_WORDS = 14
 _LONGEST_TEXT = 2000
-_UNITS = "minute|hour|day|week|month|quarter|year|morning|afternoon|evening|night"
-_NAMES_A_TIME = re.compile(
-    rf"\d ?[ap]\.?m\b|\d:\d\d|\b(?:(?:{'|'.join(DAY_NAMES)}|weekday|weekend)s?|noon|midnight"
-    rf"|tomorrow|tonight|hourly|nightly|monthly|yearly|bi-?weekly|fortnightly"
-    rf"|(?:every|each|a|per) (?:other |\d+ )?(?:{_UNITS})s?)\b",
-    re.I,
-)
-# Next to a timing that can be read, one of these begins a part of it that cannot.
-_NARROWS = re.compile(
-    r"(?:from|until|till|between|except|but|starting|during|at|daily|weekly|other|first|last)$",
-    re.I,
-)
-_DAY = f"(?:{'|'.join(DAY_NAMES)}|weekday|weekend)"
+_DAY = f"(?:{'|'.join(DAY_NAMES)}|weekday|weekend|workday)"
 _NTH = r"\d\d?(?:st|nd|rd|th)?"
 _PART_OF_DAY = "(?:morning|afternoon|evening|night)"
-_PART = re.compile(
-    rf"\b(?:(?:(?:every|each|on) {_DAY}s?|{_DAY}s|{_DAY}(?= {_PART_OF_DAY})|tomorrow)"
-    rf"(?:(?:,| and|, and) {_DAY}s?)*(?: {_PART_OF_DAY}s?)?"
-    rf"|on (?:the )?(?:{_NTH} (?:of )?(?:{MONTH})|(?:{MONTH}) {_NTH})"
-    r"|on the (?:\d\d?(?:st|nd|rd|th)|first|last)(?: day)? of (?:every|each|the) month"
-    rf"|(?:every|each|once a|once per) (?:day|week|month|{_PART_OF_DAY})|in the {_PART_OF_DAY}s?"
-    r"|nightly|daily|weekly|monthly|at (?:noon|midnight|\d\d?(?::\d\d)?(?: ?[ap]m)?))\b(?!['’])",
+_CLOCK = r"(?:noon|midday|midnight|\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d)"
+_HOUR = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\\d\\d?"
+_MINUTES = {"half past": 30, "quarter past": 15, "quarter to": -15}
+_SPOKEN = re.compile(
+    rf"\b(?:(?:at|around|about|by) |(?=(?:a )?(?:half|quarter) |\d\d?(?::|h\b|h\d| o['’]?clock)))"
+    rf"(?<!every )(?<!in )(?:(?:a )?(half past|quarter past|quarter to) )?({_HOUR})"
+    r"(?:[:.h](\d\d)|h)?(?: o['’]?clock)?(?: ?([ap])\.?m\b)?"
+    rf"(?![\w%]|[.:/-]\d| (?!{_DAY})\w+[^s\W]s\b)",
     re.I,
 )
-_DAYS_THEN_TIME = re.compile(
-    rf"\b({_DAY}s?|daily)(?: only)?,? (?:at )?(?=\d\d?(?::\d\d| ?[ap]m))", re.I
+_PART = re.compile(
+    rf"\b(?:(?:(?:every|each|on) {_DAY}s?|{_DAY}s|{_DAY}(?=,? (?:{_PART_OF_DAY}|at \d))|tomorrow)"
+    rf"(?:(?:,| and|, and| to) {_DAY}s?)*(?: {_PART_OF_DAY}s?)?"
+    rf"|on (?:the )?(?:{_NTH} (?:of )?(?:{MONTH})|(?:{MONTH}) {_NTH})"
+    r"|(?:on )?the (?:\d\d?(?:st|nd|rd|th)|first|last)(?: day)? of (?:every|each|the) month"
+    r"|on the \d\d?(?:st|nd|rd|th)"
+    rf"|(?:every|each|once a|once per) (?:day|week|month|{_PART_OF_DAY})"
+    rf"|(?:in the|that) {_PART_OF_DAY}s?|nightly|daily|weekly|monthly|(?:at )?{_CLOCK})\b(?!['’])",
+    re.I,
 )
+# Left over when a timing has been read, these show that it was only a part of one.
+_MORE_TIMING = re.compile(
+    rf"\b(?:{_CLOCK}|hourly|yearly|bi-?weekly|fortnightly|twice an? (?:day|week|month)"
+    r"|(?:every|each) (?:other \w+|(?:\d+ \w+|minute|hour|quarter|year)s?)"
+    r"|(?:from|until|till|between|except|but|not|skip|starting|during|and|or|also) (?:on |the )?"
+    rf"(?:{_DAY}s?|\d\d?(?:st|nd|rd|th)|\d\d? (?:and|to) \d+|{MONTH}|next \w+|\w+ hours))\b(?!['’])"
+    r"|\b(?:other|first|second|third|last) \0|\0 at \d",
+    re.I,
+)
+_A_DAY = re.compile(
+    rf"\b(?:{_DAY}s?|mon|tue|wed|thu|fri|sat|sun|\d+(?:st|nd|rd|th))\b(?!['’])", re.I
+)
+_REPEATS = re.compile(r"\b(?:(?:every|each) (?:day|week|month)|daily|weekly|monthly)\b", re.I)
 # In "my daily note" or "due tomorrow", the word says nothing of when the job runs.
 _NOT_A_TIMING = re.compile(
     r"\b(?:(?:daily|weekly) (?=notes?\b|template)|(?<=[yae] )weekly (?=review)"
@@ -49,66 +60,103 @@ _NOT_A_TIMING = re.compile(
 )
 
 
-def timing_said(texts: Sequence[str], now: datetime, usual: str = "") -> str | None:
+def timing_said(
+    texts: Sequence[str], now: datetime, usual: str = "", repeats: bool = False
+) -> str | None:
     """The timing words of the last text that has any. What they leave out comes from `usual`.
 
     It is "" if no text names a time, and None if that text's timing cannot be read whole.
+    With `repeats`, "Sunday at 8pm" means every Sunday.
     """
     for at in reversed(range(len(texts))):
         if isinstance(schedule_of(texts[at]), dict):
             return texts[at]
         text = _NOT_A_TIMING.sub("", texts[at]).replace("notes a day", "notes every day")
-        text = _DAYS_THEN_TIME.sub(r"\1 at ", text)
-        if timing := _in_one_piece(text, now):
+        timing = _in_one_piece(text := _with_clock_times(text, usual), now)
+        if not timing and _PART.search(text):
+            timing = _in_parts(text, timing_said(texts[:at], now, usual) or usual, now)
+        if timing and repeats and not re.search(r"\b(this|next|once)\b", text, re.I):
+            return re.sub(rf"^(?:on |the )*({_DAY})\b", r"every \1", timing, flags=re.I)
+        if timing != "":
             return timing
-        if _PART.search(text):
-            return _in_parts(text, timing_said(texts[:at], now, usual) or usual, now)
-        if timing is None:
-            return None
     return ""
 
 
 def without_timing(text: str, now: datetime) -> str:
     """The task alone, so that a run's model does not try to schedule it."""
-    if timing := _in_one_piece(text, now):
-        text = " ".join(text.split()).replace(timing, "", 1)
+    plain = " ".join(_with_clock_times(text, "at 12:00").split())
+    if timing := _in_one_piece(plain, now):
+        text = plain.replace(timing, "", 1)
     elif not _NOT_A_TIMING.search(text):
-        text = _PART.sub("", text)
-    text = " ".join(text.split()).replace(" ,", ",").strip(" ,:")
+        text = _PART.sub("", plain)
+    text = re.sub(r"[ ,]+([,.:])", r"\1", " ".join(text.split())).strip(" ,:").lstrip(". ")
     return text[:1].upper() + text[1:]
+
+
+def _with_clock_times(text: str, usual: str) -> str:
+    """With "at half past four" as "at 16:30". An hour that stays in doubt is left as it is."""
+
+    def clock(found: re.Match[str]) -> str:
+        spoken, said, minutes, half = found.groups()
+        is_bare = not (spoken or minutes or half or re.search("^at|clock|h$", found[0], re.I))
+        if is_bare or (hour := int(with_digits(said.lower()))) > 23:
+            return found[0]
+        if 1 <= hour <= 12 and said[0] != "0":
+            if (
+                is_pm := half.lower() == "p" if half else _is_pm(hour, text, usual, minutes)
+            ) is None:
+                return found[0]
+            hour = hour % 12 + 12 * is_pm
+        total = 60 * hour + int(minutes or 0) + _MINUTES.get((spoken or "").lower(), 0)
+        return found[0] if half and not spoken else f"at {total // 60:02}:{total % 60:02}"
+
+    return _SPOKEN.sub(clock, text)
+
+
+def _is_pm(hour: int, text: str, usual: str, minutes: str | None) -> bool | None:
+    """By the part of the day that the request names, else by when people and the recipe work."""
+    if part := re.search(rf"\b(?:to)?({_PART_OF_DAY})(?:s|ly)?\b(?! brief)", text, re.I):
+        return 6 <= hour < 12 if part[1].lower() == "night" else part[1].lower() != "morning"
+    if hour == 12 or (minutes and hour > 6):
+        return hour == 12
+    known = re.search(r"at (\d\d?):", usual)
+    if hour < 6:
+        return not (known and int(known[1]) < 6)
+    if hour > 8:
+        return bool(known and int(known[1]) > 18)
+    return int(known[1]) >= 12 if known else None
 
 
 def _in_one_piece(text: str, now: datetime) -> str | None:
     words = text[:_LONGEST_TEXT].split()
-    start, end = _longest_timing(words, now)
-    rest = " ".join(words[:start] + words[end:]) + text[_LONGEST_TEXT:]
-    beside = words[max(start - 1, 0) : start] + words[end : end + 1] if end else []
-    timing = " ".join(words[start:end]).rstrip(":?")
-    named = (each.lower().removesuffix("s") for each in _NAMES_A_TIME.findall(rest))
-    says_more = any(each not in DAY_NAMES or each not in timing.lower() for each in named)
-    return None if says_more or any(map(_NARROWS.match, beside)) else timing
+    start, end, kind = _longest_timing(words, now)
+    rest = " ".join([*words[:start], "\0" * bool(end), *words[end:]]) + text[_LONGEST_TEXT:]
+    timing = " ".join(words[start:end]).strip(",.;:?! ")
+    lacks_days = not _A_DAY.search(timing) and kind != "one_shot" and _A_DAY.search(rest)
+    if _MORE_TIMING.search(rest) or lacks_days or (kind == "one_shot" and _REPEATS.search(rest)):
+        return None
+    return timing
 
 
 def _in_parts(text: str, usual: str, now: datetime) -> str | None:
     """As in "every friday, list the tasks" or "each morning list the tasks at 7"."""
-    rest = _PART.sub(" \0 ", text).split()
-    beside = (b if a == "\0" else a for a, b in pairwise(rest) if "\0" in (a, b))
-    if _NAMES_A_TIME.search(" ".join(rest)) or any(map(_NARROWS.match, beside)):
+    if _MORE_TIMING.search(" ".join(_PART.sub(" \0 ", text).split())):
         return None
-    said = " ".join(_PART.findall(text)).lower().replace("nightly", "every night")
+    said = " ".join(dict.fromkeys(_PART.findall(text.lower()))).replace("nightly", "every night")
+    said = re.sub(r"\bthat ", "in the ", said)
     if len(re.findall(r"every|each|daily|weekly|once", said)) > 1 or re.search(_DAY, said):
         said = re.sub(r"\b(daily|weekly)\b", "", said).strip()
-    if re.search("every|each", said):  # as in "a monthly tally, each night"
+    if re.search(f"(every|each) (?!month)|{_DAY}", said):  # as in "a monthly tally, each night"
         said = said.replace("monthly", "").strip()
     return whole_timing(said, usual, now)
 
 
-def _longest_timing(words: list[str], now: datetime) -> tuple[int, int]:
-    """Where the longest run of words that is a timetable starts and ends, or (0, 0)."""
+def _longest_timing(words: list[str], now: datetime) -> tuple[int, int, str]:
+    """The start, the end and the kind of the longest run of words that is a timetable."""
     for length in range(min(_MOST_WORDS, len(words)), 0, -1):
         for start in range(len(words) - length + 1):
             with suppress(Invalid):
                 phrase = " ".join(words[start : start + length]).rstrip(":?")
-                if parse_when(phrase, now)["kind"] != "manual":
-                    return start, start + length
-    return 0, 0
+                if (kind := parse_when(phrase, now)["kind"]) != "manual":
+                    return start, start + length, kind
+    return 0, 0, ""

@@ -3,51 +3,62 @@
 A small model miscopies these, and would have to be shown the vault to know them. Blocking.
 """
 
-import math
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from vault_runner.host.recipes.proposals import choices_for
 from vault_runner.host.recipes.recipe import Recipe, RecipeInput
 from vault_runner.host.recipes.survey import Survey
 from vault_runner.host.talk.draft_timing import without_timing
-from vault_runner.scheduling.phrase_words import DAY_NAMES, with_digits
+from vault_runner.runs.forms.findings import is_quoted_from
+from vault_runner.scheduling.phrase_words import DAY_NAMES, MONTH, with_digits
 from vault_runner.vault.paths import note_title
 
-OFFERED = 5
-"""How many recipes a small model chooses among. Each costs it about 16 tokens."""
-
-_CLEAR_MATCH = 12
 _ADDRESS = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:)?!]")
 _LINK = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
 _TABLE = re.compile(r"[\w./-]+\.(?:csv|tsv|xlsx)\b", re.I)
-_QUOTED = r"""["“'‘`]([^"”'’`]+)["”'’`]"""
-_TITLE = r"((?-i:[A-Z][\w/-]*(?: [A-Z0-9][\w/-]*)*))"
-_AFTER_A_NAME = (
-    "and|as|at|but|by|daily|each|every|for|from|if|in|instead|monthly|nightly|notes?|now|of|on|once"
-    "|only|or|please|pls|so|that|then|to|today|tomorrow|too|up to|updated|weekly|when|with|folder"
-    f"|(?:{'|'.join(DAY_NAMES)}|weekday|weekend)s?"
+_QUOTED = r"""(?<!\w)["“'‘`](.+?)["”'’`](?!\w)"""
+_ENDS_A_NAME = (
+    "a|after|again|all|an|and|any|are|as|at|automatically|because|before|but|by|can|current|daily"
+    "|each|every|folder|for|fresh|from|has|have|hourly|how|i|if|in|instead|into|is|it|monthly|my"
+    "|nightly|notes?|now|of|on|once|only|or|page|per|please|pls|should|so|than|thanks|that|the|then"
+    "|to|today|tomorrow|too|under|up to|using|weekly|what|when|whenever|where|which|who|will|with"
+    rf"|\w{{4,}}ed|\w+ing(?= (?:an?|the|my|all|every\w+|any\w+|what|who|them|it)\\b)"
+    rf"|(?:{'|'.join(DAY_NAMES)}|weekday|weekend)s?"
 )
-# Only its first word has a capital, as in "Sales log", so the words that follow show its end.
-_PLAIN_TITLE = (
-    rf"((?-i:[A-Z][\w/-]*(?: (?!(?:{_AFTER_A_NAME})\b)[a-z][\w-]*){{1,2}}))"
-    rf"(?=[,;!?]|\.(?!\w)|$| (?:{_AFTER_A_NAME})\b)"
-)
-_NOTE = re.compile(
-    r"\b(?:note|page|file) (?:called|named) "
-    rf"(?:{_QUOTED}|(.+?)(?=[,.;]| (?:every|each|at|on|with|and|that|up)\b|$))"
-    rf"|\b(?:in|into|to|update|keep) (?:(?:a|the|my) )?(?:note )?"
-    rf"(?:{_QUOTED}|{_PLAIN_TITLE}|{_TITLE}|(\S+\.md))"
-    rf"|\b(?:my|the) {_TITLE} note\b",
+_MORE_WORDS = rf"(?:[ /](?!(?:{_ENDS_A_NAME})\b)[^\W\d][\w'-]*){{0,3}}"
+_NAMED = re.compile(
+    rf"{_LINK.pattern}|{_QUOTED}|(\S+)\.md\b|(?:(?<=called )|(?<=named ))([\w-]+{_MORE_WORDS})"
+    rf"|(?<![.!?:] )(?<= )((?-i:[A-Z])[\w-]+{_MORE_WORDS})",
     re.I,
+)
+"""A name is marked as one, or has a capital within a sentence and goes on to a plain word."""
+_NO_NAME = re.compile(rf"(?:{'|'.join(DAY_NAMES)}|{MONTH}|obsidian|git\w+)s?|(?-i:[A-Z]+s?)", re.I)
+_AS_A_PLACE = re.compile(
+    r"(?:→|->|\b(?:in|into|to|under|inside|on|onto|as|called|named|update|keep|refresh|rebuild|maintain"
+    r"|note|page|folder|destination|output)):? (?:(?:a|an|the|my|our) )?$",
+    re.I,
+)
+_PUT_THERE = re.compile(
+    r"\b(?:put|write|save|add|log|keep|store|record|append|drop|post|goes|go|result)s? "
+    r"(?:\w+ ){0,2}(?:in|into|to) (?:(?:the|my) )?$",
+    re.I,
+)
+_ON_A_NOTE = re.compile(
+    r"\b(?:when(?:ever)?|(?:each|every|any) ?time|as soon as|(?:each|every|any) new)\b[^,;.]*", re.I
+)
+_FROM_THE_WEB = re.compile(
+    r"\b(feed|rss|blog|news|site|web|url|address|api|ci|build|pipeline|issue|ticket|poll|export)",
+    re.I,
+)
+_DELIVERY = re.compile(
+    r"\b(?:sen[dt] |push(?:ed)? )?(?:it |them )?(?:on|to|via) (?:my |the )?phone", re.I
 )
 _DAILY_NOTE = re.compile(
     r"\b(?:in|into|to) (?:\w+ )?(?:today['’]s )?(?:daily|today['’]s) note\b", re.I
-)
-_NEW_FOLDER = re.compile(
-    rf"\bfolder (?:called |named )?(?:{_QUOTED}|{_TITLE})|(?:the|my) {_TITLE} folder"
 )
 _NAME = re.compile(rf"\b(?:call|name) (?:it|the job|this job) (?:{_QUOTED}|([^,.;]+))", re.I)
 _SPAN = re.compile(
@@ -57,7 +68,7 @@ _SPAN = re.compile(
     re.I,
 )
 _DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "year": 365}
-_COUNT = re.compile(r"(?<![\d:])\b(\d{1,3}) (?:\w+ ){0,3}?notes?\b")
+_COUNT = re.compile(r"(?<![\d:])\b(\d{1,3}) (?:[\w,-]+ ){0,3}?(?:notes?|of)\b")
 _WANTS_A_MESSAGE = re.compile(
     r"\b(send|text|notify|ping|buzz|message|alert) me\b|\bmy phone\b", re.I
 )
@@ -65,6 +76,13 @@ _FILLER = (
     "a all an and any are as at be by each every for from has have how in into is it me my of on "
     "or out that the their them there this to up when whenever with"
 )
+
+
+class Named(NamedTuple):
+    name: str
+    before: str
+    """The request up to the name."""
+    is_link: bool
 
 
 class Wording:
@@ -108,24 +126,57 @@ class Wording:
             if start >= end:
                 kept.append(folder)
                 end = start - length
-        typed = _first_group(_NEW_FOLDER.search(words))
-        return kept + [typed] * bool(typed and not any(_has(each, typed) for each in kept))
+        return kept
 
     @cached_property
-    def note(self) -> str:
-        """Where the result should go."""
-        if _DAILY_NOTE.search(self._words):
+    def event(self) -> dict[str, str]:
+        """The schedule, if it asks to be started by a named note or by a folder's notes."""
+        titles = {note_title(note.path).casefold(): note.path for note in self._survey.notes}
+        for clause in _ON_A_NOTE.findall(_ADDRESS.sub(" ", self.text)):
+            is_edit = bool(re.search(r"chang|edit|updat|modif", clause, re.I))
+            on = {"kind": "event", "on": "note_changed" if is_edit else "note_created"}
+            for name, before, is_link in _names_in(clause):
+                path, folder = titles.get(note_title(f"{name}.md").casefold()), self._folder(name)
+                if path and (is_link or not folder):
+                    return on | {"on": "note_changed", "path": path}
+                if folder or re.search(r"\b(in|into|to|under) (the |my )?$", before):
+                    return on | {"path": f"{folder or name}/**"}
+            for folder in Wording(self._survey, clause).folders:
+                return on | {"path": f"{folder}/**"}
+        return {}
+
+    def place(self, is_folder: bool, must_be_clear: bool = False) -> str:
+        """The note or folder that the result should go in.
+
+        `must_be_clear` if the job might read it instead, as in "the teas in [[Stock]]".
+        """
+        if not is_folder and _DAILY_NOTE.search(self._words):
             return "{{daily_note}}"
-        others = [*self.folders, *self._survey.channels, *DAY_NAMES, "obsidian", "github"]
-        for found in _NOTE.finditer(_TABLE.sub(" ", self._words)):
-            name = _first_group(found).removesuffix(".md")
-            if re.search(r"\btranslat[^.;]*$", found.string[: found.start()], re.I):
-                others.append(name)  # "into French"
-            is_marked = "note" in found[0].lower() or found.string[found.end() :][:5] == " note"
-            if is_marked or not any(_has(other, name) or _has(name, other) for other in others):
-                return name
-        linked = re.search(rf"\b(?:in|into|to|update|keep) {_LINK.pattern}", self.text, re.I)
-        return linked[1] if linked else ""
+        found = []
+        for each in _names_in(_TABLE.sub(" ", _ADDRESS.sub(" ", self.text))):
+            name, before = each.name, each.before
+            folder, is_put = self._folder(name), bool(_PUT_THERE.search(before))
+            is_marked = bool(re.search(r"(note|page|called|named):? $", before, re.I))
+            is_other = name in (self.name, *self._survey.channels)
+            is_other |= self.event.get("path", "").removesuffix("/**") == name
+            if is_other or re.search(r"\btranslat[^.;,]*\b(in)?to $", before, re.I):
+                continue
+            if must_be_clear and not is_put and (each.is_link or folder or self._is_a_note(name)):
+                continue
+            if folder and not is_folder and not (is_marked or each.is_link):
+                continue
+            is_sent = is_put or bool(re.search(r"to (the |my )?$|called $", before, re.I))
+            if is_sent or each.is_link or _AS_A_PLACE.search(before) or self._is_a_note(name):
+                found.append(
+                    (not (folder and is_folder), is_sent, len(before), folder * is_folder or name)
+                )
+        return max(found)[-1] if found else ""
+
+    def _folder(self, name: str) -> str:
+        return next((each for each in self.folders if is_quoted_from(name, each)), "")
+
+    def _is_a_note(self, name: str) -> bool:
+        return any(name in (note_title(note.path), note.path[:-3]) for note in self._survey.notes)
 
     @cached_property
     def channels(self) -> list[str]:
@@ -137,11 +188,25 @@ class Wording:
     def task(self) -> str:
         return without_timing(self.for_a_model(), self._survey.now)
 
-    def note_in(self, words: str) -> str:
-        """The path of the note whose name is among `words`, as it is spelt."""
-        titles = ((note_title(note.path), note.path) for note in self._survey.notes)
-        named = [(len(name), path) for name, path in titles if name in words and _has(words, name)]
-        return max(named, default=(0, ""))[1]
+    @cached_property
+    def chore(self) -> str:
+        """What is to be done, without when, or where the result goes."""
+        text = _DELIVERY.sub(" ", without_timing(self.text, self._survey.now))
+        if (place := self.place(False, must_be_clear=True)) and "{{" not in place:
+            text = text.replace(place, " ")
+        return in_general_words(text)
+
+    def could_mean(self, recipe: Recipe) -> bool:
+        """Whether the recipe has a use for the address or the note that is to be read."""
+        types = {each.type for each in recipe.inputs.values()}
+        own = recipe.job.get("schedule")
+        if self.event and not (self.event["path"].endswith("*") and isinstance(own, dict)):
+            return False
+        if self.addresses:
+            return "address" in types or recipe.name == "Reminder"
+        if "address" in types and not _FROM_THE_WEB.search(self.text):
+            return False
+        return not self.links or bool(types & {"note", "text"})
 
     def without_span(self) -> str:
         """Or "not touched in 30 days" would be read as a timing."""
@@ -154,14 +219,18 @@ class Wording:
                 return self.addresses
             case "file":
                 return self.tables
+            case "folder" if kind.new:
+                return list(filter(None, [self.place(is_folder=True)]))
             case "folder":
                 return self.folders
             case "channel":
                 return self.channels
             case "note" if kind.new:
-                return [self.note] if self.note else self.links[:1]
+                return list(filter(None, [self.place(is_folder=False)]))
             case "note":
                 return self.links if _has(self._words, "template") else []
+            case "text" if kind.default:
+                return re.findall(_QUOTED, self._words)
             case "tag":
                 return re.findall(r"(?<!\S)#([\w/-]+)", self._words)
             case "days":
@@ -191,35 +260,22 @@ class Wording:
         return re.sub(r"(?<!\S)/(?=\w)", "", _LINK.sub(r'the note "\1"', text))
 
 
-def nearest_recipes(recipes: Sequence[Recipe], wording: Wording) -> list[tuple[Recipe, float]]:
-    """Those that share most words with the request, with their scores.
+def in_general_words(text: str) -> str:
+    """With a word for the kind of each thing that it names."""
 
-    Rare words count for more, and names too. A word that only one recipe has scores about 3.5.
-    """
-    asked = _stems(wording.task)
-    own = [(_stems(r.name), _stems(r.does or r.description), _stems(r.words)) for r in recipes]
-    weight = {
-        stem: math.log((len(own) + 1) / count)
-        for stem in asked
-        if (count := sum(any(stem in part for part in parts) for parts in own))
-    }
-    scored = []
-    for recipe, (name, does, words) in zip(recipes, own, strict=True):
-        types = {each.type for each in recipe.inputs.values()}
-        if wording.addresses and not types & {"address", "text"}:
-            continue
-        if wording.links and not wording.addresses and "address" in types:
-            continue
-        score = sum(
-            weight[stem] * (1 + 0.5 * (stem in name)) for stem in asked & (name | does | words)
-        )
-        score += 3 * (bool(wording.addresses) and "address" in types)
-        score += 3 * (bool(wording.tables) and "file" in types)
-        scored.append((score, recipe))
-    scored.sort(key=lambda pair: -pair[0])
-    best = scored[0][0] if scored else 0
-    least = max(1, best * (0.7 if best >= _CLEAR_MATCH and not wording.addresses else 1 / 3))
-    return [(each, score) for score, each in scored[:OFFERED] if score > least]
+    def kind_of(address: re.Match[str]) -> str:
+        return "the feed" if re.search("rss|atom|feed|xml", address[0], re.I) else "this address"
+
+    text = _LINK.sub("this note", _ADDRESS.sub(kind_of, text))
+    text = _TABLE.sub(lambda found: f"{note_title(found[0])} spreadsheet", text)
+    return re.sub(_QUOTED, lambda found: "question" if "?" in found[0] else "saying", text)
+
+
+def _names_in(text: str) -> Iterator[Named]:
+    for found in _NAMED.finditer(text):
+        name = _first_group(found)
+        if not (_NO_NAME.fullmatch(name) or name.endswith("?")):
+            yield Named(name, text[: found.start()], bool(found[1]))
 
 
 def is_taken_from(answer: str, texts: Iterable[str]) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar, overload
 
 from vault_runner.agent.instructions import steering_paths
 from vault_runner.agent.limits import Meter, Usage
+from vault_runner.agent.side_question import SideQuestion
 from vault_runner.errors import Refused
 from vault_runner.rows.rows import Rows
 from vault_runner.runs.approval_requests import ApprovalRequest, HeldToolCall
@@ -43,8 +44,8 @@ class RunOverrides:
     """Replaces the opening of the system prompt."""
     material: Sequence[str] = ()
     tools: Sequence[Tool] = ()
-    schema: dict[str, Any] | None = None
-    """The answer is JSON that fits this, and no tools are offered."""
+    question: SideQuestion | None = None
+    """All that the model is asked about the task. No tools are offered."""
     parent_meter: Meter | None = None
     work: Callable[["ActiveRun"], str] | None = None
     """Makes the run's changes and gives its answer, with no model."""

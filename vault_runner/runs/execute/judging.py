@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from vault_runner.agent.loop import ToolEffects, converse
 from vault_runner.agent.prompt import Prompt, without_our_tags
+from vault_runner.agent.side_question import ask_aside
 from vault_runner.rows.escaping import shown
 from vault_runner.runs.execute.active_run import RunOverrides
 from vault_runner.runs.execute.asking import Asking, checked_against_sources, refuse_failed_edits
@@ -59,10 +60,8 @@ async def judge(
 async def ask_freely(asking: Asking, overrides: RunOverrides) -> str:
     """For a run that does no job's own work: a named agent's, a chat turn, a draft."""
     run, role = asking.run, overrides.role
-    if overrides.schema:
-        conversation = asking.prompt(run.task, role=role, is_form=True).conversation()
-        reply = await asking.model.ask(conversation, schema=overrides.schema, is_explained=True)
-        return reply.text
+    if overrides.question:
+        return await ask_aside(asking.model, "The request", overrides.question, run.task)
     toolbox = run.toolbox(asking.tools)
     prompt = asking.prompt(run.task, has_tools=bool(toolbox.offered), role=role)
     return await _conversed(asking, toolbox, prompt, run)

@@ -4,12 +4,11 @@ import json
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from vault_runner.agent.side_question import AskAside
 from vault_runner.errors import Invalid
 from vault_runner.vault.paths import path_key
 
 NO_CHOICE = "(none)"
-AskAgain = Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
-"""Puts a further question to the model, with the schema of its answer."""
 
 
 class FormField(NamedTuple):
@@ -22,10 +21,10 @@ class FormField(NamedTuple):
     """Stages the answer's edit, if it has one, and says in a few words what was chosen. Blocks."""
     facts: str = ""
     """What code found that helps to answer. It comes from notes, so it is shown as data."""
-    confirm: Callable[[Any, AskAgain], Awaitable[Any]] | None = None
+    confirm: Callable[[Any, AskAside], Awaitable[Any]] | None = None
     """Takes the answer, and gives what is left of it after further questions to the model."""
     is_asked: bool = True
-    """False if code has the answer. `value` is then given None."""
+    """False if code or `confirm` has the answer. They are then given None."""
     value: Callable[[Any], Any] = lambda answer: None if answer == NO_CHOICE else answer
     """Checks the answer, and gives what `apply` takes. Blocks."""
     for_steps: Callable[[Any], Any] = lambda value: value

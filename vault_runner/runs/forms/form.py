@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 from vault_runner.agent.chooser import ModelChooser
-from vault_runner.agent.conversation import Conversation
 from vault_runner.agent.prompt import Prompt, tagged
+from vault_runner.agent.side_question import ask_aside
 from vault_runner.errors import Invalid
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.forms.choice_fields import check_has_values, folder_field, property_field
@@ -66,10 +67,14 @@ class FormFiller:
         if self.form.fields:
             prompt, subject = await told()
         fields = await asyncio.to_thread(self._fields, context, subject, model is not None)
-        answers = {}
+        answers = dict[str, Any]()
         if model and (asked := [field for field in fields if field.is_asked]):
             prompt = prompt or (await told())[0]
             answers = await self._ask(model, prompt, asked, subject.label)
+        for field in fields:
+            if model and field.confirm:
+                ask_again = partial(ask_aside, model, subject.label)
+                answers[field.name] = await field.confirm(answers.get(field.name), ask_again)
         return await asyncio.to_thread(_applied, fields, answers)
 
     async def _ask(
@@ -78,35 +83,18 @@ class FormFiller:
         facts = "\n".join(filter(None, (field.facts for field in fields)))
         # Having said what the note is, a small model chooses far better.
         asked = [_KIND, *fields] if self.form.properties or self.form.folder else fields
-        schema = object_of({field.name: field.schema for field in asked})
-
-        async def ask(conversation: Conversation, schema: dict[str, Any]) -> dict[str, Any]:
-            model.call_log.log("asking", f"{label}: waiting for the model")
-            reply = await model.ask(conversation, schema=schema, label=label, is_explained=True)
-            model.call_log.log("model", f"{label}: filled in the form", reply.text)
-            return reply.answer
-
-        answers = await ask(self._conversation(prompt, asked, facts), schema)
-        for field in fields:
-            if field.confirm:
-                answers[field.name] = await field.confirm(
-                    answers[field.name],
-                    lambda task, fit: ask(Conversation(prompt.system, task), fit),
-                )
-        return answers
-
-    def _conversation(self, prompt: Prompt, asked: list[FormField], facts: str) -> Conversation:
-        """A folder or a property offers each note its own choices, so those follow the note."""
-        alike = {*self.form.fields, "tasks"}
-        same = "".join(_asked(field) for field in asked if field.name in alike)
-        own = "".join(_asked(field) for field in asked if field.name not in alike)
-        blanks = "\n\nGive null for what is not stated." * bool(self.form.fields)
-        return prompt.conversation(
-            form=same and f"Reply with one JSON object:{same}{blanks}",
+        questions = "".join(f'\n- "{field.name}": {field.question}.' for field in asked)
+        may_be_blank = any("null" in field.schema.get("type", ()) for field in asked)
+        blanks = "\n\nGive null for what is not stated." * may_be_blank
+        conversation = prompt.conversation(
             facts=facts and tagged("data", facts, about="the notes most like it"),
-            choices=own
-            and ("The object also has:" if same else "Reply with one JSON object:") + own,
+            form=f"Reply with one JSON object:{questions}{blanks}",
         )
+        schema = object_of({field.name: field.schema for field in asked})
+        model.call_log.log("asking", f"{label}: waiting for the model")
+        reply = await model.ask(conversation, schema=schema, label=label, is_explained=True)
+        model.call_log.log("model", f"{label}: filled in the form", reply.text)
+        return reply.answer
 
     def _fields(self, context: ToolContext, subject: Subject, has_model: bool) -> list[FormField]:
         """The move comes last, as the other edits go by the note's path."""
@@ -125,10 +113,6 @@ class FormFiller:
         if form.folder:
             fields += [folder_field(staging, path, choices, has_model)]
         return fields
-
-
-def _asked(field: FormField) -> str:
-    return f'\n- "{field.name}": {field.question}.'
 
 
 def _applied(fields: list[FormField], answers: dict[str, Any]) -> Filled:

@@ -7,10 +7,11 @@ from typing import Any
 
 from vault_runner.rows.escaping import shown
 from vault_runner.runs.execute.unsourced import unsourced_figures
+from vault_runner.runs.forms.corrections import corrections_field
 from vault_runner.runs.forms.fields import FormField, Subject, listed
 from vault_runner.runs.forms.findings import findings_field, is_quoted_from
 from vault_runner.runs.forms.tasks import found_tasks_field
-from vault_runner.scheduling.phrase_words import DAY_NAMES
+from vault_runner.scheduling.phrase_words import DAY_NAMES, MONTH
 from vault_runner.settings.job_work import FormQuestion
 from vault_runner.tools.base import ToolContext
 
@@ -20,9 +21,15 @@ _RELATIVE_DAY = re.compile(
     r"|(?:next|last|this|end of the|(?:with)?in \w+) (?:day|week|month)s?)\b",
     re.I,
 )
+_AROUND_A_NAME = re.compile(
+    rf"^\W*(?:(?:\w+ )?by\b|author:)\W*|(?: *[·•|(]| [—–-] |,? (?:on )?(?:\d|(?:{MONTH})\.? \d)).*",
+    re.I,
+)
+"""What a byline has before and after the name, which a small model copies too."""
 _TYPES: dict[str, tuple[dict[str, Any], str]] = {
     "text": ({"type": ["string", "null"]}, "text"),
     "quote": ({"type": ["string", "null"]}, "copied exactly from the text"),
+    "name": ({"type": ["string", "null"]}, "only the name, copied exactly from the text"),
     "boolean": ({"type": ["boolean", "null"]}, "true or false"),
     "date": ({"type": ["string", "null"], "format": "date"}, "a date, as YYYY-MM-DD"),
     "number": ({"type": ["number", "null"]}, "a number"),
@@ -41,6 +48,8 @@ def own_field(
         return found_tasks_field(name, subject, context)
     if question.type == "findings":
         return findings_field(name, ask, subject, context.run.remark)
+    if question.type == "corrections":
+        return corrections_field(name, subject, context.run.remark)
     if isinstance(question.type, str):
         schema, kind = _TYPES[question.type]
     else:
@@ -49,8 +58,10 @@ def own_field(
 
     def checked(answer: Any) -> Any:
         """A number may be a score or a count, so only texts and dates are held to the source."""
-        source = f"{subject.label}\n{subject.text}"
-        stated_in = subject.text if question.type == "quote" else source  # a name may hold a date
+        source = f"{subject.label}\n{subject.text}"  # a note's name may hold its date
+        stated_in = source if question.type == "date" else subject.text
+        if answer and question.type == "name":
+            answer = _AROUND_A_NAME.sub("", answer)
         if answer and not _is_stated(question, answer, stated_in, context.now.date()):
             context.run.remark(f'Dropped {name} of "{subject.label}". Not in it: {answer}.')
             return None
@@ -69,7 +80,7 @@ def _is_stated(question: FormQuestion, answer: Any, source: str, today: date) ->
 
     So today's date must be written in the source. Its word "today" may be years old.
     """
-    if question.type == "quote":
+    if question.type in ("quote", "name"):
         return is_quoted_from(answer, source)
     if question.type != "date" or not unsourced_figures(answer, source):
         return True

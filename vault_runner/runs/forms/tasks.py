@@ -6,18 +6,20 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from vault_runner.agent.prompt import tagged
-from vault_runner.runs.forms.fields import AskAgain, FormField, Subject, object_of
-from vault_runner.runs.forms.findings import SENTENCE_END
+from vault_runner.agent.side_question import AskAside, SideQuestion
+from vault_runner.runs.forms.fields import FormField, Subject, object_of
+from vault_runner.runs.forms.findings import QUOTED_SHARE, SENTENCE_END, is_quoted_from
 from vault_runner.scheduling.due_words import due_day
 from vault_runner.tools.base import Nothing, ToolContext
 from vault_runner.vault.index.query import fold
 from vault_runner.vault.paths import note_title
+from vault_runner.vault.syntax.markdown import body_start
 from vault_runner.vault.syntax.properties import read_properties
 from vault_runner.vault.syntax.sections import linked_part
 from vault_runner.vault.syntax.tasks import find_tasks
 
 _MOST_TASKS = 20
+_CLAUSE_END = re.compile(r"[.!?;,。，\n]|\band\b")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _TASK = object_of(
     {name: {"type": "string", "default": ""} for name in ("quote", "who", "what", "when")}
@@ -28,15 +30,19 @@ _QUESTION = (
     '"what" is the action, and "when" is the deadline in the note\'s own words, or "" if it gives '
     "none"
 )
-_IS_OPEN = (
-    "Is this line about something that a person is going to do, or has to do, in the future? Reply "
-    'with one JSON object: "tense" is the tense of its verb, and "answer" is true or false.'
-)
-_VERDICT = object_of(
-    {
-        "tense": {"type": "string", "enum": ["past", "present", "future"], "default": "future"},
-        "answer": {"type": "boolean"},
-    }
+_KIND_OF_LINE = SideQuestion(
+    "Classify each line of someone's notes. A promise is work that someone still has to do.",
+    (
+        ("Max fixed the printer on Monday.", "already done"),
+        ("Eva agreed to order the chairs.", "promise"),
+        ("The budget is tight this year.", "fact or opinion"),
+        ("Sam: draft the invitation", "promise"),
+        ("We considered a newsletter and dropped it.", "idea not taken up"),
+        ("Reviewed the plan together.", "already done"),
+        ("Prices will probably rise.", "fact or opinion"),
+        ("We need to call the bank by Friday.", "promise"),
+    ),
+    ("promise", "already done", "fact or opinion", "idea not taken up"),
 )
 _NOT_NAMES = {"i", "me", "we", "you", "they", "someone"}
 
@@ -64,12 +70,12 @@ def found_tasks_field(
     """Its value is the text of each task, with its due date."""
     text = subject.text
 
-    async def confirm(answer: Any, ask: AskAgain) -> list[dict[str, Any]]:
+    async def confirm(answer: Any, ask: AskAside) -> list[dict[str, Any]]:
         """A small model lists every sentence, or too few, but judges a single one well."""
         answer = [each | {"quote": _sentence_of(each, text)} for each in answer]
         new = [each for each in answer if not any(_is_told_by(task, each) for task in known)]
         quotes = dict.fromkeys(each["quote"] for each in new if each["quote"])
-        wrong = {q for q in quotes if not (_is_quoted_from(q, text) and await _is_open(q, ask))}
+        wrong = {q for q in quotes if not await _is_a_promise(q, text, ask)}
         return [each for each in new if each["quote"] not in wrong]
 
     def lines(answer: Any) -> list[str]:
@@ -79,7 +85,9 @@ def found_tasks_field(
     def said(tasks: list[str]) -> str:
         return f"{name}: {'; '.join(tasks) or 'none'}"
 
-    schema = {"type": "array", "items": _TASK, "maxItems": _MOST_TASKS}
+    # A small model may repeat its last task for as long as there is room.
+    room = sum(bool(part.strip()) for part in _CLAUSE_END.split(text[body_start(text) :]))
+    schema = {"type": "array", "items": _TASK, "maxItems": min(_MOST_TASKS, max(room, 3))}
     return FormField(name, schema, _QUESTION, said, confirm=confirm, value=lines)
 
 
@@ -111,7 +119,7 @@ def _line(task: dict[str, Any], note: str, written: date) -> str:
     )
     if not what:
         return ""
-    is_a_name = _is_in(who, note) and who.casefold() not in _NOT_NAMES
+    is_a_name = is_quoted_from(who, note) and who.casefold() not in _NOT_NAMES
     if is_a_name and not what.casefold().startswith(who.casefold()):
         what = f"{who}: {what}"
     due = due_day(when, written, _rest_of_line(str(task.get("quote") or ""), note))
@@ -126,20 +134,11 @@ def _rest_of_line(quote: str, note: str) -> str:
     return start + quote + note[at + len(quote) :].partition("\n")[0]
 
 
-async def _is_open(quote: str, ask: AskAgain) -> bool:
-    """The tense is asked for so that the model attends to it."""
-    said = await ask(f"{tagged('note', quote)}\n\n{_IS_OPEN}", _VERDICT)
-    return bool(said["answer"])
-
-
-def _is_quoted_from(quote: str, text: str) -> bool:
+async def _is_a_promise(quote: str, note: str, ask: AskAside) -> bool:
     """A model may change a word or two as it copies."""
-    words, text = re.findall(r"\w+", quote.casefold()), text.casefold()
-    return sum(word in text for word in words) >= 0.8 * len(words)
-
-
-def _is_in(words: str, text: str) -> bool:
-    return bool(words and re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.I))
+    words, note = re.findall(r"\w+", quote.casefold()), note.casefold()
+    is_in_note = sum(word in note for word in words) >= QUOTED_SHARE * len(words)
+    return is_in_note and await ask(_KIND_OF_LINE, quote) == "promise"
 
 
 def _written_on(path: str, text: str) -> date | None:

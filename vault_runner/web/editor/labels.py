@@ -219,8 +219,10 @@ ANSWER_TYPES: Options = (
     *(("date", "A date"), ("number", "A number"), ("list", "A list")),
     *(
         ("quote", "Words from the item"),
+        ("name", "A name from the item"),
         ("tasks", "Promises, as tasks"),
         ("findings", "Quotes that answer it"),
+        ("corrections", "Lines to correct"),
     ),
 )
 ANY_TEST = {"in": "is within", **dict(TESTS["date"]), **dict(TESTS["text"])}

@@ -1,7 +1,6 @@
 name: Archive
 description: Proposes to move finished notes into an archive, in a folder for the year in which they were finished.
 does: move finished or completed notes to the archive
-words: done closed old projects year away
 inputs:
   projects: {type: folder, label: Folder to archive from, default: Projects, like: [project, projekte, effort]}
   finished: {type: property, label: Property with the day it was finished, default: completed, like: [completed, finished, done, closed], find: dates}
@@ -22,3 +21,15 @@ job:
       arguments: {path: "{{note}}", to: "${archive}/{{item['${finished}']|date('YYYY')}}/"}
   changes: review
   quiet: true
+requests:
+  - move completed projects into the archive a month after they end
+  - get the finished stuff out of my projects folder
+  - put old, closed notes away in a folder for each year
+  - retire anything whose status is done
+  - shelve the projects that were wrapped up a while back
+  - tidy away delivered work so that only live projects remain
+  - Once a project has been finished for 45 days, move it to the archive
+  - Projects is cluttered with things we wrapped up long ago., clear out the ones completed over 90 days back into Attic, by year
+  - Finished projects can go to Cold storage 60 days after completion, check
+  - Move projects that were completed over 60 days ago into the Attic folder
+  - Closed matters clutter up Projects. Put them away by year once they've been finished for 90 days

@@ -1,7 +1,6 @@
 name: Describe clippings
 description: Gives each new clipping the author, date and summary that it lacks.
 does: fill in the author, date and summary of clipped articles
-words: metadata properties frontmatter summarize summarise saved web published
 needs: [model]
 inputs:
   clippings: {type: folder, label: Clippings folder, default: Clippings, like: [clipping, clip, read later, readwise], find: clippings}
@@ -15,9 +14,17 @@ job:
   form:
     fields:
       summary: {type: text, ask: "The article's main point, in one sentence"}
-      author: {type: quote, ask: The name of the person who wrote it}
+      author: {type: name, ask: The name of the person who wrote it}
       published: {type: date, ask: When it was published}
   then:
     - {if: [item.author =], tool: set_property, arguments: {path: "{{note}}", name: author, value: "{{answer.author}}"}}
     - {if: [item.published =], tool: set_property, arguments: {path: "{{note}}", name: published, value: "{{answer.published}}"}}
     - {if: [item.summary =], tool: set_property, arguments: {path: "{{note}}", name: summary, value: "{{answer.summary}}"}}
+requests:
+  - fill in the author, date and summary of clipped articles
+  - add the missing metadata to web pages that I save
+  - give each new clipping a short description in its properties
+  - who wrote it and when it was published should go in the frontmatter of saved articles
+  - sum up every article I clip in one sentence
+  - My web clipper often leaves out the author and the date. When an article comes in, fill those in and add a one-line summary
+  - Articles I save to Clippings often don't say who wrote them or when, fill that in and add a short abstract

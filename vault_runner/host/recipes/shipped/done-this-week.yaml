@@ -1,7 +1,6 @@
 name: Done this week
 description: Writes the week's finished tasks, by project, in a note for that week, which may start from your template.
 does: log only the tasks completed this week, by project
-words: finished ticked checked off closed
 needs: [tasks]
 inputs:
   folder: {type: folder, label: Folder for the notes, default: Reviews, like: [review], new: true}
@@ -30,3 +29,11 @@ job:
         No task is marked as done this week.
         {% endfor %}
   output: {note: "${folder}/{{date|date('GGGG-[W]WW')}}", heading: Done}
+requests:
+  - log the tasks that I completed this week, by project
+  - a record of everything I checked off
+  - write a note listing the week's finished to-dos
+  - keep a done list
+  - collect my ticked boxes from the past week as a work log
+  - which tasks did I close this week
+  - Write up everything I ticked off that week, one note per week in the Logbook folder

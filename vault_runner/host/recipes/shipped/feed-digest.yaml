@@ -1,7 +1,6 @@
 name: Feed digest
 description: Sums up the new items of an RSS or Atom feed.
 does: summarise every new post of an RSS feed or blog, whatever its topic
-words: news articles headlines atom xml summary summarize newsletter
 needs: [model, web]
 inputs:
   feed: {type: address, label: The feed's address}
@@ -14,3 +13,17 @@ job:
   tools: []
   changes: none
   notify: {channels: ["${channel}"]}
+requests:
+  - summarise the new posts of an RSS feed
+  - give me a digest of this blog
+  - what is new in the feed, in short
+  - a roundup of the latest news articles
+  - condense the recent stories from that site for me
+  - read the newsletter feed and tell me the main points
+  - Summarise a news feed for me
+  - Tl;dr of https://example.org/tea-trade.rss
+  - No time to read the council's announcements (https://example.org/council/rss). Just send the gist to my phone
+  - Catch me up on the headlines from https://example.org/local/atom over lunch
+  - Summarise what's new on https://example.org/courts/rss.xml, push it to my phone
+  - Tl;dr of the latest posts from https://example.org/blog/atom.xml pls
+  - Could you sum up the parish news feed for me ? It is https://example.org/parish/feed

@@ -1,7 +1,6 @@
 name: Index by folder
 description: Keeps a note that lists all the notes under their folders.
 does: build a table of contents of notes grouped by folder
-words: moc map catalog catalogue list toc subfolder
 needs: [folders]
 inputs:
   folder: {type: folder, label: Folder, hint: Blank for the whole vault., optional: true}
@@ -13,3 +12,12 @@ job:
   steps:
     - {tool: list_notes, arguments: {folder: "${folder}"}, groupBy: [file.folder]}
   output: ${note}
+requests:
+  - build a table of contents grouped by folder
+  - a map of the vault that follows its directory structure
+  - list all my notes under their subfolders
+  - keep an index with a section for each folder
+  - a sitemap of what is in which folder
+  - List every note in the vault, folder by folder, in a note called Contents. refresh it
+  - I would like a table of contents of my whole vault, folder by folder, in a note called Contents
+  - Rebuild a note called Project map listing everything in Projects under its subfolder

@@ -1,7 +1,6 @@
 name: Index by tag
 description: Keeps a note that lists all the notes of a folder under their tags.
 does: build an index of notes grouped by tag
-words: moc map contents catalog catalogue list topic
 needs: [tags]
 inputs:
   folder: {type: folder, label: Folder, hint: Blank for the whole vault., optional: true}
@@ -16,3 +15,11 @@ job:
   steps:
     - {tool: list_notes, arguments: {folder: "${folder}"}, groupBy: [tags]}
   output: ${note}
+requests:
+  - build an index of notes grouped by tag
+  - a map of content with a heading for each tag
+  - list my notes under their hashtags
+  - catalogue the library by topic tags
+  - one page showing every tag and the notes that carry it
+  - A table of contents for Resources, grouped by tag
+  - Group the notes in Resources by their hashtags in a note named Topics, redo it

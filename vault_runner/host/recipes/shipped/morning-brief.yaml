@@ -1,7 +1,6 @@
 name: Morning brief
 description: Today's calendar, what is due today, what is late and what comes next, by project, and the notes that you worked on.
 does: a daily overview of the day ahead, with calendar, tasks and recent notes
-words: briefing agenda today day start plan plate schedule ahead digest rundown overview
 inputs:
   when: {type: time, label: When, default: every day at 07:30}
   note: {type: note, label: Also write it in, optional: true, new: true}
@@ -59,3 +58,15 @@ job:
         {% endif %}
   output: {note: "${note}", heading: Morning brief}
   notify: {channels: ["${channel}"]}
+requests:
+  - give me a morning briefing
+  - what does my day look like
+  - today's agenda, with calendar, due tasks and recent notes
+  - a summary of the day ahead
+  - start my day with an overview of appointments and deadlines
+  - tell me what is on today
+  - 'Before I open the shop I''d like a rundown of the day on my phone: appointments, what''s due, what''s late'
+  - What's on my plate today? write it in my daily note, calendar and deadlines included
+  - I work weekends, so brief me on the day ahead
+  - Send to my phone my agenda, what is for today and what is in delay
+  - Morning briefing in a note called Today

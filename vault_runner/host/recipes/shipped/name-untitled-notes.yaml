@@ -1,7 +1,6 @@
 name: Name untitled notes
 description: Proposes a name for each note that is still called "Untitled".
 does: give untitled notes a proper title
-words: rename unnamed nameless
 needs: [model]
 inputs:
   when: {type: time, label: When, default: every day at 21:00}
@@ -19,3 +18,11 @@ job:
     - {tool: move_note, arguments: {path: "{{note}}", to: "{{item.file.folder}}/{{answer.name}}"}}
   changes: review
   quiet: true
+requests:
+  - give untitled notes a proper title
+  - rename the files that are still called Untitled
+  - think of names for notes that have none
+  - I never name my notes, so suggest titles from their content
+  - fix Untitled 1, Untitled 2 and so on
+  - Give all those Untitled notes proper titles
+  - I've got Untitled 1, Untitled 2 etc everywhere after lectures, suggest proper titles

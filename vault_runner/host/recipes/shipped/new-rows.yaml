@@ -1,7 +1,6 @@
 name: New rows
 description: Adds the new rows of a growing CSV or Excel table to a note, each once, however the table is sorted.
 does: collect the new rows of a spreadsheet, such as new orders
-words: csv xlsx excel sheet table entries lines added copy responses signups
 inputs:
   table: {type: file, label: Table, like: [order, response, log]}
   key: {type: column, label: The column that identifies a row, hint: Blank for the whole row., optional: true, like: [id], find: key}
@@ -16,3 +15,14 @@ job:
   output: {note: "${note}", heading: "{{date}}", mode: append}
   quiet: true
   notify: {channels: ["${channel}"]}
+requests:
+  - collect the new rows of a spreadsheet
+  - tell me about new orders in the sheet
+  - append the entries added to the csv since last time to a note
+  - copy fresh sign-ups from the table, each only once
+  - which lines are new in the excel file
+  - log each new form response
+  - Collect new orders from the spreadsheet and send me a summary
+  - The till appends a line to Data/orders.csv for each sale., copy the lines I haven't seen yet into Sales log
+  - Append any lines of Data/orders.csv that I haven't seen yet to Order log
+  - Let me know on my phone when bank.csv gains new entries, and add them to Ledger

@@ -1,7 +1,6 @@
 name: Out of touch
 description: The people whom you have not been in contact with for a while.
 does: list the people not contacted for a long time
-words: friends talked spoken called reach catch heard seen clients crm
 inputs:
   people: {type: folder, label: Only people in, optional: true, like: [people, contact, person, crm]}
   contacted: {type: property, label: Property with the last contact, default: last_contact, like: [last contact, last contacted, contacted, last seen, last met], find: dates}
@@ -17,3 +16,15 @@ job:
       sort: ["${contacted}"]
       columns: [file.link, "${contacted}"]
   changes: none
+requests:
+  - list the people I have not contacted for a long time
+  - which friends am I overdue to call
+  - clients that I have not heard from in months
+  - who should I reconnect with
+  - contacts I have been neglecting and should catch up with
+  - remind me who I have not talked to lately
+  - Who haven't i spoken to
+  - I would like to be better at maintaining relationships., kindly list everyone in People whose last contact was more than 120 days ago
+  - Show me the people I've lost touch with, meaning no contact for 180 days
+  - Tell me which clients in People have not heard from me in 45 days
+  - Which old friends am I overdue to ring? Anyone I haven't spoken to. Once a month will do

@@ -1,7 +1,6 @@
 name: Red builds
 description: Polls a JSON API, and tells you when a build turns red, and again only after it was green. A secret header is set beside the allowed host.
 does: notify when a CI build fails
-words: pipeline broken breaks failing failure tests alert jenkins actions
 needs: [web]
 inputs:
   address: {type: address, label: The API's address}
@@ -25,3 +24,13 @@ job:
     - {tool: send_notification, arguments: {message: "{{item['${key}']}} is red"}}
   notify: {channels: ["${channel}"], when: failure}
   quiet: true
+requests:
+  - notify me when a CI build fails
+  - alert me if the pipeline goes red
+  - watch the builds and tell me when one is broken
+  - let me know when tests start failing on a branch
+  - monitor Jenkins for failures
+  - Ping my phone when the build at https://example.org/api/builds fails
+  - CI status lives at https://example.org/ci/runs.json. Check, alert on phone if a branch goes red
+  - We only noticed yesterday's failed build hours later. Watch https://example.org/pipelines/latest and notify my phone next time one breaks
+  - Poll https://example.org/api/pipelines ping my phone when CI breaks

@@ -1,7 +1,6 @@
 name: Review commits
-description: Reviews yesterday's commits in a project, file by file, whatever their size. Use a large model, since the embedded one makes up bugs.
+description: Says what yesterday's commits in a project do, file by file, and which new lines look wrong.
 does: review the git commits of a code project
-words: repo repository diff bugs pushed
 needs: [model]
 inputs:
   project: {type: project, label: Project, hint: "A folder outside the vault, added under Connections."}
@@ -11,7 +10,16 @@ job:
   projects: ["${project}"]
   steps: [{tool: git_diff, arguments: {since: yesterday}, as: files}]
   forEach: files
-  prompt: Review this change. Say in one sentence what it does, and name any bug that it adds.
-  tools: []
+  form:
+    fields:
+      does: {type: text, ask: "What does this change do, in one sentence?"}
+      slips: corrections
   changes: none
   quiet: true
+requests:
+  - review yesterday's git commits
+  - look over the code that was pushed for bugs
+  - check the latest diffs in my repository
+  - code review of recent changes in the repo
+  - explain what each commit did and spot mistakes
+  - Go over yesterday's git commits and flag anything that looks like a bug

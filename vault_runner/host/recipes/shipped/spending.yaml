@@ -1,7 +1,6 @@
 name: Spending
 description: Last week's spending by category, beside the week before, with the difference.
 does: compare last week's spending by category with the week before
-words: spent expenses money budget bank costs transactions
 inputs:
   table: {type: file, label: Table, like: [bank, spending, expense, transaction, budget, cost]}
   date: {type: column, label: Date column, like: [date, datum, day, booked]}
@@ -30,3 +29,15 @@ job:
         | {{each.group}} | {{last}} | {{before}} | {{last - before}} |
         {% endfor %}
   output: {note: "${note}", heading: Last week}
+requests:
+  - compare last week's spending by category with the week before
+  - how much money did I spend, and on what
+  - break down my expenses from the bank statement
+  - a weekly budget report from my transactions
+  - are my outgoings up or down on the previous week
+  - total my costs per category
+  - Where did the money go last week? Break bank.csv down by category against the week before
+  - Am i spending more than i did the week before, and on what? use the bank export and write it to Budget
+  - Update Household costs with what I spent last week in each category, going by bank.csv
+  - Where did my pension go last week compared with the week before? Use Data/bank.csv and write it in Budget
+  - Expenses per category from bank.csv vs the previous week, into Money

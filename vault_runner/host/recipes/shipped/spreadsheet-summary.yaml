@@ -1,7 +1,6 @@
 name: Spreadsheet summary
 description: The totals of a CSV or Excel table, by its main category, whenever it has changed.
 does: add up the totals of a spreadsheet
-words: csv xlsx excel sheet table sum summarize summarise figures
 needs: [tables]
 inputs:
   table: {type: file, label: Table, default: "**/*.{csv,xlsx}", hint: "A file, or a pattern such as Data/*.csv."}
@@ -13,3 +12,11 @@ job:
   steps:
     - {tool: read_table, arguments: {path: "{{note}}", summary: true}}
   changes: none
+requests:
+  - add up the totals of a spreadsheet
+  - summarise the csv
+  - give me the key figures of the sales table
+  - sum the columns in my excel sheet
+  - an overview of the numbers in the sheet when it changes
+  - Totals from orders.csv whenever the file has changed
+  - Check Data/orders.csv give me the totals if it has changed

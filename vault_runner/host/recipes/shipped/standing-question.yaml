@@ -1,7 +1,6 @@
 name: Standing question
 description: Answers a question from this week's notes, with quotes that code has checked.
 does: search this week's notes to answer a question about a topic
-words: what which why wrote written said mention ask find quotes sources citations
 needs: [model]
 inputs:
   question: {type: text, label: The question}
@@ -13,3 +12,13 @@ job:
   form: {fields: {findings: {type: findings, ask: "${question}"}}}
   changes: none
   quiet: true
+requests:
+  - {say: search my recent notes for what I learnt about pricing, inputs: {question: 'What did I learn about pricing?', search: pricing}}
+  - {say: 'ask my notes "which problems came up with the kiln?"', inputs: {question: 'Which problems came up with the kiln?', search: kiln}}
+  - {say: go through the week's notes and tell me what people said about the launch, inputs: {question: 'What did people say about the launch?', search: launch}}
+  - answer a question from this week's notes, with quotes
+  - what did I write this week about my health, with sources
+  - a regular question for my vault, answered with citations
+  - 'Answer this from the week''s notes, with quotes: what is going wrong with shipping?'
+  - 'I have one recurring question for my notes: "What did customers complain about this week?"'
+  - Answer "What went wrong with shipping?" from that week's notes, with quotes

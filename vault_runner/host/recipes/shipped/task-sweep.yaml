@@ -1,7 +1,6 @@
 name: Task sweep
 description: Lists the overdue tasks in a note, such as today's daily note.
 does: list the overdue tasks
-words: late past due deadline missed behind slipped todo
 needs: [tasks]
 inputs:
   note: {type: note, label: Note to write in, default: "{{daily_note}}", new: true}
@@ -17,3 +16,15 @@ job:
     - {tool: list_tasks, arguments: {due_by: yesterday, folder: "${folder}"}}
   output: {note: "${note}", heading: Overdue}
   quiet: true
+requests:
+  - list my overdue tasks
+  - which to-dos are past their due date
+  - gather everything that is late in one place
+  - show the deadlines I have missed
+  - what has slipped or fallen behind
+  - round up expired tasks from all my notes
+  - List my overdue tasks in my daily note
+  - Please compile all tasks under Projects that are past their deadline into the note Late work
+  - What's overdue? I want that list waiting in Monday planning
+  - Put all the to-dos I've missed the deadline for in a note called Catch up
+  - Overdue tasks from Projects only -> Late

@@ -1,7 +1,6 @@
 name: Three old notes
 description: A few notes a day that you have not touched for a long time, with no repeats.
 does: show a few random old notes to rediscover
-words: resurface revisit reread forgotten past serendipity pick surprise
 inputs:
   count: {type: number, label: How many, default: 3}
   days: {type: days, label: Days untouched, default: 365}
@@ -21,3 +20,15 @@ job:
       as: old
       template: '{{old if old else "No further note has been untouched for ${days} days."}}'
   output: {note: "${note}", heading: From the archive, mode: append}
+requests:
+  - show me a few random old notes
+  - resurface something I wrote long ago
+  - pick forgotten notes for me to reread
+  - a blast from the past out of my vault
+  - help me rediscover notes that I have not looked at in a year
+  - serve up some older notes to revisit
+  - Resurface 5 random notes i havent opened in ages
+  - Surprise me with 2 forgotten notes from Resources
+  - Dig up six notes I haven't edited in 200 days and link them in Rediscover
+  - For revision, resurface five notes a day from Resources that I haven't touched
+  - Surprise me with two long-forgotten notes, in Memory lane

@@ -1,7 +1,6 @@
 name: Triage issues
 description: Sums up and sorts each new issue of a JSON API such as GitHub's, none twice.
 does: classify the new issues or tickets of a bug tracker
-words: github gitlab reports feature label sort
 needs: [model, web]
 inputs:
   address: {type: address, label: The API's address}
@@ -13,11 +12,19 @@ job:
   forEach: issues
   form:
     fields:
+      kind: {type: [bug, feature request, question], ask: "Which label fits this issue?"}
       summary: {type: text, ask: "What does the writer report or want, in one sentence?"}
-      kind: [bug, feature request, question]
   output:
     note: ${note}
     heading: "{{date}}"
     mode: append
     template: "- **{{answer.kind}}** {{item.html_url|link(item.title)}}: {{answer.summary}}"
   quiet: true
+requests:
+  - classify the new issues of a bug tracker
+  - triage incoming tickets
+  - sort GitHub issues into bugs, feature requests and questions
+  - sum up and categorise each new support request
+  - go over fresh bug reports from the API
+  - Go through new tickets at https://example.org/api/issues and label each as a bug, a request or a question
+  - Summarize and classify incoming tickets from https://example.org/api/issues into Bug queue

@@ -1,7 +1,6 @@
 name: Watch until done
 description: Polls a JSON API, sends one message when a long job is done, and stops.
 does: poll a web address until a long job has finished, notify once, then stop
-words: export render backup deploy complete ready wait status
 needs: [web]
 inputs:
   address: {type: address, label: The API's address}
@@ -18,3 +17,13 @@ job:
     - {tool: finish, arguments: {outcome: stop_condition_met}}
   notify: {channels: ["${channel}"], when: never}
   quiet: true
+requests:
+  - poll this address until the job has finished, then stop
+  - tell me once when the export is complete
+  - keep checking the backup and let me know when it is ready
+  - wait for the deployment to finish and message me
+  - watch the status of a long migration until it is done
+  - Big import is running, poll https://example.org/api/import and text my phone once it's finished
+  - The video render reports its state at https://example.org/render/42. Look. I want one message on my phone when it's done, and no more checks after that
+  - Keep checking https://example.org/api/exports/42 until its state is "finished", then tell my phone once
+  - My render is running at https://example.org/jobs/7.json. Buzz my phone when it's over

@@ -1,7 +1,6 @@
 name: Weekly review
 description: The week by project, with what got done, what stalled and what is next, and where you wrote.
 does: a review of the past week, with what got done, what stalled and what is next
-words: recap retrospective summary summarize sum wrap look back went progress week accomplished
 inputs:
   when: {type: time, label: When, default: fridays at 17:00}
   note: {type: note, label: Also write it in, optional: true, new: true}
@@ -67,3 +66,15 @@ job:
         {% endif %}
   output: {note: "${note}", heading: Weekly review}
   notify: {channels: ["${channel}"]}
+requests:
+  - give me a weekly review
+  - how did my week go
+  - a recap of what got done, what stalled and what is next
+  - sum up the past week by project
+  - an end of week retrospective
+  - reflect on my progress over the last seven days
+  - Tell me how my week went
+  - Weekly retro pls - wins, what's stuck, what's up next for each project
+  - Can i get a look back at the week, project by project, sent to my phone
+  - Look back on my week, what moved, what got stuck and what's next, in Retro
+  - I want review on my phone, the
