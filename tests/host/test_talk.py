@@ -452,7 +452,7 @@ async def test_a_draft_may_have_steps_and_an_output(host, model):
 
 async def test_no_recipe_takes_the_place_of_a_skill(host, vault, model):
     vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})
-    model.script(json.dumps({"name": "Triage"}))
+    model.script("Triage")
     assert "/triage" in (await host.talk.draft(TRIAGE))["job"]["prompt"]
     assert "Inbox filing" not in model.requests[0].text
 

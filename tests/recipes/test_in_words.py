@@ -1,4 +1,4 @@
-"""Drafts by a model with no tools: it is scripted to choose rightly, and code must do the rest."""
+"""Drafts by a model with no tools: it is scripted to answer rightly, and code must do the rest."""
 
 import json
 from pathlib import Path
@@ -7,8 +7,10 @@ import pytest
 
 from tests.evaluation import drafting
 from vault_runner.cli.demo import copy_sample_vault
+from vault_runner.host.recipes.recipe import shipped
+from vault_runner.host.talk.draft_forms import NO_RECIPE
 
-TEXTS = {"text": "renew the domain", "interests": "green tea and packaging"}
+DOES = {recipe.name: recipe.does or recipe.name for recipe in shipped()} | {"none": NO_RECIPE}
 
 
 @pytest.fixture(autouse=True)
@@ -16,23 +18,31 @@ def small_model(vault, model):
     vault.configure(providers={"work": {"baseUrl": model.url, "tools": False}})
 
 
-def choosing(recipe, **texts):
+def choosing(*right, text="renew the domain"):
+    """It picks one of these recipes or values where it is offered, and otherwise the last."""
+
     def reply(asked):
-        fields = asked["response_format"]["json_schema"]["schema"]["properties"]
-        answers = {"chore": recipe, "does_it": True, "name": "Mine", "reads": "my tasks"}
-        answers |= TEXTS | texts
-        return json.dumps({name: answers[name] for name in fields})
+        if "response_format" not in asked:
+            return text
+        offered = asked["response_format"]["json_schema"]["schema"]["properties"]["answer"]["enum"]
+        wanted = (DOES.get(each, each) for each in right)
+        return json.dumps({"answer": next((e for e in wanted if e in offered), offered[-1])})
 
     return reply
 
 
-async def test_a_recipe_that_would_not_do_it_gives_way_to_a_job_of_its_own(host, model):
-    model.otherwise = choosing("Task sweep", does_it=False)
+async def test_sharing_words_with_a_recipe_is_not_enough(host, model):
+    model.otherwise = choosing("none")
     draft = await host.talk.draft("every day at 9:00 write a haiku about my overdue tasks")
     assert (draft["recipe"], draft["job"]["prompt"]) == (
         None,
         "Write a haiku about my overdue tasks",
     )
+
+
+async def test_a_clear_request_needs_no_model_even_with_typing_errors(host, model):
+    draft = await host.talk.draft("chek my vault for brokn links and orphans")
+    assert (draft["recipe"]["name"], model.requests) == ("Vault health", [])
 
 
 async def test_new_writing_goes_to_no_recipe_that_merely_shares_a_word(host, vault, model):
@@ -46,15 +56,16 @@ async def test_a_job_of_its_own_follows_one_note_and_takes_no_language_for_a_not
     host, vault, model
 ):
     vault.write("Work/Priorities.md", "")
-    model.otherwise = choosing("Something else")
+    model.otherwise = choosing("none")
     job = (await host.talk.draft("whenever I edit Priorities, translate it into French"))["job"]
     assert (job["schedule"]["path"], "output" in job) == ("Work/Priorities.md", False)
 
 
 async def test_a_reminder_keeps_only_what_to_say(host, model):
-    said = "remind me in two days to renew the domain"
-    model.otherwise = choosing("Reminder", text=said, does_it=False)
-    assert (await host.talk.draft(said))["recipe"]["inputs"]["text"] == "renew the domain"
+    model.otherwise = choosing(text='"renew the domain"')
+    draft = await host.talk.draft("remind me in two days to renew the domain")
+    assert draft["recipe"]["inputs"]["text"] == "renew the domain"
+    assert model.requests[-1]["messages"][-1]["content"] == "Remind me to renew the domain"
 
 
 async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monkeypatch):
@@ -64,17 +75,14 @@ async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monke
     drafted = drafting.drafted
 
     async def with_the_right_choice(host, case):
-        name = drafting.listed(case.get("recipe", "Reading list"))[0]
-        texts = dict.fromkeys(("text", "interests", "question", "search"), case["say"][-120:])
-        texts |= {key: said[1:] for key, said in case.get("inputs", {}).items() if said[:1] == "~"}
-        model.otherwise = choosing("Something else" if name == "none" else name, **texts)
+        right = [*drafting.listed(case.get("recipe", [])), *case.get("inputs", {}).values()]
+        model.otherwise = choosing(*right, text="" if "asks" in case else case["say"])
         return await drafted(host, case)
 
     monkeypatch.setattr(drafting, "drafted", with_the_right_choice)
     copy_sample_vault(tmp_path / "sample")
     drafting.add_files(tmp_path / "sample")
     assert await drafting.evaluate(tmp_path / "sample", cases, model.url, "small") == len(cases)
-    assert len({each["messages"][0]["content"] for each in model.requests}) == 1
     assert max(len(each["messages"][-1]["content"]) for each in model.requests) < 800
 
 
@@ -112,7 +120,7 @@ async def test_code_finds_the_inputs_that_a_request_names(
         )
     model.otherwise = choosing(recipe)
     assert inputs.items() <= (await host.talk.draft(words))["recipe"]["inputs"].items()
-    assert len(model.requests) <= 2  # which recipe, and in doubt whether it would do
+    assert len(model.requests) <= 2  # in doubt, which recipe or value
 
 
 async def test_a_made_up_value_is_asked_for_and_a_later_wish_changes_the_draft(host, model):
@@ -136,6 +144,6 @@ async def test_a_timing_that_code_cannot_read_is_asked_for(host, model):
 
 async def test_a_job_of_its_own_starts_on_a_folders_notes(host, vault, model):
     vault.write("Poems/A.md", "")
-    model.otherwise = choosing("Something else")
+    model.otherwise = choosing("none")
     job = (await host.talk.draft("whenever a note arrives in Poems, translate it"))["job"]
     assert (job["schedule"]["path"], job["forEach"], job["changes"]) == ("Poems/**", True, "none")

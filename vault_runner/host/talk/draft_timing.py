@@ -45,12 +45,13 @@ _MORE_TIMING = re.compile(
     r"|(?:every|each) (?:other \w+|(?:\d+ \w+|minute|hour|quarter|year)s?)"
     r"|(?:from|until|till|between|except|but|not|skip|starting|during|and|or|also) (?:on |the )?"
     rf"(?:{_DAY}s?|\d\d?(?:st|nd|rd|th)|\d\d? (?:and|to) \d+|{MONTH}|next \w+|\w+ hours))\b(?!['’])"
-    r"|\b(?:other|first|second|third|last) \0|\0 at \d",
+    r"|\b(?:other|first|second|third|last) \0|\0 at \d|\0,? (?:except|unless|but not)\b",
     re.I,
 )
 _A_DAY = re.compile(
     rf"\b(?:{_DAY}s?|mon|tue|wed|thu|fri|sat|sun|\d+(?:st|nd|rd|th))\b(?!['’])", re.I
 )
+_ONE_DAY = re.compile(rf"^(?:on |the )*({_DAY})\b(?! {_PART_OF_DAY}s)", re.I)
 _REPEATS = re.compile(r"\b(?:(?:every|each) (?:day|week|month)|daily|weekly|monthly)\b", re.I)
 # In "my daily note" or "due tomorrow", the word says nothing of when the job runs.
 _NOT_A_TIMING = re.compile(
@@ -76,7 +77,7 @@ def timing_said(
         if not timing and _PART.search(text):
             timing = _in_parts(text, timing_said(texts[:at], now, usual) or usual, now)
         if timing and repeats and not re.search(r"\b(this|next|once)\b", text, re.I):
-            return re.sub(rf"^(?:on |the )*({_DAY})\b", r"every \1", timing, flags=re.I)
+            return _ONE_DAY.sub(r"every \1", timing)
         if timing != "":
             return timing
     return ""

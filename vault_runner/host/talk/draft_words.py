@@ -26,7 +26,7 @@ _ENDS_A_NAME = (
     "|each|every|folder|for|fresh|from|has|have|hourly|how|i|if|in|instead|into|is|it|monthly|my"
     "|nightly|notes?|now|of|on|once|only|or|page|per|please|pls|should|so|than|thanks|that|the|then"
     "|to|today|tomorrow|too|under|up to|using|weekly|what|when|whenever|where|which|who|will|with"
-    rf"|\w{{4,}}ed|\w+ing(?= (?:an?|the|my|all|every\w+|any\w+|what|who|them|it)\\b)"
+    rf"|\w{{4,}}ed|\w+ing(?= (?:an?|the|my|all|every\w+|any\w+|what|who|them|it)\b)"
     rf"|(?:{'|'.join(DAY_NAMES)}|weekday|weekend)s?"
 )
 _MORE_WORDS = rf"(?:[ /](?!(?:{_ENDS_A_NAME})\b)[^\W\d][\w'-]*){{0,3}}"
