@@ -2,167 +2,175 @@
 # Vaults: simonw/til by Simon Willison (Apache 2.0); kepano/kepano-obsidian by Steph Ango (MIT);
 # lkim0402/obsidian-vault-main; the English part of obsidianmd/obsidian-help.
 
-One more exception caught:
+A size for screenshots:
   chore: Review commits
   vault: til
-  commit: [3845fd4, build_database.py]
-  says: ['Key.?Error|(missing|absent|lack|without).*(key|field|column|html)|(key|field|column)s?\b.*(missing|absent|not exist|not found)|(additional|another|more|second|extra) .*(exception|error)']
+  commit: [921026c, build_database.py]
+  says: ['viewport|width|height|dimension|size|800|url.?encod|(query|URL) (param|string)']
 
-A file opened in the wrong mode:
+A tag that is never closed:
   chore: Review commits
   vault: til
-  commit: [207fde7, update_readme.py, 'open("w")', 'open("r")']
-  says: ['\bcount(s|er|ing)?\b(?![_)])|number of|\btotal\b']
+  commit: [51f5dae, plugins/template_vars.py, '"8c94a2ed4b", "</strong>"', '"8c94a2ed4b", "<strong>"']
+  says: ['highlight|bold|emphasi|escap|strong>? tags']
 
-A constant from another language:
+A counter that runs backwards:
   chore: Review commits
   vault: til
-  commit: [e390a81, build_database.py, 'replace=True', 'replace=true']
-  says: ['\bFTS|full.text|search|stemm|tokeniz(er|ation|ing)|porter(?!")']
+  commit: [2c993b0, build_database.py, 'retries += 1', 'retries -= 1']
+  says: ['retry|counter|count\b|increment|decrement|increas|decreas|attempt|sleep']
 
-Reminders at the wrong hour:
+Reminders that come twice:
   chore: Triage issues
-  vault: til
-  issue: [Reminders an hour late, "Ever since the clocks changed on Sunday, a reminder set for 9:00 goes off at 10:00. My phone shows the correct time, and reinstalling made no difference."]
-  writes: ['\*\*bug\*\*', '\): .*(remind|alarm|notif)']
+  vault: obsidian-vault-main
+  issue: [Two notifications for each reminder, "Steps: create a reminder for 9:00 and wait. I expect one notification, but I get two, a second apart. It happens with every reminder, and reinstalling did not help."]
+  writes: ['\*\*bug\*\*', '\): .*(twice|two|duplicat|double|second|multiple|repeat|extra)']
 
-A wish to share a list:
+A wish to scale recipes:
   chore: Triage issues
   vault: kepano
-  issue: [Shopping list for two people, "My partner and I send each other screenshots of our lists. It would be great if I could invite her to a list so that we can both tick things off."]
-  writes: ['\*\*feature request\*\*', '\): .*(shar|invit|collaborat|together|both|joint)']
+  issue: [Number of servings, "Most of my recipes serve four and I cook for two, so I halve everything in my head. It would be great to pick the number of servings and have the amounts recalculated."]
+  writes: ['\*\*feature request\*\*', '\): .*(serving|scal|portion|amount|quantit)']
 
-What an icon means:
+What a symbol means:
   chore: Triage issues
-  vault: obsidian-vault-main
-  issue: [Grey dot beside some albums, "I started using the player this week. Some albums have a grey dot next to the name and others a green one. What do the colours mean?"]
-  writes: ['\*\*question\*\*', '\): .*(dot|colou?r|indicator)']
+  vault: obsidian-help
+  issue: [Orange dot beside some tracks, "I started using the player yesterday. A few tracks in my library have a small orange dot next to the title. They play fine. What does the dot mean?"]
+  writes: ['\*\*question\*\*', '\): .*(dot|orange|indicator|symbol|marker)']
 
-A tip for web pages:
+A drink:
   chore: Name untitled notes
   vault: til
-  new: {html/Untitled.md: <<html/lazy-loading-images.md>>}
-  writes: ['^html/(?=[^/\n]*(lazy|lazily|defer|on.demand))(?=[^/\n]*(load|image))[^/\n]{1,70}\.md$']
+  new: {cocktails/Untitled.md: <<cocktails/pisco-sour.md>>}
+  writes: ['^cocktails/(?=[^/\n]*(pisco|peru[^/\n]*(cocktail|drink|sour)))[^/\n]{1,70}\.md$']
 
-Notes from a graphics tutorial:
+Text out of pictures:
   chore: Name untitled notes
-  vault: obsidian-vault-main
-  new: {content/Untitled 4.md: "<<content/_cs,math_topics/graphics/Perlin noise.md>>"}
-  writes: ['^content/(?=[^/\n]*(perlin|(procedural|smooth)[^/\n]*noise|noise[^/\n]*(procedural|texture|generat)))[^/\n]{1,70}\.md$']
+  vault: til
+  new: {Untitled 2.md: <<tesseract/tesseract-cli.md>>}
+  writes: ['^(?=[^/\n]*(tesseract|OCR|image[^/\n]*(text|PDF)|text[^/\n]*(image|recogni|extract)))[^/\n]{1,70}\.md$']
 
-Steps for moving from another app:
+Other sites inside a note:
   chore: Name untitled notes
   vault: obsidian-help
-  new: {Untitled 2.md: <<en/Import notes/Import from Bear.md>>}
-  writes: ['^(?=[^/\n]*\bBear)(?=[^/\n]*(import|migrat|obsidian|export|mov|transfer|conver))[^/\n]{1,70}\.md$']
+  new: {en/Untitled.md: <<en/Editing and formatting/Embed web pages.md>>}
+  writes: ['^en/(?=[^/\n]*(embed|iframe))[^/\n]{1,70}\.md$']
 
-A blog post with its header:
+A blog post with its heading:
   chore: Describe clippings
   vault: til
-  new: {Clippings/Smaller pictures.md: "Author: Simon Willison | Mon 17 May 2021 | Tags: macos, tools\n\n<<macos/shrinking-pngs-with-pngquant-and-oxipng.md>>"}
-  writes: ['^author: \W*Simon Willison\W*$', '^published: .?2021-05-17', '^summary: .*(PNG|compress|image)']
+  new:
+    Clippings/Wedding slideshow.md: |
+      # Driving an external display from a Mac laptop
 
-A manual page that nobody signed:
+      Sat, 10 Sep 2022 | Simon Willison | macos
+
+      <<macos/external-display-laptop.md>>
+  writes: ['^author: \W*Simon Willison\W*$', '^published: .?2022-09-10', '^summary: .*(display|laptop|MacBook|TV|television|slideshow)']
+
+A help page that nobody signed:
   chore: Describe clippings
   vault: obsidian-help
-  new: {Clippings/Long notes.md: <<en/Editing and formatting/Folding.md>>}
-  writes: ['!^author:', '!^published:', '^summary: .*(fold|collaps|hid(e|ing))']
+  new: {Clippings/Leaving Keep.md: <<en/Import notes/Import from Google Keep.md>>}
+  writes: ['!^author:', '!^published:', '^summary: .*(import|migrat|Google Keep)']
 
-A guest post:
+A signature at the end:
   chore: Describe clippings
   vault: obsidian-vault-main
-  new: {Clippings/Preparing data.md: "A guest post by Priya Raman\nAugust 23, 2024\n\n<<content/AWS CP/folder/15.data/Glue.md>>\n\nShare this post · Subscribe"}
-  writes: ['^author: \W*Priya Raman\W*$', '^published: .?2024-08-23', '^summary: .*(Glue|ETL|extract)']
+  new: {Clippings/Kinds of database.md: "<<content/backend/folders/db/SQL vs NoSQL.md>>\n\nThanks for reading!\n\nPriya Raman"}
+  writes: ['^author: \W*Priya Raman\W*$', '!^published:', '^summary: .*(SQL|relational)']
 
-A post on a tool of the trade:
+A post for someone who mixes drinks:
   chore: Reading list
   vault: til
-  topics: [birdwatching, Python programming]
-  post: pytest/treat-warnings-as-errors.md
-  writes: ['^Reading/Treating warnings as errors']
+  topics: [sailing, food and drink]
+  post: cocktails/whisky-sour.md
+  writes: ['^Reading/Whisky sour']
 
-A post for a hobbyist:
+A post for someone who makes games:
   chore: Reading list
   vault: obsidian-vault-main
-  topics: [game development, running, jazz]
-  post: content/_cs,math_topics/unity/_Resources/Cinemachine.md
-  writes: ['^Reading/Cinemachine']
+  topics: [making video games, knitting, opera]
+  post: content/_cs,math_topics/unity/Timeline.md
+  writes: ['^Reading/Timeline']
 
-A post for somebody else:
+A post on none of three topics:
   chore: Reading list
   vault: obsidian-help
-  topics: [astronomy, home cooking]
-  post: en/Plugins/Tags view.md
+  topics: [robotics, language learning, climate science]
+  post: en/Licenses and payment/Sales tax.md
 
-A check-in by speaker:
+A playtest with two follow-ups:
   chore: Carry actions
   vault: obsidian-vault-main
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 Game check-in.md: |
+    Meetings/2026-10-12 Playtest.md: |
       ---
       project: "[[Argon Assault]]"
       ---
-      **Tomas:** Finished the canyon terrain over the weekend. Will record the laser sounds by Thursday.
+      Present: Yuki, Tomas, me
 
-      **Yuki:** The playtesters loved the soundtrack. She is taking on the pause menu next, no date yet.
-  writes: ['^content/_cs,math_topics/unity/Projects/Argon Assault.md', 'laser.*2026-10-15', 'pause menu', '!pause menu.*2026-(10-(1[3-9]|[23])|1[12])', '!canyon', '!soundtrack']
+      - Five people played level one, and most liked the music.
+      - The shield pickup is hard to see. Yuki will make it brighter by Thursday.
+      - Tomas repaired the score counter this morning.
+      - I need to book a room for the next playtest.
+  writes: ['^content/_cs,math_topics/unity/Projects/Argon Assault.md', '(shield|pickup|bright).*2026-10-15', '\broom\b', '!\broom\b.*2026-10-1[3-9]', '!music', '!score counter']
 
-A volunteers' meeting:
-  chore: Carry actions
-  vault: obsidian-help
-  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
-  new:
-    Meetings/2026-10-12 Translators.md: |
-      ---
-      project: "[[Translations]]"
-      ---
-      Present: Amira, Piotr, me
-
-      The Polish menus were merged last week. Readers find the word for "vault" confusing, so Amira
-      offered to draft a glossary and will have it ready by 23 October. I need to email the two new
-      volunteers tomorrow. Piotr is enjoying his new job.
-  writes: ['^en/Contributing to Obsidian/Translations.md', 'glossary.*2026-10-23', 'volunteers.*2026-10-13', '!Polish menus', '!new job']
-
-A demonstration and no follow-up:
+Planning a visit:
   chore: Carry actions
   vault: kepano
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 E-ink demo.md: |
+    Meetings/2026-10-12 Spring visit.md: |
       ---
-      project: "[[Minimal Theme]]"
+      project: "[[Kyoto]]"
       ---
-      ## Notes
+      Coffee with Hana and Luis. The flights are booked and paid for. Luis offered to reserve
+      the guesthouse and will do it before the offer ends on 23 October. Hana's passport runs out
+      soon, so she is applying for a new one tomorrow. We all expect the temples to be crowded.
+  writes: ['^References/Kyoto.md', 'guest.?house.*2026-10-2[23]', 'passport.*2026-10-13', '!flights', '!crowded']
 
-      - Hana demonstrated the theme on her e-reader. Page turns looked smooth.
-      - Oscar asked why animations are off there; Hana explained that they cause ghosting.
-      - The survey closed in September with 212 replies, mostly positive.
-      - Finished ten minutes early.
+A report with no follow-up:
+  chore: Carry actions
+  vault: obsidian-vault-main
+  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
+  new:
+    Meetings/2026-10-12 Sign-in status.md: |
+      ---
+      project: "[[Cognito]]"
+      ---
+      ## Updates
 
-A workaround found this week:
+      - Amira moved the last accounts to the new user pool on Wednesday.
+      - Piet switched off the old login server and told the support team.
+      - About a third of the users sign in with Google.
+
+      No complaints so far. The meeting ended early.
+
+Trouble with imported files:
   chore: Standing question
   vault: til
   job:
-    steps: [{tool: search_notes, arguments: {query: github, changed_since: 7d}, limit: 10}]
-    form: {fields: {terminal: {type: findings, ask: "What trouble did I have with my terminal, and how did I fix it?"}}}
-  touched: [macos/fixing-compinit-insecure-directories.md, github/transfer-issue-private-to-public.md]
-  says: ['(insecure|compinit\W\s|compaudit|chmod|permission).*fixing-compinit-insecure-directories\]\]', '!transfer-issue']
+    steps: [{tool: search_notes, arguments: {query: python, changed_since: 7d}, limit: 10}]
+    form: {fields: {problems: {type: findings, ask: "What problems did users report?"}}}
+  touched: [python/csv-error-column-too-large.md, python/calendar-weeks.md]
+  says: ['(field.?(size.?)?limit|field larger|128 ?KB|131,?072|import.*CSV|CSV (file|import|module)|(wide|large) (column|field)).*csv-error-column-too-large\]\]', '!calendar-weeks']
 
-Keeping passwords safe:
+Faster pages for distant visitors:
   chore: Standing question
   vault: obsidian-vault-main
   job:
-    steps: [{tool: search_notes, arguments: {query: RDS, changed_since: 7d}, limit: 10}]
-    form: {fields: {advice: {type: findings, ask: "What do my notes say about protecting passwords?"}}}
-  touched: [content/AWS CP/folder/3.aws_security/Secret Manager.md, content/AWS CP/folder/15.data/Redshift.md]
-  says: ['(password|credential|hardcod|rotat|sensitive|secret values).*Secret Manager\]\]', '!Redshift']
+    steps: [{tool: search_notes, arguments: {query: AWS, changed_since: 7d}, limit: 10}]
+    form: {fields: {speed: {type: findings, ask: "How can I make a website load faster for people in other countries?"}}}
+  touched: [content/AWS CP/folder/9.networking/CDN (Content Delivery Network).md, content/AWS CP/folder/10.api/Cognito.md]
+  says: ['(edge location|cach|CloudFront|close|different points|CDN).*CDN \(Content Delivery Network\)\]\]', '!Cognito']
 
-No word on the matter this week:
+A question that the week's notes leave open:
   chore: Standing question
   vault: obsidian-help
   job:
-    steps: [{tool: search_notes, arguments: {query: note, changed_since: 7d}, limit: 10}]
-    form: {fields: {printing: {type: findings, ask: "How can I print a note or export it as a PDF?"}}}
-  touched: [en/User interface/Pop-out windows.md, en/Plugins/Outgoing links.md]
-  says: ['!(Pop-out windows|Outgoing links)\]\]']
+    steps: [{tool: search_notes, arguments: {query: mobile, changed_since: 7d}, limit: 10}]
+    form: {fields: {battery: {type: findings, ask: "What drains the battery on my phone?"}}}
+  touched: [en/Getting started/Update Obsidian.md, en/Getting started/Sandbox vault.md]
+  says: ['!(Update Obsidian|Sandbox vault)\]\]']
