@@ -28,7 +28,7 @@ NOW = datetime(2026, 10, 12, 8, tzinfo=UTC)
         (["list tasks every weekday at 9"], "every weekday at 09:00"),
         (["list tasks every day at 7"], None),
         (["list tasks every day at half past four"], "every day at 16:30"),
-        (["list tasks every day at 7 o'clock in the evening"], "every day at 19:00"),
+        (["list tasks every day at 7 o'clock in the evening"], "every day at 19:00 in the evening"),
         (["mondays 8am, list tasks due tomorrow"], "mondays 8am"),
         (["every other week on monday at 9am, list tasks"], None),
         (["list tasks every 2 hours from 9 to 5"], None),

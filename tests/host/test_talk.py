@@ -1,7 +1,5 @@
 """Creating, changing and mending jobs in words. DRAFTS are the scripted agent's proposals."""
 
-import json
-
 import pytest
 
 from tests.support.model import Hold, call, error

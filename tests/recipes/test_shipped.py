@@ -5,7 +5,6 @@ import os
 
 import pytest
 
-from tests.faults.typist import filled_in
 from tests.support.recipes import recipe_job
 from vault_runner.agent.gate import needs_model
 from vault_runner.host.recipes.recipe import shipped

@@ -21,7 +21,7 @@ requests:
   - I need to remember to ring the bank
   - Remind me to renew the domain
   - Nudge me to call the courier
-  - Bins go out Wednesday nights. Tell me to put them out my phone
+  - The bins go out tonight. Tell me to put them out
   - Don't let me forget to descale the urn
   - Before I get a ticket, remind me to pick up the parking permit
   - Send "read the gas meter" to my phone
