@@ -99,7 +99,7 @@ async def prepare(host, provider, model):
 
 async def drafted(host, case):
     earlier, draft = [], await host.talk.draft(case["say"])
-    for answer in listed(case.get("answers", [])):
+    for answer in [] if "asks" in case else listed(case.get("answers", [])):
         if draft["question"]:
             earlier.append({"question": draft["question"], "answer": answer})
             draft = await host.talk.draft(case["say"], earlier)

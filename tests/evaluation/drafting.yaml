@@ -2,10 +2,10 @@
 #   say      The request.
 #   recipe   The right recipe, a list of right ones, or `none` for a job of its own.
 #   inputs   Values that the recipe's inputs must have. `~word` asks only that one contains it.
-#   next     The first fire times, each "MM-DD HH:MM" or just its start. It is Monday 10-12 08:00.
+#   next     Up to three fire times, each "MM-DD HH:MM" or just its start. It is Monday 10-12 08:00.
 #   on       The event that must start it: note_created or note_changed.
 #   has      Texts that must be in the job's JSON, in any case.
-#   asks     In place of `recipe`: it must ask a question that has this word.
+#   asks     In place of `recipe`: it must ask a question with this word: "when", or one of a label.
 #   answers  The replies to any questions, in order.
 # The vault is the sample vault, with MORE_FILES of drafting.py, the channel "phone", and the
 # web host example.org. `vault-runner recipes show NAME` lists a recipe's inputs.

@@ -26,14 +26,30 @@ _SPOKEN = re.compile(
     rf"\b(?:(?:at|around|about|by) |(?=(?:a )?(?:half|quarter) |\d\d?(?::|h\b|h\d| o['’]?clock)))"
     rf"(?<!every )(?<!in )(?:(?:a )?(half past|quarter past|quarter to) )?({_HOUR})"
     r"(?:[:.h](\d\d)|h)?(?: o['’]?clock)?(?: ?([ap])\.?m\b)?"
-    rf"(?![\w%]|[.:/-]\d| (?!{_DAY})\w+[^s\W]s\b)",
+    rf"(?![\w%]|[.:/-]\d| past | (?!{_DAY})\w+[^s\W]s\b)",
     re.I,
 )
+_END = r"(?:at |by )?(?:the )?end of (?:the|each|every) "
+_PLAINER = {
+    rf"{_END}month|(?:at )?month[ -]end": "on the last day of every month",
+    r"(?:at )?(?:the )?(?:start|beginning) of (?:the|each|every) month": "the 1st of every month",
+    rf"{_END}(?:work(?:ing)? ?)?week(?!.*{_DAY})": "fridays",
+    rf"{_END}day": "every evening",
+    r"overnight": "every night",
+    r"(?:at|around|before|after|over) lunch(?:time)?|lunchtimes?": "at noon",
+    r"(?<=\d) ?ish": " o'clock",
+    r"(?:during|in) (?:work(?:ing)?|office|business) hours": "on weekdays from 9am to 5pm",
+    r"(?:between|from) ([7-9]|1[01]) (?:and|to) ([1-6])(?![:.]\d| ?[ap]m)": r"from \1am to \2pm",
+    r"m-f": "weekdays",
+    r"an hour and a half": "90 minutes",
+    r"this (?=morning|afternoon|evening)": "today ",
+}
 _PART = re.compile(
-    rf"\b(?:(?:(?:every|each|on) {_DAY}s?|{_DAY}s|{_DAY}(?=,? (?:{_PART_OF_DAY}|at \d))|tomorrow)"
+    rf"\b(?:(?:(?:every|each|on) {_DAY}s?|(?<!due )(?<!by )(?<!since ){_DAY}s?|tomorrow"
+    rf"|today(?= {_PART_OF_DAY}))"
     rf"(?:(?:,| and|, and| to) {_DAY}s?)*(?: {_PART_OF_DAY}s?)?"
     rf"|on (?:the )?(?:{_NTH} (?:of )?(?:{MONTH})|(?:{MONTH}) {_NTH})"
-    r"|(?:on )?the (?:\d\d?(?:st|nd|rd|th)|first|last)(?: day)? of (?:every|each|the) month"
+    r"|(?:on )?(?:the )?(?:\d\d?(?:st|nd|rd|th)|first|last)(?: day)? of (?:every|each|the) month"
     r"|on the \d\d?(?:st|nd|rd|th)"
     rf"|(?:every|each|once a|once per) (?:day|week|month|{_PART_OF_DAY})"
     rf"|(?:in the|that) {_PART_OF_DAY}s?|nightly|daily|weekly|monthly|(?:at )?{_CLOCK})\b(?!['’])",
@@ -41,17 +57,18 @@ _PART = re.compile(
 )
 # Left over when a timing has been read, these show that it was only a part of one.
 _MORE_TIMING = re.compile(
-    rf"\b(?:{_CLOCK}|hourly|yearly|bi-?weekly|fortnightly|twice an? (?:day|week|month)"
-    r"|(?:every|each) (?:other \w+|(?:\d+ \w+|minute|hour|quarter|year)s?)"
+    rf"\b(?:{_CLOCK}|hourly|yearly|bi-?weekly|fortnightly|quarterly"
+    r"|(?:twice|times) an? (?:hour|day|week|month)|\d past \d+"
+    r"|(?:every|each) (?:other \w+|(?:\d+ \w+|minute|hour|fortnight|quarter|year)s?)"
     r"|(?:from|until|till|between|except|but|not|skip|starting|during|and|or|also) (?:on |the )?"
-    rf"(?:{_DAY}s?|\d\d?(?:st|nd|rd|th)|\d\d? (?:and|to) \d+|{MONTH}|next \w+|\w+ hours))\b(?!['’])"
+    rf"(?:{_DAY}s?|\d\d?(?:st|nd|rd|th)|\d\d? (?:and|to) \d+|{MONTH}|\w+ hours"
+    rf"|next (?:{_DAY}|week|month)))\b(?!['’])"
     r"|\b(?:other|first|second|third|last) \0|\0 at \d|\0,? (?:except|unless|but not)\b",
     re.I,
 )
 _A_DAY = re.compile(
     rf"\b(?:{_DAY}s?|mon|tue|wed|thu|fri|sat|sun|\d+(?:st|nd|rd|th))\b(?!['’])", re.I
 )
-_ONE_DAY = re.compile(rf"^(?:on |the )*({_DAY})\b(?! {_PART_OF_DAY}s)", re.I)
 _REPEATS = re.compile(r"\b(?:(?:every|each) (?:day|week|month)|daily|weekly|monthly)\b", re.I)
 # In "my daily note" or "due tomorrow", the word says nothing of when the job runs.
 _NOT_A_TIMING = re.compile(
@@ -73,11 +90,13 @@ def timing_said(
         if isinstance(schedule_of(texts[at]), dict):
             return texts[at]
         text = _NOT_A_TIMING.sub("", texts[at]).replace("notes a day", "notes every day")
+        text = _with_month(_in_plainer_words(text), now, repeats)
         timing = _in_one_piece(text := _with_clock_times(text, usual), now)
         if not timing and _PART.search(text):
             timing = _in_parts(text, timing_said(texts[:at], now, usual) or usual, now)
         if timing and repeats and not re.search(r"\b(this|next|once)\b", text, re.I):
-            return _ONE_DAY.sub(r"every \1", timing)
+            is_once = parse_when(timing, now)["kind"] == "one_shot"
+            return re.sub(rf"(?i)^(?:on |the )*(?={_DAY})", "every ", timing) if is_once else timing
         if timing != "":
             return timing
     return ""
@@ -85,13 +104,30 @@ def timing_said(
 
 def without_timing(text: str, now: datetime) -> str:
     """The task alone, so that a run's model does not try to schedule it."""
-    plain = " ".join(_with_clock_times(text, "at 12:00").split())
+    plain = " ".join(_with_clock_times(_in_plainer_words(text), "at 12:00").split())
     if timing := _in_one_piece(plain, now):
         text = plain.replace(timing, "", 1)
     elif not _NOT_A_TIMING.search(text):
         text = _PART.sub("", plain)
     text = re.sub(r"[ ,]+([,.:])", r"\1", " ".join(text.split())).strip(" ,:").lstrip(". ")
     return text[:1].upper() + text[1:]
+
+
+def _in_plainer_words(text: str) -> str:
+    has_clock = re.search(rf"\b(at \d|{_CLOCK})", text, re.I)
+    for words, plainer in _PLAINER.items():
+        is_extra = has_clock and plainer == "at noon"
+        text = re.sub(rf"(?i)(?<![a-z])(?:{words})\b", "" if is_extra else plainer, text)
+    return text
+
+
+def _with_month(text: str, now: datetime, repeats: bool) -> str:
+    """A bare "on the 15th" is in every month, or else the next such day."""
+    found = re.search(r"\bon the (\d\d?)(?:st|nd|rd|th)\b(?! and)", text, re.I)
+    if not found or re.search(rf"month|\b(?:{MONTH})\b", text, re.I):
+        return text
+    month = MONTH.split("|")[2 * ((now.month - (int(found[1]) > now.day)) % 12)]
+    return text.replace(found[0], f"{found[0]} of {'every month' if repeats else month}", 1)
 
 
 def _with_clock_times(text: str, usual: str) -> str:

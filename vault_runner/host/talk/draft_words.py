@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from vault_runner.host.recipes.filling import TOP_FOLDER
 from vault_runner.host.recipes.proposals import choices_for
 from vault_runner.host.recipes.recipe import Recipe, RecipeInput
 from vault_runner.host.recipes.survey import Survey
@@ -26,6 +27,7 @@ _ENDS_A_NAME = (
     "|each|every|folder|for|fresh|from|has|have|hourly|how|i|if|in|instead|into|is|it|monthly|my"
     "|nightly|notes?|now|of|on|once|only|or|page|per|please|pls|should|so|than|thanks|that|the|then"
     "|to|today|tomorrow|too|under|up to|using|weekly|what|when|whenever|where|which|who|will|with"
+    "|one|two|three|four|five|six|seven|eight|nine|ten"
     rf"|\w{{4,}}ed|\w+ing(?= (?:an?|the|my|all|every\w+|any\w+|what|who|them|it)\b)"
     rf"|(?:{'|'.join(DAY_NAMES)}|weekday|weekend)s?"
 )
@@ -39,7 +41,7 @@ _NAMED = re.compile(
 _NO_NAME = re.compile(rf"(?:{'|'.join(DAY_NAMES)}|{MONTH}|obsidian|git\w+)s?|(?-i:[A-Z]+s?)", re.I)
 _AS_A_PLACE = re.compile(
     r"(?:→|->|\b(?:in|into|to|under|inside|on|onto|as|called|named|update|keep|refresh|rebuild|maintain"
-    r"|note|page|folder|destination|output)):? (?:(?:a|an|the|my|our) )?$",
+    r"|note|page|folder|destination|output))[:,]? (?:(?:a|an|the|my|our) )?$",
     re.I,
 )
 _PUT_THERE = re.compile(
@@ -69,6 +71,12 @@ _SPAN = re.compile(
 )
 _DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "year": 365}
 _COUNT = re.compile(r"(?<![\d:])\b(\d{1,3}) (?:[\w,-]+ ){0,3}?(?:notes?|of)\b")
+_AT_THE_TOP = re.compile(r"\b(root|top[ -]level|top of (my|the) vault)\b", re.I)
+_FIELD_IS = re.compile(
+    r"""["“'`]?(stat(?:e|us)|\w+(?=["”'`]| field))["”'`]?(?: field)?"""
+    r"""(?::| is| says| reads| shows| equals| becomes| (?:turn|change|flip|goe)s(?: to)?| ==?)"""
+    r""" ["“'`]?(?!at\b|https?)(\w+)"""
+)
 _WANTS_A_MESSAGE = re.compile(
     r"\b(send|text|notify|ping|buzz|message|alert) me\b|\bmy phone\b", re.I
 )
@@ -132,9 +140,12 @@ class Wording:
     def event(self) -> dict[str, str]:
         """The schedule, if it asks to be started by a named note or by a folder's notes."""
         titles = {note_title(note.path).casefold(): note.path for note in self._survey.notes}
-        for clause in _ON_A_NOTE.findall(_ADDRESS.sub(" ", self.text)):
+        for said in _ON_A_NOTE.findall(_ADDRESS.sub(" ", self.text)):
+            clause = said
             is_edit = bool(re.search(r"chang|edit|updat|modif", clause, re.I))
             on = {"kind": "event", "on": "note_changed" if is_edit else "note_created"}
+            if re.search(r"\b(it|them)\b", clause) and not any(_names_in(clause)):
+                clause = self.text[: self.text.find(clause)]  # "proofread X whenever I edit it"
             for name, before, is_link in _names_in(clause):
                 path, folder = titles.get(note_title(f"{name}.md").casefold()), self._folder(name)
                 if path and (is_link or not folder):
@@ -156,7 +167,7 @@ class Wording:
         for each in _names_in(_TABLE.sub(" ", _ADDRESS.sub(" ", self.text))):
             name, before = each.name, each.before
             folder, is_put = self._folder(name), bool(_PUT_THERE.search(before))
-            is_marked = bool(re.search(r"(note|page|called|named):? $", before, re.I))
+            is_marked = bool(re.search(r"(note|page|called|named)[:,]? $", before, re.I))
             is_other = name in (self.name, *self._survey.channels)
             is_other |= self.event.get("path", "").removesuffix("/**") == name
             if is_other or re.search(r"\btranslat[^.;,]*\b(in)?to $", before, re.I):
@@ -217,27 +228,32 @@ class Wording:
         match kind.type:
             case "address":
                 return self.addresses
+            case "file" if "*" in kind.default:
+                return self.tables or [f"{folder}/{kind.default}" for folder in self.folders]
             case "file":
                 return self.tables
             case "folder" if kind.new:
                 return list(filter(None, [self.place(is_folder=True)]))
             case "folder":
-                return self.folders
+                return self.folders or [TOP_FOLDER] * bool(_AT_THE_TOP.search(self._words))
             case "channel":
                 return self.channels
             case "note" if kind.new:
                 return list(filter(None, [self.place(is_folder=False)]))
             case "note":
                 return self.links if _has(self._words, "template") else []
+            case "property" if kind.new and kind.default in ("state", "status"):
+                return [field for field, _ in _FIELD_IS.findall(self._words)]
             case "text" if kind.default:
-                return re.findall(_QUOTED, self._words)
+                values = [value for _, value in _FIELD_IS.findall(self._words)]
+                return values * bool(self.addresses) or re.findall(_QUOTED, self._words)
             case "tag":
                 return re.findall(r"(?<!\S)#([\w/-]+)", self._words)
             case "days":
                 spans = _SPAN.findall(with_digits(self._words))
                 return [str(int(count or 1) * _DAYS_IN[unit.lower()]) for count, unit in spans][:1]
             case "number":
-                return _COUNT.findall(with_digits(self._words))[:1]
+                return _COUNT.findall(with_digits(self._words.replace("a couple", "2")))[:1]
             case "property" | "column" | "project" if not kind.new:
                 return self._named(kind, choices_for(self._survey, kind, table))
         return []
@@ -301,10 +317,11 @@ def _as_folder(text: str, name: str) -> re.Match[str] | None:
         is_marked = (
             "/" in name or re.match(r"/|[\"'”]? folder", after) or before.endswith("folder ")
         )
-        is_spelt = found[0] == name != name.lower() and before and not after.startswith(" note")
+        is_plain = name.lower() in ("notes", "daily", "tasks")
+        is_a_note = re.match(" note" if is_plain else r" note\b", after)
+        is_spelt = found[0] == name != name.lower() and before and not is_a_note
         is_a_place = re.search(r"\b(in|into|from|under|to) (my |the )?$", before)
-        is_plain = name.lower() in ("notes", "daily", "tasks") or after.startswith(" note")
-        if is_marked or is_spelt or (is_a_place and not is_plain):
+        if is_marked or is_spelt or (is_a_place and not (is_plain or after.startswith(" note"))):
             return found
     return None
 
