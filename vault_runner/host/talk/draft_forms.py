@@ -38,7 +38,7 @@ _SOURCES: dict[str, SavedJson] = {
 }
 _NO_REPEATS = re.compile(r"\b(never|not|don['’]t|without)\b.*\b(twice|repeat\w*|again)\b", re.I)
 _REMIND_ME = re.compile(
-    r"\b(?:(?:remind|nudge) me\b[^.?]*?\b(?:to|that)|(?:tell|ping|text|message) me to) (?!my phone)",
+    r"\b(?:(?:remind|nudge) me\b[^.?]*?\b(?:to|that)|(?:tell|ping|text) me to) (?!my phone)",
     re.I,
 )
 _STOPS = re.compile(r"\b(then|and) stop\b|\buntil\b", re.I)
