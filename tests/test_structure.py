@@ -29,6 +29,8 @@ LATE_IMPORTS = {
     "host/jobs/standing_permissions.py",
     "host/references.py",
     "host/runtime.py",
+    "host/talk/draft.py",
+    "host/talk/draft_forms.py",
     "plugins/mcp/pool.py",
     "rows/names.py",
     "runs/services.py",

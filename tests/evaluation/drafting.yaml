@@ -164,6 +164,7 @@
   next: [10-12 16:00, 10-13 16:00]
   has: [quiz, packing checklist]
 - say: follow my favourite blog's feed and save the posts about oolong
+  recipe: Reading list
   asks: feed
 - say: Bins go out Wednesday nights. Tell me to put them out at 8pm every Wednesday, on my phone.
   recipe: Reminder
@@ -389,3 +390,261 @@
   has: [slogan, chalkboard]
 - say: Come up with some icebreaker games for the team.
   asks: when
+- say: My Projects folder is full of stuff I wrapped up ages ago. Once something's been completed for 60 days, move it out to Archive. Saturdays at 7am is fine.
+  recipe: Archive
+  inputs: {projects: Projects, days: 60, archive: Archive}
+  next: [10-17 07:00, 10-24 07:00]
+- say: put finished projects away in a folder called Attic, two weeks after they're done
+  recipe: Archive
+  inputs: {archive: Attic, days: 14}
+- say: I forgot Priya's birthday AGAIN. sunday evenings at 6 ping my phone with anyone who has one in the next 10 days
+  recipe: Birthdays
+  inputs: {days: 10, channel: phone}
+  next: [10-18 18:00, 10-25 18:00]
+- say: upcoming bdays, thursdays
+  recipe: Birthdays
+  next: [10-15, 10-22]
+- say: Each of my meeting notes points at a project. When I add a new one, the to-dos we agreed should end up on that project's page.
+  recipe: Carry actions
+  "on": note_created
+- say: i'm up at 5:30 so have today's page ready at 5:15 every morning, with whatever i didn't tick off yesterday brought across
+  recipe: Daily note
+  next: [10-13 05:15, 10-14 05:15, 10-15 05:15]
+- say: Turn Home into my at-a-glance page - late tasks, the week ahead, stuff I edited lately. Refresh it every day at noon.
+  recipe: Dashboard
+  inputs: {note: ~Home}
+  next: [10-12 12:00, 10-13 12:00]
+- say: the web clipper often leaves out who wrote the article and when. fill those in as things land in Clippings, plus a short summary
+  recipe: Describe clippings
+  inputs: {clippings: Clippings}
+  "on": note_created
+- say: For my appraisal I need a record of the tasks I ticked off. One note per week in a Wins folder please, written Fridays at 4:30pm.
+  recipe: Done this week
+  inputs: {folder: Wins}
+  next: [10-16 16:30, 10-23 16:30]
+- say: tl;dr of whats new on https://example.org/roasters/feed.xml to my phone, 7pm daily
+  recipe: Feed digest
+  inputs: {feed: "https://example.org/roasters/feed.xml", channel: phone}
+  next: [10-12 19:00, 10-13 19:00]
+- say: I never get round to reading the trade blog (https://example.org/blog/atom.xml). Could you give me the gist of the latest posts on Tuesdays and Fridays at 12:30?
+  recipe: Feed digest
+  inputs: {feed: "https://example.org/blog/atom.xml"}
+  next: [10-13 12:30, 10-16 12:30, 10-20 12:30]
+- say: theres a checkbox called stretching in my dailies. how many days have i managed this month? update the tally at 10 every night
+  recipe: Habit
+  inputs: {habit: stretching}
+  next: [10-12 22:00, 10-13 22:00]
+- say: keep a monthly score of my exercise tickbox in a note named Fitness
+  recipe: Habit
+  inputs: {habit: exercise, note: ~Fitness}
+- say: I dump everything in Inbox and never sort it. Whenever something turns up there, work out where it belongs.
+  recipe: Inbox filing
+  inputs: {inbox: Inbox}
+  "on": note_created
+- say: table of contents for the whole vault, folder by folder, in a note called Contents. rebuild nightly at 2am
+  recipe: Index by folder
+  inputs: {note: ~Contents}
+  next: [10-13 02:00, 10-14 02:00]
+- say: I'd like a MOC of what's in Resources, with a heading for each tag. Name it Topic map and redo it on Sundays.
+  recipe: Index by tag
+  inputs: {folder: Resources, note: ~Topic map}
+  next: [10-18, 10-25]
+- say: once i've finished editing a note in Meetings, pick out who promised to do what and suggest them as todos
+  recipe: Meeting follow-up
+  inputs: {meetings: Meetings}
+  "on": note_changed
+- say: I keep walking into calls cold. At 8:20 on workdays, go through that day's appointments and dig up the notes I have for each.
+  recipe: Meeting prep
+  next: [10-12 08:20, 10-13 08:20, 10-14 08:20]
+- say: what's my day look like - agenda, what's due, what's late. on my phone 6:45 mon-fri
+  recipe: Morning brief
+  inputs: {channel: phone}
+  next: [10-13 06:45, 10-14 06:45, 10-15 06:45]
+- say: Hi! Could I have a start-of-day briefing written into a note called Today, at quarter past eight every day? Thanks
+  recipe: Morning brief
+  inputs: {note: ~Today}
+  next: [10-12 08:15, 10-13 08:15]
+- say: ive got Untitled, Untitled 1, Untitled 2 all over the place. come up with proper titels for them wednesdays at 8pm
+  recipe: Name untitled notes
+  next: [10-14 20:00, 10-21 20:00]
+- say: The shop keeps appending to Data/orders.csv. Copy any orders I haven't seen yet into Order log at 10am and 4pm every day, no duplicates.
+  recipe: New rows
+  inputs: {table: Data/orders.csv, note: ~Order log}
+  next: [10-12 10:00, 10-12 16:00, 10-13 10:00]
+- say: fresh lines in bank.csv -> my phone, daily 20:30
+  recipe: New rows
+  inputs: {table: Data/bank.csv, channel: phone}
+  next: [10-12 20:30, 10-13 20:30]
+- say: who in People haven't I spoken to in 45 days? tell me on the 15th of each month at 10am
+  recipe: Out of touch
+  inputs: {people: People, days: 45}
+  next: [10-15 10:00, 11-15 10:00, 12-15 10:00]
+- say: I'm terrible at keeping up with friends. Show me the ones I've gone six weeks or more without contacting.
+  recipe: Out of touch
+  inputs: {days: 42}
+- say: From https://example.org/news.rss I only care about fermentation and packaging. Save each matching article as its own note under To read.
+  recipe: Reading list
+  inputs: {feed: "https://example.org/news.rss", interests: ~fermentation, folder: To read}
+- say: saturdays 9am go thru https://example.org/papers/rss and make a note for every post about water chemistry or grinders, skip the rest
+  recipe: Reading list
+  inputs: {feed: "https://example.org/papers/rss", interests: ~water chemistry}
+  next: [10-17 09:00, 10-24 09:00]
+- say: buzz my phone when CI breaks. https://example.org/api/builds, check every 15 min, don't nag about the same failure
+  recipe: Red builds
+  inputs: {address: "https://example.org/api/builds", channel: phone}
+  next: [10-12 08:15, 10-12 08:30]
+- say: Our pipelines are listed at https://example.org/ci/runs.json under the key "runs". A broken one has "result" set to "error". Alert me on my phone whenever one starts failing.
+  recipe: Red builds
+  inputs: {address: "https://example.org/ci/runs.json", rows: runs, status: result, red: error, channel: phone}
+- say: bins out, tuesdays 9pm
+  recipe: Reminder
+  inputs: {text: ~bins}
+  next: [10-13 21:00, 10-20 21:00]
+- say: Don't let me forget to ring Tomas about the pallet tomorrow at 2:15pm. Send it to my phone, I'll be out.
+  recipe: Reminder
+  inputs: {text: ~Tomas, channel: phone}
+  next: [10-13 14:15]
+- say: nudge me in 40 mins to take the beans out of the dryer
+  recipe: Reminder
+  inputs: {text: ~beans}
+  next: [10-12 08:40]
+- say: On the last day of every month at 3pm, tell me to submit my timesheet.
+  recipe: Reminder
+  inputs: {text: ~timesheet}
+  next: [10-31 15:00, 11-30 15:00, 12-31 15:00]
+- say: remnid me on nov 3 to book the van for the winter market
+  recipe: Reminder
+  inputs: {text: ~van}
+  next: [11-03]
+- say: where did my money go last week vs the one before? it's all in Data/bank.csv. mondays at 7pm
+  recipe: Spending
+  inputs: {table: Data/bank.csv}
+  next: [10-12 19:00, 10-19 19:00]
+- say: Using the bank export, put a week-on-week comparison of my expenses per category in a note called Money, every Tuesday.
+  recipe: Spending
+  inputs: {table: Data/bank.csv, note: ~Money}
+  next: [10-13, 10-20]
+- say: at 5pm on weekdays, if orders.csv is different from last time, add it all up for me with subtotals
+  recipe: Spreadsheet summary
+  inputs: {table: Data/orders.csv}
+  next: [10-12 17:00, 10-13 17:00]
+- say: which of my open projects are gathering dust? anything with no edits for 3 weeks. thursdays at 11am
+  recipe: Stale projects
+  inputs: {days: 21}
+  next: [10-15 11:00, 10-22 11:00]
+- say: I start things and then abandon them. Keep a note called Neglected showing the ongoing projects I've left alone for 50 days.
+  recipe: Stale projects
+  inputs: {note: ~Neglected, days: 50}
+- say: Every Thursday at 3pm, look at the week's notes that mention "courier" and answer this, citing what I wrote - what is holding up deliveries?
+  recipe: Standing question
+  inputs: {question: ~deliveries, search: ~courier}
+  next: [10-15 15:00, 10-22 15:00]
+- say: 'same question each friday from that week''s notes: "what did we decide about the catalogue?" search word catalogue'
+  recipe: Standing question
+  inputs: {question: ~decide, search: ~catalogue}
+  next: [10-16, 10-23]
+- say: auto-tag articles as i save them to Clippings, the way i did the older ones
+  recipe: Tag new clippings
+  inputs: {clippings: Clippings}
+  "on": note_created
+- say: anything past its due date under Projects, list it in Priorities. every day at 1pm
+  recipe: Task sweep
+  inputs: {folder: Projects, note: ~Priorities}
+  next: [10-12 13:00, 10-13 13:00]
+- say: Please put the to-dos whose deadlines I've missed into my daily note, Mondays and Thursdays at 8am.
+  recipe: Task sweep
+  inputs: {note: "{{daily_note}}"}
+  next: [10-15 08:00, 10-19 08:00, 10-22 08:00]
+- say: I love stumbling on things I forgot I wrote. Surface five notes I haven't touched in 200 days, each morning at 9.
+  recipe: Three old notes
+  inputs: {count: 5, days: 200}
+  next: [10-12 09:00, 10-13 09:00]
+- say: one blast from the past out of Resources in my daily note, a different one each time
+  recipe: Three old notes
+  inputs: {count: 1, folder: Resources, note: "{{daily_note}}"}
+- say: Bug reports come in at https://example.org/api/repos/shop/issues. Categorise the new ones with a line on each, into Bug queue, weekdays at 9:30.
+  recipe: Triage issues
+  inputs: {address: "https://example.org/api/repos/shop/issues", note: ~Bug queue}
+  next: [10-12 09:30, 10-13 09:30]
+- say: find dead wikilinks + notes nothing points to, 1st of the month 6am
+  recipe: Vault health
+  next: [11-01 06:00, 12-01 06:00]
+- say: I talk into my phone on walks and the audio syncs into the vault. Type each one up for me, and keep the write-ups in Dictation.
+  recipe: Voice memos
+  inputs: {folder: Dictation}
+  "on": note_created
+- say: Just kicked off a huge export and I'm heading out. Keep an eye on https://example.org/api/exports/77 and message my phone once "phase" says "complete", then you can quit.
+  recipe: Watch until done
+  inputs: {address: "https://example.org/api/exports/77", channel: phone, status: phase, done: complete}
+- say: set up a fresh weekly page off my template, monday 5am
+  recipe: Weekly note
+  next: [10-19 05:00, 10-26 05:00]
+- say: Sunday at 7pm I sit down to plan. Each week, send my phone a look back at how each project went - what moved, what got stuck, what's up next.
+  recipe: Weekly review
+  inputs: {channel: phone}
+  next: [10-18 19:00, 10-25 19:00]
+- say: end of week retro fridays 15:45, progress / blockers / next steps per project, save to Retro
+  recipe: Weekly review
+  inputs: {note: ~Retro}
+  next: [10-16 15:45, 10-23 15:45]
+- say: whenever a new note shows up in Clippings, add a Spanish translation at the bottom of it
+  recipe: none
+  "on": note_created
+- say: Every Sunday at 8pm untick all the boxes in Resources/Packing checklist so I can use it again.
+  recipe: none
+  next: [10-18 20:00, 10-25 20:00]
+  has: [Packing checklist]
+- say: any time i edit Stock.md, message my phone if an item is down to fewer than 10
+  recipe: none
+  "on": note_changed
+  has: [Stock, phone]
+- say: make up 5 quiz questions from the Brewing guide for our trainees and put them in a note called Staff quiz, wednesdays 10am
+  recipe: none
+  next: [10-14 10:00, 10-21 10:00]
+  has: [Brewing guide, Staff quiz]
+- say: Get the current temperature from https://example.org/api/weather.json and add it to my daily note at 7:10 each morning.
+  recipe: none
+  next: [10-13 07:10, 10-14 07:10]
+  has: ["example.org/api/weather.json"]
+- say: count the total words in my vault every night at 11:30 and append the number to Writing log
+  recipe: none
+  next: [10-12 23:30, 10-13 23:30]
+  has: [Writing log]
+- say: I hate chasing people. On Thursdays at 2pm, draft a polite follow-up message for each entry in Waiting on, and leave them in a note called Chasers.
+  recipe: none
+  next: [10-15 14:00, 10-22 14:00]
+  has: [Waiting on, Chasers]
+- say: new note in People -> set its status property to "lead"
+  recipe: none
+  "on": note_created
+  has: [People, lead]
+- say: On the first of each month at 6am save a dated copy of Priorities into a Snapshots folder, so I can see how they shifted over the year.
+  recipe: none
+  next: [11-01 06:00, 12-01 06:00]
+  has: [Priorities, Snapshots]
+- say: write a new haiku about coffee in my daily note, every day at 9:45
+  recipe: none
+  next: [10-12 09:45, 10-13 09:45]
+  has: [haiku]
+- say: proofread Projects/Spring catalogue for speling and grammar mistakes fridays at 11am and list what you find
+  recipe: none
+  next: [10-16 11:00, 10-23 11:00]
+  has: [Spring catalogue]
+- say: remind me to send Ines the price list
+  asks: when
+  answers: [tomorrow at 10am]
+- say: I need a nudge about descaling the espresso machine, on my phone please
+  asks: when
+  answers: [every Saturday at 9am]
+- say: give me the highlights of my favourite blog's rss every evening at 8
+  recipe: Feed digest
+  asks: address
+  answers: ["https://example.org/feed.xml"]
+- say: Tell my phone whenever one of our CI builds starts failing.
+  recipe: Red builds
+  asks: address
+  answers: ["https://example.org/api/builds"]
+- say: from https://example.org/magazine/rss save only the articles on subjects i'm into, one note each
+  recipe: Reading list
+  asks: topics
+  answers: ["espresso, small business"]

@@ -61,6 +61,28 @@ async def test_a_job_of_its_own_follows_one_note_and_takes_no_language_for_a_not
     assert (job["schedule"]["path"], "output" in job) == ("Work/Priorities.md", False)
 
 
+@pytest.mark.parametrize(
+    ("words", "prompt", "note"),
+    [
+        (
+            "write a quiz on the Tea guide in Quiz",
+            "Write a quiz on the [[Tea guide]] in Quiz",
+            "Quiz",
+        ),
+        ("proofread Work/Tea guide.md", "Proofread [[Work/Tea guide]]", None),
+        ("proofread [[Tea guide]]", "Proofread [[Tea guide]]", None),
+        ("copy my poem into a Poems folder", "Copy my poem into a Poems folder", None),
+    ],
+)
+async def test_a_job_of_its_own_is_given_the_notes_that_it_reads(
+    host, vault, model, words, prompt, note
+):
+    vault.write("Work/Tea guide.md", "")
+    model.otherwise = choosing("none")
+    job = (await host.talk.draft(f"{words}, every day at 9:00"))["job"]
+    assert (job["prompt"], job.get("output", {}).get("note")) == (prompt, note)
+
+
 async def test_a_reminder_keeps_only_what_to_say(host, model):
     model.otherwise = choosing(text='"renew the domain"')
     draft = await host.talk.draft("remind me in two days to renew the domain")
@@ -76,7 +98,8 @@ async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monke
 
     async def with_the_right_choice(host, case):
         right = [*drafting.listed(case.get("recipe", [])), *case.get("inputs", {}).values()]
-        model.otherwise = choosing(*right, text="" if "asks" in case else case["say"])
+        lacks_text = case.get("asks", "when") != "when"
+        model.otherwise = choosing(*right, text="" if lacks_text else case["say"])
         return await drafted(host, case)
 
     monkeypatch.setattr(drafting, "drafted", with_the_right_choice)

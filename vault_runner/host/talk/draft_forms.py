@@ -21,6 +21,7 @@ _ASKING_WHEN = f"When should it run? {WHEN_FORMS}"
 _OPTIONS = 6
 _IN_DOUBT = 0.1
 """The model chooses among the recipes whose scores are this near to the best."""
+_LIKE_NONE = 0.15
 _NAMING = SideQuestion(
     "Reply with a title of two to four words for each chore. Do not do the chore.",
     (
@@ -38,7 +39,7 @@ _SOURCES: dict[str, SavedJson] = {
 }
 _NO_REPEATS = re.compile(r"\b(never|not|don['’]t|without)\b.*\b(twice|repeat\w*|again)\b", re.I)
 _REMIND_ME = re.compile(
-    r"\b(?:(?:remind|nudge) me\b[^.?]*?\b(?:to|that)|(?:tell|ping|text) me to) (?!my phone)",
+    r"\b(?:(?:rem\w+d|nudge) me\b[^.?]*?\b(?:to|that)|(?:tell|ping|text) me to) (?!my phone)",
     re.I,
 )
 _STOPS = re.compile(r"\b(then|and) stop\b|\buntil\b", re.I)
@@ -85,6 +86,8 @@ class FormDrafter:
             found = [
                 each for each in found if each.recipe and each.recipe.name == "Reminder"
             ] or found
+        elif found[0].score < _LIKE_NONE:
+            return None
         near = {
             (each.recipe.does or each.recipe.name) if each.recipe else NO_RECIPE: each
             for each in found[:3]
@@ -130,14 +133,18 @@ class FormDrafter:
             table = table_of(recipe, given) or next(iter(self.survey.tables), "")
             said = (each.values_for(kind, table) for each in reversed(self._wordings))
             found = [each for each in next(filter(None, said), []) if each not in given.values()]
-            rivals = sum((e.type, e.new) == (kind.type, kind.new) for e in recipe.inputs.values())
+            alike = (e for e in recipe.inputs.values() if (e.type, e.new) == (kind.type, kind.new))
+            rivals = [e for e in alike if e is not kind and self._could_have(e, found, table)]
             if answer := self.answers.get(question_for(kind)):
                 given[name] = answer
-            elif len(found) == 1 and rivals == 1:
+            elif len(found) == 1 and not rivals:
                 given[name] = found[0]
             elif found or (kind.type in ("text", "list") and not (kind.default or kind.optional)):
                 unsure[name] = found
         return given, unsure
+
+    def _could_have(self, kind: RecipeInput, values: list[str], table: str) -> bool:
+        return any(set(values) & set(each.values_for(kind, table)) for each in self._wordings)
 
     async def _asked_input(self, recipe: Recipe, name: str, found: list[str]) -> str:
         """One of `found`, or with none some of the request's words. "" if it does not say."""
@@ -172,7 +179,7 @@ class FormDrafter:
 
     def _own_work(self) -> SavedJson:
         whole = self._whole
-        tasks = [without_timing(text, self.survey.now) for text in self.texts]
+        tasks = [whole.with_links(without_timing(text, self.survey.now)) for text in self.texts]
         job: SavedJson = {"changes": "none", "prompt": "\n\n".join(filter(None, tasks))}
         job |= {"schedule": whole.event, "forEach": True} if whole.event else {}
         folder = next(iter(whole.folders), "")

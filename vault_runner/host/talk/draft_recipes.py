@@ -7,6 +7,7 @@ Offered all the recipes at once, a small model chooses rightly far less often.
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ _OTHER_CHORES = files(__package__).joinpath("other_chores.txt").read_text("utf-8
 _SHOWN = 2
 
 
-class Candidate(NamedTuple):
+class RankedRecipe(NamedTuple):
     recipe: Recipe | None
     """None stands for a job of its own."""
     score: float
@@ -30,7 +31,7 @@ class Candidate(NamedTuple):
     """Those that are most like the request."""
 
 
-def ranked(recipes: Sequence[Recipe], wording: Wording) -> list[Candidate]:
+def ranked(recipes: Sequence[Recipe], wording: Wording) -> list[RankedRecipe]:
     """The likeliest first, without those that have no use for what the request names."""
     options = [None, *recipes]
     samples = [(None, text) for text in _OTHER_CHORES] + [
@@ -38,17 +39,23 @@ def ranked(recipes: Sequence[Recipe], wording: Wording) -> list[Candidate]:
         for recipe in recipes
         for text in (f"{recipe.name}. {recipe.description}", *(r.say for r in recipe.requests))
     ]
-    vectors = TfIdf(TermCounts(_pieces(in_general_words(text)) for _, text in samples))
+    vectors, inverse = _learnt_from(tuple(text for _, text in samples))
     likeness = vectors.likeness(vectors.vectors(TermCounts([_pieces(wording.chore)])))
-    pairs = vectors.among(np.arange(len(samples))) + np.eye(len(samples))
-    weights = np.linalg.solve(pairs, likeness)
-    found = []
+    weights, found = inverse @ likeness, []
     for option in options:
         if option is None or wording.could_mean(option):
             own = [at for at, (recipe, _) in enumerate(samples) if recipe is option]
             nearest = sorted(own, key=lambda at: -likeness[at])[:_SHOWN]
-            found.append(Candidate(option, weights[own].sum(), [samples[at][1] for at in nearest]))
+            found.append(
+                RankedRecipe(option, weights[own].sum(), [samples[at][1] for at in nearest])
+            )
     return sorted(found, key=lambda each: -each.score)
+
+
+@lru_cache(maxsize=1)
+def _learnt_from(samples: tuple[str, ...]) -> tuple[TfIdf, np.ndarray]:
+    vectors = TfIdf(TermCounts(_pieces(in_general_words(text)) for text in samples))
+    return vectors, np.linalg.inv(vectors.among(np.arange(len(samples))) + np.eye(len(samples)))
 
 
 def _pieces(text: str) -> Counter[str]:

@@ -69,6 +69,8 @@ _MORE_TIMING = re.compile(
 _A_DAY = re.compile(
     rf"\b(?:{_DAY}s?|mon|tue|wed|thu|fri|sat|sun|\d+(?:st|nd|rd|th))\b(?!['’])", re.I
 )
+# As in "I get up at 6, so have it ready at 5:45".
+_REASON = re.compile(rf"[^.;!?]*?\b{_CLOCK}[^.;!?]*?\bso\b(?=.*\b{_CLOCK})", re.I)
 _REPEATS = re.compile(r"\b(?:(?:every|each) (?:day|week|month)|daily|weekly|monthly)\b", re.I)
 # In "my daily note" or "due tomorrow", the word says nothing of when the job runs.
 _NOT_A_TIMING = re.compile(
@@ -91,7 +93,11 @@ def timing_said(
             return texts[at]
         text = _NOT_A_TIMING.sub("", texts[at]).replace("notes a day", "notes every day")
         text = _with_month(_in_plainer_words(text), now, repeats)
-        timing = _in_one_piece(text := _with_clock_times(text, usual), now)
+        text = (
+            _REASON.sub("", _with_clock_times(text[:_LONGEST_TEXT], usual), 1)
+            + text[_LONGEST_TEXT:]
+        )
+        timing = _in_one_piece(text, now)
         if not timing and _PART.search(text):
             timing = _in_parts(text, timing_said(texts[:at], now, usual) or usual, now)
         if timing and repeats and not re.search(r"\b(this|next|once)\b", text, re.I):
@@ -106,10 +112,11 @@ def without_timing(text: str, now: datetime) -> str:
     """The task alone, so that a run's model does not try to schedule it."""
     plain = " ".join(_with_clock_times(_in_plainer_words(text), "at 12:00").split())
     if timing := _in_one_piece(plain, now):
-        text = plain.replace(timing, "", 1)
+        text = plain.replace(timing.removesuffix(" and"), "", 1)
     elif not _NOT_A_TIMING.search(text):
         text = _PART.sub("", plain)
-    text = re.sub(r"[ ,]+([,.:])", r"\1", " ".join(text.split())).strip(" ,:").lstrip(". ")
+    text = re.sub(r"[ ,]+([,.:])", r"\1", " ".join(text.split())).replace(".,", ".")
+    text = text.strip(" ,:").lstrip(". ")
     return text[:1].upper() + text[1:]
 
 

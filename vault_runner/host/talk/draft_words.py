@@ -50,7 +50,9 @@ _PUT_THERE = re.compile(
     re.I,
 )
 _ON_A_NOTE = re.compile(
-    r"\b(?:when(?:ever)?|(?:each|every|any) ?time|as soon as|(?:each|every|any) new)\b[^,;.]*", re.I
+    r"\b(?:when(?:ever)?|(?:each|every|any) ?time|as soon as|(?:each|every|any) new|^new note)\b"
+    r"[^,;.>]*",
+    re.I,
 )
 _FROM_THE_WEB = re.compile(
     r"\b(feed|rss|blog|news|site|web|url|address|api|ci|build|pipeline|issue|ticket|poll|export)",
@@ -70,12 +72,27 @@ _SPAN = re.compile(
     re.I,
 )
 _DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "year": 365}
-_COUNT = re.compile(r"(?<![\d:])\b(\d{1,3}) (?:[\w,-]+ ){0,3}?(?:notes?|of)\b")
+_COUNT = re.compile(
+    r"(?<![\d:])\b(\d{1,3}) (?!(?:day|week|month|year|[ap]m)s?\b)(?:[\w,-]+ ){0,5}?(?:notes?|of)\b"
+)
 _AT_THE_TOP = re.compile(r"\b(root|top[ -]level|top of (my|the) vault)\b", re.I)
 _FIELD_IS = re.compile(
     r"""["“'`]?(stat(?:e|us)|\w+(?=["”'`]| field))["”'`]?(?: field)?"""
-    r"""(?::| is| says| reads| shows| equals| becomes| (?:turn|change|flip|goe)s(?: to)?| ==?)"""
+    r"""(?::|(?: is)? set to| is| says| reads| shows| equals| becomes| ==?"""
+    r"""| (?:turn|change|flip|goe)s(?: to)?)"""
     r""" ["“'`]?(?!at\b|https?)(\w+)"""
+)
+_LIST_KEY = re.compile(
+    r"""\b(?:under|in|inside)(?: the| a)?(?: key)? ["“'`](\w+)["”'`]"""
+    r"|\b(\w+) (?:array|key)\b(?<!the key)"
+)
+_PROPERTY = re.compile(
+    r"""\b(?:(?:check|tick) ?box|property|field) (?:called|named) ["“'`]?([\w-]+)|\b([\w-]+)::"""
+    r"""|["“'`]([\w-]+)["”'`] (?:(?:check|tick) ?)?box""",
+    re.I,
+)
+_QUESTION = re.compile(
+    r"""(?:^|[.:;,"“] ?| [-–—] )((?:what|which|who|whom|why|how|where)\b[^.:;?"“]{8,200}\?)""", re.I
 )
 _WANTS_A_MESSAGE = re.compile(
     r"\b(send|text|notify|ping|buzz|message|alert) me\b|\bmy phone\b", re.I
@@ -103,6 +120,11 @@ class Wording:
     @cached_property
     def name(self) -> str:
         return _first_group(_NAME.search(self._words))
+
+    @cached_property
+    def _own_property(self) -> str:
+        """One that is marked as a property, whether or not a note has it yet."""
+        return _first_group(_PROPERTY.search(self._words))
 
     @cached_property
     def tables(self) -> list[str]:
@@ -168,9 +190,10 @@ class Wording:
             name, before = each.name, each.before
             folder, is_put = self._folder(name), bool(_PUT_THERE.search(before))
             is_marked = bool(re.search(r"(note|page|called|named)[:,]? $", before, re.I))
-            is_other = name in (self.name, *self._survey.channels)
+            is_other = name in (self.name, self._own_property, *self._survey.channels)
             is_other |= self.event.get("path", "").removesuffix("/**") == name
-            if is_other or re.search(r"\btranslat[^.;,]*\b(in)?to $", before, re.I):
+            is_other |= not is_folder and _has(self._words, f"{name} folder")
+            if is_other or re.search(r"\b(translat|set )[^.;,]*\b(in)?to $", before, re.I):
                 continue
             if must_be_clear and not is_put and (each.is_link or folder or self._is_a_note(name)):
                 continue
@@ -239,7 +262,9 @@ class Wording:
             case "channel":
                 return self.channels
             case "note" if kind.new:
-                return list(filter(None, [self.place(is_folder=False)]))
+                has_own_note = kind.default and "{{" not in kind.default
+                is_its_name = has_own_note and not _has(self._words, "job")
+                return list(filter(None, [self.place(False) or self.name * bool(is_its_name)]))
             case "note":
                 return self.links if _has(self._words, "template") else []
             case "property" if kind.new and kind.default in ("state", "status"):
@@ -247,6 +272,10 @@ class Wording:
             case "text" if kind.default:
                 values = [value for _, value in _FIELD_IS.findall(self._words)]
                 return values * bool(self.addresses) or re.findall(_QUOTED, self._words)
+            case "text" if _has(kind.label, "question"):
+                return [each[0].upper() + each[1:] for each in _QUESTION.findall(self._words)][-1:]
+            case "text" if _has(kind.label, "key"):
+                return list(filter(None, [_first_group(_LIST_KEY.search(self._words))]))
             case "tag":
                 return re.findall(r"(?<!\S)#([\w/-]+)", self._words)
             case "days":
@@ -254,6 +283,8 @@ class Wording:
                 return [str(int(count or 1) * _DAYS_IN[unit.lower()]) for count, unit in spans][:1]
             case "number":
                 return _COUNT.findall(with_digits(self._words.replace("a couple", "2")))[:1]
+            case "property" if kind.find == "boxes" and self._own_property:
+                return [self._own_property]
             case "property" | "column" | "project" if not kind.new:
                 return self._named(kind, choices_for(self._survey, kind, table))
         return []
@@ -269,6 +300,18 @@ class Wording:
         if kind.type == "project" or kind.find == "boxes":
             return [name for name in known if _stems(name) and _stems(name) <= _stems(self._words)]
         return [name for name in known if kind.find and "_" in name and _has(self._words, name)]
+
+    def with_links(self, task: str) -> str:
+        """With a link for each note that it names plainly, so that a run is given the note."""
+        names = {
+            name
+            for note in self._survey.notes
+            for name in (note.path[:-3], note_title(note.path))
+            if name in task and name != name.lower() and name not in self._survey.folders
+        } - {self.place(False, must_be_clear=True)}
+        known = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+        named = rf"\[\[.*?\]\]|\S+://\S+|(?<=[^.!?] )({known})(?:\.md)?(?![\w/])"
+        return re.sub(named, lambda found: f"[[{found[1]}]]" if found[1] else found[0], task)
 
     def for_a_model(self) -> str:
         """A link or a skill would bring its whole note into the prompt, and an address is long."""

@@ -33,3 +33,6 @@ requests:
   - Finished projects can go to Cold storage 60 days after completion, check
   - Move projects that were completed over 60 days ago into the Attic folder
   - Closed matters clutter up Projects. Put them away by year once they've been finished for 90 days
+  - tidy completed projects out of the way
+  - move what I have wrapped up into cold storage by year
+  - sweep closed work into the archive after a while

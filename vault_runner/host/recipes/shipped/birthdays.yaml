@@ -29,3 +29,5 @@ requests:
   - Anyone got a birthday in the next 3 days? Check
   - I keep forgetting when the grandchildren turn a year older. Give me 10 days' warning on my phone
   - Tell me who has birthday in next 14 days
+  - upcoming bdays
+  - warn me before somebody has a birthday

@@ -23,3 +23,7 @@ requests:
   - move follow-ups out of meeting notes and into the related project
   - Action items from meetings should end up in the note of the project that the meeting links to
   - When a new note lands in Meetings, copy its to-dos over to the project it links to
+  - the to-dos agreed in a meeting should end up on its project's page
+  - push next steps from meeting notes over to the linked project
+  - copy what we agreed to do into the related project note
+  - route the tasks from a call to the right project

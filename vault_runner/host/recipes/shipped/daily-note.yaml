@@ -19,3 +19,5 @@ requests:
   - I'm tired of copying unchecked tasks into a fresh daily note by hand, do it for me
   - Have a fresh journal page ready, with whatever I didn't finish brought forward
   - Create the daily note
+  - have today's page ready, with whatever I did not tick off brought across
+  - start a fresh journal page and carry forward open items

@@ -20,3 +20,6 @@ requests:
   - Keep an overview in Home with late tasks, the week ahead and recently edited notes
   - Set up a dashboard called Start here and refresh it
   - Keep an overview in Home of late tasks, the week ahead and recently edited notes. Refresh
+  - an at-a-glance page with late tasks, the week ahead and what I edited lately
+  - keep a home page up to date with an overview
+  - a command centre note that is always current

@@ -28,3 +28,6 @@ requests:
   - sum up every article I clip in one sentence
   - My web clipper often leaves out the author and the date. When an article comes in, fill those in and add a one-line summary
   - Articles I save to Clippings often don't say who wrote them or when, fill that in and add a short abstract
+  - the clipper leaves out who wrote the article and when, so fill those in
+  - add the missing metadata to saved articles
+  - give each web clip a byline, a date and a tl;dr

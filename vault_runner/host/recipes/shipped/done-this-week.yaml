@@ -37,3 +37,6 @@ requests:
   - collect my ticked boxes from the past week as a work log
   - which tasks did I close this week
   - Write up everything I ticked off that week, one note per week in the Logbook folder
+  - a record of the tasks I ticked off, one note per week
+  - a brag list of what I completed this week
+  - log my accomplishments by project

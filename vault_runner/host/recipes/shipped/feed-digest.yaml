@@ -27,3 +27,6 @@ requests:
   - Summarise what's new on https://example.org/courts/rss.xml, push it to my phone
   - Tl;dr of the latest posts from https://example.org/blog/atom.xml pls
   - Could you sum up the parish news feed for me ? It is https://example.org/parish/feed
+  - tl;dr of what is new on the feed
+  - the gist of the latest blog posts
+  - give me the highlights of a blog's rss

@@ -26,3 +26,5 @@ requests:
   - My goal is 20 days of reading this month, so keep score from my daily notes in Book challenge
   - How many days this month did I tick exercise? Put the tally in Fitness
   - Count the days I did my reading this month from the checkbox in my dailies, keep it in Streaks
+  - how many days have I managed my checkbox this month
+  - keep a score of how often I ticked the box

@@ -21,3 +21,5 @@ requests:
   - I just dump everything in Inbox and never sort it lol. suggest a folder for each new one
   - Scans and PDFs keep piling up in Inbox. As they come in, propose where to move them
   - Whatever I dump in Inbox, suggest where it belongs
+  - I dump everything there and never sort it, so work out where things belong
+  - suggest a home for each captured note

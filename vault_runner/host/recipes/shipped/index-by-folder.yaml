@@ -21,3 +21,6 @@ requests:
   - List every note in the vault, folder by folder, in a note called Contents. refresh it
   - I would like a table of contents of my whole vault, folder by folder, in a note called Contents
   - Rebuild a note called Project map listing everything in Projects under its subfolder
+  - a table of contents for the vault, folder by folder
+  - a site map of my notes that follows the directory tree
+  - catalogue every note by where it lives

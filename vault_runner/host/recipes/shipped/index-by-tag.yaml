@@ -23,3 +23,6 @@ requests:
   - one page showing every tag and the notes that carry it
   - A table of contents for Resources, grouped by tag
   - Group the notes in Resources by their hashtags in a note named Topics, redo it
+  - a MOC with a heading for each tag
+  - group my notes under their hashtags on one page
+  - a map of content organised by topic tags

@@ -19,3 +19,6 @@ requests:
   - capture the commitments from my meetings as tasks
   - We agree on who does what and then it's buried in the minutes. when i'm done typing in Meetings, add those as checkboxes in that same note
   - Once I've stopped typing up a meeting, pull out who agreed to do what as tasks
+  - pick out who promised to do what and suggest them as todos
+  - turn my meeting minutes into checkboxes
+  - extract the next steps once I finish typing up a call

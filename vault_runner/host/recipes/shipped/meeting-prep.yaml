@@ -17,3 +17,6 @@ requests:
   - get me ready for my calls with the relevant context
   - For each event in today's calendar, find the related notes so I walk in prepared
   - List the day's appointments with the notes relevant to each
+  - go through the day's appointments and dig up the notes I have for each
+  - background for the calls on my calendar
+  - get me ready for today's meetings

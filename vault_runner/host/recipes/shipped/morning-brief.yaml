@@ -70,3 +70,5 @@ requests:
   - I work weekends, so brief me on the day ahead
   - Send to my phone my agenda, what is for today and what is in delay
   - Morning briefing in a note called Today
+  - "what does my day look like: agenda, due and late"
+  - a start-of-day rundown

@@ -26,3 +26,5 @@ requests:
   - fix Untitled 1, Untitled 2 and so on
   - Give all those Untitled notes proper titles
   - I've got Untitled 1, Untitled 2 etc everywhere after lectures, suggest proper titles
+  - come up with proper titles for Untitled 1, Untitled 2
+  - rename the notes that I never named

@@ -26,3 +26,6 @@ requests:
   - The till appends a line to Data/orders.csv for each sale., copy the lines I haven't seen yet into Sales log
   - Append any lines of Data/orders.csv that I haven't seen yet to Order log
   - Let me know on my phone when bank.csv gains new entries, and add them to Ledger
+  - copy the entries I have not seen yet from the sheet, no duplicates
+  - fresh lines in the spreadsheet to my phone
+  - import the latest form responses

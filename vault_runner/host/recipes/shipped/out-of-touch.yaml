@@ -28,3 +28,5 @@ requests:
   - Show me the people I've lost touch with, meaning no contact for 180 days
   - Tell me which clients in People have not heard from me in 45 days
   - Which old friends am I overdue to ring? Anyone I haven't spoken to. Once a month will do
+  - who have I not spoken to lately
+  - I am bad at keeping up with friends, show me the neglected ones

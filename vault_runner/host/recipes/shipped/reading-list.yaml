@@ -31,3 +31,5 @@ requests:
   - I'm studying fermentation and soil health. Anything relevant in https://example.org/journal/atom.xml should get its own note in Resources, the rest can be ignored
   - I only care about ceramics and glazes, so save those stories from https://example.org/craft/feed.rss as notes
   - From https://example.org/papers.rss save only the stuff about neuroscience or sleep, one note each in Papers
+  - I only care about some subjects, so save each matching article as its own note
+  - filter the feed and skip the rest

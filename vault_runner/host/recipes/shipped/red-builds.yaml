@@ -34,3 +34,6 @@ requests:
   - CI status lives at https://example.org/ci/runs.json. Check, alert on phone if a branch goes red
   - We only noticed yesterday's failed build hours later. Watch https://example.org/pipelines/latest and notify my phone next time one breaks
   - Poll https://example.org/api/pipelines ping my phone when CI breaks
+  - alert me whenever a pipeline starts failing
+  - buzz me when CI breaks, and do not nag about the same failure
+  - tell me when the tests go from passing to broken

@@ -28,3 +28,7 @@ requests:
   - Bins go out. Give me a nudge on my phone
   - Remind me to file the Henderson appeal
   - Please remember me to call the embassy
+  - bins out
+  - a nudge about the dentist on my phone
+  - take the vitamins
+  - heads up that the invoice is due

@@ -23,3 +23,6 @@ requests:
   - code review of recent changes in the repo
   - explain what each commit did and spot mistakes
   - Go over yesterday's git commits and flag anything that looks like a bug
+  - walk me through what was committed to the repo and flag bugs
+  - code review of yesterday's changes
+  - look over the latest git diff for mistakes

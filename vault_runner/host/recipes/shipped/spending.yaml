@@ -41,3 +41,5 @@ requests:
   - Update Household costs with what I spent last week in each category, going by bank.csv
   - Where did my pension go last week compared with the week before? Use Data/bank.csv and write it in Budget
   - Expenses per category from bank.csv vs the previous week, into Money
+  - where did my money go last week against the one before
+  - a week-on-week comparison of expenses per category

@@ -20,3 +20,6 @@ requests:
   - an overview of the numbers in the sheet when it changes
   - Totals from orders.csv whenever the file has changed
   - Check Data/orders.csv give me the totals if it has changed
+  - if the sheet is different from last time, add it all up with subtotals
+  - sum up the csv when it changes
+  - headline totals of the workbook

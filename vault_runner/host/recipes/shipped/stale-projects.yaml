@@ -36,3 +36,5 @@ requests:
   - Before our Tuesday catch-up I need a table of open projects nobody has worked on for 10 days, so
   - Tabulate the open projects that have been dormant for three weeks in Dormant matters
   - Make list of not finished projects which nobody modify since 10 days, in note Sleeping
+  - which open projects are gathering dust
+  - I start things and abandon them, show me those left alone

@@ -22,3 +22,5 @@ requests:
   - 'Answer this from the week''s notes, with quotes: what is going wrong with shipping?'
   - 'I have one recurring question for my notes: "What did customers complain about this week?"'
   - Answer "What went wrong with shipping?" from that week's notes, with quotes
+  - look at the week's notes that mention it and answer this, citing what I wrote
+  - the same question each week, answered from my notes

@@ -22,3 +22,5 @@ requests:
   - New articles in Clippings should be given the same tags as the similar ones I have already done myself
   - I can never decide which tags to use, so pick them for me whenever there's a new web clipping
   - Label each new arrival in Clippings the way I labelled similar ones
+  - auto-tag articles as I save them, the way I did the older ones
+  - label new clips with my usual tags

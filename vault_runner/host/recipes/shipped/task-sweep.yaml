@@ -28,3 +28,6 @@ requests:
   - What's overdue? I want that list waiting in Monday planning
   - Put all the to-dos I've missed the deadline for in a note called Catch up
   - Overdue tasks from Projects only -> Late
+  - anything past its due date, list it
+  - the to-dos whose deadlines have gone by
+  - collect late tasks

@@ -32,3 +32,6 @@ requests:
   - Dig up six notes I haven't edited in 200 days and link them in Rediscover
   - For revision, resurface five notes a day from Resources that I haven't touched
   - Surprise me with two long-forgotten notes, in Memory lane
+  - a blast from the past, a different one each time
+  - surface notes I forgot I wrote
+  - "serendipity: resurface something random from long ago"

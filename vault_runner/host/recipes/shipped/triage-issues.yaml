@@ -28,3 +28,6 @@ requests:
   - go over fresh bug reports from the API
   - Go through new tickets at https://example.org/api/issues and label each as a bug, a request or a question
   - Summarize and classify incoming tickets from https://example.org/api/issues into Bug queue
+  - categorise the new bug reports, with a line on each
+  - label incoming tickets as bug, feature or question
+  - sort the new github issues

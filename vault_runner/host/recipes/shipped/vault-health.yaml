@@ -24,3 +24,5 @@ requests:
   - Run a health check on my vault
   - Find dead wikilinks and pages nothing points to
   - Scan the vault for broken links
+  - find dead wikilinks and notes that nothing points to
+  - lint my vault

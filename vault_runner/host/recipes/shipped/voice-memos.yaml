@@ -21,3 +21,5 @@ requests:
   - Transcribe new recordings, transcripts go in Dictation
   - Convert my voice memos to text and keep them under Ideas
   - Whenever I add an audio dictation, have it typed up as a note in the Dictations folder
+  - I talk into my phone and the audio syncs, so type each one up
+  - transcribe my dictations

@@ -27,3 +27,6 @@ requests:
   - The video render reports its state at https://example.org/render/42. Look. I want one message on my phone when it's done, and no more checks after that
   - Keep checking https://example.org/api/exports/42 until its state is "finished", then tell my phone once
   - My render is running at https://example.org/jobs/7.json. Buzz my phone when it's over
+  - keep an eye on the export and message me once it is complete, then quit
+  - let me know when the render has finished
+  - poll until the job ends

@@ -16,3 +16,6 @@ requests:
   - generate the periodic note for the week
   - My week starts on Sunday, so create the weekly note from its template then, at 7am
   - Start a new page for the week from my template
+  - set up a fresh weekly page off my template
+  - make the new week's planner note
+  - create this week's periodic note

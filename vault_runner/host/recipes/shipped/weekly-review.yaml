@@ -78,3 +78,5 @@ requests:
   - Can i get a look back at the week, project by project, sent to my phone
   - Look back on my week, what moved, what got stuck and what's next, in Retro
   - I want review on my phone, the
+  - "a look back at how each project went: what moved, what got stuck, what is next"
+  - end of week retro with progress, blockers and next steps
