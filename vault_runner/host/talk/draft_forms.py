@@ -18,6 +18,7 @@ from vault_runner.settings.edits import SavedJson
 
 NO_RECIPE = "write or work out something else"
 _ASKING_WHEN = f"When should it run? {WHEN_FORMS}"
+_NOT_SAID = "not said"
 _OPTIONS = 6
 _IN_DOUBT = 0.1
 """The model chooses among the recipes whose scores are this near to the best."""
@@ -39,7 +40,8 @@ _SOURCES: dict[str, SavedJson] = {
 }
 _NO_REPEATS = re.compile(r"\b(never|not|don['’]t|without)\b.*\b(twice|repeat\w*|again)\b", re.I)
 _REMIND_ME = re.compile(
-    r"\b(?:(?:rem\w+d|nudge) me\b[^.?]*?\b(?:to|that)|(?:tell|ping|text) me to) (?!my phone)",
+    r"\b(?:(?:rem\w+d|nudge) me\b(?! about| of| who)[^.?]*?\b(?:to|that)"
+    r"|(?:tell|ping|text) me to) (?!my phone)",
     re.I,
 )
 _STOPS = re.compile(r"\b(then|and) stop\b|\buntil\b", re.I)
@@ -113,8 +115,11 @@ class FormDrafter:
             given[usual[0]] = timing
         elif timing:
             changes["schedule"] = schedule_of(timing)
+        if self._whole.channels and not any(e.type == "channel" for e in recipe.inputs.values()):
+            changes["notify"] = {"channels": self._whole.channels}
         for name, found in unsure.items():
-            if answer := await self._asked_input(recipe, name, found):
+            left = [each for each in found if each not in given.values()]
+            if (left or not found) and (answer := await self._asked_input(recipe, name, left)):
                 given[name] = answer
         made = await asyncio.to_thread(fill, self.survey, recipe, given, changes)
         for name in [*made.missing, *(name for name in made.not_there if name not in given)]:
@@ -133,29 +138,32 @@ class FormDrafter:
             table = table_of(recipe, given) or next(iter(self.survey.tables), "")
             said = (each.values_for(kind, table) for each in reversed(self._wordings))
             found = [each for each in next(filter(None, said), []) if each not in given.values()]
-            alike = (e for e in recipe.inputs.values() if (e.type, e.new) == (kind.type, kind.new))
-            rivals = [e for e in alike if e is not kind and self._could_have(e, found, table)]
             if answer := self.answers.get(question_for(kind)):
                 given[name] = answer
-            elif len(found) == 1 and not rivals:
+            elif len(found) == 1 and self._is_only_for(kind, recipe, found[0]):
                 given[name] = found[0]
             elif found or (kind.type in ("text", "list") and not (kind.default or kind.optional)):
                 unsure[name] = found
         return given, unsure
 
-    def _could_have(self, kind: RecipeInput, values: list[str], table: str) -> bool:
-        return any(set(values) & set(each.values_for(kind, table)) for each in self._wordings)
+    def _is_only_for(self, kind: RecipeInput, recipe: Recipe, value: str) -> bool:
+        def role(each: RecipeInput) -> object:
+            is_free = each.type == "text" or (each.type == "property" and each.new)
+            return is_free or (each.type, each.new)
+
+        rivals = (e for e in recipe.inputs.values() if e is not kind and role(e) == role(kind))
+        return not any(value in self._whole.values_for(each, "") for each in rivals)
 
     async def _asked_input(self, recipe: Recipe, name: str, found: list[str]) -> str:
         """One of `found`, or with none some of the request's words. "" if it does not say."""
         role = (
             f"Take this from each request, and do not do the request: {recipe.inputs[name].label}."
         )
-        examples = [(e.say, e.inputs[name]) for e in recipe.requests if name in e.inputs]
-        question = SideQuestion(role, examples, found and [*found, "not said"])
+        examples = [(e.say, e.inputs.get(name, _NOT_SAID)) for e in recipe.requests if e.inputs]
+        question = SideQuestion(role, examples, found and [*found, _NOT_SAID])
         answer = (await self.ask(question, self._whole.task)).strip().strip('"')
         is_said = answer in found if found else is_taken_from(answer, self.texts)
-        return answer if is_said else ""
+        return answer if is_said and answer != _NOT_SAID else ""
 
     async def _timing(self, usual: str, repeats: bool, has_span: bool = False) -> str:
         texts = [each.without_span() if has_span else each.text for each in self._wordings]

@@ -19,6 +19,8 @@ from vault_runner.learning.tfidf import TermCounts, TfIdf
 
 _OTHER_CHORES = files(__package__).joinpath("other_chores.txt").read_text("utf-8").splitlines()
 """Requests that no recipe does."""
+_OTHER_WEIGHT = 0.7
+"""They are many and varied, so any request is a little like them."""
 _SHOWN = 2
 
 
@@ -45,10 +47,9 @@ def ranked(recipes: Sequence[Recipe], wording: Wording) -> list[RankedRecipe]:
     for option in options:
         if option is None or wording.could_mean(option):
             own = [at for at, (recipe, _) in enumerate(samples) if recipe is option]
+            score = weights[own].sum() * (1 if option else _OTHER_WEIGHT)
             nearest = sorted(own, key=lambda at: -likeness[at])[:_SHOWN]
-            found.append(
-                RankedRecipe(option, weights[own].sum(), [samples[at][1] for at in nearest])
-            )
+            found.append(RankedRecipe(option, score, [samples[at][1] for at in nearest]))
     return sorted(found, key=lambda each: -each.score)
 
 

@@ -18,13 +18,18 @@ _MOST_WORDS = 14
 _LONGEST_TEXT = 2000
 _DAY = f"(?:{'|'.join(DAY_NAMES)}|weekday|weekend|workday)"
 _NTH = r"\d\d?(?:st|nd|rd|th)?"
+_SHORT_DAY = "(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,7}"
 _PART_OF_DAY = "(?:morning|afternoon|evening|night)"
 _CLOCK = r"(?:noon|midday|midnight|\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d)"
 _HOUR = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\\d\\d?"
-_MINUTES = {"half past": 30, "quarter past": 15, "quarter to": -15}
+_MINUTES = {"half past": 30} | {
+    f"{word} {way}": sign * minutes
+    for word, minutes in (("five", 5), ("ten", 10), ("quarter", 15), ("twenty", 20))
+    for way, sign in (("past", 1), ("to", -1))
+}
 _SPOKEN = re.compile(
     rf"\b(?:(?:at|around|about|by) |(?=(?:a )?(?:half|quarter) |\d\d?(?::|h\b|h\d| o['’]?clock)))"
-    rf"(?<!every )(?<!in )(?:(?:a )?(half past|quarter past|quarter to) )?({_HOUR})"
+    rf"(?<!every )(?<!in )(?:(?:a )?({'|'.join(_MINUTES)}) )?({_HOUR})"
     r"(?:[:.h](\d\d)|h)?(?: o['’]?clock)?(?: ?([ap])\.?m\b)?"
     rf"(?![\w%]|[.:/-]\d| past | (?!{_DAY})\w+[^s\W]s\b)",
     re.I,
@@ -36,6 +41,12 @@ _PLAINER = {
     rf"{_END}(?:work(?:ing)? ?)?week(?!.*{_DAY})": "fridays",
     rf"{_END}day": "every evening",
     r"overnight": "every night",
+    r"nite": "night",
+    r"(?:a )?quarter[ -](?:of an )?hour": "15 minutes",
+    r"(?:a )?quarter to midnight": "23:45",
+    r"(?:on )?(?:the )?day (\d\d?)(?= of )": r"on the \1th",
+    rf"({_SHORT_DAY})(?: ?[+&/] ?(?={_SHORT_DAY}))": r"\1, ",
+    rf"(?<!on )(?<!until )(?<!from )(?<!by )((?:{MONTH}) {_NTH})": r"on \1",
     r"(?:at|around|before|after|over) lunch(?:time)?|lunchtimes?": "at noon",
     r"(?<=\d) ?ish": " o'clock",
     r"(?:during|in) (?:work(?:ing)?|office|business) hours": "on weekdays from 9am to 5pm",
@@ -69,8 +80,11 @@ _MORE_TIMING = re.compile(
 _A_DAY = re.compile(
     rf"\b(?:{_DAY}s?|mon|tue|wed|thu|fri|sat|sun|\d+(?:st|nd|rd|th))\b(?!['’])", re.I
 )
-# As in "I get up at 6, so have it ready at 5:45".
-_REASON = re.compile(rf"[^.;!?]*?\b{_CLOCK}[^.;!?]*?\bso\b(?=.*\b{_CLOCK})", re.I)
+_SENTENCE_END = re.compile(r"(?<=[a-z\d][.!?]) |,? so (?=\w)", re.I)
+_ADDS_OR_LIMITS = re.compile(
+    r"^(?:and|or|also|but|not|except|skip|only|never|until|from|start\w*)\b|\b(?:too|as well)\W*$",
+    re.I,
+)
 _REPEATS = re.compile(r"\b(?:(?:every|each) (?:day|week|month)|daily|weekly|monthly)\b", re.I)
 # In "my daily note" or "due tomorrow", the word says nothing of when the job runs.
 _NOT_A_TIMING = re.compile(
@@ -93,16 +107,14 @@ def timing_said(
             return texts[at]
         text = _NOT_A_TIMING.sub("", texts[at]).replace("notes a day", "notes every day")
         text = _with_month(_in_plainer_words(text), now, repeats)
-        text = (
-            _REASON.sub("", _with_clock_times(text[:_LONGEST_TEXT], usual), 1)
-            + text[_LONGEST_TEXT:]
-        )
+        text = _without_reasons(_with_clock_times(text, usual), now)
         timing = _in_one_piece(text, now)
         if not timing and _PART.search(text):
             timing = _in_parts(text, timing_said(texts[:at], now, usual) or usual, now)
         if timing and repeats and not re.search(r"\b(this|next|once)\b", text, re.I):
             is_once = parse_when(timing, now)["kind"] == "one_shot"
-            return re.sub(rf"(?i)^(?:on |the )*(?={_DAY})", "every ", timing) if is_once else timing
+            weekly = re.sub(rf"(?i)^(?:on |the )*(?={_DAY}|{_SHORT_DAY}\b)", "every ", timing)
+            return weekly if is_once else timing
         if timing != "":
             return timing
     return ""
@@ -120,11 +132,24 @@ def without_timing(text: str, now: datetime) -> str:
     return text[:1].upper() + text[1:]
 
 
+def _without_reasons(text: str, now: datetime) -> str:
+    """In "I meet her on Fridays. On Thursdays at 6pm, sum it up", only the last is the timing."""
+    parts = _SENTENCE_END.split(text[:_LONGEST_TEXT])
+    timed = [each for each in parts if _PART.search(each)]
+    if len(timed) < 2 or len(text) > _LONGEST_TEXT or any(map(_ADDS_OR_LIMITS.search, timed)):
+        return text
+    is_whole = _in_one_piece(timed[-1], now) and re.search(_CLOCK, timed[-1], re.I)
+    is_told = all(re.match(r"\W*(i|we|my|our|the)\b", each, re.I) for each in timed[:-1])
+    return timed[-1] if is_whole and is_told else text
+
+
 def _in_plainer_words(text: str) -> str:
     has_clock = re.search(rf"\b(at \d|{_CLOCK})", text, re.I)
     for words, plainer in _PLAINER.items():
         is_extra = has_clock and plainer == "at noon"
-        text = re.sub(rf"(?i)(?<![a-z])(?:{words})\b", "" if is_extra else plainer, text)
+        text = re.sub(
+            rf"(?i)(?<![a-z])(?:{words})(?:\b|(?<=\W))", "" if is_extra else plainer, text
+        )
     return text
 
 
@@ -159,13 +184,13 @@ def _with_clock_times(text: str, usual: str) -> str:
 
 def _is_pm(hour: int, text: str, usual: str, minutes: str | None) -> bool | None:
     """By the part of the day that the request names, else by when people and the recipe work."""
-    if part := re.search(rf"\b(?:to)?({_PART_OF_DAY})(?:s|ly)?\b(?! brief)", text, re.I):
+    if part := re.search(rf"\b(?:to)?({_PART_OF_DAY})(?:s|ly)?\b(?! brief| build)", text, re.I):
         return 6 <= hour < 12 if part[1].lower() == "night" else part[1].lower() != "morning"
     if hour == 12 or (minutes and hour > 6):
         return hour == 12
     known = re.search(r"at (\d\d?):", usual)
     if hour < 6:
-        return not (known and int(known[1]) < 6)
+        return not (known and int(known[1]) <= hour + 2)
     if hour > 8:
         return bool(known and int(known[1]) > 18)
     return int(known[1]) >= 12 if known else None

@@ -13,6 +13,11 @@ from vault_runner.host.recipes.filling import TOP_FOLDER
 from vault_runner.host.recipes.proposals import choices_for
 from vault_runner.host.recipes.recipe import Recipe, RecipeInput
 from vault_runner.host.recipes.survey import Survey
+from vault_runner.host.talk.draft_fields import (
+    field_names,
+    fields_with_values,
+    with_status_in_general,
+)
 from vault_runner.host.talk.draft_timing import without_timing
 from vault_runner.runs.forms.findings import is_quoted_from
 from vault_runner.scheduling.phrase_words import DAY_NAMES, MONTH, with_digits
@@ -50,8 +55,8 @@ _PUT_THERE = re.compile(
     re.I,
 )
 _ON_A_NOTE = re.compile(
-    r"\b(?:when(?:ever)?|(?:each|every|any) ?time|as soon as|(?:each|every|any) new|^new note)\b"
-    r"[^,;.>]*",
+    r"\b(?:when(?:ever)?|(?:each|every|any) ?time|as soon as|(?:each|every|any) new|after I"
+    r"|new notes?(?= in\b))\b[^,;.>]*",
     re.I,
 )
 _FROM_THE_WEB = re.compile(
@@ -66,33 +71,26 @@ _DAILY_NOTE = re.compile(
 )
 _NAME = re.compile(rf"\b(?:call|name) (?:it|the job|this job) (?:{_QUOTED}|([^,.;]+))", re.I)
 _SPAN = re.compile(
-    r"(?<!every )(?<!each )(?<!once )\b(?:(\d{1,4})[ -]|(?<=for )an? |(?<=over )an? |(?<=in )an? "
-    r"|(?<=than )an? |(?<=the next )|(?<=the coming ))"
+    r"(?<!every )(?<!each )(?<!once )\b(?:(\d{1,4})\+?[ -]|an? (?=\w+ (?:later|after|ago))"
+    r"|(?<=for )an? |(?<=over )an? |(?<=in )an? |(?<=than )an? |(?<=the next )|(?<=the coming ))"
     r"(day|week|fortnight|month|year)s?\b",
     re.I,
 )
 _DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "year": 365}
 _COUNT = re.compile(
-    r"(?<![\d:])\b(\d{1,3}) (?!(?:day|week|month|year|[ap]m)s?\b)(?:[\w,-]+ ){0,5}?(?:notes?|of)\b"
+    r"(?<![\d:.])(?<!at )\b(\d{1,3}) (?!(?:day|week|month|year|[ap]m)s?\b)"
+    r"(?:[\w,-]+ ){0,5}?(?:notes?|of|per)\b"
 )
 _AT_THE_TOP = re.compile(r"\b(root|top[ -]level|top of (my|the) vault)\b", re.I)
-_FIELD_IS = re.compile(
-    r"""["“'`]?(stat(?:e|us)|\w+(?=["”'`]| field))["”'`]?(?: field)?"""
-    r"""(?::|(?: is)? set to| is| says| reads| shows| equals| becomes| ==?"""
-    r"""| (?:turn|change|flip|goe)s(?: to)?)"""
-    r""" ["“'`]?(?!at\b|https?)(\w+)"""
-)
-_LIST_KEY = re.compile(
-    r"""\b(?:under|in|inside)(?: the| a)?(?: key)? ["“'`](\w+)["”'`]"""
-    r"|\b(\w+) (?:array|key)\b(?<!the key)"
-)
-_PROPERTY = re.compile(
-    r"""\b(?:(?:check|tick) ?box|property|field) (?:called|named) ["“'`]?([\w-]+)|\b([\w-]+)::"""
-    r"""|["“'`]([\w-]+)["”'`] (?:(?:check|tick) ?)?box""",
+_QUESTION = re.compile(
+    r"""(?:^|[.:;,"“'] ?| [-–—] )((?:wh\w+|how|is|are|was|were|did|do|does|has|have|am)\b"""
+    r"""[^.:;?"“]{8,200}\?)""",
     re.I,
 )
-_QUESTION = re.compile(
-    r"""(?:^|[.:;,"“] ?| [-–—] )((?:what|which|who|whom|why|how|where)\b[^.:;?"“]{8,200}\?)""", re.I
+_SEARCH_WORD = re.compile(
+    r"""\b(?:mention(?:s|ing)?|contain(?:s|ing)?|search(?:ing)?(?: \w+)?(?: for| on|:)|"""
+    r"""(?:key|search |the )(?:word|term):?)(?: the word| the| is)? ["“'`]?([\w-]+)""",
+    re.I,
 )
 _WANTS_A_MESSAGE = re.compile(
     r"\b(send|text|notify|ping|buzz|message|alert) me\b|\bmy phone\b", re.I
@@ -120,11 +118,6 @@ class Wording:
     @cached_property
     def name(self) -> str:
         return _first_group(_NAME.search(self._words))
-
-    @cached_property
-    def _own_property(self) -> str:
-        """One that is marked as a property, whether or not a note has it yet."""
-        return _first_group(_PROPERTY.search(self._words))
 
     @cached_property
     def tables(self) -> list[str]:
@@ -174,6 +167,11 @@ class Wording:
                     return on | {"on": "note_changed", "path": path}
                 if folder or re.search(r"\b(in|into|to|under) (the |my )?$", before):
                     return on | {"path": f"{folder or name}/**"}
+            for title in self._titles_in(clause):
+                return on | {
+                    "on": "note_changed",
+                    "path": titles[note_title(f"{title}.md").casefold()],
+                }
             for folder in Wording(self._survey, clause).folders:
                 return on | {"path": f"{folder}/**"}
         return {}
@@ -190,7 +188,9 @@ class Wording:
             name, before = each.name, each.before
             folder, is_put = self._folder(name), bool(_PUT_THERE.search(before))
             is_marked = bool(re.search(r"(note|page|called|named)[:,]? $", before, re.I))
-            is_other = name in (self.name, self._own_property, *self._survey.channels)
+            is_other = name in (self.name, *self._survey.channels) or (
+                name.islower() and name in field_names(self._words)
+            )
             is_other |= self.event.get("path", "").removesuffix("/**") == name
             is_other |= not is_folder and _has(self._words, f"{name} folder")
             if is_other or re.search(r"\b(translat|set )[^.;,]*\b(in)?to $", before, re.I):
@@ -266,16 +266,10 @@ class Wording:
                 is_its_name = has_own_note and not _has(self._words, "job")
                 return list(filter(None, [self.place(False) or self.name * bool(is_its_name)]))
             case "note":
-                return self.links if _has(self._words, "template") else []
-            case "property" if kind.new and kind.default in ("state", "status"):
-                return [field for field, _ in _FIELD_IS.findall(self._words)]
-            case "text" if kind.default:
-                values = [value for _, value in _FIELD_IS.findall(self._words)]
-                return values * bool(self.addresses) or re.findall(_QUOTED, self._words)
-            case "text" if _has(kind.label, "question"):
-                return [each[0].upper() + each[1:] for each in _QUESTION.findall(self._words)][-1:]
-            case "text" if _has(kind.label, "key"):
-                return list(filter(None, [_first_group(_LIST_KEY.search(self._words))]))
+                notes = self.links or self._titles_in(self._words)
+                return notes[:1] if "template" in self.text.lower() else []
+            case "text" | "property" if kind.type == "text" or kind.new:
+                return self._free_values(kind)
             case "tag":
                 return re.findall(r"(?<!\S)#([\w/-]+)", self._words)
             case "days":
@@ -283,35 +277,55 @@ class Wording:
                 return [str(int(count or 1) * _DAYS_IN[unit.lower()]) for count, unit in spans][:1]
             case "number":
                 return _COUNT.findall(with_digits(self._words.replace("a couple", "2")))[:1]
-            case "property" if kind.find == "boxes" and self._own_property:
-                return [self._own_property]
             case "property" | "column" | "project" if not kind.new:
                 return self._named(kind, choices_for(self._survey, kind, table))
         return []
 
+    def _free_values(self, kind: RecipeInput) -> list[str]:
+        if _has(kind.label, "question"):
+            return [each[0].upper() + each[1:] for each in _QUESTION.findall(self._words)][-1:]
+        if _has(kind.label, "search"):
+            return _SEARCH_WORD.findall(self._words)[-1:]
+        if not (kind.default or kind.optional):
+            return []
+        if not self.addresses:
+            return re.findall(_QUOTED, self._words) * (kind.type == "text")
+        pairs = fields_with_values(self._words)
+        if pairs and kind.default in ("state", "status"):
+            return [field for field, _ in pairs]
+        if pairs and kind.default and kind.type == "text":
+            return [value for _, value in pairs]
+        return [name for name in field_names(self._words) if not any(name in p for p in pairs)]
+
     def _named(self, kind: RecipeInput, known: list[str]) -> list[str]:
         """A name that is a plain word, such as "status", counts only where little else could."""
-        names = "|".join(map(re.escape, known)) or "(?!)"
-        word = "(?:property|field|column)"
-        marked = rf"\b({names})\b[`\"']? {word}|{word} [`\"']?({names})\b"
-        if found := re.search(marked, self._words, re.I):
-            said = [name for name in known if name.casefold() == _first_group(found).casefold()]
-            return said if not kind.like or kind.find or kind.optional else []
+        spelt = {name.casefold(): name for name in known}
+        marked = [spelt.get(name.casefold(), name) for name in field_names(self._words)]
+        if kind.type == "column":
+            return [name for name in marked if name in known and (kind.optional or not kind.like)]
         if kind.type == "project" or kind.find == "boxes":
-            return [name for name in known if _stems(name) and _stems(name) <= _stems(self._words)]
-        return [name for name in known if kind.find and "_" in name and _has(self._words, name)]
+            usual = dict.fromkeys([*known, *kind.like])
+            return [n for n in usual if _stems(n) and _stems(n) <= _stems(self._words)] or marked
+        return marked if kind.find else [name for name in marked if name in known]
 
     def with_links(self, task: str) -> str:
         """With a link for each note that it names plainly, so that a run is given the note."""
-        names = {
-            name
-            for note in self._survey.notes
-            for name in (note.path[:-3], note_title(note.path))
-            if name in task and name != name.lower() and name not in self._survey.folders
-        } - {self.place(False, must_be_clear=True)}
-        known = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+        names = [e for e in self._titles_in(task) if e != self.place(False, must_be_clear=True)]
+        known = "|".join(map(re.escape, names)) or "(?!)"
         named = rf"\[\[.*?\]\]|\S+://\S+|(?<=[^.!?] )({known})(?:\.md)?(?![\w/])"
         return re.sub(named, lambda found: f"[[{found[1]}]]" if found[1] else found[0], task)
+
+    def _titles_in(self, text: str) -> list[str]:
+        """The notes that it names, as it spells them, longest first. One word needs its capital."""
+        lowered, found = text.lower(), set[str]()
+        for note in self._survey.notes:
+            for name in (note.path[:-3], note_title(note.path)):
+                if (at := lowered.find(name.lower())) >= 0:
+                    said = text[at : at + len(name)]
+                    if _has(text, said) and (" " in name or said == name != name.lower()):
+                        found.add(said)
+        others = {*self._survey.folders, "daily note", "weekly note"}
+        return sorted(found - others, key=len, reverse=True)
 
     def for_a_model(self) -> str:
         """A link or a skill would bring its whole note into the prompt, and an address is long."""
@@ -325,6 +339,9 @@ def in_general_words(text: str) -> str:
     def kind_of(address: re.Match[str]) -> str:
         return "the feed" if re.search("rss|atom|feed|xml", address[0], re.I) else "this address"
 
+    if _ADDRESS.search(text):
+        text = with_status_in_general(text)
+    text = re.sub(r"[\w-]+::(?: true)?", "the ticked checkbox", text)
     text = _LINK.sub("this note", _ADDRESS.sub(kind_of, text))
     text = _TABLE.sub(lambda found: f"{note_title(found[0])} spreadsheet", text)
     return re.sub(_QUOTED, lambda found: "question" if "?" in found[0] else "saying", text)

@@ -40,3 +40,4 @@ requests:
   - a record of the tasks I ticked off, one note per week
   - a brag list of what I completed this week
   - log my accomplishments by project
+  - my manager asks what I got done, so give each week a note of just the completed tasks

@@ -28,3 +28,5 @@ requests:
   - Count the days I did my reading this month from the checkbox in my dailies, keep it in Streaks
   - how many days have I managed my checkbox this month
   - keep a score of how often I ticked the box
+  - track my habit, and recount
+  - count of the ticked checkbox in my dailies

@@ -29,3 +29,4 @@ requests:
   - copy the entries I have not seen yet from the sheet, no duplicates
   - fresh lines in the spreadsheet to my phone
   - import the latest form responses
+  - when the spreadsheet has lines that were not there before, write them in a note

@@ -37,3 +37,8 @@ requests:
   - alert me whenever a pipeline starts failing
   - buzz me when CI breaks, and do not nag about the same failure
   - tell me when the tests go from passing to broken
+  - {say: 'the builds are in the "items" array, each named by its "job" field, so tell me when one fails', inputs: {rows: items, key: job}}
+  - {say: 'alert me when a pipeline breaks: its "outcome" is then given as "broken"', inputs: {status: outcome, red: broken}}
+  - {say: 'tell me of failed CI runs, going by the platform field', inputs: {key: platform}}
+  - {say: 'the list of runs is under build_results, warn me when one goes red', inputs: {rows: build_results}}
+  - alert my phone if any build's result flips to aborted

@@ -24,3 +24,7 @@ requests:
   - Answer "What went wrong with shipping?" from that week's notes, with quotes
   - look at the week's notes that mention it and answer this, citing what I wrote
   - the same question each week, answered from my notes
+  - {say: go through what I wrote that week about refunds or complaints and answer why customers are unhappy, inputs: {question: 'Why are customers unhappy?', search: refunds OR complaints}}
+  - {say: answer my standing question from the notes that mention thesis, inputs: {search: thesis}}
+  - go through what I wrote that week that mentions a word and tell me, is it still late? Quote the bits
+  - recurring question, with a keyword, and quote my notes

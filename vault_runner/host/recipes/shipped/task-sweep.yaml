@@ -31,3 +31,4 @@ requests:
   - anything past its due date, list it
   - the to-dos whose deadlines have gone by
   - collect late tasks
+  - past-due todos into a note

@@ -35,3 +35,4 @@ requests:
   - a blast from the past, a different one each time
   - surface notes I forgot I wrote
   - "serendipity: resurface something random from long ago"
+  - one dusty note from a folder, never the same one twice

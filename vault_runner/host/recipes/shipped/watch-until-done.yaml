@@ -30,3 +30,8 @@ requests:
   - keep an eye on the export and message me once it is complete, then quit
   - let me know when the render has finished
   - poll until the job ends
+  - {say: message me when the export has "ready" in its "stage", inputs: {status: stage, done: ready}}
+  - {say: watch the job_state field and ping me when the upload ends, inputs: {status: job_state}}
+  - {say: 'tell me when the backup reports "ok", then stop', inputs: {done: ok}}
+  - the import is running and will take hours, so look at this address now and then, and when its status is finished tell me and quit checking
+  - the migration takes most of the day, text my phone when its status is succeeded
