@@ -87,7 +87,7 @@ async def test_a_reminder_keeps_only_what_to_say(host, model):
     model.otherwise = choosing(text='"renew the domain"')
     draft = await host.talk.draft("remind me in two days to renew the domain")
     assert draft["recipe"]["inputs"]["text"] == "renew the domain"
-    assert model.requests[-1]["messages"][-1]["content"] == "Remind me to renew the domain"
+    assert '"Remind me to renew the domain"' in model.requests[-1]["messages"][-1]["content"]
 
 
 async def test_code_does_its_part_of_every_tuning_request(tmp_path, model, monkeypatch):

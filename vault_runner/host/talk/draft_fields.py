@@ -40,4 +40,4 @@ def with_status_in_general(text: str) -> str:
 
 
 def _is_a_name(word: str) -> bool:
-    return word.lower() not in _PLAIN.split()
+    return word.lower() not in _PLAIN.split() and not re.fullmatch(_KIND, word, re.I)

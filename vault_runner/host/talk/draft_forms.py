@@ -18,6 +18,7 @@ from vault_runner.settings.edits import SavedJson
 
 NO_RECIPE = "write or work out something else"
 _ASKING_WHEN = f"When should it run? {WHEN_FORMS}"
+_COPYING = "Reply with a few words from each request. Do not do the request."
 _NOT_SAID = "not said"
 _OPTIONS = 6
 _IN_DOUBT = 0.1
@@ -117,9 +118,11 @@ class FormDrafter:
             changes["schedule"] = schedule_of(timing)
         if self._whole.channels and not any(e.type == "channel" for e in recipe.inputs.values()):
             changes["notify"] = {"channels": self._whole.channels}
-        for name, found in unsure.items():
-            left = [each for each in found if each not in given.values()]
-            if (left or not found) and (answer := await self._asked_input(recipe, name, left)):
+        for name in filter(unsure.__contains__, recipe.inputs):
+            left = [each for each in unsure[name] if each not in given.values()]
+            if (left or not unsure[name]) and (
+                answer := await self._asked_input(recipe, name, left)
+            ):
                 given[name] = answer
         made = await asyncio.to_thread(fill, self.survey, recipe, given, changes)
         for name in [*made.missing, *(name for name in made.not_there if name not in given)]:
@@ -156,14 +159,18 @@ class FormDrafter:
 
     async def _asked_input(self, recipe: Recipe, name: str, found: list[str]) -> str:
         """One of `found`, or with none some of the request's words. "" if it does not say."""
-        role = (
-            f"Take this from each request, and do not do the request: {recipe.inputs[name].label}."
-        )
-        examples = [(e.say, e.inputs.get(name, _NOT_SAID)) for e in recipe.requests if e.inputs]
-        question = SideQuestion(role, examples, found and [*found, _NOT_SAID])
-        answer = (await self.ask(question, self._whole.task)).strip().strip('"')
-        is_said = answer in found if found else is_taken_from(answer, self.texts)
-        return answer if is_said and answer != _NOT_SAID else ""
+        label = recipe.inputs[name].label
+
+        def asked(request: str) -> str:
+            return f'Request: "{request}"\nCopy from it: {label}.'
+
+        # Shown that it may leave a text out, a small model does so too often.
+        shown = [e for e in recipe.requests if name in e.inputs or (found and e.inputs)]
+        examples = [(asked(each.say), each.inputs.get(name, _NOT_SAID)) for each in shown]
+        question = SideQuestion(_COPYING, examples, found and [*found, _NOT_SAID])
+        answer = (await self.ask(question, asked(self._whole.task))).strip().strip('"')
+        is_said = answer in found if found else is_taken_from(answer, self.texts, recipe)
+        return answer if is_said else ""
 
     async def _timing(self, usual: str, repeats: bool, has_span: bool = False) -> str:
         texts = [each.without_span() if has_span else each.text for each in self._wordings]

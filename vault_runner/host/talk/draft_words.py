@@ -88,7 +88,7 @@ _QUESTION = re.compile(
     re.I,
 )
 _SEARCH_WORD = re.compile(
-    r"""\b(?:mention(?:s|ing)?|contain(?:s|ing)?|search(?:ing)?(?: \w+)?(?: for| on|:)|"""
+    r"""\b(?:mention(?:s|ing)?|contain(?:s|ing)?|search(?:ing)?(?: [\w']+){0,4}?(?: for| on|:)|"""
     r"""(?:key|search |the )(?:word|term):?)(?: the word| the| is)? ["“'`]?([\w-]+)""",
     re.I,
 )
@@ -304,8 +304,11 @@ class Wording:
         if kind.type == "column":
             return [name for name in marked if name in known and (kind.optional or not kind.like)]
         if kind.type == "project" or kind.find == "boxes":
-            usual = dict.fromkeys([*known, *kind.like])
-            return [n for n in usual if _stems(n) and _stems(n) <= _stems(self._words)] or marked
+            own = _stems(self._words)
+            said = (
+                [n for n in names if _stems(n) and _stems(n) <= own] for names in (known, kind.like)
+            )
+            return next(filter(None, said), marked)
         return marked if kind.find else [name for name in marked if name in known]
 
     def with_links(self, task: str) -> str:
@@ -354,9 +357,9 @@ def _names_in(text: str) -> Iterator[Named]:
             yield Named(name, text[: found.start()], bool(found[1]))
 
 
-def is_taken_from(answer: str, texts: Iterable[str]) -> bool:
-    """Whether at least half of the answer's words are the user's."""
-    own = _stems(answer)
+def is_taken_from(answer: str, texts: Iterable[str], recipe: Recipe) -> bool:
+    """Whether half of its words are the user's. "My interests" only says what the recipe does."""
+    own = _stems(answer) - _stems(f"set {recipe.name} {recipe.description}")
     return bool(own) and 2 * len(own & _stems(" ".join(texts))) >= len(own)
 
 

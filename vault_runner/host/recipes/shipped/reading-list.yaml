@@ -33,7 +33,7 @@ requests:
   - From https://example.org/papers.rss save only the stuff about neuroscience or sleep, one note each in Papers
   - I only care about some subjects, so save each matching article as its own note
   - filter the feed and skip the rest
-  - {say: save the articles of this feed that match my interests, inputs: {folder: Reading}}
+  - save the articles of this feed that match my interests
   - keep the posts about sourdough or camping, one note each
   - the feed into a folder, topics sqlite and rust
   - grab anything on a subject from the feed as separate notes

@@ -32,4 +32,4 @@ requests:
   - a nudge about the dentist on my phone
   - take the vitamins
   - heads up that the invoice is due
-  - {say: set a reminder on my phone, inputs: {channel: phone}}
+  - set a reminder on my phone
