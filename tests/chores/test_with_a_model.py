@@ -155,6 +155,42 @@ async def test_a_name_is_taken_out_of_its_byline(vault, model, host, byline, aut
 
 
 @pytest.mark.parametrize(
+    ("text", "verdicts", "author"),
+    [
+        ("Thanks to Ann Roe for the tip.", ["only mentioned"], "not stated"),
+        ("# Ann Roe\n\nShe paints.", ["only mentioned"], "not stated"),
+        ("I am Ann Roe and I paint.", ["stated"], "Ann Roe"),
+        ("Paint dries.\n\n3 May 2021 | Ann Roe | art", [], "Ann Roe"),
+    ],
+)
+async def test_a_name_within_a_sentence_is_judged_again(vault, model, host, text, verdicts, author):
+    vault.write("Clip.md", text)
+    form = {"fields": {"a": {"type": "name", "ask": "Who wrote it"}}}
+    vault.add_job(prompt="", forEach={"where": ["file.name = Clip"]}, form=form)
+    model.script(json.dumps({"a": "Ann Roe"}), *(json.dumps({"answer": e}) for e in verdicts))
+    assert (await host.run_job("brief"))["answer"] == f"- [[Clip]]: a: {author}"
+    assert len(model.requests) == 1 + len(verdicts)
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "Users were reporting a crash on import.",
+        "Users reported a crash on import. It is the size.",
+    ],
+    ids=["without a link's address", "two sentences, with a slip"],
+)
+async def test_a_quote_is_found_as_the_note_reads(vault, model, host, quote):
+    text = "Users [were reporting](https://example.org/a/b/1) a [[Bugs|crash]] on import."
+    vault.write("Clip.md", f"{text} It is the size.")
+    vault.add_job(
+        prompt="", forEach={"where": ["file.name = Clip"]}, form={"fields": {"a": "findings"}}
+    )
+    model.script(json.dumps({"a": [{"quote": quote, "says": "A crash"}]}))
+    assert "A crash: “Users " in (await host.run_job("brief"))["answer"]
+
+
+@pytest.mark.parametrize(
     ("copy", "mended"),
     [
         ("old = 'a'\ntotal = price * count\nshow(total)", [("show(totl)", "show(total)")]),

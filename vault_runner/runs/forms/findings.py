@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 from vault_runner.agent.side_question import AskAside, SideQuestion
@@ -14,6 +15,7 @@ from vault_runner.vault.index.query import UNSPACED, fold
 _MOST_FINDINGS = 8
 QUOTED_SHARE = 0.8
 _FINDING = object_of({"quote": {"type": "string"}, "says": {"type": "string"}})
+_LINK_TARGET = re.compile(r"(?<=\])\([^\s()]*(?:\([^\s()]*\)[^\s()]*)?\)|(?<=\[\[)[^\[\]|]*\|")
 _ASKED = "Question: {}\nLine: {}"
 _HELPS = SideQuestion(
     "Judge whether a line from someone's notes is relevant to their question.",
@@ -85,15 +87,21 @@ def _source_of(quote: str, passages: Sequence[tuple[str, str]]) -> tuple[str, st
     shares = [
         (sum(word in own for word in words) / len(words), -len(own), link, sentence, passage)
         for link, passage in passages
-        for sentence in SENTENCE_END.split(passage)
+        for sentence in _one_or_two_sentences(passage)
         if (own := set(_words(sentence)))
     ]
     share, _, link, sentence, passage = max(shares, default=(0, 0, "", "", ""))
     return (link, " ".join(sentence.split()), passage) if share >= QUOTED_SHARE else None
 
 
+def _one_or_two_sentences(passage: str) -> list[str]:
+    sentences = SENTENCE_END.split(passage)
+    return [*sentences, *map(" ".join, pairwise(sentences))]
+
+
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(text))
+    """A model copies a link's text, and leaves its address out."""
+    return re.findall(r"[^\W_]+", fold(_LINK_TARGET.sub("", text)))
 
 
 def _line(row: Row, _: bool) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from datetime import date
 from typing import Any
 
+from vault_runner.agent.side_question import AskAside, SideQuestion
 from vault_runner.rows.escaping import shown
 from vault_runner.runs.execute.unsourced import unsourced_figures
 from vault_runner.runs.forms.corrections import corrections_field
 from vault_runner.runs.forms.fields import FormField, Subject, listed
-from vault_runner.runs.forms.findings import findings_field, is_quoted_from
+from vault_runner.runs.forms.findings import SENTENCE_END, findings_field, is_quoted_from
 from vault_runner.runs.forms.tasks import found_tasks_field
 from vault_runner.scheduling.phrase_words import DAY_NAMES, MONTH
 from vault_runner.settings.job_work import FormQuestion
@@ -26,6 +27,22 @@ _AROUND_A_NAME = re.compile(
     re.I,
 )
 """What a byline has before and after the name, which a small model copies too."""
+_ASKED = 'Line: {}\nWanted: {}\nDoes the line state that this is "{}", or only mention it?'
+_NAME_FITS = SideQuestion(
+    "Judge what a line says about a name.",
+    [
+        (_ASKED.format(line, wanted, name), "stated" if fits else "only mentioned")
+        for line, wanted, name, fits in (
+            ("Nimbus lets you share a folder.", "Who wrote it", "Nimbus", False),
+            ("I'm Ann Roe, and this is my third post.", "Who wrote it", "Ann Roe", True),
+            ("Please pay Holt Ltd within 30 days.", "The firm that sent it", "Holt Ltd", True),
+            ("Thanks to Li Wei for this tip.", "The author", "Li Wei", False),
+            ("This guest post was written by Omar Aziz.", "The author", "Omar Aziz", True),
+            ("The method was invented by Karl Berg.", "Who wrote it", "Karl Berg", False),
+        )
+    ],
+    ("stated", "only mentioned"),
+)
 _TYPES: dict[str, tuple[dict[str, Any], str]] = {
     "text": ({"type": ["string", "null"]}, "text"),
     "quote": ({"type": ["string", "null"]}, "copied exactly from the text"),
@@ -72,7 +89,28 @@ def own_field(
                 context.run.remark(f'Check {name} of "{subject.label}". Not in it: {figures}.')
         return answer.strip() or None if isinstance(answer, str) else answer
 
-    return FormField(name, schema, f"{ask} ({kind})" if ask else kind, _said(name), value=checked)
+    async def confirm_name(answer: Any, ask_again: AskAside) -> Any:
+        """Where no name is given, a small model takes any other. It judges one sentence well."""
+        found = _AROUND_A_NAME.sub("", answer or "")
+        lines = [each for each in SENTENCE_END.split(subject.text) if is_quoted_from(found, each)]
+        if not lines or any(_is_a_byline(found, line) for line in lines):
+            return found
+        for line in dict.fromkeys((lines[0], lines[-1])):
+            if await ask_again(_NAME_FITS, _ASKED.format(line[:400], ask, found)) == "stated":
+                return found
+        context.run.remark(f'Dropped {name} of "{subject.label}". It only mentions {found}.')
+        return None
+
+    confirm = confirm_name if question.type == "name" and ask else None
+    asked = f"{ask} ({kind})" if ask else kind
+    return FormField(name, schema, asked, _said(name), confirm=confirm, value=checked)
+
+
+def _is_a_byline(name: str, line: str) -> bool:
+    """Whether the name stands by itself, and not within a sentence or a heading."""
+    parts = re.split(r"[·•|,:]| [—–-] ", line)
+    bare = (_AROUND_A_NAME.sub("", part.strip()) for part in parts)
+    return not line.startswith("#") and any(is_quoted_from(part, name) for part in bare)
 
 
 def _is_stated(question: FormQuestion, answer: Any, source: str, today: date) -> bool:
