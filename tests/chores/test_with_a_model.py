@@ -190,6 +190,39 @@ async def test_a_quote_is_found_as_the_note_reads(vault, model, host, quote):
     assert "A crash: “Users " in (await host.run_job("brief"))["answer"]
 
 
+async def test_a_retold_answer_gives_way_to_the_notes_own_sentence(vault, model, host):
+    vault.write("Clip.md", "Rain fell.\n\nWith a stash, you switch branches and lose no work.")
+    form = {"fields": {"a": {"type": "findings", "ask": "How do I keep my work?"}}}
+    vault.add_job(prompt="", forEach={"where": ["file.name = Clip"]}, form=form)
+    retold = {"quote": "You can stash your work, then switch branches.", "says": "Use git"}
+    model.script(json.dumps({"a": [retold]}), json.dumps({"answer": "relevant"}))
+    answer = (await host.run_job("brief"))["answer"]
+    assert "- “With a stash, you switch branches and lose no work.”" in answer
+    assert "Use git" not in answer
+
+
+async def test_a_promise_keeps_its_own_sentence_and_its_own_person(vault, model, host):
+    lines = "Sales rose.\n- Tables are dim. Bo will raise their contrast by Friday.\n- I will pay."
+    vault.write("Call.md", f"With Ann and Bo. {lines}")
+    vault.add_job(
+        prompt="", forEach={"where": ["file.name = Call"]}, form={"fields": {"a": "tasks"}}
+    )
+    tasks = [
+        {"quote": "Sales rose.", "who": "Bo", "what": "Will raise the contrast", "when": "Friday"},
+        {
+            "quote": "Tables are dim.",
+            "who": "Bo",
+            "what": "raise the contrast of tables",
+            "when": "",
+        },
+        {"quote": "I will pay.", "who": "Ann", "what": "pay", "when": ""},
+    ]
+    verdicts = ("promise", "fact or opinion", "promise")
+    model.script(json.dumps({"a": tasks}), *(json.dumps({"answer": each}) for each in verdicts))
+    answer = (await host.run_job("brief"))["answer"]
+    assert answer == "- [[Call]]: a: Bo: raise the contrast 📅 2026-10-16; pay"
+
+
 @pytest.mark.parametrize(
     ("copy", "mended"),
     [

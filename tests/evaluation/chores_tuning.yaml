@@ -584,3 +584,187 @@ A question that the week's notes leave open:
     form: {fields: {battery: {type: findings, ask: "What drains the battery on my phone?"}}}
   touched: [en/Getting started/Update Obsidian.md, en/Getting started/Sandbox vault.md]
   says: ['!(Update Obsidian|Sandbox vault)\]\]']
+
+A recipe that mentions someone else:
+  chore: Describe clippings
+  vault: til
+  new:
+    Clippings/Weekend breakfast.md: |
+      Posted by Simon Willison on January 2nd, 2023
+
+      <<cooking/breakfast-tacos.md>>
+  writes: ['^author: \W*Simon Willison\W*$', '^published: .?2023-01-02', '^summary: .*(taco|tortilla)']
+
+A dated page without a writer:
+  chore: Describe clippings
+  vault: obsidian-vault-main
+  new:
+    Clippings/Keeping keys safe.md: |
+      Published 18 March 2025 · 2 min read
+
+      <<content/AWS CP/folder/3.aws_security/Secret Manager.md>>
+  writes: ['!^author:', '^published: .?2025-03-18', '^summary: .*(secret|password|credential|sensitive|API key)']
+
+A byline without a date:
+  chore: Describe clippings
+  vault: obsidian-vault-main
+  new:
+    Clippings/Natural-looking textures.md: |
+      # A short guide to Perlin noise
+
+      By Marta Lindqvist
+
+      <<content/_cs,math_topics/graphics/Perlin noise.md>>
+
+      Share this post | 4 comments | Subscribe to the newsletter
+  writes: ['^author: \W*Marta Lindqvist\W*$', '!^published:', '^summary: .*(Perlin|noise|smooth.*random|procedural)']
+
+A clipping that is described already:
+  chore: Describe clippings
+  vault: til
+  new:
+    Clippings/Click to play.md: |
+      ---
+      author: Simon Willison
+      published: 2022-09-29
+      summary: How to show a thumbnail and load an HTML video only when the visitor clicks play.
+      ---
+      <<html/video-preload-none.md>>
+
+A release call with two deadlines:
+  chore: Carry actions
+  vault: kepano
+  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
+  new:
+    Meetings/2026-10-12 Release call.md: |
+      ---
+      project: "[[Minimal Theme]]"
+      ---
+      With Noor and Felix.
+
+      - Downloads doubled in September.
+      - Noor fixed the sidebar spacing last week.
+      - Tables are hard to read in dark mode. Felix will raise their contrast by Wednesday.
+      - I will write the changelog by Friday.
+  writes: ['^Notes/Minimal Theme.md', '(contrast|\btables?\b).*2026-10-14', 'change.?log.*2026-10-16', '!downloads', '!sidebar']
+
+One task and an idea that was dropped:
+  chore: Carry actions
+  vault: obsidian-vault-main
+  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
+  new:
+    Meetings/2026-10-12 Catch-up with Dana.md: |
+      ---
+      project: "[[blog checklist]]"
+      ---
+      Dana read the new posts and likes the card design. We talked about starting a podcast and
+      decided against it. She noticed that the photo on the About page is blurry, and I promised
+      to replace it. We did not set a date for that.
+  writes: ['^content/personal/blog checklist.md', 'photo|picture|image', '!(photo|picture|image).*2026-(10-(1[3-9]|[23]\d)|1[12]-)', '!podcast', '!card design']
+
+Next steps for three people:
+  chore: Carry actions
+  vault: obsidian-vault-main
+  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
+  new:
+    Meetings/2026-10-12 Beta planning.md: |
+      ---
+      project: "[[studysnap checklist]]"
+      ---
+      ## Where we are
+
+      Jonas bought the domain on Saturday. Hosting costs about $12 a month.
+
+      ## Next steps
+
+      - Mei: draft the privacy policy, due tomorrow
+      - Jonas: invite ten students to the beta by 2 November
+      - Me: design a logo
+  writes: ['^content/personal/studysnap checklist.md', 'privacy.*2026-10-13', '(invit|student).*2026-11-02', '\blogo\b', '!\blogo\b.*2026-(10-(1[3-9]|[23]\d)|1[12]-)', '!domain', '!hosting']
+
+A look back with everything settled:
+  chore: Carry actions
+  vault: kepano
+  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
+  new:
+    Meetings/2026-10-12 Tournament wrap-up.md: |
+      ---
+      project: "[[Catan]]"
+      ---
+      Breakfast with Ines and Rob. Sixteen people played on Saturday, and Ines won the final.
+      Rob had promised to return the borrowed tables and did so yesterday. I have paid for the
+      hall and sent everyone the results. We agreed that it was our best tournament so far.
+
+A file that cannot be deleted:
+  chore: Standing question
+  vault: til
+  job:
+    steps: [{tool: search_notes, arguments: {query: Windows, changed_since: 7d}, limit: 10}]
+    form: {fields: {causes: {type: findings, ask: "Why can deleting a file fail on Windows?"}}}
+  touched: [python/os-remove-windows.md, python/copy-file.md]
+  says: ['(open|in use|used by|clos(e|ing)|lock).*os-remove-windows\]\]', '!copy-file']
+
+The largest upload:
+  chore: Standing question
+  vault: obsidian-help
+  job:
+    steps: [{tool: search_notes, arguments: {query: Publish, changed_since: 7d}, limit: 10}]
+    form: {fields: {size: {type: findings, ask: "How large can a file be that I upload to my Publish site?"}}}
+  touched: [en/Obsidian Publish/Publish limitations.md, en/Obsidian Publish/Permalinks.md]
+  says: ['\b(50|fifty)\W{0,3}(MB|megabyte).*Publish limitations\]\]', '!Permalinks']
+
+Putting unfinished work aside:
+  chore: Standing question
+  vault: obsidian-vault-main
+  job:
+    steps: [{tool: search_notes, arguments: {query: git, changed_since: 7d}, limit: 10}]
+    form: {fields: {ways: {type: findings, ask: "How can I switch branches without losing my uncommitted work?"}}}
+  touched: ["content/_cs,math_topics/git/Extra features/Git stash.md", "content/_cs,math_topics/git/Intro/What is Git.md"]
+  says: ['stash.*Git stash\]\]', '!What is Git\]\]']
+
+Database notes on other matters:
+  chore: Standing question
+  vault: til
+  job:
+    steps: [{tool: search_notes, arguments: {query: PostgreSQL, changed_since: 7d}, limit: 10}]
+    form: {fields: {speed: {type: findings, ask: "What makes slow PostgreSQL queries faster?"}}}
+  touched: [postgresql/show-schema.md, postgresql/read-only-postgresql-user.md]
+  says: ['!(show-schema|read-only-postgresql-user)\]\]']
+
+A post for someone who builds websites:
+  chore: Reading list
+  vault: til
+  topics: [birdwatching, web development, jazz]
+  post: html/lazy-loading-images.md
+  writes: ['^Reading/Lazy.loading.images']
+
+A post for someone who follows satellites:
+  chore: Reading list
+  vault: obsidian-vault-main
+  topics: [baking, satellites and space technology]
+  post: content/AWS CP/folder/1.getting_started/AWS Ground Station.md
+  writes: ['^Reading/AWS Ground Station']
+
+A phone tip for someone who does up a house:
+  chore: Reading list
+  vault: til
+  topics: [home renovation, gardening]
+  post: macos/edit-ios-home-screen.md
+
+A developer's tip for someone who follows other sciences:
+  chore: Reading list
+  vault: til
+  topics: [astronomy, marine biology, personal finance]
+  post: git/git-archive.md
+
+A fault reported as a polite question:
+  chore: Triage issues
+  vault: kepano
+  issue: ["Is the last row meant to be missing?", "Thanks for the app! Since version 2.4, exporting a list to CSV leaves out the last row. My list has 20 books and the file has only 19. Version 2.3 exported all of them."]
+  writes: ['\*\*bug\*\*', '\): .*(CSV|export|(last|final) (row|item|entry|book|record|line))']
+
+Moving to a newer database:
+  chore: Name untitled notes
+  vault: til
+  new: {postgresql/Untitled 1.md: <<postgresql/upgrade-postgres-app.md>>}
+  writes: ['^postgresql/(?=[^/\n]*postgres)(?=[^/\n]*(upgrad|migrat|updat|mov|16))[^/\n]{1,70}\.md$']

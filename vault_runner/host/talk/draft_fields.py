@@ -6,7 +6,7 @@ The vault may not have them yet, and an API is not called for a draft, so only t
 import re
 
 _WORD = r"""["“'`]?([^\W\d][\w-]*)["”'`]?"""
-_KIND = r"(?:(?:check|tick) ?box|property|field|column|key|array|date)"
+_KIND = r"(?:(?:(?:check|tick) ?)?box|property|field|column|key|array|date)"
 _PLAIN = (
     "a an and api are as by ci csv each has in is it its json my of one or rss said some that the "
     "their them they this to under url when which whose with"

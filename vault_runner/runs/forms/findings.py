@@ -14,6 +14,8 @@ from vault_runner.vault.index.query import UNSPACED, fold
 
 _MOST_FINDINGS = 8
 QUOTED_SHARE = 0.8
+_RETOLD_SHARE = 0.5
+"""A small model may retell where it should quote. The sentence that it means is then judged."""
 _FINDING = object_of({"quote": {"type": "string"}, "says": {"type": "string"}})
 _LINK_TARGET = re.compile(r"(?<=\])\([^\s()]*(?:\([^\s()]*\)[^\s()]*)?\)|(?<=\[\[)[^\[\]|]*\|")
 _ASKED = "Question: {}\nLine: {}"
@@ -43,7 +45,11 @@ def findings_field(
         """A small model quotes from every passage, but judges a single sentence well."""
         found, dropped = dict[tuple[str, str], Row](), 0
         for each in answer or ():
-            if not (source := _source_of(each["quote"], subject.passages)):
+            exact = _source_of(each["quote"], subject.passages)
+            if not (
+                source := exact
+                or (ask and _nearest(each["quote"], subject.passages, _RETOLD_SHARE))
+            ):
                 dropped += 1
                 continue
             link, quote, passage = source
@@ -51,7 +57,7 @@ def findings_field(
                 remark(f"Left out of {name}, as the model judged it no answer: “{quote}”")
                 continue
             says = " ".join(each["says"].split())
-            says = "" if "[[" in says or unsourced_figures(says, passage) else says
+            says = "" if not exact or "[[" in says or unsourced_figures(says, passage) else says
             found.setdefault((link, quote), {"says": says, "quote": quote, "link": link})
         if dropped:
             remark(f"Dropped from {name}: {dropped} whose quote is in none of the passages.")
@@ -79,19 +85,26 @@ def is_quoted_from(quote: str, text: str) -> bool:
 
 def _source_of(quote: str, passages: Sequence[tuple[str, str]]) -> tuple[str, str, str] | None:
     """The link, the passage's own words, and the passage. A model may slip as it copies."""
-    if len(words := _words(quote)) < 2:
+    if len(_words(quote)) < 2:
         return None
     for link, passage in passages:
         if is_quoted_from(quote, passage):
             return link, " ".join(quote.split()), passage
+    return _nearest(quote, passages, QUOTED_SHARE)
+
+
+def _nearest(
+    quote: str, passages: Sequence[tuple[str, str]], least_share: float
+) -> tuple[str, str, str] | None:
+    words = _words(quote)
     shares = [
         (sum(word in own for word in words) / len(words), -len(own), link, sentence, passage)
         for link, passage in passages
         for sentence in _one_or_two_sentences(passage)
-        if (own := set(_words(sentence)))
+        if len(words) > 1 and (own := set(_words(sentence)))
     ]
     share, _, link, sentence, passage = max(shares, default=(0, 0, "", "", ""))
-    return (link, " ".join(sentence.split()), passage) if share >= QUOTED_SHARE else None
+    return (link, " ".join(sentence.split()), passage) if share >= least_share else None
 
 
 def _one_or_two_sentences(passage: str) -> list[str]:

@@ -44,9 +44,14 @@ _KIND_OF_LINE = SideQuestion(
         ("Prices will probably rise.", "fact or opinion"),
         ("Ed would like a new logo, but that has to wait.", "idea not taken up"),
         ("I'll check with the plumber.", "promise"),
+        ("Me: plan a menu", "promise"),
         ("We need to call the bank by Friday.", "promise"),
     ),
     ("promise", "already done", "fact or opinion", "idea not taken up"),
+)
+_SMALL_WORDS = {"a", "an", "the", "to", "for", "of", "in", "on", "by", "and", "will"}
+_SPEAKS_OF_ONESELF = re.compile(
+    r"\W*(?:I|we|me)\b|.*\bI(?:'ll| will| promised| need| have to)\b", re.I
 )
 _NOT_NAMES = {"i", "me", "we", "you", "they", "someone"}
 
@@ -76,11 +81,18 @@ def found_tasks_field(
 
     async def confirm(answer: Any, ask: AskAside) -> list[dict[str, Any]]:
         """A small model lists every sentence, or too few, but judges a single one well."""
-        answer = [each | {"quote": _sentence_of(each, text)} for each in answer]
-        new = [each for each in answer if not any(_is_told_by(task, each) for task in known)]
-        quotes = dict.fromkeys(each["quote"] for each in new if each["quote"])
-        wrong = {q for q in quotes if not await _is_a_promise(q, text, ask)}
-        return [each for each in new if each["quote"] not in wrong]
+        verdicts, kept = dict[str, bool](), list[dict[str, Any]]()
+        for task in answer:
+            for quote in _sentences_of(task, text):
+                found = task | {"quote": quote}
+                if any(_is_told_by(each, found) for each in known):
+                    break
+                if quote and quote not in verdicts:
+                    verdicts[quote] = await _is_a_promise(quote, text, ask)
+                if verdicts.get(quote, True):
+                    kept += [found] * (not any(_is_the_same(each, found) for each in kept))
+                    break
+        return kept
 
     def lines(answer: Any) -> list[str]:
         written = _written_on(subject.path, text) or context.now.date()
@@ -95,13 +107,26 @@ def found_tasks_field(
     return FormField(name, schema, _QUESTION, said, confirm=confirm, value=lines)
 
 
-def _sentence_of(task: dict[str, Any], note: str) -> str:
-    """Its quote, unless that is of something else and another sentence tells of the action."""
-    action, quote = _stems(task["what"]), str(task["quote"])
-    if not quote or action & _stems(quote):
-        return quote
-    best = max(SENTENCE_END.split(note), key=lambda each: len(action & _stems(each)))
-    return best.strip("-* \t") if len(action & _stems(best)) > 0.6 * len(action) else quote
+def _sentences_of(task: dict[str, Any], note: str) -> list[str]:
+    """Those that may hold the promise. A small model often quotes a neighbour in its place."""
+    action, quote = _stems(f"{task['who']} {task['what']}"), str(task["quote"])
+    if not quote:
+        return [quote]
+    sentences = (each.strip("-* \t") for each in SENTENCE_END.split(note))
+    shared = {each: len(action & _stems(each)) for each in sentences}
+    others = [e for e, n in shared.items() if 2 * n >= len(action) > 1 and not _overlap(e, quote)]
+    others = sorted(others, key=lambda each: -shared[each])[:2]
+    return [quote, *others] if _stems(task["what"]) & _stems(quote) else others or [quote]
+
+
+def _overlap(one: str, other: str) -> bool:
+    return is_quoted_from(one, other) or is_quoted_from(other, one)
+
+
+def _is_the_same(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    """One sentence may also hold two promises."""
+    fewer, more = sorted((_stems(one["what"]), _stems(other["what"])), key=len)
+    return (one["quote"], one["who"]) == (other["quote"], other["who"]) and fewer <= more
 
 
 def _is_told_by(task: str, found: dict[str, Any]) -> bool:
@@ -113,7 +138,7 @@ def _is_told_by(task: str, found: dict[str, Any]) -> bool:
 
 def _stems(text: str) -> set[str]:
     words = re.findall(r"[^\W_]+", fold(text))
-    return {word[:4] for word in words if word not in ("a", "an", "the", "to", "for", "of")}
+    return {word[:4] for word in words if word not in _SMALL_WORDS}
 
 
 def _line(task: dict[str, Any], note: str, written: date) -> str:
@@ -124,9 +149,12 @@ def _line(task: dict[str, Any], note: str, written: date) -> str:
     if not what:
         return ""
     is_a_name = is_quoted_from(who, note) and who.casefold() not in _NOT_NAMES
+    line = _rest_of_line(str(task.get("quote") or ""), note)
+    is_a_name &= is_quoted_from(who, line) or not _SPEAKS_OF_ONESELF.match(line)
+    what = re.sub(r"(?i)^will ", "", what)
     if is_a_name and not what.casefold().startswith(who.casefold()):
         what = f"{who}: {what}"
-    due = due_day(when, written, _rest_of_line(str(task.get("quote") or ""), note))
+    due = due_day(when, written, line)
     return what.rstrip(".") + (f" 📅 {due}" if due else "")
 
 
