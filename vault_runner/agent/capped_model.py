@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 from typing import Protocol
@@ -23,7 +23,6 @@ from vault_runner.agent.token_estimate import (
     turn_tokens,
 )
 from vault_runner.clock import Clock
-from vault_runner.tools.base import OfferedTool
 
 _EXPECTED_ANSWER_TOKENS = 2000
 _LEAST_ANSWER_ROOM = 128
@@ -59,7 +58,6 @@ class CappedModel:
     """The provider's count of tokens over our estimate, where that has been too low."""
     _last_charge: tuple[Tokens, float] | None = None
     _uncounted: dict[object, Usage] = field(default_factory=dict)
-    _tools_size: tuple[Sequence[OfferedTool], int] = ((), 0)
 
     async def ask(self, request: ModelRequest, label: str) -> ModelReply:
         if not self.ref.takes_tools:
@@ -82,9 +80,7 @@ class CappedModel:
             return self._whole(reply, estimate, request, window)
 
     def _size(self, request: ModelRequest) -> int:
-        if request.tools != self._tools_size[0]:  # every turn and item is offered the same ones
-            self._tools_size = (request.tools, tools_tokens(request.tools))
-        return conversation_tokens(request.conversation) + self._tools_size[1]
+        return conversation_tokens(request.conversation) + tools_tokens(request.tools)
 
     def _fit(self, request: ModelRequest, window: ContextWindow) -> int:
         """Shorten the conversation to leave room for an answer, and give that room."""

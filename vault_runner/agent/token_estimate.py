@@ -5,6 +5,7 @@ import string
 from collections.abc import Sequence
 
 from vault_runner.agent.conversation import Attachment, Conversation, ModelReply, Turn
+from vault_runner.agent.tool_definitions import ToolDefinitions
 from vault_runner.tools.base import OfferedTool
 
 _PER_MESSAGE = 8
@@ -24,10 +25,13 @@ def text_tokens(text: str) -> int:
     return round(tokens + len(rest) * 0.6)
 
 
+_TOOL_SIZES = ToolDefinitions(
+    lambda tool: text_tokens(json.dumps(tool, ensure_ascii=False, default=dict))
+)
+
+
 def tools_tokens(tools: Sequence[OfferedTool]) -> int:
-    return text_tokens(
-        json.dumps(tools, ensure_ascii=False, default=dict)
-    ) + 2 * _PER_MESSAGE * len(tools)
+    return sum(_TOOL_SIZES.of(tools)) + 2 * _PER_MESSAGE * len(tools)
 
 
 def reply_tokens(reply: ModelReply) -> int:

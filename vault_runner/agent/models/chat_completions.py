@@ -18,7 +18,6 @@ from vault_runner.agent.models.exchange import HttpExchange
 from vault_runner.agent.models.http_client import ProviderHttp
 from vault_runner.agent.models.messages import (
     SentMessage,
-    ToolDefinitions,
     WrittenCall,
     messages_of,
     reply_of,
@@ -28,6 +27,7 @@ from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.quirks import Quirks
 from vault_runner.agent.models.request import ModelRequest
 from vault_runner.agent.models.sent_schema import sent_parameters, sent_schema
+from vault_runner.agent.tool_definitions import ToolDefinitions
 from vault_runner.tools.base import OfferedTool
 
 _ROUTE = "/chat/completions"
@@ -47,7 +47,9 @@ class ChatCompletions:
     ) -> ModelReply:
         body, read = self._body(request, quirks) | exchange.credentials.body, ChatReply()
         # Given the body itself, the library would walk all of it in Python, at every turn.
-        sent = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+        sent = _written(body)
+        if request.tools:
+            sent = b'%b,"tools":[%b]}' % (sent[:-1], b",".join(self._tools.of(request.tools)))
         if quirks.streams:
             stream = await self._client.post(
                 _ROUTE,
@@ -79,7 +81,7 @@ class ChatCompletions:
         if quirks.streams:
             body["stream_options"] = {"include_usage": True}
         if request.tools:
-            body |= {"tools": self._tools.of(request.tools), "tool_choice": "auto"}
+            body["tool_choice"] = "auto"
         if request.schema and quirks.holds_to_schema:
             form = {"name": "answer", "schema": sent_schema(ref, request.schema)}
             body["response_format"] = {"type": "json_schema", "json_schema": form}
@@ -105,12 +107,14 @@ class ChatCompletions:
         )
 
 
-def _definition(tool: OfferedTool) -> Json:
+def _written(body: Json) -> bytes:
+    return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def _definition(tool: OfferedTool) -> bytes:
     about = {"name": tool.name, "description": tool.description}
-    return {
-        "type": "function",
-        "function": about | {"parameters": sent_parameters(tool.parameters)},
-    }
+    function = about | {"parameters": sent_parameters(tool.parameters)}
+    return _written({"type": "function", "function": function})
 
 
 def _history(messages: Sequence[SentMessage], quirks: Quirks) -> list[Json]:

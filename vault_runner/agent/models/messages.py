@@ -4,9 +4,9 @@ import hashlib
 import json
 import re
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from vault_runner.agent.conversation import (
     Attachment,
@@ -20,7 +20,6 @@ from vault_runner.agent.conversation import (
 from vault_runner.agent.models.answer_text import json_object, whole_characters, without_thinking
 from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.request import ModelRequest
-from vault_runner.tools.base import OfferedTool
 
 _NO_IMAGES = "[You cannot be shown images, so you do not know what is in them.]"
 _FINISHES: dict[str, Finish] = {
@@ -30,7 +29,6 @@ _FINISHES: dict[str, Finish] = {
     "model_context_window_exceeded": "length",
     **dict.fromkeys(("content_filter", "refusal", "safety", "recitation"), "filtered"),
 }
-T = TypeVar("T")
 
 
 class WrittenCall(NamedTuple):
@@ -50,20 +48,6 @@ class SentMessage:
     """Those that an assistant makes, or the one that a tool answers."""
     original: object = None
     """What the protocol kept of a reply, if this model wrote it. It replaces the rest."""
-
-
-class ToolDefinitions(Generic[T]):
-    """Each tool in a protocol's own form, built once and kept while the tool stays the same."""
-
-    def __init__(self, build: Callable[[OfferedTool], T]) -> None:
-        self._build = build
-        self._built: dict[str, tuple[OfferedTool, T]] = {}
-
-    def of(self, tools: Sequence[OfferedTool]) -> list[T]:
-        for tool in tools:
-            if tool.name not in self._built or self._built[tool.name][0] != tool:
-                self._built[tool.name] = (tool, self._build(tool))
-        return [self._built[tool.name][1] for tool in tools]
 
 
 def messages_of(ref: ModelRef, request: ModelRequest, takes_images: bool) -> list[SentMessage]:

@@ -24,7 +24,6 @@ from vault_runner.agent.models.exchange import HttpExchange
 from vault_runner.agent.models.http_client import ProviderHttp
 from vault_runner.agent.models.messages import (
     SentMessage,
-    ToolDefinitions,
     WrittenCall,
     answer_of,
     messages_of,
@@ -36,6 +35,7 @@ from vault_runner.agent.models.providers import ModelRef
 from vault_runner.agent.models.quirks import Quirks
 from vault_runner.agent.models.request import ModelRequest
 from vault_runner.agent.models.sent_schema import sent_schema
+from vault_runner.agent.tool_definitions import ToolDefinitions
 from vault_runner.tools.base import OfferedTool
 
 # The library would take <think> out of code too, so `without_thinking` does that instead.

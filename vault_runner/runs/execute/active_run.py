@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cache, cached_property, partial
 from typing import Any, Literal, TypeVar, overload
 
+from vault_runner.agent.gate import AgentSetup, agent_setup
 from vault_runner.agent.instructions import steering_paths
 from vault_runner.agent.limits import Meter, Usage
 from vault_runner.agent.side_question import SideQuestion
@@ -112,6 +113,11 @@ class ActiveRun:
     def now(self) -> datetime:
         """The instant that the run is for, so that a late run covers the intended period."""
         return (self.request.slot or self.services.clock()).astimezone(self.request.zone)
+
+    @cached_property
+    def setup(self) -> AgentSetup:
+        """Raises RunFailed if the run's agent has no model."""
+        return agent_setup(self.settings, self.request.agent_name)
 
     @cached_property
     def staging(self) -> Staging:

@@ -7,7 +7,7 @@ from functools import partial
 
 from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.faults import RunFailed
-from vault_runner.agent.gate import agent_of, agent_setup, has_model, tool_classes
+from vault_runner.agent.gate import agent_of, has_model, tool_classes
 from vault_runner.agent.limits import Meter, caps_of
 from vault_runner.agent.models.pricing import has_price
 from vault_runner.agent.time_limit import Deadline, time_limit
@@ -89,8 +89,7 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
 
 
 def _model_for(run: ActiveRun, meter: Meter) -> ModelChooser:
-    services, request = run.services, run.request
-    setup = agent_setup(run.settings, request.agent_name)
+    services, setup = run.services, run.setup
     options = run.job.model_options.over(setup.model_options) if run.job else setup.model_options
     may_ask = partial(may_be_asked, run)
     return ModelChooser(
@@ -120,7 +119,7 @@ async def _work(
     names = names_of(run)
     if job and (job.steps or job.then or job.output or job.for_each):
         await asyncio.to_thread(_refuse_faults, job, names)
-    setup = agent_setup(run.settings, request.agent_name) if model else None
+    setup = run.setup if model else None
     briefing = await asyncio.to_thread(brief, run, bool(setup and setup.uses_memory), news.paths)
     has_tools = bool(model and any(ref.takes_tools for ref in model.choices))
     tools = await _tools_for(run, has_tools or bool(job and (job.steps or job.then)))

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from vault_runner.agent.gate import agent_setup
 from vault_runner.errors import Invalid
 from vault_runner.runs.approval_requests import ApprovalRequest
 from vault_runner.runs.execute.active_run import ActiveRun, Verdict
@@ -123,8 +122,7 @@ async def propose_follow_up(arguments: FollowUp, context: ToolContext) -> str:
 
 
 def _has_memory(context: ToolContext) -> bool:
-    run = active_run(context)
-    return agent_setup(run.settings, run.request.agent_name).uses_memory
+    return active_run(context).setup.uses_memory
 
 
 @tool(Fact, "vault", "write", needs=_has_memory)

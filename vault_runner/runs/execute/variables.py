@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from vault_runner.rows.escaping import in_body, is_link, shown
@@ -45,7 +45,12 @@ _MARKDOWN = ("content", "new")
 
 def names_of(run: ActiveRun) -> Names:
     """Those that any text of the job may use. Filling them in blocks."""
-    readers = {name: cache(partial(_VALUES[name], run)) for name in RUN_NAMES}
+    known: dict[str, str] = {}
+
+    def read(name: str) -> str:
+        return known[name] if name in known else known.setdefault(name, _VALUES[name](run))
+
+    readers = {name: partial(read, name) for name in RUN_NAMES}
     return Names(readers, Filtering(run.context.dates, run.remark))
 
 

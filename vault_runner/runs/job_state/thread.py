@@ -40,8 +40,8 @@ def append_to_thread(
 
 def unread_answers(run: ActiveRun) -> list[Answer]:
     """An answer may come while a run works, so each notes how far it read and removes none."""
-    read = run.recall(ANSWERS_READ) or 0
-    return [answer for answer in run.recall(ANSWERS) or () if answer["number"] > read]
+    answers = run.recall(ANSWERS) or ()
+    return [answer for answer in answers if answer["number"] > (run.recall(ANSWERS_READ) or 0)]
 
 
 def thread_material(run: ActiveRun, job: Job) -> list[str]:
@@ -52,9 +52,9 @@ def thread_material(run: ActiveRun, job: Job) -> list[str]:
         and "\n\n".join(run.recall(THREAD) or ()),
         "why the goal was not met by the last run": job.goal and run.recall(GOAL_FEEDBACK),
     }
-    answers, labels = unread_answers(run), run.recall(CARRIED_QUOTES) or ()
+    answers = unread_answers(run)
     is_withheld = (any(carried.values()) or answers) and not is_given(
-        run, labels, "what earlier runs passed on"
+        run, run.recall(CARRIED_QUOTES) or (), "what earlier runs passed on"
     )
     if is_withheld:  # the thread starts anew, or this model would never have one
         carried = {}
