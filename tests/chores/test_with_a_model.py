@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.support.examples import examples
+from tests.support.model import say
 from tests.support.platforms import needs_git
 
 FEED = "<rss version='2.0'><channel><title>News</title>{}</channel></rss>"
@@ -263,6 +264,17 @@ async def test_a_note_is_proofread_in_pieces_and_says_what_was_left_out(vault, m
     assert (len(model.requests), "1 of its lines" in "".join(run["remarks"])) == (2, True)
 
 
+async def test_a_copy_that_runs_on_still_gives_its_corrections(vault, model, host):
+    vault.write("Essay.md", "Here is teh start.\nAnd this is the end of it.")
+    form = {"fields": {"a": "corrections"}}
+    vault.add_job(prompt="", forEach={"where": ["file.name = Essay"]}, form=form)
+    model.script(say("Here is the start.\nAnd this is the end", finish_reason="length"))
+    run = await host.run_job("brief")
+    mended = re.findall(r"- (.*)\n *\+ (.*)", run["answer"])
+    assert (run["status"], mended) == ("ok", [("Here is teh start.", "Here is the start.")])
+    assert "Perhaps not all" in "".join(run["remarks"])
+
+
 async def test_a_clippings_path_is_not_its_author(vault, model, host, clock, chore):
     vault.write("Clippings/Old.md", "")
     await chore("Describe clippings")
@@ -347,3 +359,20 @@ async def test_a_standing_question_cites_only_what_code_found(vault, model, chor
     assert any("no answer: “We stopped.”" in each for each in run["remarks"])
     asked = model.requests[0].text
     assert ("We stopped." in asked, "Lunch" in asked, "exploded" in asked) == (True, False, False)
+
+
+@pytest.mark.parametrize(("others", "is_whole"), [(0, True), (9, False)])
+async def test_a_passage_has_what_leads_into_it_and_few_hits_get_more_room(
+    vault, host, others, is_whole
+):
+    facts = "".join(f"\n\nThe kiln, fact {n}. {'Filler. ' * 20}" for n in range(15))
+    vault.write(
+        "Shop.md", f"Hello.\n\n## Terms\n\nWe refund for a week:\n\n- a kiln{facts}\n\nBye."
+    )
+    for n in range(others):
+        vault.write(f"Other {n}.md", "A kiln.")
+    step = {"tool": "search_notes", "arguments": {"query": "kiln"}, "where": ["file.name = Shop"]}
+    vault.add_job(prompt="", steps=[step])
+    answer = (await host.run_job("brief"))["answer"]
+    assert "[[Shop]]: ## Terms We refund for a week: - a kiln The kiln, fact 0." in answer
+    assert ("fact 14" in answer, "Bye" in answer) == (is_whole, False)

@@ -212,6 +212,19 @@ async def test_a_review_sees_every_line_of_a_large_commit_and_none_of_no_commit(
     assert all(f"+{line}" in shown for line in [*lines, *(f"small_{n}" for n in range(12))])
 
 
+def test_a_small_change_is_also_given_without_the_lines_around_it():
+    def in_short(*lines):
+        return diff_rows("\n".join(["diff --git a/a b/a", "@@ -1 +1 @@", *lines])).rows[0][
+            "in_short"
+        ]
+
+    assert (
+        in_short(" f()", "-  a = 1", "+  a = 2", "+", "+b")
+        == "Removed `a = 1`. Added `a = 2`, `b`."
+    )
+    assert in_short("+a new file") == in_short(" f()", *["+a long change"] * 50) == ""
+
+
 def test_a_part_says_where_it_is_and_loses_nothing():
     body = ["@@ -1,0 +10,2001 @@", *(f"+line {n}" for n in range(10, 2010)), "+" + "x" * 20_000]
     patch = "\n".join(['diff --git "a/q\\"\\303\\274" "b/q\\"\\303\\274"', "index 1..2", *body, ""])

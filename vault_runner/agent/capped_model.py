@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from vault_runner.agent.conversation import Conversation, ModelReply, Tokens, ToolResult
-from vault_runner.agent.faults import CapReached, ContextOverflow, RunFailed, UnusableReply
+from vault_runner.agent.faults import CapReached, ContextOverflow, CutOff, RunFailed, UnusableReply
 from vault_runner.agent.limits import Estimate, Meter, Usage
 from vault_runner.agent.models import pricing
 from vault_runner.agent.models.client import ModelClient
@@ -205,7 +205,7 @@ class CappedModel:
             raise RunFailed(
                 f"{cause}, all that the context had room for.", window.advice, partial=reply.text
             )
-        raise RunFailed(
+        raise CutOff(
             "The answer was cut off at the model's output limit.",
             f"Ask for a shorter answer, or raise {_OUTPUT_SETTING} from {estimate.tokens_out:,}.",
             partial=reply.text,

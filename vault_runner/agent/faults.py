@@ -44,6 +44,10 @@ class CapReached(RunFailed):
     """A cap on tokens or money, or the vault's budget, has no room for another call."""
 
 
+class CutOff(RunFailed):
+    """The answer reached the model's output limit."""
+
+
 class RateLimited(RunFailed):
     """The provider asks for fewer requests."""
 

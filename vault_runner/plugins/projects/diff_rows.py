@@ -10,10 +10,11 @@ from vault_runner.plugins import Row, Rows
 
 PART_CHARACTERS = 6000
 """With its task, a part fits a context of 4,096 tokens."""
-_FIELDS = ("file", "status", "added", "removed", "part", "parts", "diff")
+_FIELDS = ("file", "status", "added", "removed", "part", "parts", "diff", "in_short")
 _FILE = re.compile(r"^diff --git ", re.MULTILINE)
 _HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)")
 _LONGEST_LINE = 1900
+_SHORT_CHARACTERS = 600
 
 
 def diff_rows(patch: str, **rest: Any) -> Rows:
@@ -38,7 +39,20 @@ def _rows_of(section: str) -> Iterator[Row]:
             "part": number,
             "parts": len(parts),
             "diff": "\n".join(part),
+            "in_short": _in_short(part),
         }
+
+
+def _in_short(part: list[str]) -> str:
+    """A small change without the lines around it, which a small model would describe instead."""
+    said = []
+    for sign, verb in (("-", "Removed"), ("+", "Added")):
+        if lines := [
+            f"`{text}`" for line in part if line[:1] == sign if (text := line[1:].strip())
+        ]:
+            said.append(f"{verb} {', '.join(lines)}.")
+    has_others = any(line.startswith(" ") for line in part)
+    return text if has_others and len(text := " ".join(said)) <= _SHORT_CHARACTERS else ""
 
 
 def _path(names: str) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
+from vault_runner.agent.faults import CutOff
 from vault_runner.agent.side_question import AskAside, SideQuestion
 from vault_runner.rows.rows import Row, Rows
 from vault_runner.rows.text import for_note
@@ -51,7 +52,11 @@ def corrections_field(name: str, subject: Subject, remark: Callable[[str], None]
             limit = f"over {_PIECE_CHARACTERS:,} characters"
             remark(f'Not proofread in "{subject.label}": {too_long} of its lines, being {limit}.')
         for piece in _pieces(fitting):
-            copy = await ask(_COPYING, _ASKED.format(fenced("\n".join(e.text for e in piece))))
+            try:
+                copy = await ask(_COPYING, _ASKED.format(fenced("\n".join(e.text for e in piece))))
+            except CutOff as cut:  # a small model may write on and on after its copy
+                copy = cut.partial.rpartition("\n")[0]
+                remark(f'Perhaps not all of "{subject.label}" was proofread. {cut.cause}')
             found += _changed(piece, copy)
         return found
 

@@ -22,6 +22,10 @@ MAX_HITS = 1_000
 _PAGE_HITS = 100
 _MOST_CHOICES = 20
 _PASSAGE_CHARACTERS = 1_500
+_MOST_PASSAGE_CHARACTERS = 4_500
+_SHARED_CHARACTERS = 15_000
+"""Fewer than ten hits share the room of ten."""
+_LEADS_IN = re.compile(r"^#+ |[:：]\s*$")
 _OR = re.compile(r'\sOR\s(?=(?:[^"]*"[^"]*")*[^"]*$)')
 
 
@@ -61,9 +65,11 @@ def search_notes(given: SearchArguments, context: ToolContext) -> Rows:
     rows = note_rows(records_of(hits, view, context), context, line=line)
     unreadable = context.index.files(view, only_unreadable=True)
     remarks.append(unread(unreadable, others=context.index.unsearched_pdfs(view)))
+    share = _SHARED_CHARACTERS // max(len(hits), 1)
+    room = min(max(share, _PASSAGE_CHARACTERS), _MOST_PASSAGE_CHARACTERS)
     for row in rows if context.is_step else ():
         assert isinstance(row, dict)
-        row["passage"] = _passage(hits[path_of(row)], given.query, context)
+        row["passage"] = _passage(hits[path_of(row)], given.query, room, context)
     return replace(
         rows.keeping(rows.rows, *remarks),
         empty="No more notes." if given.offset else "No note has all of these words.",
@@ -87,21 +93,29 @@ def _hits(
     return list(merged.values())
 
 
-def _passage(hit: Hit, query: str, context: ToolContext) -> str:
-    """The note's paragraphs that have the words, in their order. Those with the most are kept."""
+def _passage(hit: Hit, query: str, room: int, context: ToolContext) -> str:
+    """The note's paragraphs that have the words, in their order. Those with the most are kept.
+
+    A heading, or a line that ends with a colon, is one paragraph with what follows it.
+    """
     try:
         text = context.staging.read_text(hit.path) if is_note(hit.path) else ""
     except VaultRunnerError:
         text = ""
     words = {term.text for choice in _OR.split(query) for term in parse_query(choice)}
-    paragraphs = re.split(r"\n\s*\n", text[body_start(text) :].strip())
-    parts: list[str] = []
-    for paragraph, following in zip_longest(paragraphs, paragraphs[1:], fillvalue=""):
-        is_heading = paragraph.startswith("#") and "\n" not in paragraph
-        whole = f"{paragraph}\n{following}" if is_heading else paragraph
-        parts += whole.split("\n") if len(whole) > _PASSAGE_CHARACTERS else [whole]
+    paragraphs = list[str]()
+    for paragraph in re.split(r"\n\s*\n", text[body_start(text) :].strip()):
+        if paragraphs and _LEADS_IN.search(paragraphs[-1].rpartition("\n")[2]):
+            paragraphs[-1] += f"\n{paragraph}"
+        else:
+            paragraphs.append(paragraph)
+    parts = [
+        part
+        for whole in paragraphs
+        for part in (whole.split("\n") if len(whole) > room else [whole])
+    ]
     scores = [sum(word in fold(part) for word in words) for part in parts]
-    kept, room = list[int](), _PASSAGE_CHARACTERS
+    kept = list[int]()
     for at in sorted(range(len(parts)), key=lambda at: -scores[at]):
         is_new = not any(parts[at] in parts[other] for other in kept)
         if (scores[at] or not any(scores)) and is_new and len(parts[at]) <= room:

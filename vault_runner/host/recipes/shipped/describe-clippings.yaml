@@ -14,7 +14,7 @@ job:
   form:
     fields:
       summary: {type: text, ask: "The article's main point, in one sentence"}
-      author: {type: name, ask: The name of the person who wrote it}
+      author: {type: name, ask: The author of this article}
       published: {type: date, ask: When it was published}
   then:
     - {if: [item.author =], tool: set_property, arguments: {path: "{{note}}", name: author, value: "{{answer.author}}"}}

@@ -12,8 +12,10 @@ job:
   forEach: issues
   form:
     fields:
-      kind: {type: [bug, feature request, question], ask: "Which label fits this issue?"}
       summary: {type: text, ask: "What does the writer report or want, in one sentence?"}
+      kind:
+        type: [bug, feature request, question]
+        ask: Which label fits this issue? A bug is something broken, a feature request wants something new, and a question only wants information
   output:
     note: ${note}
     heading: "{{date}}"
