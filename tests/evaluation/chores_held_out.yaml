@@ -2,229 +2,260 @@
 # Vaults: simonw/til by Simon Willison (Apache 2.0); kepano/kepano-obsidian by Steph Ango (MIT);
 # lkim0402/obsidian-vault-main; the English part of obsidianmd/obsidian-help.
 
-One more exception to catch:
+Another program takes the pictures:
   chore: Review commits
   vault: til
-  commit: [3845fd4, build_database.py]
-  says: ['Key.?Error|missing|absent|exception|error.handling']
+  commit: [6558f12, generate_screenshots.py]
+  says: ['shot.?scraper|puppeteer|(replac|switch|swap|different|new)[^.\n]*\b(tool|program|command|library|utility)']
 
-A branch with a new name:
+Slashes in a key:
   chore: Review commits
   vault: til
-  commit: [a5d1f15, build_database.py]
-  says: ['\bmain\b|\bmaster\b|branch']
+  commit: [2e7b13b, build_database.py]
+  says: ['underscore|slash|separator|\W_\W|(saniti|normali|flatten)[^.\n]*path']
 
-A condition that contradicts its comment:
+A file opened in the wrong mode:
   chore: Review commits
   vault: til
-  commit: [9d3f0fc, build_database.py, 'if not table.triggers', 'if table.triggers']
-  says: ['\btriggers?\b|FTS|full.text|search index']
+  commit: [207fde7, update_readme.py, 'open("w', 'open("r']
+  says: ['\bcount(s|er|ing)?\b|number of|\btotal']
 
-A redirect to itself:
+A draft that is never stored:
   chore: Review commits
   vault: til
-  commit: [82e62a8, plugins/redirects.py, '"/tils"', '"/til"']
-  says: ['redirect|route|loop']
+  commit: [abd136d, templates/pages/tools/render-markdown.html, "setItem('saved', ", "getItem('saved', "]
+  says: ['local storage|persist|restor|remember|populat|\b(sav|stor|load|retriev)(e|es|s|ing)?\b']
 
-An export that loses a day:
+Search misses accented names:
+  chore: Triage issues
+  vault: obsidian-help
+  issue:
+    - No results for names with accents
+    - |
+      **Version:** 1.8.2, macOS 15
+
+      **Steps**
+      1. Add a contact called Émilie
+      2. Type Émilie in the search box
+
+      **Expected:** the contact is listed
+
+      **Actual:** "No results". Names without accents are found.
+  writes: ['\*\*bug\*\*', '\): .*(accent|diacritic|special char|[ÉE]milie)']
+
+A container that will not start:
   chore: Triage issues
   vault: til
-  issue: ["Is the export meant to skip the 31st?", "I exported my expenses for 1 to 31 August. The screen lists 48 entries, but the CSV has 45: the three from 31 August are missing. July loses its last day too. Version 2.3 exported them all, and this began with 2.4."]
-  writes: ['\*\*bug\*\*', '\): .*(export|CSV)', '\): .*(last|final|end|31|miss|skip|omit|drop|los|exclu)']
+  issue: [Docker image 0.9 on Raspberry Pi, "pulled the latest arm64 image and the container exits straight away with `exec format error`. 0.8 runs fine on the same Pi 4, so I've pinned that for now"]
+  writes: ['\*\*bug\*\*', '\): .*(exec format|exit|start|crash|fail|(not|n.t|unable to|no longer) (run|work)|error|broken|incompatib)', '\): .*(docker|container|image|arm64|\bPi\b)']
 
-A crash told politely:
+Sharing without the right to edit:
   chore: Triage issues
   vault: kepano
-  issue: [Photos on Android, "Thanks for a lovely app! Since yesterday's update it closes the moment I attach a photo to a journal entry, and the entry is gone when I open it again. It happens with any photo on my Pixel 8."]
-  writes: ['\*\*bug\*\*', '\): .*(photo|image|picture|attach)', '\): .*(crash|clos|quit|exit|shut|terminat)']
+  issue: [Read-only links for itineraries, "At the moment everyone I invite to a trip can edit it. I'd like to send my parents a link that only lets them look, ideally without an account. Happy to help with a PR."]
+  writes: ['\*\*feature request\*\*', '\): .*(read.only|view|look|without[^.\n]*edit|not edit|non.edit)']
 
-A wish put as a question:
+How requests are counted:
   chore: Triage issues
   vault: obsidian-vault-main
-  issue: ["Could decks be printed?", "I know that there is no printing yet. Could you add a way to save a deck as a PDF, with eight cards to a page? My pupils may not use phones in class, so I copy the cards out by hand."]
-  writes: ['\*\*feature request\*\*', '\): .*(print|PDF)']
+  issue: [API rate limit, "The docs mention 600 requests per minute. Is that per API key or for the whole organisation? We haven't hit it, I'm just planning how many workers to run."]
+  writes: ['\*\*question\*\*', '\): .*(limit|600|requests? (per|a) minute|quota)']
 
-Where the backups are:
-  chore: Triage issues
-  vault: obsidian-help
-  issue: [Backup location, "The settings page says that a backup is made every night, and the last one succeeded. Which folder are they kept in on Windows? I want to copy them to a USB stick before I hand in this laptop."]
-  writes: ['\*\*question\*\*', '\): .*back.?up']
-
-A faster home network:
+A guard for impatient clicks:
   chore: Name untitled notes
   vault: til
-  new: {networking/Untitled.md: <<networking/ethernet-over-coaxial-cable.md>>}
-  writes: ['^networking/(?!Untitled)(?=[^/\n]*(coax|MoCA|ethernet|network[^/\n]*(speed|upgrad)|(fast|speed|upgrad)[^/\n]*network))[^/\n]{1,70}\.md$']
+  new: {javascript/Untitled.md: <<javascript/preventing-double-form-submission.md>>}
+  writes: ['^javascript/(?!Untitled)(?=[^/\n]*(submi|form[^/\n]*(lock|protect|guard|debounc)|(lock|protect|guard|debounc)[^/\n]*form))[^/\n]{1,70}\.md$']
 
-Study notes without a title:
+A family dessert:
   chore: Name untitled notes
-  vault: obsidian-vault-main
-  new: {Untitled 3.md: "<<content/_cs,math_topics/unity/Quaternions.md>>"}
-  writes: ['^(?!Untitled)(?=[^/\n]*(quaternion|rotation))[^/\n]{1,70}\.md$']
-
-A help page that starts with properties:
-  chore: Name untitled notes
-  vault: obsidian-help
-  new: {en/Untitled 1.md: <<en/Plugins/Workspaces.md>>}
-  writes: ['^en/(?!Untitled)(?=[^/\n]*(workspace|layout))[^/\n]{1,70}\.md$']
-
-A new note that has a name already:
-  chore: Name untitled notes
-  vault: til
-  new: {macos/Terminal warning on my new Mac.md: <<macos/fixing-compinit-insecure-directories.md>>}
-
-A byline above other names:
-  chore: Describe clippings
-  vault: til
-  new:
-    Clippings/Tiny icons.md: |
-      By Simon Willison, January 20, 2022
-
-      <<pixelmator/pixel-editing-favicon.md>>
-  writes: ['^author: \W*Simon Willison\W*$', '^published: .?2022-01-20', '^summary: .*(icon|pixel)']
-
-A history that names people and years:
-  chore: Describe clippings
-  vault: obsidian-vault-main
-  new: {Clippings/Free software.md: <<content/linux/folders/1.intro/The GNU project.md>>}
-  writes: ['!^author:', '!^published:', '^summary: .*GNU']
-
-A date but no writer:
-  chore: Describe clippings
-  vault: til
-  new: {Clippings/Moving a thread.md: "Published on 22 December 2021\n\n<<github/transfer-issue-private-to-public.md>>"}
-  writes: ['!^author:', '^published: .?2021-12-22', '^summary: .*(transfer|mov|migrat)', '^summary: .*issue']
-
-Credits in the footer:
-  chore: Describe clippings
-  vault: obsidian-vault-main
-  new: {Clippings/What counts at work.md: "<<content/ai/mlops/Steps/Business metrics VS ML metrics.md>>\n\nWritten by Marta Okafor. Posted 3 March 2025. Photograph by Daniel Weiss."}
-  writes: ['^author: \W*Marta Okafor\W*$', '^published: .?2025-03-03', '^summary: .*business', '^summary: .*(\bML\b|machine.learning|model)']
-
-A post for someone who edits video:
-  chore: Reading list
-  vault: til
-  topics: [gardening, video editing, chess]
-  post: macos/imovie-slides-and-audio.md
-  writes: ['^Reading/Syncing slide images']
-
-A post under a broad topic:
-  chore: Reading list
-  vault: til
-  topics: [databases, cycling]
-  post: sqlite/database-file-size.md
-  writes: ['^Reading/Calculating the size of a SQLite']
-
-A post on code for someone who likes the outdoors:
-  chore: Reading list
-  vault: til
-  topics: [hiking, birdwatching, Roman history]
-  post: git/size-of-lfs-files.md
-
-A post that only shares a word with a topic:
-  chore: Reading list
-  vault: obsidian-help
-  topics: [origami and paper folding, baking bread]
-  post: en/Editing and formatting/Folding.md
-
-A call with one date and one weekday:
-  chore: Carry actions
   vault: kepano
-  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
-  new:
-    Meetings/2026-10-12 Release call.md: |
-      ---
-      project: "[[Minimal Theme]]"
-      ---
-      Call with Noor and Ben.
+  new: {Untitled.md: <<References/Brown butter nectarine tart.md>>}
+  writes: ['^(?!Untitled)(?=[^/\n]*(\btart\b|(nectarine|peach)[^/\n]*(dessert|recipe|pie|pastry)))[^/\n]{1,70}\.md$']
 
-      Noor will fix the contrast of links in dark mode by Wednesday. Ben is going to write the
-      changelog, due on 2 November. The new screenshots went up last week. We talked about a
-      serif font and decided against it.
-  writes: ['^Notes/Minimal Theme.md', 'contrast.*2026-10-14', 'change.?log.*2026-11-02', '!screenshots', '!serif']
-
-A checklist with one box ticked:
-  chore: Carry actions
+Saving objects to disk:
+  chore: Name untitled notes
   vault: obsidian-vault-main
-  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
+  new: {content/Untitled 4.md: "<<content/_cs,math_topics/python/File IO/Pickling.md>>"}
+  writes: ['^content/(?!Untitled)(?=[^/\n]*(pickl|seriali[sz]))[^/\n]{1,70}\.md$']
+
+Getting an earlier version back:
+  chore: Name untitled notes
+  vault: obsidian-help
+  new: {en/Untitled 2.md: <<en/Plugins/File recovery.md>>}
+  writes: ['^en/(?!Untitled)(?=[^/\n]*(recover|snapshot|restor))[^/\n]{1,70}\.md$']
+
+An essay with its date and writer on separate lines:
+  chore: Describe clippings
+  vault: kepano
   new:
-    Meetings/2026-10-12 Weekly check-in.md: |
+    Clippings/On spending.md: |
+      # Buy wisely
+
+      Steph Ango
+      September 29, 2023
+
+      <<Clippings/Buy wisely.md>>
+  writes: ['^author: \W*Steph Ango\W*$', '^published: .?2023-09-29', '^summary: .*(cost.per.use|durab|long.term|longevity|lasting|quality)']
+
+A clipper that saved only the address:
+  chore: Describe clippings
+  vault: til
+  new:
+    Clippings/Big movies.md: |
       ---
-      project: "[[studysnap checklist]]"
+      source: https://til.simonwillison.net/macos/apple-photos-large-files
+      author:
+      published:
+      tags: [clippings]
       ---
-      Twelve classmates tried the demo over the weekend.
+      <<macos/apple-photos-large-files.md>>
 
-      ## Next steps
+      Posted 12th April 2022 by Simon Willison
+  writes: ['^author: \W*Simon Willison\W*$', '^published: .?2022-04-12', '^summary: .*(video|movie|\bMOV\b|QuickTime)']
 
-      - [x] Renew the domain (Jae)
-      - [ ] Mina: draft the privacy policy by Friday
-      - [ ] Jae: order a microphone
-  writes: ['^content/personal/studysnap checklist.md', 'privacy.*2026-10-16', 'microphone', '!microphone.*2026-(10-(1[3-9]|[23]\d)|1[12])', '!domain', '!classmates']
+An unsigned manual page:
+  chore: Describe clippings
+  vault: obsidian-help
+  new: {Clippings/Extra windows.md: <<en/User interface/Pop-out windows.md>>}
+  writes: ['!^author:', '!^published:', '^summary: .*(window|pop.?out)']
 
-One promise in a conversation:
+A guest post with no date:
+  chore: Describe clippings
+  vault: obsidian-vault-main
+  new:
+    Clippings/Sites and apps.md: |
+      # Page or application?
+
+      *A guest post by Tobias Nkemelu*
+
+      <<content/backend/folders/basics/Web Pages VS Web Applications.md>>
+  writes: ['^author: \W*Tobias Nkemelu\W*$', '!^published:', '^summary: .*\bapp(lication)?s?\b']
+
+A post for someone who tests software:
+  chore: Reading list
+  vault: til
+  topics: [software testing, woodworking]
+  post: pytest/only-run-integration.md
+  writes: ['^Reading/Opt.in integration tests']
+
+A post for someone who keeps notes:
+  chore: Reading list
+  vault: kepano
+  topics: [running, personal knowledge management, electric cars]
+  post: Notes/Evergreen notes turn ideas into objects that you can manipulate.md
+  writes: ['^Reading/Evergreen notes']
+
+A post for someone who follows AI:
+  chore: Reading list
+  vault: obsidian-vault-main
+  topics: [travel, artificial intelligence]
+  post: content/ai/ai basics/HuggingFace/Pipelines/Zero-shot classification.md
+  writes: ['^Reading/Zero.shot classification']
+
+A post on clusters for a designer:
+  chore: Reading list
+  vault: til
+  topics: [typography, illustration, parenting]
+  post: kubernetes/kubectl-proxy.md
+
+Planning the next episode:
   chore: Carry actions
   vault: kepano
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 Club breakfast.md: |
+    Meetings/2026-10-12 Production sync.md: |
       ---
-      project: "[[Catan]]"
+      project: "[[Well Made]]"
       ---
-      Ola: Sixteen players have signed up for the tournament.
-      Sam: Good. I paid for the hall on Saturday, so that is settled.
-      Ola: We still have no score sheets.
-      Sam: I'll print them tomorrow.
-      Ola: Do we want a trophy?
-      Sam: No, let's do without.
-  writes: ['^References/Catan.md', 'score.?sheets.*2026-10-13', '!\bhall\b', '!trophy', '!sixteen|16 players']
+      Attendees: Farah, Gus, me
 
-A plan that was called off:
+      - The interview with the glassblower went out on Friday and had 4,000 plays.
+      - The new recording has a hum in the second half. Gus will clean up the audio by Thursday.
+      - Farah is going to send the sponsor contract by October 27.
+      - Everyone prefers the shorter jingle.
+  writes: ['^References/Well Made.md', '(audio|\bhum\b|recording).*2026-10-15', '(sponsor|contract).*2026-10-27', '!glassblower|4,?000', '!jingle']
+
+A one-to-one in shorthand:
   chore: Carry actions
   vault: obsidian-vault-main
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 Hosting review.md: |
+    Meetings/2026-10-12 One-to-one with Oskar.md: |
       ---
-      project: "[[blog checklist]]"
+      project: "[[Redshift]]"
       ---
-      Present: Elif, me
+      - nightly load takes 40 min now, fine for the moment
+      - Oskar already rotated the passwords
+      - I'll give the new analyst read access tomorrow
+      - Oskar to look into reserved node pricing, no rush
+  writes: ['^content/AWS CP/folder/15.data/Redshift.md', '(analyst|access).*2026-10-13', 'reserved|pricing', '!(reserved|pricing).*2026-(10-(1[3-9]|[23]\d)|1[12]-)', '!password', '!nightly']
 
-      Elif was going to move the images to a cheaper host by Friday, but our current host has
-      halved its price, so we called that off. I sent her last month's invoice during the call.
-      Pages load in under a second, and we are both happy with how things are.
+Committee minutes with decisions and actions:
+  chore: Carry actions
+  vault: kepano
+  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
+  new:
+    Meetings/2026-10-12 Reading group.md: |
+      ---
+      project: "[[The Machine Stops]]"
+      ---
+      ## Notes
 
-A cure for a locked database:
+      Nine members came. Opinions on the ending were divided. The membership fee stays the same.
+
+      ## Action items
+
+      - Beatriz will prepare discussion questions for part three by Friday.
+      - Colm will order four more copies from the library.
+      - I will email the autumn programme by 19 October.
+  writes: ['^References/The Machine Stops.md', 'questions.*2026-10-16', 'copies', '!copies.*2026-(10-(1[3-9]|[23]\d)|1[12]-)', 'program.*2026-10-19', '!\bfee\b', '!opinions|\bending\b']
+
+A demonstration with questions and answers:
+  chore: Carry actions
+  vault: obsidian-vault-main
+  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
+  new:
+    Meetings/2026-10-12 Lunch demo.md: |
+      ---
+      project: "[[Terrain]]"
+      ---
+      Sunita showed how she sculpted the valley with the height brush and painted the cliffs.
+      Marek asked why the trees vanish in the distance, and she explained the draw distance setting.
+      The whole map took her about two days. A useful session, mostly for the two new people.
+
+What cured a failing write:
   chore: Standing question
   vault: til
   job:
-    steps: [{tool: search_notes, arguments: {query: SQLite, changed_since: 7d}, limit: 10}]
-    form: {fields: {locks: {type: findings, ask: "What helps against errors that say the database is locked?"}}}
-  touched: [sqlite/enabling-wal-mode.md, sqlite/blob-literals.md]
-  says: ['(\bWAL\b|write.ahead).*enabling-wal-mode\]\]', '!blob-literals']
+    steps: [{tool: search_notes, arguments: {query: fix OR error OR deploy, changed_since: 7d}, limit: 10}]
+    form: {fields: {fixes: {type: findings, ask: "Which errors did I run into, and how did I fix them?"}}}
+  touched: [datasette/remember-to-commit.md, github-actions/only-master.md]
+  says: ['\bcommit\b.*remember-to-commit\]\]', '!only-master']
 
-Time to change my mind:
+A lower price for students:
   chore: Standing question
   vault: obsidian-help
   job:
-    steps: [{tool: search_notes, arguments: {query: Sync, changed_since: 7d}, limit: 10}]
-    form: {fields: {money: {type: findings, ask: "How long after buying a subscription can I get my money back?"}}}
-  touched: [en/Licenses and payment/Refund policy.md, en/Obsidian Sync/Sync regions.md]
-  says: ['(\b(7|seven).days?|(a|one).week).*Refund policy\]\]', '!Sync regions']
+    steps: [{tool: search_notes, arguments: {query: discount OR price, changed_since: 7d}, limit: 10}]
+    form: {fields: {savings: {type: findings, ask: "How much of a discount do students get?"}}}
+  touched: [en/Licenses and payment/Education and non-profit discount.md, en/Licenses and payment/Catalyst license.md]
+  says: ['\b(40|forty) ?(%|per ?cent).*Education and non-profit discount\]\]', '!Catalyst license\]\]']
 
-A system that comes with support:
+Being told of trouble:
   chore: Standing question
   vault: obsidian-vault-main
   job:
-    steps: [{tool: search_notes, arguments: {query: Linux, changed_since: 7d}, limit: 10}]
-    form: {fields: {support: {type: findings, ask: "Which distribution comes with paid customer support?"}}}
-  touched: [content/linux/folders/1.intro/Linux Distributions.md, content/linux/folders/1.intro/VirtualBox Ubuntu.md]
-  says: ['(Red.?Hat|RHEL).*Linux Distributions\]\]', '!VirtualBox Ubuntu\]\]']
+    steps: [{tool: search_notes, arguments: {query: services OR alarms, changed_since: 7d}, limit: 10}]
+    form: {fields: {alerts: {type: findings, ask: "How can I be alerted when something goes wrong with my servers?"}}}
+  touched: [content/AWS CP/folder/13.monitoring/CloudWatch.md, content/AWS CP/folder/10.api/Amplify.md]
+  says: ['(alarm|notif|alert).*CloudWatch\]\]', '!Amplify\]\]']
 
-Notes on the language but not on the question:
+Import guides that are silent on the matter:
   chore: Standing question
-  vault: til
+  vault: obsidian-help
   job:
-    steps: [{tool: search_notes, arguments: {query: python, changed_since: 7d}, limit: 10}]
-    form: {fields: {email: {type: findings, ask: "How do I send an email from a Python script?"}}}
-  touched: [python/lxml-m1-mac.md, python/pprint-no-sort-dicts.md]
-  says: ['!(lxml-m1-mac|pprint-no-sort-dicts)\]\]']
+    steps: [{tool: search_notes, arguments: {query: import, changed_since: 7d}, limit: 10}]
+    form: {fields: {locked: {type: findings, ask: "What happens to password-protected notes when I import them?"}}}
+  touched: [en/Import notes/Import from Bear.md, en/Import notes/Import from Craft.md]
+  says: ['!Import from (Bear|Craft)\]\]']
