@@ -113,7 +113,7 @@ def _workbook(path: str, data: bytes, wanted: str) -> Grid:
         if not names:
             raise NotFound(f'"{path}" has no sheet "{wanted}". Its sheets: {listed}.')
         for name in names:
-            if (sheet := book.get_sheet_by_name(name)).height:
+            if (sheet := book.get_sheet_by_name(name, load_merged_cells=True)).height:
                 break
         rows = [[_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, ValueError) as error:
