@@ -162,6 +162,9 @@ async def test_a_name_is_taken_out_of_its_byline(vault, model, host, byline, aut
         ("# Ann Roe\n\nShe paints.", ["only mentioned"], "not stated"),
         ("I am Ann Roe and I paint.", ["stated"], "Ann Roe"),
         ("Paint dries.\n\n3 May 2021 | Ann Roe | art", [], "Ann Roe"),
+        ("Paint dries.\n\nPosted 3rd May 2021 by Ann Roe", [], "Ann Roe"),
+        ("*A guest post by Ann Roe*\n\nPaint dries.", [], "Ann Roe"),
+        ("The school was founded in 1983 by Ann Roe.", ["only mentioned"], "not stated"),
     ],
 )
 async def test_a_name_within_a_sentence_is_judged_again(vault, model, host, text, verdicts, author):
@@ -200,6 +203,16 @@ async def test_a_retold_answer_gives_way_to_the_notes_own_sentence(vault, model,
     answer = (await host.run_job("brief"))["answer"]
     assert "- “With a stash, you switch branches and lose no work.”" in answer
     assert "Use git" not in answer
+
+
+async def test_an_answer_in_the_words_of_the_question_alone_is_left_out(vault, model, host):
+    vault.write("Clip.md", "Notes are imported as Markdown.")
+    form = {"fields": {"a": {"type": "findings", "ask": "Are locked notes imported?"}}}
+    vault.add_job(prompt="", forEach={"where": ["file.name = Clip"]}, form=form)
+    found = {"quote": "Notes are imported as Markdown.", "says": "Locked notes are imported"}
+    model.script(json.dumps({"a": [found]}), json.dumps({"answer": "relevant"}))
+    answer = (await host.run_job("brief"))["answer"]
+    assert ("“Notes are imported as Markdown.”" in answer, "Locked" in answer) == (True, False)
 
 
 async def test_a_promise_keeps_its_own_sentence_and_its_own_person(vault, model, host):

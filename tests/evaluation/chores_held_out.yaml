@@ -96,7 +96,7 @@ An essay with its date and writer on separate lines:
       September 29, 2023
 
       <<Clippings/Buy wisely.md>>
-  writes: ['^author: \W*Steph Ango\W*$', '^published: .?2023-09-29', '^summary: .*(cost.per.use|durab|long.term|longevity|lasting|quality)']
+  writes: ['^(author: | *- )\W*Steph Ango\W*$', '^published: .?2023-09-29', '^summary: .*(cost.per.use|durab|long.term|longevity|lasting|quality)']
 
 A clipper that saved only the address:
   chore: Describe clippings

@@ -57,7 +57,7 @@ def findings_field(
                 remark(f"Left out of {name}, as the model judged it no answer: “{quote}”")
                 continue
             says = " ".join(each["says"].split())
-            says = "" if not exact or "[[" in says or unsourced_figures(says, passage) else says
+            says = says if exact and _is_borne_out(says, passage, ask) else ""
             found.setdefault((link, quote), {"says": says, "quote": quote, "link": link})
         if dropped:
             remark(f"Dropped from {name}: {dropped} whose quote is in none of the passages.")
@@ -81,6 +81,14 @@ def is_quoted_from(quote: str, text: str) -> bool:
     words = " ".join(_words(quote))
     edge = "" if UNSPACED.search(words) else " "
     return bool(words) and f"{edge}{words}{edge}" in f" {' '.join(_words(text))} "
+
+
+def _is_borne_out(says: str, passage: str, question: str) -> bool:
+    """Where a passage is silent, a small model makes up an answer in the question's words."""
+    said, asked, shown = (
+        {w[:5] for w in _words(t) if len(w) > 4} for t in (says, question, passage)
+    )
+    return not ("[[" in says or unsourced_figures(says, passage) or (said & asked) - shown)
 
 
 def _source_of(quote: str, passages: Sequence[tuple[str, str]]) -> tuple[str, str, str] | None:

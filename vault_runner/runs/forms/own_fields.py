@@ -22,8 +22,10 @@ _RELATIVE_DAY = re.compile(
     r"|(?:next|last|this|end of the|(?:with)?in \w+) (?:day|week|month)s?)\b",
     re.I,
 )
+_POSTED = r"(?:an? )?(?:guest )?(?:post|publish|writ|updat|article|essay)[^.]{0,30}?"
 _AROUND_A_NAME = re.compile(
-    rf"^\W*(?:(?:\w+ )?by\b|author:)\W*|(?: *[·•|(]| [—–-] |,? (?:on )?(?:\d|(?:{MONTH})\.? \d)).*",
+    rf"^\W*(?:(?:{_POSTED} |\w+ )?by\b|author:)\W*"
+    rf"|(?: *[·•|(]| [—–-] |,? (?:on )?(?:\d|(?:{MONTH})\.? \d)).*",
     re.I,
 )
 """What a byline has before and after the name, which a small model copies too."""
