@@ -46,8 +46,13 @@ async def calls_of(job, root, model):
         return await host.run_job("brief"), [each for each in client.sent if each.reply]
 
 
+def is_for_an_item(call):
+    """A further question about one sentence comes with examples."""
+    return not call.request.conversation.examples
+
+
 def was_read_once(sent):
-    first, *later = [each for each in sent if each.request.conversation.shared_chars]
+    first, *later = filter(is_for_an_item, sent)
     told = first.request.conversation
     share = (len(told.system) + told.shared_chars) / (len(told.system) + len(told.task))
     least = LEAST_SHARE * share * first.reply.tokens.input
@@ -64,10 +69,7 @@ def main(model, names):
         with scratch() as folder:
             run, sent = asyncio.run(calls_of(JOBS[name], folder / "vault", model))
         for each in sent:
-            used, kind = (
-                each.reply.tokens,
-                "item" if each.request.conversation.shared_chars else "other",
-            )
+            used, kind = each.reply.tokens, "item" if is_for_an_item(each) else "other"
             figures = (used.input, used.cached, used.input - used.cached, used.output)
             click.echo(
                 f"| {name} | {kind} | {' | '.join(map(str, figures))} | {each.seconds:.1f} |"
