@@ -758,3 +758,6 @@
   asks: when
 - say: There's a roasting blog I like that has an RSS feed. Can I get the gist of its new posts every evening at 7?
   asks: address
+- say: on Sunday evenings show me three old notes from Resources
+  recipe: Three old notes
+  inputs: {folder: Resources, note: "{{daily_note}}"}

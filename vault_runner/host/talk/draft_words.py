@@ -39,7 +39,7 @@ _ENDS_A_NAME = (
 _MORE_WORDS = rf"(?:[ /](?!(?:{_ENDS_A_NAME})\b)[^\W\d][\w'-]*){{0,3}}"
 _NAMED = re.compile(
     rf"{_LINK.pattern}|{_QUOTED}|(\S+)\.md\b|(?:(?<=called )|(?<=named ))([\w-]+{_MORE_WORDS})"
-    rf"|(?<![.!?:] )(?<= )((?-i:[A-Z])[\w-]+{_MORE_WORDS})",
+    rf"|(?<![.!?:] )(?<= )(?!(?<=\bon )(?:{'|'.join(DAY_NAMES)})s?\b)((?-i:[A-Z])[\w-]+{_MORE_WORDS})",
     re.I,
 )
 """A name is marked as one, or has a capital within a sentence and goes on to a plain word."""
