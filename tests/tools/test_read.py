@@ -9,7 +9,7 @@ import pytest
 from tests.vault.sample_files import run_note, vault_with
 from vault_runner.errors import VaultRunnerError
 from vault_runner.tools.base import ToolContext
-from vault_runner.tools.read.catalog import READ_TOOLS
+from vault_runner.tools.catalog import READ_TOOLS
 from vault_runner.tools.toolbox import model_text
 from vault_runner.vault.changes.staging import Staging, WriteRules
 from vault_runner.vault.index import Index
