@@ -37,9 +37,10 @@ _ENDS_A_NAME = (
     rf"|(?:{'|'.join(DAY_NAMES)}|weekday|weekend)s?"
 )
 _MORE_WORDS = rf"(?:[ /](?!(?:{_ENDS_A_NAME})\b)[^\W\d][\w'-]*){{0,3}}"
+_ON_A_DAY = rf"(?<=\bon )(?:{'|'.join(DAY_NAMES)})s?\b"
 _NAMED = re.compile(
     rf"{_LINK.pattern}|{_QUOTED}|(\S+)\.md\b|(?:(?<=called )|(?<=named ))([\w-]+{_MORE_WORDS})"
-    rf"|(?<![.!?:] )(?<= )(?!(?<=\bon )(?:{'|'.join(DAY_NAMES)})s?\b)((?-i:[A-Z])[\w-]+{_MORE_WORDS})",
+    rf"|(?<![.!?:] )(?<= )(?!{_ON_A_DAY})((?-i:[A-Z])[\w-]+{_MORE_WORDS})",
     re.I,
 )
 """A name is marked as one, or has a capital within a sentence and goes on to a plain word."""
