@@ -79,6 +79,7 @@ def test_listing_jobs_imports_nothing_heavy(vault, cli):
     }
     assert "pydantic" in imported
     assert not imported & {"openai", "fastapi", "mcp", "apprise", "yaml", "keyring", "watchdog"}
+    assert "vault_runner.vault.index" not in imported
 
 
 def test_a_queued_run_starts_when_the_process_that_held_the_worker_dies(vault, model, cli):

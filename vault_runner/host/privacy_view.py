@@ -8,7 +8,6 @@ from vault_runner.agent.models.providers import EMBEDDED, PRESETS
 from vault_runner.errors import StorageFault
 from vault_runner.runs.services import Services
 from vault_runner.runs.visibility import privacy_of
-from vault_runner.vault.index import View
 from vault_runner.vault.privacy.rule import PRIVATE, Privacy
 from vault_runner.vault.privacy.visibility import Visibility
 
@@ -53,6 +52,8 @@ def privacy_view(services: Services) -> PrivacyView:
         view["problems"] = [str(fault)]
         return view
     if privacy.is_in_use:
+        from vault_runner.vault.index import View  # a command that only lists jobs does without it
+
         visibility = Visibility(privacy, has_model=False)
         files = services.index.files(View(excluded=True, visibility=visibility))
         labelled = [file for file in files if file.path in visibility.listed]
