@@ -34,7 +34,11 @@ async def test_each_step_shows_its_rows_and_the_fields_and_values_to_pick_from(h
     assert groups["cells"] == [["open", "1"], ["read", "2"]]
 
 
-async def test_the_diff_has_then_and_output_and_nothing_is_changed_or_remembered(host, vault):
+async def test_the_diff_has_then_and_output_and_nothing_is_changed_or_remembered(
+    host, vault, monkeypatch
+):
+    monkeypatch.setattr("vault_runner.runs.execute.progress._WRITE_SECONDS", 0)
+    monkeypatch.setattr("vault_runner.runs.ledger.entry_queue._DELAY_SECONDS", 0)
     mark = {"tool": "set_property", "arguments": {"path": "{{note}}", "name": "a", "value": "b"}}
     job = JOB | {"steps": [NOTES | {"new": True}], "forEach": "books", "then": [mark]}
     job = job | {"id": "try", "output": {"note": "Log", "template": "{{books.count}} new"}}

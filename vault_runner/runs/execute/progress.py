@@ -39,15 +39,18 @@ class RunProgress:
         self._model_since = 0.0
         self._written: Progress | None = None
         self._timer: asyncio.TimerHandle | None = None
+        self._is_shown = False
 
     @contextmanager
     def shown(self) -> Iterator[None]:
-        token = LISTENER.set(self._preparing)
+        """Nothing is written outside this, since nothing would clear it."""
+        token, self._is_shown = LISTENER.set(self._preparing), True
         try:
             yield
         finally:
             LISTENER.reset(token)
             self._items = self._model = None
+            self._is_shown = False
             self._write()
 
     def items(self, done: int, total: int, noun: str) -> None:
@@ -71,7 +74,7 @@ class RunProgress:
         self._write_soon()
 
     def _write_soon(self) -> None:
-        if self._timer is None:
+        if self._is_shown and self._timer is None:
             self._timer = asyncio.get_running_loop().call_later(_WRITE_SECONDS, self._write)
 
     def _write(self) -> None:
