@@ -17,6 +17,7 @@ import pytest
 
 from tests import reference
 from tests.support.model import call
+from tests.support.platforms import needs_git
 from tests.support.site import Site
 from tests.support.vaults import MANUAL
 from vault_runner.cli import main
@@ -116,6 +117,7 @@ def project(tmp_path):
 
 
 @pytest.mark.parametrize("page", [*filter(commands_of, PAGES)], ids=lambda page: page.name)
+@needs_git
 def test_the_commands_of_a_page_work_in_its_order(page, vault, model, cli, site, project):
     vault.write("Inbox/Tea.md", "A test firing of the kiln.\n")
     for name in ("Inbox filing", "Weekly review", "Morning brief", "Brief"):
@@ -164,6 +166,7 @@ def test_the_commands_of_a_page_work_in_its_order(page, vault, model, cli, site,
     [page for page in PAGES if page.stem not in ("recipes", "steps") and any(jobs_of(page))],
     ids=lambda page: page.name,
 )
+@needs_git
 def test_the_jobs_of_a_page_run(page, vault, cli, site, project):
     site.put("/api/builds", '{"builds": [{"id": 1, "status": "failed"}]}', "application/json")
     item = "<item><title>News</title><guid>1</guid></item>"

@@ -27,6 +27,7 @@ LATE_IMPORTS = {
     "host/jobs/saving.py",
     "host/previews/operations.py",
     "host/jobs/standing_permissions.py",
+    "host/privacy_view.py",
     "host/references.py",
     "host/runtime.py",
     "host/talk/draft.py",
