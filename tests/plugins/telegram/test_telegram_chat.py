@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.model import call
+from tests.support.platforms import not_on_wine
 from tests.support.processes import until
 from tests.support.suggestions import folder, run_suggesting
 from tests.support.telegram import Fault
@@ -172,6 +173,7 @@ async def test_the_commands(vault, host, phone):
     assert len(await host.runs.history()) == 1
 
 
+@not_on_wine("reports no changes in subfolders")
 async def test_nothing_of_a_private_note_is_sent(vault, host, model, phone):
     vault.configure(private=["Journal", "#health"])
     await host.providers.mark_local(vault.settings["activeProvider"])
