@@ -314,7 +314,8 @@ class Wording:
 
     def with_links(self, task: str) -> str:
         """With a link for each note that it names plainly, so that a run is given the note."""
-        names = [e for e in self._titles_in(task) if e != self.place(False, must_be_clear=True)]
+        output = self.place(False, must_be_clear=True)
+        names = [each for each in self._titles_in(task) if each != output]
         known = "|".join(map(re.escape, names)) or "(?!)"
         named = rf"\[\[.*?\]\]|\S+://\S+|(?<=[^.!?] )({known})(?:\.md)?(?![\w/])"
         return re.sub(named, lambda found: f"[[{found[1]}]]" if found[1] else found[0], task)

@@ -119,15 +119,15 @@ async def _work(
     names = names_of(run)
     if job and (job.steps or job.then or job.output or job.for_each):
         await asyncio.to_thread(_refuse_faults, job, names)
-    setup = run.setup if model else None
-    briefing = await asyncio.to_thread(brief, run, bool(setup and setup.uses_memory), news.paths)
+    uses_memory = bool(model and run.setup.uses_memory)
+    briefing = await asyncio.to_thread(brief, run, uses_memory, news.paths)
     has_tools = bool(model and any(ref.takes_tools for ref in model.choices))
     tools = await _tools_for(run, has_tools or bool(job and (job.steps or job.then)))
     asking = None
-    if model and setup:
+    if model:
         offered = [*overrides.tools, *_offered(run, tools, model, run_to_end)] if has_tools else []
         briefing.material.extend([*news.material, *overrides.material])
-        asking = Asking(run, model, setup, briefing, offered)
+        asking = Asking(run, model, run.setup, briefing, offered)
     if job:
         has_news = bool(any(news) or request.event or unread_answers(run))
         steps = Steps(run, job, [*tools, finish], run.context, names)

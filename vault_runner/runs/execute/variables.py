@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from vault_runner.rows.escaping import in_body, is_link, shown
@@ -45,11 +45,7 @@ _MARKDOWN = ("content", "new")
 
 def names_of(run: ActiveRun) -> Names:
     """Those that any text of the job may use. Filling them in blocks."""
-    known: dict[str, str] = {}
-
-    def read(name: str) -> str:
-        return known[name] if name in known else known.setdefault(name, _VALUES[name](run))
-
+    read = cache(lambda name: _VALUES[name](run))
     readers = {name: partial(read, name) for name in RUN_NAMES}
     return Names(readers, Filtering(run.context.dates, run.remark))
 
