@@ -151,13 +151,13 @@ async def test_the_chores_on_meetings_and_clippings(vault, host, added, model, c
     run = await added("Standing question", question="What broke?", search="element")
     assert (await run())["answer"] == "- It failed: “The kiln lost its element.” [[Web/Kilns]]"
     task = {"quote": said, "who": "Ines", "what": "order bricks", "when": "by Friday"}
-    model.script(json.dumps({"summary": "It failed.", "author": None, "published": None}))
+    model.script(json.dumps({"summary": "It broke.", "author": None, "published": None}))
     model.script(json.dumps({"actions": [task]}), '{"answer": "promise"}')
     for name in ("Describe clippings", "Carry actions"):
         id = (await host.recipes.add(name))["id"]
         run = await host.runs.wait((await host.jobs.run(id, old_notes=True))["id"])
         await host.approvals.approve(run["approvals"][0]["id"])
-    assert "summary: It failed." in vault.read("Web/Kilns.md")
+    assert "summary: It broke." in vault.read("Web/Kilns.md")
     assert "- [ ] Ines: order bricks" in vault.read("Kiln.md")
 
 
