@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.support.examples import examples
-from tests.support.model import say
+from tests.support.model import NOT_ANSWERED, answered, say
 from tests.support.platforms import needs_git
 
 FEED = "<rss version='2.0'><channel><title>News</title>{}</channel></rss>"
@@ -190,7 +190,7 @@ async def test_a_quote_is_found_as_the_note_reads(vault, model, host, quote):
     vault.add_job(
         prompt="", forEach={"where": ["file.name = Clip"]}, form={"fields": {"a": "findings"}}
     )
-    model.script(json.dumps({"a": [{"quote": quote, "says": "A crash"}]}))
+    model.script(*answered("A crash", quote))
     assert "A crash: “Users " in (await host.run_job("brief"))["answer"]
 
 
@@ -198,8 +198,7 @@ async def test_a_retold_answer_gives_way_to_the_notes_own_sentence(vault, model,
     vault.write("Clip.md", "Rain fell.\n\nWith a stash, you switch branches and lose no work.")
     form = {"fields": {"a": {"type": "findings", "ask": "How do I keep my work?"}}}
     vault.add_job(prompt="", forEach={"where": ["file.name = Clip"]}, form=form)
-    retold = {"quote": "You can stash your work, then switch branches.", "says": "Use git"}
-    model.script(json.dumps({"a": [retold]}), json.dumps({"answer": "relevant"}))
+    model.script(*answered("Use git", "You can stash your work, then switch branches."))
     answer = (await host.run_job("brief"))["answer"]
     assert "- “With a stash, you switch branches and lose no work.”" in answer
     assert "Use git" not in answer
@@ -209,8 +208,7 @@ async def test_an_answer_in_the_words_of_the_question_alone_is_left_out(vault, m
     vault.write("Clip.md", "Notes are imported as Markdown.")
     form = {"fields": {"a": {"type": "findings", "ask": "Are locked notes imported?"}}}
     vault.add_job(prompt="", forEach={"where": ["file.name = Clip"]}, form=form)
-    found = {"quote": "Notes are imported as Markdown.", "says": "Locked notes are imported"}
-    model.script(json.dumps({"a": [found]}), json.dumps({"answer": "relevant"}))
+    model.script(*answered("Locked notes are imported", "Notes are imported as Markdown."))
     answer = (await host.run_job("brief"))["answer"]
     assert ("“Notes are imported as Markdown.”" in answer, "Locked" in answer) == (True, False)
 
@@ -349,6 +347,17 @@ async def test_a_promise_is_judged_and_dated_by_its_own_sentence(
     assert vault.read("Meeting.md").endswith(f"- [ ] Ines: order bricks{due}\n")
 
 
+async def test_a_checkbox_says_by_itself_whether_a_promise_is_open(vault, model, host):
+    vault.write("Call.md", "- [x] Send the agenda\n- [ ] Book the hall\n- [-] Hire a band\n")
+    form = {"fields": {"a": "tasks"}}
+    vault.add_job(prompt="", forEach={"where": ["file.name = Call"]}, form=form)
+    quotes = ("- [x] Send the agenda", "Book the hall", "Hire a band")
+    tasks = [{"quote": e, "who": "", "what": e.removeprefix("- [x] "), "when": ""} for e in quotes]
+    model.script(json.dumps({"a": tasks}))
+    assert (await host.run_job("brief"))["answer"] == "- [[Call]]: a: Book the hall"
+    assert len(model.requests) == 1
+
+
 async def test_a_standing_question_cites_only_what_code_found(vault, model, chore, clock):
     vault.write("Old.md", "The kiln exploded.")
     os.utime(vault.root / "Old.md", (1e9, 1e9))
@@ -356,22 +365,49 @@ async def test_a_standing_question_cites_only_what_code_found(vault, model, chor
         "Log.md", "Lunch was late.\n\nThe kiln lost its element at 900 degrees. We stopped.\n"
     )
     os.utime(vault.root / "Log.md", (clock().timestamp() - 60,) * 2)
-    found = [
-        {"quote": "The kiln lost its element at 900 degrees.", "says": "An element failed"},
-        {"quote": "The kiln exploded into pieces.", "says": "It exploded"},
-    ]
-    found.append({"quote": "We stopped.", "says": "Work stopped"})
-    model.script(
-        json.dumps({"problems": found}), '{"answer": "relevant"}', '{"answer": "off topic"}'
-    )
+    quotes = ("The kiln lost its element at 900 degrees.", "It burst into pieces.", "We stopped.")
+    model.script(*answered("An element failed", *quotes))
     run = await (await chore("Standing question"))()
-    assert (
-        run["answer"] == "- An element failed: “The kiln lost its element at 900 degrees.” [[Log]]"
+    assert run["answer"] == (
+        "- An element failed: “The kiln lost its element at 900 degrees.” [[Log]]\n"
+        "- “We stopped.” [[Log]]"
     )
-    assert any("1 whose quote is in none of the passages" in each for each in run["remarks"])
-    assert any("no answer: “We stopped.”" in each for each in run["remarks"])
+    assert any("no passage has it: “It burst into pieces.”" in each for each in run["remarks"])
     asked = model.requests[0].text
     assert ("We stopped." in asked, "Lunch" in asked, "exploded" in asked) == (True, False, False)
+
+
+def add_question(vault, **job):
+    step = {"tool": "search_notes", "arguments": {"query": "kiln"}, "sort": "file.name"}
+    form = {"fields": {"a": {"type": "findings", "ask": "What broke?"}}}
+    vault.add_job(**{"prompt": "", "steps": [step], "form": form} | job)
+
+
+async def test_each_passage_is_read_by_itself_under_the_jobs_own_prompt(vault, model, host):
+    vault.write("A.md", "The kiln is blue.")
+    vault.write("B.md", "The kiln cracked.")
+    vault.write("Rules.md", "Count only lasting damage.")
+    add_question(vault, prompt="Be strict. ![[Rules]]")
+    model.script(NOT_ANSWERED, *answered("It cracked", "The kiln cracked.", "The kiln is so blue."))
+    run = await host.run_job("brief")
+    assert run["answer"] == "- It cracked: “The kiln cracked.” [[B]]"
+    first, second, third = (each.text for each in model.requests)
+    assert [("blue" in e, "cracked" in e) for e in (first, second)] == [
+        (True, False),
+        (False, True),
+    ]
+    assert all("Be strict." in e and "lasting damage" in e for e in (first, second, third))
+
+
+async def test_many_passages_are_all_read_in_ten_calls(vault, model, host):
+    for n in range(39):
+        vault.write(f"N{n:02}.md", f"The kiln had firing {n}.")
+    add_question(vault)
+    model.script(*[NOT_ANSWERED] * 9, *answered("The last", "The kiln had firing 38."))
+    run = await host.run_job("brief")
+    assert run["answer"] == "- The last: “The kiln had firing 38.” [[N38]]"
+    read = "".join(each.text for each in model.requests[:10])
+    assert all(read.count(f"firing {n}.") == 1 for n in range(39))
 
 
 @pytest.mark.parametrize(("others", "is_whole"), [(0, True), (9, False)])

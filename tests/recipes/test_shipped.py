@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from tests.support.model import answered
 from tests.support.recipes import recipe_job
 from vault_runner.agent.gate import needs_model
 from vault_runner.host.recipes.recipe import shipped
@@ -146,8 +147,7 @@ async def test_the_chores_on_meetings_and_clippings(vault, host, added, model, c
     )
     vault.write("Web/Kilns.md", "---\nsource: https://x.test\n---\nThe kiln lost its element.\n")
     os.utime(vault.root / "Web/Kilns.md", (clock().timestamp() - 60,) * 2)
-    found = [{"quote": "The kiln lost its element.", "says": "It failed"}]
-    model.script(json.dumps({"findings": found}), '{"answer": "relevant"}')
+    model.script(*answered("It failed", "The kiln lost its element."))
     run = await added("Standing question", question="What broke?", search="element")
     assert (await run())["answer"] == "- It failed: “The kiln lost its element.” [[Web/Kilns]]"
     task = {"quote": said, "who": "Ines", "what": "order bricks", "when": "by Friday"}

@@ -175,3 +175,11 @@ class ScriptedModel:
                 pass
 
         return Handler
+
+
+NOT_ANSWERED = json.dumps({"note_answers_it": "no"})
+
+
+def answered(answer, *quotes):
+    """The two replies about a passage that answers the question of a `findings` field."""
+    return json.dumps({"note_answers_it": "yes"}), json.dumps({"answer": answer, "quotes": quotes})

@@ -46,10 +46,12 @@ class Prompt:
 
     system: str
     material: Sequence[str]
+    """What every conversation of the run is shown."""
     time: str
     task: str
-    item: Sequence[str] | None = None
-    """In a `forEach`, the material about one item. All the rest is the same for each."""
+    own: Sequence[str] = ()
+    """What this one is shown besides."""
+    is_of_an_item: bool = False
     task_names_item: bool = False
     images: tuple[Attachment, ...] = ()
 
@@ -61,12 +63,12 @@ class Prompt:
         of them wrong. And it takes a time that stands beside the material for the item's date.
         """
         system, time = (f"{self.system}\n\n{self.time}", "") if form else (self.system, self.time)
-        if self.item is None:
-            parts = (facts, *self.material, time, self.task, form)
+        if not self.is_of_an_item:
+            parts = (facts, *self.material, *self.own, time, self.task, form)
             return Conversation(system, _paragraphs(parts), self.images)
         first, later = ("", self.task) if self.task_names_item else (self.task, "")
         shared = _paragraphs((first, *self.material, time))
-        whole = _paragraphs((shared, later, facts, *self.item, form or _AFTER_THE_ITEM))
+        whole = _paragraphs((shared, later, facts, *self.own, form or _AFTER_THE_ITEM))
         return Conversation(system, whole, self.images, shared_chars=len(shared))
 
 

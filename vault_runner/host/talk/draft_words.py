@@ -19,7 +19,7 @@ from vault_runner.host.talk.draft_fields import (
     with_status_in_general,
 )
 from vault_runner.host.talk.draft_timing import without_timing
-from vault_runner.runs.forms.findings import is_quoted_from
+from vault_runner.runs.forms.quotes import is_quoted_from
 from vault_runner.scheduling.phrase_words import DAY_NAMES, MONTH, with_digits
 from vault_runner.vault.paths import note_title
 

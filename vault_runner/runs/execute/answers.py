@@ -1,15 +1,23 @@
 """What a job's steps give the model, and how they stand in its answer."""
 
+import asyncio
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from vault_runner.agent.prompt import tagged
 from vault_runner.rows.rows import Row, text_of
 from vault_runner.rows.text import fields_text, for_prompt
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.steps import StepResult
+from vault_runner.runs.forms.fields import Passage
 from vault_runner.tools.base import with_image
 
-_MOST_PASSAGES = 1_000
+
+class Material(NamedTuple):
+    parts: list[str]
+    """As a prompt has them."""
+    passages: list[Passage]
+    """The same rows, one by one. Only a job with a form has them."""
 
 
 def for_the_model(results: Sequence[StepResult]) -> Sequence[StepResult]:
@@ -23,16 +31,21 @@ def leave_nothing_to_say(results: Sequence[StepResult]) -> bool:
     return len(given) < len(results) and not any(each.rows for each in given)
 
 
-def as_material(
+async def as_material(
     run: ActiveRun, results: Sequence[StepResult], room: int, of: str = ""
-) -> list[str]:
-    """The results in `room` characters. Rows that do not fit are said so, and stay new. Blocks."""
+) -> Material:
+    """The results in `room` characters. Rows that do not fit are said so, and stay new."""
+    return await asyncio.to_thread(_fitted, run, results, room, of) if results else Material([], [])
+
+
+def _fitted(run: ActiveRun, results: Sequence[StepResult], room: int, of: str) -> Material:
     given, material = for_the_model(results), dict[int, str]()
+    passages, has_form = dict[int, list[Passage]](), bool(run.job and run.job.form)
     sizes = [len(for_prompt(each.rows, room).text) for each in given]
     # The short ones go first, and leave the room that they do not need to the long ones.
     for done, at in enumerate(sorted(range(len(given)), key=sizes.__getitem__)):
         result, title = given[at], given[at].step.title or given[at].step.tool
-        excerpt = for_prompt(result.rows, max(room // (len(given) - done), 200))
+        excerpt = for_prompt(result.rows, share := max(room // (len(given) - done), 200))
         room -= len(excerpt.text)
         if excerpt.left_out:
             said = f"{of}The model was not shown {excerpt.left_out} of {title}."
@@ -42,15 +55,16 @@ def as_material(
             run.remark(said)
         if excerpt.text.strip():
             material[at] = tagged("data", with_image(excerpt.text, result.rows.image), about=title)
-    return [material[at] for at in sorted(material)]
+            passages[at] = _passages(result, excerpt.rows, share) if has_form else []
+    order = sorted(material)
+    return Material([material[at] for at in order], [each for at in order for each in passages[at]])
 
 
-def passages_in(results: Sequence[StepResult]) -> list[tuple[str, str]]:
-    """What a model may quote from, each after what cites it."""
+def _passages(result: StepResult, count: int, room: int) -> list[Passage]:
+    rows = result.rows
     return [
-        (each.step.title or "" if each.rows.is_text else each.rows.label_of(row), _words(row))
-        for each in results
-        for row in each.rows.rows[:_MOST_PASSAGES]
+        Passage(result.step.title or "" if rows.is_text else rows.label_of(row), _words(row)[:room])
+        for row in rows.rows[:count]
     ]
 
 

@@ -53,17 +53,16 @@ class Asking:
     ) -> Prompt:
         """`material` is what this conversation is shown besides the run's own."""
         briefing = self.briefing
-        everything = [*briefing.material, *material]
-        if len(images := images_in(everything)) > MAX_IMAGES:
+        if len(images := images_in([*briefing.material, *material])) > MAX_IMAGES:
             raise RunFailed(
                 f"The task comes with {len(images)} images, and the limit is {MAX_IMAGES}.",
                 "Embed fewer, or give each a conversation of its own with `forEach`.",
             )
         system = system_message(self.setup, has_tools, briefing.memory, role, is_form)
-        if not is_of_an_item:
-            return Prompt(system, everything, self._time, task, images=images)
         names_item = task != self.run.task
-        return Prompt(system, briefing.material, self._time, task, material, names_item, images)
+        return Prompt(
+            system, briefing.material, self._time, task, material, is_of_an_item, names_item, images
+        )
 
 
 def refuse_failed_edits(toolbox: Toolbox, answer: str) -> None:

@@ -10,7 +10,6 @@ from vault_runner.runs.execute.answers import (
     as_material,
     for_the_model,
     leave_nothing_to_say,
-    passages_in,
     with_shown,
 )
 from vault_runner.runs.execute.asking import Asking
@@ -79,8 +78,7 @@ async def _judge_once(steps: Steps, asking: Asking | None, has_news: bool) -> st
         return "\n\n".join(each.text for each in for_the_model(gathered))
 
     async def material(asking: Asking) -> tuple[list[str], Subject]:
-        parts = await asyncio.to_thread(as_material, run, gathered, asking.room) if gathered else []
-        passages = await asyncio.to_thread(passages_in, gathered) if job.form else []
+        parts, passages = await as_material(run, gathered, asking.room)
         text = "\n\n".join([*asking.briefing.material, *parts])
         return parts, Subject(job.name, "", text, passages)
 
@@ -97,9 +95,7 @@ async def _for_each(steps: Steps, asking: Asking | None, deadline: Deadline) -> 
         items = await asyncio.to_thread(notes_to_do, run, job)
     if items and asking:
         shared = [each for each in steps.gathered if each is not source]
-        asking.briefing.material.extend(
-            await asyncio.to_thread(as_material, run, shared, asking.room)
-        )
+        asking.briefing.material.extend((await as_material(run, shared, asking.room)).parts)
     async with form_filler(run, job) if job.form and items else nullcontext() as form:
         work = ItemWork(steps, items, None if source is None else source.rows, asking, form)
         return await work_through(run, items, work.do, deadline, at_once_for(asking))

@@ -10,12 +10,12 @@ from vault_runner.errors import Invalid, Refused
 from vault_runner.rows.names import Names
 from vault_runner.rows.rows import KnownPath, Row, Rows
 from vault_runner.rows.text import fields_text, for_prompt
-from vault_runner.runs.execute.answers import as_material, passages_in, with_shown
+from vault_runner.runs.execute.answers import as_material, with_shown
 from vault_runner.runs.execute.asking import Asking
 from vault_runner.runs.execute.judging import judge
 from vault_runner.runs.execute.output import is_for_each_item, write_output
 from vault_runner.runs.execute.steps import Steps
-from vault_runner.runs.forms.fields import Subject, joined
+from vault_runner.runs.forms.fields import Passage, Subject, joined
 from vault_runner.runs.forms.form import CHOOSING_CHARS, FormFiller
 from vault_runner.runs.memory.run_memory import tie_of
 from vault_runner.tools.base import Nothing, ToolContext, as_rows, with_image
@@ -105,8 +105,7 @@ class ItemWork:
         self, steps: Steps, item: SourceItem, asking: Asking
     ) -> tuple[list[str], Subject]:
         run, form, room = steps.run, steps.job.form, asking.room
-        material = await asyncio.to_thread(as_material, run, steps.gathered, room, f"{item.name}: ")
-        passages = await asyncio.to_thread(passages_in, steps.gathered) if form else []
+        material, passages = await as_material(run, steps.gathered, room, f"{item.name}: ")
         if item.is_note and not is_note(item.path) and steps.gathered:
             text = "\n\n".join(each.text for each in steps.gathered)
             return material, Subject(item.name, item.path, text, passages)
@@ -119,7 +118,7 @@ class ItemWork:
         about = {"path": item.path} if item.is_note else {"about": "the item"}
         material.append(tagged("note" if item.is_note else "data", text, **about))
         cited = link_to(item.path) if item.path else item.name
-        return material, Subject(item.name, item.path, text, [(cited, text), *passages])
+        return material, Subject(item.name, item.path, text, [Passage(cited, text), *passages])
 
     async def _content(self, context: ToolContext, item: SourceItem, only_chooses: bool) -> Rows:
         if not item.is_note:

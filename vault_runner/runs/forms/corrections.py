@@ -10,10 +10,10 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from vault_runner.agent.faults import CutOff
-from vault_runner.agent.side_question import AskAside, SideQuestion
+from vault_runner.agent.side_question import SideQuestion
 from vault_runner.rows.rows import Row, Rows
 from vault_runner.rows.text import for_note
-from vault_runner.runs.forms.fields import FormField, Subject
+from vault_runner.runs.forms.fields import FormField, FurtherQuestions, Subject
 from vault_runner.vault.syntax.active_content import fenced
 from vault_runner.vault.syntax.markdown import body_start
 
@@ -45,15 +45,16 @@ class _Line(NamedTuple):
 
 
 def corrections_field(name: str, subject: Subject, remark: Callable[[str], None]) -> FormField:
-    async def proofread(_: Any, ask: AskAside) -> list[Row]:
+    async def proofread(_: Any, further: FurtherQuestions) -> list[Row]:
         lines, found = list(_lines_of(subject)), list[Row]()
         fitting = [line for line in lines if len(line.text) <= _PIECE_CHARACTERS]
         if too_long := sum(line.is_new for line in lines) - sum(line.is_new for line in fitting):
             limit = f"over {_PIECE_CHARACTERS:,} characters"
             remark(f'Not proofread in "{subject.label}": {too_long} of its lines, being {limit}.')
         for piece in _pieces(fitting):
+            text = fenced("\n".join(line.text for line in piece))
             try:
-                copy = await ask(_COPYING, _ASKED.format(fenced("\n".join(e.text for e in piece))))
+                copy = await further.ask(_COPYING, _ASKED.format(text))
             except CutOff as cut:  # a small model may write on and on after its copy
                 copy = cut.partial.rpartition("\n")[0]
                 remark(f'Perhaps not all of "{subject.label}" was proofread. {cut.cause}')

@@ -2,13 +2,36 @@
 
 import json
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from vault_runner.agent.side_question import AskAside
+from vault_runner.agent.chooser import ModelChooser
+from vault_runner.agent.prompt import Prompt
+from vault_runner.agent.side_question import SideQuestion, ask_aside
 from vault_runner.errors import Invalid
 from vault_runner.vault.paths import path_key
 
 NO_CHOICE = "(none)"
+
+
+class FurtherQuestions(NamedTuple):
+    """How a field asks the model more than the form does. `label` names it in the run's log."""
+
+    model: ModelChooser
+    label: str
+    prompt: Prompt | None
+
+    async def ask(self, question: SideQuestion, text: str) -> str:
+        return await ask_aside(self.model, self.label, question, text)
+
+    async def about(self, material: Sequence[str], question: str, schema: dict[str, Any]) -> Any:
+        """Under the job's own prompt, with `material` in place of what the form is shown."""
+        assert self.prompt
+        conversation = replace(self.prompt, own=material, images=()).conversation(question)
+        model, label = self.model, self.label
+        reply = await model.ask(conversation, schema=schema, label=label, is_explained=True)
+        model.call_log.log("model", f"{label}: answered a further question", reply.text)
+        return reply.answer
 
 
 class FormField(NamedTuple):
@@ -21,7 +44,7 @@ class FormField(NamedTuple):
     """Stages the answer's edit, if it has one, and says in a few words what was chosen. Blocks."""
     facts: str = ""
     """What code found that helps to answer. It comes from notes, so it is shown as data."""
-    confirm: Callable[[Any, AskAside], Awaitable[Any]] | None = None
+    confirm: Callable[[Any, FurtherQuestions], Awaitable[Any]] | None = None
     """Takes the answer, and gives what is left of it after further questions to the model."""
     is_asked: bool = True
     """False if code or `confirm` has the answer. They are then given None."""
@@ -31,6 +54,14 @@ class FormField(NamedTuple):
     """Gives what `answer.NAME` holds of that value."""
 
 
+class Passage(NamedTuple):
+    """A text that may be quoted."""
+
+    link: str
+    """What cites it."""
+    text: str
+
+
 class Subject(NamedTuple):
     """What a form is about: a note, another item, or all that a run has gathered."""
 
@@ -38,8 +69,7 @@ class Subject(NamedTuple):
     path: str
     """The file that ready-made fields edit, if there is one."""
     text: str = ""
-    passages: Sequence[tuple[str, str]] = ()
-    """The texts that may be quoted, each after the link that cites it."""
+    passages: Sequence[Passage] = ()
 
 
 def object_of(properties: dict[str, Any]) -> dict[str, Any]:

@@ -1,131 +1,88 @@
-"""The field that answers from passages. Code finds each quote, and it is code that cites."""
+"""The field that answers from passages. Code finds each quote, and it is code that cites.
 
-import re
+Shown many passages at once, a small model quotes from all or from none. Shown one, it tells well
+whether that answers the question. So each is read by itself, and only then quoted from.
+"""
+
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from math import ceil
 from typing import Any
 
-from vault_runner.agent.side_question import AskAside, SideQuestion
+from vault_runner.agent.prompt import tagged
 from vault_runner.rows.rows import Row, Rows
 from vault_runner.rows.text import for_note
 from vault_runner.runs.execute.unsourced import unsourced_figures
-from vault_runner.runs.forms.fields import FormField, Subject, object_of
-from vault_runner.vault.index.query import UNSPACED, fold
+from vault_runner.runs.forms.fields import FormField, FurtherQuestions, Passage, Subject, object_of
+from vault_runner.runs.forms.quotes import QUOTED_SHARE, nearest, words_of
 
-_MOST_FINDINGS = 8
-QUOTED_SHARE = 0.8
+_MOST_READINGS = 10
+"""More passages than this are read several at a time."""
+_QUOTES_FROM_A_PASSAGE = 3
+_MOST_QUOTES = 8
 _RETOLD_SHARE = 0.5
-"""A small model may retell where it should quote. The sentence that it means is then judged."""
-_FINDING = object_of({"quote": {"type": "string"}, "says": {"type": "string"}})
-_LINK_TARGET = re.compile(r"(?<=\])\([^\s()]*(?:\([^\s()]*\)[^\s()]*)?\)|(?<=\[\[)[^\[\]|]*\|")
-_ASKED = "Question: {}\nLine: {}"
-_HELPS = SideQuestion(
-    "Judge whether a line from someone's notes is relevant to their question.",
-    [
-        (_ASKED.format(question, line), "relevant" if helps else "off topic")
-        for question, line, helps in (
-            ("What broke?", "The glaze cracked as it cooled.", True),
-            ("What costs extra?", "You can export a page from the menu.", False),
-            ("How do I sleep better?", "Dims the screen and mutes alerts after ten.", True),
-            ("What delayed us?", "The van has room for six boxes.", False),
-            ("Which imports failed?", "ledger.csv: unexpected end of file", True),
-            ("What gave me trouble?", "Run make to build the site.", False),
-            ("How can I save money?", "Trains are half the price if booked a month ahead.", True),
-        )
-    ],
-    ("relevant", "off topic"),
+"""A small model may retell where it should quote. The sentence that it means is then given."""
+_IS_ANSWERED = (
+    'Does the note answer this question? Reply with one JSON object, whose "note_answers_it" is '
+    '"yes" or "no".'
 )
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+_YES_OR_NO = object_of({"note_answers_it": {"type": "string", "enum": ["yes", "no"]}})
+_ANSWER = (
+    "Reply with one JSON object:\n"
+    '- "answer": the answer that the note gives, in one short sentence.\n'
+    '- "quotes": the sentences of the note that give it, copied exactly.'
+)
 
 
 def findings_field(
     name: str, ask: str, subject: Subject, remark: Callable[[str], None]
 ) -> FormField:
-    async def confirm(answer: Any, ask_again: AskAside) -> list[Row]:
-        """A small model quotes from every passage, but judges a single sentence well."""
-        found, dropped = dict[tuple[str, str], Row](), 0
-        for each in answer or ():
-            exact = _source_of(each["quote"], subject.passages)
-            if not (
-                source := exact
-                or (ask and _nearest(each["quote"], subject.passages, _RETOLD_SHARE))
-            ):
-                dropped += 1
+    """With no `ask`, the job's prompt is the question."""
+
+    async def read(passages: Sequence[Passage], further: FurtherQuestions) -> list[Row]:
+        shown = [tagged("note", each.text, title=each.link.strip("[]")) for each in passages]
+        asked = f"Question: {ask}\n\n" * bool(ask)
+        verdict = await further.about(shown, asked + _IS_ANSWERED, _YES_OR_NO)
+        if verdict["note_answers_it"] != "yes":
+            return []
+        most = min(_QUOTES_FROM_A_PASSAGE * len(passages), _MOST_QUOTES)
+        quotes = {"type": "array", "items": {"type": "string"}, "maxItems": most}
+        schema = object_of({"answer": {"type": "string"}, "quotes": quotes})
+        given = await further.about(shown, asked + _ANSWER, schema)
+        found, says = list[Row](), " ".join(given["answer"].split())
+        for quote in given["quotes"]:
+            matches = ((nearest(quote, each.text), each) for each in passages)
+            (share, own_words), passage = max(matches, key=lambda match: match[0][0])
+            if share < _RETOLD_SHARE:
+                remark(f"Dropped from {name}, as no passage has it: “{quote}”")
                 continue
-            link, quote, passage = source
-            if ask and await ask_again(_HELPS, _ASKED.format(ask, quote)) != "relevant":
-                remark(f"Left out of {name}, as the model judged it no answer: “{quote}”")
-                continue
-            says = " ".join(each["says"].split())
-            says = says if exact and _is_borne_out(says, passage, ask) else ""
-            found.setdefault((link, quote), {"says": says, "quote": quote, "link": link})
-        if dropped:
-            remark(f"Dropped from {name}: {dropped} whose quote is in none of the passages.")
+            is_said = not found and share >= QUOTED_SHARE and _is_borne_out(says, passage.text, ask)
+            found.append({"says": says * is_said, "quote": own_words, "link": passage.link})
+        return found
+
+    async def read_all(_: Any, further: FurtherQuestions) -> list[Row]:
+        passages, found = subject.passages, dict[tuple[str, str], Row]()
+        at_once = ceil(len(passages) / _MOST_READINGS) or 1
+        for start in range(0, len(passages), at_once):
+            for row in await read(passages[start : start + at_once], further):
+                found.setdefault((row["link"], row["quote"]), row)
         return list(found.values())
 
     def as_rows(found: list[Row]) -> Rows:
         empty = "Nothing that was found answers this."
         return Rows(found, name, line=_line, fields=["says", "quote", "link"], empty=empty)
 
-    question = (
-        f"a list of the sentences that answer {f'this: {ask}' if ask else 'the question'}"
-        ' (empty if none does). In each, "quote" is the sentence, copied exactly, and "says" is '
-        "the answer that it gives, in a few words"
-    )
-    schema = {"type": "array", "items": _FINDING, "maxItems": _MOST_FINDINGS, "default": []}
-    return FormField(name, schema, question, for_note, confirm=confirm, value=as_rows)
-
-
-def is_quoted_from(quote: str, text: str) -> bool:
-    """Whether `text` has these words in a row, whatever their case and punctuation."""
-    words = " ".join(_words(quote))
-    edge = "" if UNSPACED.search(words) else " "
-    return bool(words) and f"{edge}{words}{edge}" in f" {' '.join(_words(text))} "
+    return FormField(name, {}, "", for_note, confirm=read_all, is_asked=False, value=as_rows)
 
 
 def _is_borne_out(says: str, passage: str, question: str) -> bool:
     """Where a passage is silent, a small model makes up an answer in the question's words."""
     said, asked, shown = (
-        {w[:5] for w in _words(t) if len(w) > 4} for t in (says, question, passage)
+        {w[:5] for w in words_of(t) if len(w) > 4} for t in (says, question, passage)
     )
     return not ("[[" in says or unsourced_figures(says, passage) or (said & asked) - shown)
 
 
-def _source_of(quote: str, passages: Sequence[tuple[str, str]]) -> tuple[str, str, str] | None:
-    """The link, the passage's own words, and the passage. A model may slip as it copies."""
-    if len(_words(quote)) < 2:
-        return None
-    for link, passage in passages:
-        if is_quoted_from(quote, passage):
-            return link, " ".join(quote.split()), passage
-    return _nearest(quote, passages, QUOTED_SHARE)
-
-
-def _nearest(
-    quote: str, passages: Sequence[tuple[str, str]], least_share: float
-) -> tuple[str, str, str] | None:
-    words = _words(quote)
-    shares = [
-        (sum(word in own for word in words) / len(words), -len(own), link, sentence, passage)
-        for link, passage in passages
-        for sentence in _one_or_two_sentences(passage)
-        if len(words) > 1 and (own := set(_words(sentence)))
-    ]
-    share, _, link, sentence, passage = max(shares, default=(0, 0, "", "", ""))
-    return (link, " ".join(sentence.split()), passage) if share >= least_share else None
-
-
-def _one_or_two_sentences(passage: str) -> list[str]:
-    sentences = SENTENCE_END.split(passage)
-    return [*sentences, *map(" ".join, pairwise(sentences))]
-
-
-def _words(text: str) -> list[str]:
-    """A model copies a link's text, and leaves its address out."""
-    return re.findall(r"[^\W_]+", fold(_LINK_TARGET.sub("", text)))
-
-
 def _line(row: Row, _: bool) -> str:
-    is_retold = row["says"] and _words(row["says"]) != _words(row["quote"])
+    is_retold = row["says"] and words_of(row["says"]) != words_of(row["quote"])
     before = f"{row['says'].rstrip('.')}: " if is_retold else ""
     return f"- {before}“{row['quote']}” {row['link']}".rstrip()

@@ -3,17 +3,15 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from functools import partial
 from typing import Any, NamedTuple
 
 from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.prompt import Prompt, tagged
-from vault_runner.agent.side_question import ask_aside
 from vault_runner.errors import Invalid
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.forms.choice_fields import check_has_values, folder_field, property_field
 from vault_runner.runs.forms.choices import VaultChoices
-from vault_runner.runs.forms.fields import FormField, Subject, joined, object_of
+from vault_runner.runs.forms.fields import FormField, FurtherQuestions, Subject, joined, object_of
 from vault_runner.runs.forms.own_fields import own_field
 from vault_runner.runs.forms.tasks import tasks_field
 from vault_runner.settings.job_work import Form
@@ -73,8 +71,8 @@ class FormFiller:
             answers = await self._ask(model, prompt, asked, subject.label)
         for field in fields:
             if model and field.confirm:
-                ask_again = partial(ask_aside, model, subject.label)
-                answers[field.name] = await field.confirm(answers.get(field.name), ask_again)
+                further = FurtherQuestions(model, subject.label, prompt)
+                answers[field.name] = await field.confirm(answers.get(field.name), further)
         return await asyncio.to_thread(_applied, fields, answers)
 
     async def _ask(

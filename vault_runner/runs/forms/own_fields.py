@@ -5,12 +5,13 @@ from collections.abc import Callable
 from datetime import date
 from typing import Any
 
-from vault_runner.agent.side_question import AskAside, SideQuestion
+from vault_runner.agent.side_question import SideQuestion
 from vault_runner.rows.escaping import shown
 from vault_runner.runs.execute.unsourced import unsourced_figures
 from vault_runner.runs.forms.corrections import corrections_field
-from vault_runner.runs.forms.fields import FormField, Subject, listed
-from vault_runner.runs.forms.findings import SENTENCE_END, findings_field, is_quoted_from
+from vault_runner.runs.forms.fields import FormField, FurtherQuestions, Subject, listed
+from vault_runner.runs.forms.findings import findings_field
+from vault_runner.runs.forms.quotes import SENTENCE_END, is_quoted_from
 from vault_runner.runs.forms.tasks import found_tasks_field
 from vault_runner.scheduling.phrase_words import DAY_NAMES, MONTH
 from vault_runner.settings.job_work import FormQuestion
@@ -91,14 +92,14 @@ def own_field(
                 context.run.remark(f'Check {name} of "{subject.label}". Not in it: {figures}.')
         return answer.strip() or None if isinstance(answer, str) else answer
 
-    async def confirm_name(answer: Any, ask_again: AskAside) -> Any:
+    async def confirm_name(answer: Any, further: FurtherQuestions) -> Any:
         """Where no name is given, a small model takes any other. It judges one sentence well."""
         found = _AROUND_A_NAME.sub("", answer or "")
         lines = [each for each in SENTENCE_END.split(subject.text) if is_quoted_from(found, each)]
         if not lines or any(_is_a_byline(found, line) for line in lines):
             return found
         for line in dict.fromkeys((lines[0], lines[-1])):
-            if await ask_again(_NAME_FITS, _ASKED.format(line[:400], ask, found)) == "stated":
+            if await further.ask(_NAME_FITS, _ASKED.format(line[:400], ask, found)) == "stated":
                 return found
         context.run.remark(f'Dropped {name} of "{subject.label}". It only mentions {found}.')
         return None

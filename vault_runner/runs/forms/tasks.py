@@ -7,8 +7,8 @@ from datetime import date
 from typing import Any
 
 from vault_runner.agent.side_question import AskAside, SideQuestion
-from vault_runner.runs.forms.fields import FormField, Subject, object_of
-from vault_runner.runs.forms.findings import QUOTED_SHARE, SENTENCE_END, is_quoted_from
+from vault_runner.runs.forms.fields import FormField, FurtherQuestions, Subject, object_of
+from vault_runner.runs.forms.quotes import QUOTED_SHARE, SENTENCE_END, is_quoted_from
 from vault_runner.scheduling.due_words import due_day
 from vault_runner.tools.base import Nothing, ToolContext
 from vault_runner.vault.index.query import fold
@@ -41,6 +41,11 @@ _KIND_OF_LINE = SideQuestion(
         ("The lease ends soon, so Jo is viewing flats on Monday.", "promise"),
         ("Reviewed the plan together.", "already done"),
         ("Kim is going to look into the noise, if there is time.", "promise"),
+        ("Al to get quotes for the roof, low priority", "promise"),
+        ("Pia is away until May.", "fact or opinion"),
+        ("To do: water the seedlings", "promise"),
+        ("One day we might open a second shop.", "idea not taken up"),
+        ("Noor can bring the projector next time.", "promise"),
         ("Prices will probably rise.", "fact or opinion"),
         ("Ed would like a new logo, but that has to wait.", "idea not taken up"),
         ("I'll check with the plumber.", "promise"),
@@ -79,7 +84,7 @@ def found_tasks_field(
     """Its value is the text of each task, with its due date."""
     text = subject.text
 
-    async def confirm(answer: Any, ask: AskAside) -> list[dict[str, Any]]:
+    async def confirm(answer: Any, further: FurtherQuestions) -> list[dict[str, Any]]:
         """A small model lists every sentence, or too few, but judges a single one well."""
         verdicts, kept = dict[str, bool](), list[dict[str, Any]]()
         for task in answer:
@@ -88,7 +93,7 @@ def found_tasks_field(
                 if any(_is_told_by(each, found) for each in known):
                     break
                 if quote and quote not in verdicts:
-                    verdicts[quote] = await _is_a_promise(quote, text, ask)
+                    verdicts[quote] = await _is_a_promise(quote, text, further.ask)
                 if verdicts.get(quote, True):
                     kept += [found] * (not any(_is_the_same(each, found) for each in kept))
                     break
@@ -167,7 +172,10 @@ def _rest_of_line(quote: str, note: str) -> str:
 
 
 async def _is_a_promise(quote: str, note: str, ask: AskAside) -> bool:
-    """A model may change a word or two as it copies."""
+    """A checkbox says so itself. A model may change a word or two as it copies."""
+    bare = re.sub(r"^\W*\[.\]", "", quote)
+    if boxes := [task.status for task in find_tasks(note) if is_quoted_from(bare, task.text)]:
+        return "open" in boxes
     words, note = re.findall(r"\w+", quote.casefold()), note.casefold()
     is_in_note = sum(word in note for word in words) >= QUOTED_SHARE * len(words)
     return is_in_note and await ask(_KIND_OF_LINE, quote) == "promise"
