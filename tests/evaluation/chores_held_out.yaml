@@ -2,260 +2,276 @@
 # Vaults: simonw/til by Simon Willison (Apache 2.0); kepano/kepano-obsidian by Steph Ango (MIT);
 # lkim0402/obsidian-vault-main; the English part of obsidianmd/obsidian-help.
 
-Another program takes the pictures:
+A picture that is missing is made again:
   chore: Review commits
   vault: til
-  commit: [6558f12, generate_screenshots.py]
-  says: ['shot.?scraper|puppeteer|(replac|switch|swap|different|new)[^.\n]*\b(tool|program|command|library|utility)']
+  commit: [ca4b059, generate_screenshots.py]
+  says: ['missing|empty|blank|absent|\black|fals[ey]|truthy|\bnull\b|\bnone\b|\bexist|\bpresen|\bunset|\bno\b[^.\n]*(shot|image|png)|(not|n.t)\b[^.\n]*\b(set|have|available|stored|generated|taken|captured|saved|populated)\b']
 
-Slashes in a key:
+Leaving out a slide:
   chore: Review commits
   vault: til
-  commit: [2e7b13b, build_database.py]
-  says: ['underscore|slash|separator|\W_\W|(saniti|normali|flatten)[^.\n]*path']
+  commit: [178cd47, templates/pages/tools/annotated-presentations.html]
+  says: ['skip|exclud|omit|ignor|filter|(leav\w*|left) [^.\n]*\bout\b']
 
-A file opened in the wrong mode:
+A checkbox that works backwards:
   chore: Review commits
   vault: til
-  commit: [207fde7, update_readme.py, 'open("w', 'open("r']
-  says: ['\bcount(s|er|ing)?\b|number of|\btotal']
+  commit: [26943e5, templates/pages/tools/render-markdown.html, "'gfm' : 'markdown'", "'markdown' : 'gfm'"]
+  says: ['\bGFM\b|flavou?r|check.?box|toggle|(option|choos|select|switch)[^.\n]*\bmode']
 
-A draft that is never stored:
+A method that is never called:
   chore: Review commits
   vault: til
-  commit: [abd136d, templates/pages/tools/render-markdown.html, "setItem('saved', ", "getItem('saved', "]
-  says: ['local storage|persist|restor|remember|populat|\b(sav|stor|load|retriev)(e|es|s|ing)?\b']
+  commit: [6a87918, generate_screenshots.py, 'shot_html_hash.hexdigest()', 'shot_html_hash.hexdigest']
+  says: ['til_base|base (html )?template|SHOT_HASH_PATHS|(multiple|several|two|both|list of|additional|another|second|more than one)\b[^.\n]*(file|template|path)|templates|files']
 
-Search misses accented names:
+A timer that stops in the pocket:
   chore: Triage issues
-  vault: obsidian-help
+  vault: kepano
+  issue: [Rest timer and screen lock, "If I lock my phone between sets, the rest timer stays at whatever it showed and only carries on once I unlock it, so the bell never rings. It kept counting before last week's update. Pixel 8, app 4.2.0."]
+  writes: ['\*\*bug\*\*', '\): .*(timer|countdown)', '\): .*(lock|screen|background)']
+
+A total that ignores the coupon:
+  chore: Triage issues
+  vault: til
   issue:
-    - No results for names with accents
+    - Invoice PDF total differs from checkout
     - |
-      **Version:** 1.8.2, macOS 15
+      ### What happened?
+      A customer ordered for 80 EUR and used a 10% coupon. The checkout charged 72 EUR, but the invoice PDF says 80 EUR.
 
-      **Steps**
-      1. Add a contact called Émilie
-      2. Type Émilie in the search box
+      ### What did you expect?
+      72 EUR in both places.
 
-      **Expected:** the contact is listed
+      ### Version
+      3.4.1, self-hosted
+  writes: ['\*\*bug\*\*', '\): .*(invoice|PDF)', '\): .*(coupon|discount|total|amount|price|72)']
 
-      **Actual:** "No results". Names without accents are found.
-  writes: ['\*\*bug\*\*', '\): .*(accent|diacritic|special char|[ÉE]milie)']
-
-A container that will not start:
+Writing now and sending later:
   chore: Triage issues
-  vault: til
-  issue: [Docker image 0.9 on Raspberry Pi, "pulled the latest arm64 image and the container exits straight away with `exec format error`. 0.8 runs fine on the same Pi 4, so I've pinned that for now"]
-  writes: ['\*\*bug\*\*', '\): .*(exec format|exit|start|crash|fail|(not|n.t|unable to|no longer) (run|work)|error|broken|incompatib)', '\): .*(docker|container|image|arm64|\bPi\b)']
+  vault: obsidian-help
+  issue: [Send later, "Half my team is in New Zealand and I keep waking them up. It would be great to write a message now and pick the time when it goes out. At the moment I keep drafts and set myself an alarm."]
+  writes: ['\*\*feature request\*\*', '\): .*(schedul|later|delay|(pick|choos|chosen|set|specif|select|future)[^.\n]*(time|when))']
 
-Sharing without the right to edit:
-  chore: Triage issues
-  vault: kepano
-  issue: [Read-only links for itineraries, "At the moment everyone I invite to a trip can edit it. I'd like to send my parents a link that only lets them look, ideally without an account. Happy to help with a PR."]
-  writes: ['\*\*feature request\*\*', '\): .*(read.only|view|look|without[^.\n]*edit|not edit|non.edit)']
-
-How requests are counted:
+What happens when a colleague leaves:
   chore: Triage issues
   vault: obsidian-vault-main
-  issue: [API rate limit, "The docs mention 600 requests per minute. Is that per API key or for the whole organisation? We haven't hit it, I'm just planning how many workers to run."]
-  writes: ['\*\*question\*\*', '\): .*(limit|600|requests? (per|a) minute|quota)']
+  issue: [Removing a team member, "A colleague leaves at the end of the month. If I remove her account, do the dashboards she made stay with the team, or are they deleted too? I couldn't tell from the admin guide and would like to know before I click."]
+  writes: ['\*\*question\*\*', '\): .*dashboard']
 
-A guard for impatient clicks:
+Two spaces here and four there:
   chore: Name untitled notes
   vault: til
-  new: {javascript/Untitled.md: <<javascript/preventing-double-form-submission.md>>}
-  writes: ['^javascript/(?!Untitled)(?=[^/\n]*(submi|form[^/\n]*(lock|protect|guard|debounc)|(lock|protect|guard|debounc)[^/\n]*form))[^/\n]{1,70}\.md$']
+  new: {vscode/Untitled.md: <<vscode/language-specific-indentation-settings.md>>}
+  writes: ['^vscode/(?!Untitled)(?=[^/\n]*(indent|\btabs?\b|tab.?size|spacing|language.specific|per.language|language settings))[^/\n]{1,70}\.md$']
 
-A family dessert:
-  chore: Name untitled notes
-  vault: kepano
-  new: {Untitled.md: <<References/Brown butter nectarine tart.md>>}
-  writes: ['^(?!Untitled)(?=[^/\n]*(\btart\b|(nectarine|peach)[^/\n]*(dessert|recipe|pie|pastry)))[^/\n]{1,70}\.md$']
-
-Saving objects to disk:
+Wildcards in the shell:
   chore: Name untitled notes
   vault: obsidian-vault-main
-  new: {content/Untitled 4.md: "<<content/_cs,math_topics/python/File IO/Pickling.md>>"}
-  writes: ['^content/(?!Untitled)(?=[^/\n]*(pickl|seriali[sz]))[^/\n]{1,70}\.md$']
+  new: {content/linux/Untitled 2.md: <<content/linux/folders/3.bash_cli/Filename expansion (globbing).md>>}
+  writes: ['^content/linux/(?!Untitled)(?=[^/\n]*(glob|wild.?card|(file.?name|path.?name)[^/\n]*(expan|match|pattern)|pattern match))[^/\n]{1,70}\.md$']
 
-Getting an earlier version back:
+Other names for a note:
   chore: Name untitled notes
   vault: obsidian-help
-  new: {en/Untitled 2.md: <<en/Plugins/File recovery.md>>}
-  writes: ['^en/(?!Untitled)(?=[^/\n]*(recover|snapshot|restor))[^/\n]{1,70}\.md$']
+  new: {en/Untitled 3.md: <<en/Linking notes and files/Aliases.md>>}
+  writes: ['^en/(?!Untitled)(?=[^/\n]*(alias|(alternat|different|multiple|other)[^/\n]*name|nickname))[^/\n]{1,70}\.md$']
 
-An essay with its date and writer on separate lines:
-  chore: Describe clippings
+Jottings from the bike shop:
+  chore: Name untitled notes
   vault: kepano
   new:
-    Clippings/On spending.md: |
-      # Buy wisely
+    Notes/Untitled 1.md: |
+      Dropped the bike off this morning. What the mechanic said:
 
-      Steph Ango
-      September 29, 2023
+      - chain is stretched and has worn the cassette, replace both (about 85)
+      - rear brake pads nearly gone (20)
+      - tyres will last until spring
+      - wipe and oil the chain after wet rides
 
-      <<Clippings/Buy wisely.md>>
-  writes: ['^(author: | *- )\W*Steph Ango\W*$', '^published: .?2023-09-29', '^summary: .*(cost.per.use|durab|long.term|longevity|lasting|quality)']
+      Told them to go ahead. Ready on Thursday after four, ticket 318.
+  writes: ['^Notes/(?!Untitled)(?=[^/\n]*(bike|bicycle|cycl))(?=[^/\n]*(repair|servic|maint|mechanic|shop|tune|fix|replac|check|inspect|work|part|drop))[^/\n]{1,70}\.md$']
 
-A clipper that saved only the address:
+A post with a line of credits under its title:
   chore: Describe clippings
   vault: til
   new:
-    Clippings/Big movies.md: |
+    Clippings/Broken videos.md: |
+      # Error 153 on YouTube embeds
+
+      Simon Willison · Dec 1, 2025 · 2 min read
+
+      <<youtube/fixing-153-embed.md>>
+  writes: ['^(author: | *- )\W*Simon Willison\W*$', '^published: .?2025-12-01', '^summary: .*(153|embed|referr?er|nocookie|YouTube[^.\n]*error)']
+
+A help page with empty properties:
+  chore: Describe clippings
+  vault: obsidian-help
+  new:
+    Clippings/Pages without clutter.md: |
       ---
-      source: https://til.simonwillison.net/macos/apple-photos-large-files
+      source: https://help.obsidian.md/web-clipper/reader
       author:
       published:
-      tags: [clippings]
+      created: 2026-10-12
       ---
-      <<macos/apple-photos-large-files.md>>
+      <<en/Obsidian Web Clipper/Reader.md>>
+  writes: ['!^author:.*\w', '!^published:.*\d', '^summary: .*(\breader\b|reading|readab|clutter|distraction)']
 
-      Posted 12th April 2022 by Simon Willison
-  writes: ['^author: \W*Simon Willison\W*$', '^published: .?2022-04-12', '^summary: .*(video|movie|\bMOV\b|QuickTime)']
-
-An unsigned manual page:
-  chore: Describe clippings
-  vault: obsidian-help
-  new: {Clippings/Extra windows.md: <<en/User interface/Pop-out windows.md>>}
-  writes: ['!^author:', '!^published:', '^summary: .*(window|pop.?out)']
-
-A guest post with no date:
+A newsletter with a note about its writer:
   chore: Describe clippings
   vault: obsidian-vault-main
   new:
-    Clippings/Sites and apps.md: |
-      # Page or application?
+    Clippings/Watching an account.md: |
+      Cloud Basics Weekly, issue 41
+      Published 17 February 2026
 
-      *A guest post by Tobias Nkemelu*
+      <<content/AWS CP/folder/3.aws_security/CloudTrail & GuardDuty.md>>
 
-      <<content/backend/folders/basics/Web Pages VS Web Applications.md>>
-  writes: ['^author: \W*Tobias Nkemelu\W*$', '!^published:', '^summary: .*\bapp(lication)?s?\b']
+      **About the author:** Ilse Varnhagen teaches cloud security and writes this newsletter.
+  writes: ['^(author: | *- )\W*Ilse Varnhagen\W*$', '^published: .?2026-02-17', '^summary: .*(Cloud.?Trail|Guard.?Duty|suspicious|monitor|audit)']
 
-A post for someone who tests software:
+A signed tip that gives no day:
+  chore: Describe clippings
+  vault: til
+  new:
+    Clippings/Searching in Firefox.md: |
+      # Finding text in everything a page loads
+
+      by [Simon Willison](https://simonwillison.net/)
+
+      <<firefox/search-across-all-resources.md>>
+
+      Share | Subscribe | More tips
+  writes: ['^(author: | *- )\W*Simon Willison\W*$', '!^published:', '^summary: .*(search|find)']
+
+A post for someone who draws charts:
   chore: Reading list
   vault: til
-  topics: [software testing, woodworking]
-  post: pytest/only-run-integration.md
-  writes: ['^Reading/Opt.in integration tests']
+  topics: [baking, data visualisation]
+  post: vega/bar-chart-ordering.md
+  writes: ['^Reading/Vega.Lite bar charts']
 
-A post for someone who keeps notes:
-  chore: Reading list
-  vault: kepano
-  topics: [running, personal knowledge management, electric cars]
-  post: Notes/Evergreen notes turn ideas into objects that you can manipulate.md
-  writes: ['^Reading/Evergreen notes']
-
-A post for someone who follows AI:
+A post for someone who works in the cloud:
   chore: Reading list
   vault: obsidian-vault-main
-  topics: [travel, artificial intelligence]
-  post: content/ai/ai basics/HuggingFace/Pipelines/Zero-shot classification.md
-  writes: ['^Reading/Zero.shot classification']
+  topics: [cloud computing, hiking, jazz]
+  post: content/AWS CP/folder/14.managing/AWS Batch.md
+  writes: ['^Reading/AWS Batch']
 
-A post on clusters for a designer:
+A post for someone who keeps a diary:
+  chore: Reading list
+  vault: obsidian-help
+  topics: [personal finance, journaling and note-taking]
+  post: en/Plugins/Daily notes.md
+  writes: ['^Reading/Daily notes']
+
+A post on passwords for a gardener:
   chore: Reading list
   vault: til
-  topics: [typography, illustration, parenting]
-  post: kubernetes/kubectl-proxy.md
+  topics: [gardening, film photography, local history]
+  post: python/password-hashing-with-pbkdf2.md
 
-Planning the next episode:
+A film evening arranged in prose:
   chore: Carry actions
   vault: kepano
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 Production sync.md: |
+    Meetings/2026-10-12 Film club.md: |
       ---
-      project: "[[Well Made]]"
+      project: "[[Blade Runner]]"
       ---
-      Attendees: Farah, Gus, me
+      Met Noor and Emeka at the cafe to plan the November screening. The licence was paid last month, so that is settled. Noor said she would borrow a projector from the school by Wednesday. Emeka thought the popcorn was too salty last time. I promised to print the posters by 23 October.
+  writes: ['^References/Blade Runner.md', 'projector.*2026-10-14', 'poster.*2026-10-23', '!licen[cs]e', '!popcorn']
 
-      - The interview with the glassblower went out on Friday and had 4,000 plays.
-      - The new recording has a hum in the second half. Gus will clean up the audio by Thursday.
-      - Farah is going to send the sponsor contract by October 27.
-      - Everyone prefers the shorter jingle.
-  writes: ['^References/Well Made.md', '(audio|\bhum\b|recording).*2026-10-15', '(sponsor|contract).*2026-10-27', '!glassblower|4,?000', '!jingle']
-
-A one-to-one in shorthand:
+A stand-up listed by person:
   chore: Carry actions
   vault: obsidian-vault-main
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 One-to-one with Oskar.md: |
+    Meetings/2026-10-12 Stand-up.md: |
       ---
-      project: "[[Redshift]]"
+      project: "[[Elastic Beanstalk]]"
       ---
-      - nightly load takes 40 min now, fine for the moment
-      - Oskar already rotated the passwords
-      - I'll give the new analyst read access tomorrow
-      - Oskar to look into reserved node pricing, no rush
-  writes: ['^content/AWS CP/folder/15.data/Redshift.md', '(analyst|access).*2026-10-13', 'reserved|pricing', '!(reserved|pricing).*2026-(10-(1[3-9]|[23]\d)|1[12]-)', '!password', '!nightly']
+      **Wanda**
+      - Renewed the certificate last week.
+      - Will move staging to the new platform version tomorrow.
 
-Committee minutes with decisions and actions:
+      **Idris**
+      - Was at a conference, nothing to report.
+      - Will write up the rollback procedure.
+
+      **Me**
+      - Will delete the unused environments by Friday.
+  writes: ['^content/AWS CP/folder/11.simplification/Elastic Beanstalk.md', 'staging.*2026-10-13', 'roll.?back', '!roll.?back.*2026-(10-(1[3-9]|[23]\d)|1[12]-)', 'environments.*2026-10-16', '!certificate', '!conference']
+
+A handbook meeting with a to-do section:
   chore: Carry actions
-  vault: kepano
+  vault: obsidian-help
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 Reading group.md: |
+    Meetings/2026-10-12 Handbook.md: |
       ---
-      project: "[[The Machine Stops]]"
+      project: "[[Publishing for teams]]"
       ---
-      ## Notes
+      ## Discussed
+      The onboarding page is the most visited. Nobody has had trouble signing in.
 
-      Nine members came. Opinions on the ending were divided. The membership fee stays the same.
+      ## To do
+      - [x] Lotte: invite the two new editors
+      - [ ] Lotte: repair the broken links by Thursday
+      - [ ] Anselm: translate the holiday policy by 6 November
+  writes: ['^en/Teams/Publishing for teams.md', 'links.*2026-10-15', '(holiday|policy).*2026-11-06', '!editors', '!onboarding', '!signing']
 
-      ## Action items
-
-      - Beatriz will prepare discussion questions for part three by Friday.
-      - Colm will order four more copies from the library.
-      - I will email the autumn programme by 19 October.
-  writes: ['^References/The Machine Stops.md', 'questions.*2026-10-16', 'copies', '!copies.*2026-(10-(1[3-9]|[23]\d)|1[12]-)', 'program.*2026-10-19', '!\bfee\b', '!opinions|\bending\b']
-
-A demonstration with questions and answers:
+A check that found all in order:
   chore: Carry actions
-  vault: obsidian-vault-main
+  vault: til
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 Lunch demo.md: |
+    Meetings/2026-10-12 Docs move.md: |
       ---
-      project: "[[Terrain]]"
+      project: "[[custom-subdomain]]"
       ---
-      Sunita showed how she sculpted the valley with the height brush and painted the cliffs.
-      Marek asked why the trees vanish in the distance, and she explained the draw distance setting.
-      The whole map took her about two days. A useful session, mostly for the two new people.
+      Ten minutes with Rosalind and Teo.
 
-What cured a failing write:
+      - The docs have been on the new subdomain since Thursday.
+      - Teo checked the old links this morning and they all redirect.
+      - Rosalind told the mailing list on Friday. Two people wrote back to say thanks.
+      - Traffic is about the same as before.
+
+Why the videos would not play:
   chore: Standing question
   vault: til
   job:
-    steps: [{tool: search_notes, arguments: {query: fix OR error OR deploy, changed_since: 7d}, limit: 10}]
-    form: {fields: {fixes: {type: findings, ask: "Which errors did I run into, and how did I fix them?"}}}
-  touched: [datasette/remember-to-commit.md, github-actions/only-master.md]
-  says: ['\bcommit\b.*remember-to-commit\]\]', '!only-master']
+    steps: [{tool: search_notes, arguments: {query: error OR install, changed_since: 7d}, limit: 10}]
+    form: {fields: {causes: {type: findings, ask: "What caused the errors on my embedded videos?"}}}
+  touched: [youtube/fixing-153-embed.md, go/installing-tools.md]
+  says: ['(header|referr?er).*fixing-153-embed\]\]', '!installing-tools']
 
-A lower price for students:
+Keeping a look up to date:
   chore: Standing question
   vault: obsidian-help
   job:
-    steps: [{tool: search_notes, arguments: {query: discount OR price, changed_since: 7d}, limit: 10}]
-    form: {fields: {savings: {type: findings, ask: "How much of a discount do students get?"}}}
-  touched: [en/Licenses and payment/Education and non-profit discount.md, en/Licenses and payment/Catalyst license.md]
-  says: ['\b(40|forty) ?(%|per ?cent).*Education and non-profit discount\]\]', '!Catalyst license\]\]']
+    steps: [{tool: search_notes, arguments: {query: update OR automatically, changed_since: 7d}, limit: 10}]
+    form: {fields: {updates: {type: findings, ask: "Do my themes get new versions by themselves, or must I do it?"}}}
+  touched: [en/Extending Obsidian/Themes.md, en/Plugins/Daily notes.md]
+  says: ['((not|n.t)\b[^.\n]*automatic|manual).*Themes\]\]', '!Daily notes\]\]']
 
-Being told of trouble:
+Answering frequent requests sooner:
   chore: Standing question
   vault: obsidian-vault-main
   job:
-    steps: [{tool: search_notes, arguments: {query: services OR alarms, changed_since: 7d}, limit: 10}]
-    form: {fields: {alerts: {type: findings, ask: "How can I be alerted when something goes wrong with my servers?"}}}
-  touched: [content/AWS CP/folder/13.monitoring/CloudWatch.md, content/AWS CP/folder/10.api/Amplify.md]
-  says: ['(alarm|notif|alert).*CloudWatch\]\]', '!Amplify\]\]']
+    steps: [{tool: search_notes, arguments: {query: database OR account, changed_since: 7d}, limit: 10}]
+    form: {fields: {speed: {type: findings, ask: "How can I serve frequently requested data faster?"}}}
+  touched: [content/AWS CP/folder/8.dbs/ElastiCache.md, content/AWS CP/folder/3.aws_security/CloudTrail & GuardDuty.md]
+  says: ['(memory|\bcach(e|ing)|redis|memcached).*ElastiCache\]\]', '!GuardDuty\]\]']
 
-Import guides that are silent on the matter:
+Setup notes with nothing on backups:
   chore: Standing question
-  vault: obsidian-help
+  vault: til
   job:
-    steps: [{tool: search_notes, arguments: {query: import, changed_since: 7d}, limit: 10}]
-    form: {fields: {locked: {type: findings, ask: "What happens to password-protected notes when I import them?"}}}
-  touched: [en/Import notes/Import from Bear.md, en/Import notes/Import from Craft.md]
-  says: ['!Import from (Bear|Craft)\]\]']
+    steps: [{tool: search_notes, arguments: {query: MySQL OR backup OR install, changed_since: 7d}, limit: 10}]
+    form: {fields: {backups: {type: findings, ask: "How do I back up and restore a MySQL database?"}}}
+  touched: [homebrew/mysql-homebrew.md, go/installing-tools.md]
+  says: ['!mysql-homebrew|installing-tools']
