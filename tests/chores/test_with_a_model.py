@@ -10,6 +10,8 @@ import pytest
 from tests.support.examples import examples
 from tests.support.model import NOT_ANSWERED, answered, say
 from tests.support.platforms import needs_git
+from tests.support.vaults import MANUAL
+from vault_runner.errors import Invalid
 
 FEED = "<rss version='2.0'><channel><title>News</title>{}</channel></rss>"
 ITEM = "<item><guid>{0}</guid><title>{1}</title><link>http://news.test/{0}</link></item>"
@@ -72,7 +74,7 @@ async def test_no_issue_is_triaged_twice(vault, model, site, chore):
         ]
         site.put("/api/issues", json.dumps(listed), "application/json")
 
-    model.script(*[json.dumps({"summary": "It crashes.", "kind": "bug"})] * 3)
+    model.script(*['{"summary": "It crashes."}', '{"answer": "bug"}'] * 3)
     run = await chore("Triage issues", site)
     for numbers in ((1,), (2, 1), (2, 1)):
         issues(*numbers)
@@ -80,7 +82,48 @@ async def test_no_issue_is_triaged_twice(vault, model, site, chore):
     assert vault.read("Triage.md") == "## 2026-10-12\n" + "".join(
         f"- **bug** [Crash \\[{n}\\]](http://x.test/{n}): It crashes.\n" for n in (1, 2)
     )
-    assert len(model.requests) == 2
+    assert len(model.requests) == 4
+
+
+async def test_a_choice_with_examples_is_asked_by_itself_after_them(vault, model, host):
+    vault.write("Clip.md", "The roof leaks.")
+    kind = {"type": ["fix", "fix: now"], "examples": ["Fix: A door creaks.", "fix: now：Fire!"]}
+    for_each, form = {"where": ["file.name = Clip"]}, {"fields": {"a": kind}}
+    vault.add_job(prompt="I am a landlord.", forEach=for_each, form=form)
+    model.script('{"answer": "fix: now"}')
+    assert (await host.run_job("brief"))["answer"] == "- [[Clip]]: a: fix: now"
+    [request] = model.requests
+    role, *turns = (each["content"] for each in request["messages"])
+    assert role.startswith('I am a landlord. Give the "a".')
+    taught = ["A door creaks.", '{"answer": "fix"}', "Fire!", '{"answer": "fix: now"}']
+    assert turns == [*taught, "The roof leaks."]
+
+
+@pytest.mark.parametrize(
+    ("kind", "cause"),
+    [(["bug"], '"idea: Dark theme" must be one of the choices'), ("text", "a list of choices")],
+)
+async def test_an_example_of_no_choice_is_refused(host, kind, cause):
+    form = {"fields": {"a": {"type": kind, "examples": ["idea: Dark theme"]}}}
+    with pytest.raises(Invalid, match=cause):
+        await host.jobs.add({"name": "Sort", "schedule": MANUAL, "forEach": {}, "form": form})
+
+
+@pytest.mark.parametrize(
+    ("line", "ask", "day"),
+    [
+        ("created", "When it was published", "not stated"),
+        ("Date modified", "When it was published", "not stated"),
+        ("created", "When the note was created", "2026-10-09"),
+        ("date", "When it was published", "2026-10-09"),
+    ],
+)
+async def test_the_day_that_a_note_was_saved_is_not_its_date(vault, model, host, line, ask, day):
+    vault.write("Clip.md", f"---\n{line}: 2026-10-09\n---\nKilns are hot.")
+    form = {"fields": {"a": {"type": "date", "ask": ask}}}
+    vault.add_job(prompt="", forEach={"where": ["file.name = Clip"]}, form=form)
+    model.script('{"a": "2026-10-09"}')
+    assert (await host.run_job("brief"))["answer"] == f"- [[Clip]]: a: {day}"
 
 
 async def test_untitled_notes_are_named_where_they_lie(vault, model, host, chore):
@@ -206,7 +249,7 @@ async def test_a_retold_answer_gives_way_to_the_notes_own_sentence(vault, model,
 
 async def test_an_answer_in_the_words_of_the_question_alone_is_left_out(vault, model, host):
     vault.write("Clip.md", "Notes are imported as Markdown.")
-    form = {"fields": {"a": {"type": "findings", "ask": "Are locked notes imported?"}}}
+    form = {"fields": {"a": {"type": "findings", "ask": "How are locked notes imported?"}}}
     vault.add_job(prompt="", forEach={"where": ["file.name = Clip"]}, form=form)
     model.script(*answered("Locked notes are imported", "Notes are imported as Markdown."))
     answer = (await host.run_job("brief"))["answer"]
@@ -366,6 +409,7 @@ async def test_a_standing_question_cites_only_what_code_found(vault, model, chor
     )
     os.utime(vault.root / "Log.md", (clock().timestamp() - 60,) * 2)
     quotes = ("The kiln lost its element at 900 degrees.", "It burst into pieces.", "We stopped.")
+    quotes += ("we stopped",)
     model.script(*answered("An element failed", *quotes))
     run = await (await chore("Standing question"))()
     assert run["answer"] == (
@@ -397,6 +441,15 @@ async def test_each_passage_is_read_by_itself_under_the_jobs_own_prompt(vault, m
         (False, True),
     ]
     assert all("Be strict." in e and "lasting damage" in e for e in (first, second, third))
+
+
+async def test_no_is_an_answer_too(vault, model, host):
+    vault.write("A.md", "The kiln is blue.")
+    vault.write("B.md", "The kiln has not come.")
+    add_question(vault, form={"fields": {"a": {"type": "findings", "ask": "Did it come?"}}})
+    found = answered("No", "The kiln has not come.")[1]
+    model.script('{"answer": "not stated"}', '{"answer": "no"}', found)
+    assert (await host.run_job("brief"))["answer"] == "- No: “The kiln has not come.” [[B]]"
 
 
 async def test_many_passages_are_all_read_in_ten_calls(vault, model, host):

@@ -117,7 +117,9 @@ async def test_the_chores_on_the_web_and_the_phone(vault, site, phone, added, mo
     model.otherwise = lambda asked: json.dumps(
         {"topic": "clay", "about": "Kilns."}
         if "category" in asked.text
-        else {"summary": "It crashes.", "kind": "bug"}
+        else {"answer": "bug"}
+        if "Which label" in asked.text
+        else {"summary": "It crashes."}
     )
     builds = json.dumps({"all": [{"branch": "main", "status": "failed"}]})
     address = site.put("/builds", builds, "application/json")

@@ -173,6 +173,14 @@ def _field_type(kind: str | tuple[str, ...]) -> str | tuple[str, ...]:
     return kind.lower() if isinstance(kind, str) else kind
 
 
+def example_of(line: str, choices: Sequence[str]) -> tuple[str, str]:
+    """The text and the choice in `CHOICE: text`. A choice may have a colon of its own."""
+    for choice in sorted(choices, key=len, reverse=True):
+        if found := re.fullmatch(rf"\s*{re.escape(choice)}\s*[:：]\s*(\S.*)", line, re.I | re.S):
+            return found[1], choice
+    raise ValueError(f'the example "{line[:60]}" must be one of the choices, a colon and a text')
+
+
 class FormQuestion(_Closed):
     """One of a form's `fields`. A type, or a list of choices, may stand for it."""
 
@@ -181,11 +189,26 @@ class FormQuestion(_Closed):
     `corrections`, or a list of choices."""
     ask: str = ""
     """The question, where the field's name does not say enough."""
+    examples: Annotated[tuple[Text, ...], Field(max_length=20)] = ()
+    """For a list of choices: short cases, each written as `CHOICE: text`."""
 
     @model_validator(mode="before")
     @classmethod
     def _type_alone(cls, question: Any) -> Any:
         return {"type": question} if isinstance(question, str | list) else question
+
+    @model_validator(mode="after")
+    def _examples_are_of_its_choices(self) -> Self:
+        self.cases()
+        return self
+
+    def cases(self) -> list[tuple[str, str]]:
+        """The text of each example, and its choice."""
+        if isinstance(self.type, str):
+            if self.examples:
+                raise ValueError("has `examples`, so its `type` must be a list of choices")
+            return []
+        return [example_of(each, self.type) for each in self.examples]
 
 
 class Form(_Closed):

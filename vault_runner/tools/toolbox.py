@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Collection, Iterable
+from collections.abc import Awaitable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
@@ -19,7 +19,8 @@ from vault_runner.tools.base import (
     image_of,
     with_image,
 )
-from vault_runner.tools.privacy import check_arguments_may_leave, count_as_quoted
+from vault_runner.vault.privacy.rule import Labels
+from vault_runner.vault.privacy.visibility import Visibility, Withheld
 
 _log = logging.getLogger(__name__)
 
@@ -88,7 +89,7 @@ class Toolbox:
             raise NotFound(f'this run has no tool "{name}". Its tools: {known}.')
         visibility = self._context.staging.visibility
         if visibility.holds:
-            await asyncio.to_thread(check_arguments_may_leave, tool, arguments, self._context)
+            await asyncio.to_thread(_check_arguments_may_leave, tool, arguments, self._context)
         if tool.risk in ("outside", "approval") and (
             instead := self._outside.intercept(tool, arguments)
         ):
@@ -106,13 +107,38 @@ class Toolbox:
         finally:
             self._context.vault.check_present()
         if listing.shown:
-            await asyncio.to_thread(count_as_quoted, result, listing.shown, visibility)
+            await asyncio.to_thread(_count_as_quoted, result, listing.shown, visibility)
         if listing.has_withheld and not result.is_text:
             result = result.keeping(result.rows, "Private and excluded notes are left out.")
         self.has_edited |= tool.risk == "write"
         if tool.risk == "write" or (tool.tool_class == "job" and tool.risk != "read"):
             return replace(result, is_chatter=True)
         return result
+
+
+def _check_arguments_may_leave(tool: Tool, arguments: dict[str, Any], context: ToolContext) -> None:
+    """Raise Withheld if the call could carry off the machine what has to stay on it. Blocks."""
+    visibility, job = context.staging.visibility, context.run.job
+    if tool.tool_class in ("vault", "job") and tool.risk in ("read", "write", "message"):
+        return
+    is_as_saved = job and any(s.tool == tool.name and s.arguments == arguments for s in job.steps)
+    if not (is_as_saved or visibility.may_send(visibility.holds)):
+        raise Withheld(
+            f"{tool.name} was not called: this run has read private or excluded notes, and its "
+            "arguments could carry them off this machine. Make such calls before reading them."
+        )
+
+
+def _count_as_quoted(result: Rows, listed: Mapping[str, Labels], visibility: Visibility) -> None:
+    """Of the labelled notes that a call has looked through, record those that its result is from.
+
+    The key of a row from a note holds the note's path. Without keys, it may be from any of them.
+    """
+    if result.key is None and result:
+        visibility.take(label for labels in listed.values() for label in labels)
+    else:
+        keys = map(result.key, result) if result.key else ()
+        visibility.take_mentioned("\n".join([*keys, *result.remarks]), listed)
 
 
 def _unneeded(tools: Iterable[Tool], context: ToolContext) -> set[str]:

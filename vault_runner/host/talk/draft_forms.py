@@ -11,8 +11,9 @@ from vault_runner.host.recipes.plans import FilledRecipe, fill
 from vault_runner.host.recipes.proposals import choices_for, table_of
 from vault_runner.host.recipes.recipe import Recipe, RecipeInput, every_recipe
 from vault_runner.host.recipes.survey import Survey
+from vault_runner.host.talk.draft_inputs import is_taken_from, values_for, without_span
 from vault_runner.host.talk.draft_timing import timing_said, without_timing
-from vault_runner.host.talk.draft_words import Wording, is_taken_from
+from vault_runner.host.talk.draft_words import Wording
 from vault_runner.host.talk.job_fields import WHEN_FORMS, schedule_of
 from vault_runner.settings.edits import SavedJson
 
@@ -139,7 +140,7 @@ class FormDrafter:
             if kind.type == "time":
                 continue
             table = table_of(recipe, given) or next(iter(self.survey.tables), "")
-            said = (each.values_for(kind, table) for each in reversed(self._wordings))
+            said = (values_for(each, kind, table) for each in reversed(self._wordings))
             found = [each for each in next(filter(None, said), []) if each not in given.values()]
             if answer := self.answers.get(question_for(kind)):
                 given[name] = answer
@@ -155,7 +156,7 @@ class FormDrafter:
             return is_free or (each.type, each.new)
 
         rivals = (e for e in recipe.inputs.values() if e is not kind and role(e) == role(kind))
-        return not any(value in self._whole.values_for(each, "") for each in rivals)
+        return not any(value in values_for(self._whole, each, "") for each in rivals)
 
     async def _asked_input(self, recipe: Recipe, name: str, found: list[str]) -> str:
         """One of `found`, or with none some of the request's words. "" if it does not say."""
@@ -173,7 +174,7 @@ class FormDrafter:
         return answer if is_said else ""
 
     async def _timing(self, usual: str, repeats: bool, has_span: bool = False) -> str:
-        texts = [each.without_span() if has_span else each.text for each in self._wordings]
+        texts = [without_span(each.text) if has_span else each.text for each in self._wordings]
         texts += [self.answers[_ASKING_WHEN]] if _ASKING_WHEN in self.answers else []
         timing = await asyncio.to_thread(timing_said, texts, self.survey.now, usual, repeats)
         if timing is None:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vault_runner.host.recipes.recipe import Recipe
+from vault_runner.host.talk.draft_inputs import could_mean
 from vault_runner.host.talk.draft_words import Wording, in_general_words
 from vault_runner.learning.tfidf import TermCounts, TfIdf
 
@@ -45,7 +46,7 @@ def ranked(recipes: Sequence[Recipe], wording: Wording) -> list[RankedRecipe]:
     likeness = vectors.likeness(vectors.vectors(TermCounts([_pieces(wording.chore)])))
     weights, found = inverse @ likeness, []
     for option in options:
-        if option is None or wording.could_mean(option):
+        if option is None or could_mean(wording, option):
             own = [at for at, (recipe, _) in enumerate(samples) if recipe is option]
             score = weights[own].sum() * (1 if option else _OTHER_WEIGHT)
             nearest = sorted(own, key=lambda at: -likeness[at])[:_SHOWN]

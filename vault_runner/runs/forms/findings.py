@@ -4,6 +4,7 @@ Shown many passages at once, a small model quotes from all or from none. Shown o
 whether that answers the question. So each is read by itself, and only then quoted from.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from math import ceil
 from typing import Any
@@ -12,7 +13,14 @@ from vault_runner.agent.prompt import tagged
 from vault_runner.rows.rows import Row, Rows
 from vault_runner.rows.text import for_note
 from vault_runner.runs.execute.unsourced import unsourced_figures
-from vault_runner.runs.forms.fields import FormField, FurtherQuestions, Passage, Subject, object_of
+from vault_runner.runs.forms.fields import (
+    FormField,
+    FurtherQuestions,
+    Passage,
+    Subject,
+    listed,
+    object_of,
+)
 from vault_runner.runs.forms.quotes import QUOTED_SHARE, nearest, words_of
 
 _MOST_READINGS = 10
@@ -21,11 +29,9 @@ _QUOTES_FROM_A_PASSAGE = 3
 _MOST_QUOTES = 8
 _RETOLD_SHARE = 0.5
 """A small model may retell where it should quote. The sentence that it means is then given."""
-_IS_ANSWERED = (
-    'Does the note answer this question? Reply with one JSON object, whose "note_answers_it" is '
-    '"yes" or "no".'
+_WANTS_YES_OR_NO = re.compile(
+    r"(?:am|is|are|was|were|do|does|did|has|have|had|can|could|will|would|should|must)\b", re.I
 )
-_YES_OR_NO = object_of({"note_answers_it": {"type": "string", "enum": ["yes", "no"]}})
 _ANSWER = (
     "Reply with one JSON object:\n"
     '- "answer": the answer that the note gives, in one short sentence.\n'
@@ -40,14 +46,12 @@ def findings_field(
 
     async def read(passages: Sequence[Passage], further: FurtherQuestions) -> list[Row]:
         shown = [tagged("note", each.text, title=each.link.strip("[]")) for each in passages]
-        asked = f"Question: {ask}\n\n" * bool(ask)
-        verdict = await further.about(shown, asked + _IS_ANSWERED, _YES_OR_NO)
-        if verdict["note_answers_it"] != "yes":
+        if not await _is_answered(shown, ask, further):
             return []
         most = min(_QUOTES_FROM_A_PASSAGE * len(passages), _MOST_QUOTES)
         quotes = {"type": "array", "items": {"type": "string"}, "maxItems": most}
         schema = object_of({"answer": {"type": "string"}, "quotes": quotes})
-        given = await further.about(shown, asked + _ANSWER, schema)
+        given = await further.about(shown, _asking(ask, _ANSWER), schema)
         found, says = list[Row](), " ".join(given["answer"].split())
         for quote in given["quotes"]:
             matches = ((nearest(quote, each.text), each) for each in passages)
@@ -60,11 +64,11 @@ def findings_field(
         return found
 
     async def read_all(_: Any, further: FurtherQuestions) -> list[Row]:
-        passages, found = subject.passages, dict[tuple[str, str], Row]()
+        passages, found = subject.passages, dict[tuple[str, ...], Row]()
         at_once = ceil(len(passages) / _MOST_READINGS) or 1
         for start in range(0, len(passages), at_once):
             for row in await read(passages[start : start + at_once], further):
-                found.setdefault((row["link"], row["quote"]), row)
+                found.setdefault((row["link"], *words_of(row["quote"])), row)
         return list(found.values())
 
     def as_rows(found: list[Row]) -> Rows:
@@ -72,6 +76,23 @@ def findings_field(
         return Rows(found, name, line=_line, fields=["says", "quote", "link"], empty=empty)
 
     return FormField(name, {}, "", for_note, confirm=read_all, is_asked=False, value=as_rows)
+
+
+async def _is_answered(shown: list[str], ask: str, further: FurtherQuestions) -> bool:
+    """If a note's answer is no, a small model says that it has none. So that is asked directly."""
+    if _WANTS_YES_OR_NO.match(ask):
+        key, choices, silent = "answer", ["not stated", "yes", "no"], "not stated"
+        asked, among = "Go by the note alone.", f"one of {listed(choices)}"
+    else:
+        key, choices, silent = "note_answers_it", ["yes", "no"], "no"
+        asked, among = "Does the note answer this question?", '"yes" or "no"'
+    asked += f' Reply with one JSON object, whose "{key}" is {among}.'
+    schema = object_of({key: {"type": "string", "enum": choices}})
+    return bool((await further.about(shown, _asking(ask, asked), schema))[key] != silent)
+
+
+def _asking(ask: str, how: str) -> str:
+    return f"Question: {ask}\n\n{how}" if ask else how
 
 
 def _is_borne_out(says: str, passage: str, question: str) -> bool:

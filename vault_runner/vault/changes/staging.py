@@ -26,18 +26,17 @@ from vault_runner.vault.changes.actions import (
 from vault_runner.vault.changes.approval_rules import Held, Holds, Split, WriteRules
 from vault_runner.vault.changes.change_set import ChangeSet
 from vault_runner.vault.changes.grouping import numbered
+from vault_runner.vault.changes.labelling import labelling_for
 from vault_runner.vault.changes.overlay import Disk, LinkingTo, Overlay, look_of
 from vault_runner.vault.changes.replay import Clash, replay
 from vault_runner.vault.file_kinds import check_names_a_note, kind_of
-from vault_runner.vault.paths import is_inside, is_note, link_name, note_title
+from vault_runner.vault.paths import is_inside, is_note, link_name
 from vault_runner.vault.plugin_settings import read_settings
-from vault_runner.vault.privacy import QUOTES
-from vault_runner.vault.privacy.rule import EXCLUDED, NONE, PRIVATE, Labels, Privacy
+from vault_runner.vault.privacy.rule import Privacy
 from vault_runner.vault.privacy.visibility import Visibility, Withheld
-from vault_runner.vault.syntax import properties
 from vault_runner.vault.syntax.active_content import active_content
 from vault_runner.vault.syntax.file_links import holds_links
-from vault_runner.vault.syntax.lines import difference, plain, restyle
+from vault_runner.vault.syntax.lines import plain, restyle
 from vault_runner.vault.syntax.properties import is_run_note
 from vault_runner.vault.syntax.property_types import typed
 from vault_runner.vault.vault import Vault
@@ -363,39 +362,3 @@ class Staging:
         if labelling:
             arguments, change = labelling
             self._notes.record(self._action("add_to_property", arguments), [change])
-
-
-def labelling_for(change: Change, visibility: Visibility) -> tuple[dict[str, Any], Change] | None:
-    """The arguments and the effect of the `add_to_property` that must follow `change`, if any."""
-    if not (note := change.target) or not (missing := _missing(change, note, visibility)):
-        return None
-    if not is_note(note):
-        raise Refused(f'"{change.source}" stays on this machine, and at "{note}" it would not.')
-    arguments = {"name": QUOTES, "value": sorted(missing), "types": {}}
-    try:
-        text = properties.add_to_property(plain(change.after), QUOTES, sorted(missing), {})
-    except properties.BrokenProperties as error:
-        raise Refused(
-            f'"{note}" would quote private or excluded notes, and cannot be labelled so. {error}'
-        ) from error
-    return arguments, Change(note, note, change.after, restyle(change.after, text))
-
-
-def _missing(change: Change, note: str, visibility: Visibility) -> Labels:
-    """No run makes a private note public, by a move or by taking a tag or a label away."""
-    privacy, source = visibility.privacy, change.source
-    had = privacy.labels(source, change.before) if source else NONE
-    wanted = (had & {PRIVATE}) | privacy.quoted_in(plain(change.before))
-    if source in (None, note):
-        _, old, new = difference(change.before, change.after)
-        adds_text = not set(new.splitlines()) <= set(old.splitlines())
-    else:
-        adds_text = is_note(note) and note_title(source or "") != note_title(note)
-    if adds_text or source is None:
-        wanted |= visibility.holds
-    if not wanted:
-        return NONE
-    has = privacy.labels(note, change.after)
-    # A note inside an excluded folder needs no label for that folder.
-    covered = {EXCLUDED + each for each in privacy.excluded.covering(note)[:1]}
-    return wanted - has - covered

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from vault_runner.errors import Invalid
 from vault_runner.settings.edits import SavedJson
 from vault_runner.settings.fields import SettingsModel
-from vault_runner.settings.job_work import Form, OutputSection, Steps, roots_in
+from vault_runner.settings.job_work import Form, OutputSection, Steps, example_of, roots_in
 from vault_runner.settings.jobs import Job
 from vault_runner.settings.problems import validated
 from vault_runner.web.editor.conditions import ConditionRow, unfinished, written_conditions
@@ -66,6 +66,7 @@ class QuestionRow(BaseModel):
     """A type, or `choice`."""
     choices: list[str] = []
     ask: str = ""
+    examples: list[str] = []
 
 
 class PropertyRow(BaseModel):
@@ -258,6 +259,7 @@ def _form_rows(form: Form) -> FormRows:
                 type=each.type if isinstance(each.type, str) else "choice",
                 choices=listed(each.type),
                 ask=each.ask,
+                examples=list(each.examples),
             )
             for name, each in form.fields.items()
         ],
@@ -276,6 +278,11 @@ def _form_gaps(form: FormRows) -> Iterator[tuple[str, str]]:
             yield f"form.fields.{place}.name", "Give this answer a name of its own."
         if row.type == "choice" and not row.choices:
             yield f"form.fields.{place}.choices", "List the choices."
+        for line in row.examples if row.type == "choice" else ():
+            try:
+                example_of(line, row.choices)
+            except ValueError as error:
+                yield f"form.fields.{place}.examples", f"T{str(error)[1:]}."
     for place, each in enumerate(form.properties):
         if not each.name:
             yield f"form.properties.{place}.name", "Choose the property."
@@ -283,8 +290,9 @@ def _form_gaps(form: FormRows) -> Iterator[tuple[str, str]]:
 
 def _saved_form(form: FormRows) -> SavedJson | None:
     def question(row: QuestionRow) -> Any:
-        kind = row.choices if row.type == "choice" else row.type
-        return {"type": kind, "ask": row.ask} if row.ask else kind
+        kind, examples = (row.choices, row.examples) if row.type == "choice" else (row.type, [])
+        more = {key: value for key, value in (("ask", row.ask), ("examples", examples)) if value}
+        return {"type": kind, **more} if more else kind
 
     saved = {
         "fields": {row.name: question(row) for row in form.fields if row.name},

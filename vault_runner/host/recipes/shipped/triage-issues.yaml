@@ -12,10 +12,17 @@ job:
   forEach: issues
   form:
     fields:
-      summary: {type: text, ask: "What does the writer report or want, in one sentence?"}
+      summary: {type: text, ask: "What does the writer report, want or ask, in one sentence?"}
       kind:
         type: [bug, feature request, question]
-        ask: Which label fits this issue? A bug is something broken, a feature request wants something new, and a question only wants information
+        ask: Which label fits this issue?
+        examples:
+          - "bug: Saving a photo closes the app."
+          - "feature request: Could you add a dark theme?"
+          - "question: Does it work offline?"
+          - "feature request: It is a pain to enter each date by hand. Let me repeat one."
+          - "bug: Why is my list empty since the update?"
+          - "question: How do I change my address?"
   output:
     note: ${note}
     heading: "{{date}}"
