@@ -2,276 +2,277 @@
 # Vaults: simonw/til by Simon Willison (Apache 2.0); kepano/kepano-obsidian by Steph Ango (MIT);
 # lkim0402/obsidian-vault-main; the English part of obsidianmd/obsidian-help.
 
-A picture that is missing is made again:
+A message for a search that finds nothing:
   chore: Review commits
   vault: til
-  commit: [ca4b059, generate_screenshots.py]
-  says: ['missing|empty|blank|absent|\black|fals[ey]|truthy|\bnull\b|\bnone\b|\bexist|\bpresen|\bunset|\bno\b[^.\n]*(shot|image|png)|(not|n.t)\b[^.\n]*\b(set|have|available|stored|generated|taken|captured|saved|populated)\b']
+  commit: [26856ee, templates/query-til-search.html]
+  says: ['\bno\b[^.\n]*(result|match|row|hit)|nothing|empty|zero|(not|n.t|without)\b[^.\n]*(result|match|found|rows)']
 
-Leaving out a slide:
+A search index that knows word stems:
   chore: Review commits
   vault: til
-  commit: [178cd47, templates/pages/tools/annotated-presentations.html]
-  says: ['skip|exclud|omit|ignor|filter|(leav\w*|left) [^.\n]*\bout\b']
+  commit: [e390a81, build_database.py]
+  says: ['porter|\bstemm|tokeni[sz]|full.?text|(\b|_)FTS|search index']
 
-A checkbox that works backwards:
+A key and a value change places:
   chore: Review commits
   vault: til
-  commit: [26943e5, templates/pages/tools/render-markdown.html, "'gfm' : 'markdown'", "'markdown' : 'gfm'"]
-  says: ['\bGFM\b|flavou?r|check.?box|toggle|(option|choos|select|switch)[^.\n]*\bmode']
+  commit: [4d96d30, templates/pages/tools/resizing-textarea.html, 'setItem(KEY, ta.value)', 'setItem(ta.value, KEY)']
+  says: ['local.?storage|\b(sav|stor|restor|stash|persist|remember|preserv|retain|keep)']
 
-A method that is never called:
+A menu built from the wrong variable:
   chore: Review commits
   vault: til
-  commit: [6a87918, generate_screenshots.py, 'shot_html_hash.hexdigest()', 'shot_html_hash.hexdigest']
-  says: ['til_base|base (html )?template|SHOT_HASH_PATHS|(multiple|several|two|both|list of|additional|another|second|more than one)\b[^.\n]*(file|template|path)|templates|files']
+  commit: [f77a862, templates/pages/tools/render-markdown.html, '${el.innerText}', '${elem.innerText}']
+  says: ['menu|table.of.contents|\bTOC\b|navigat|outline|(list|links?|index)\b[^.\n]*(heading|header|section)|(heading|header)[^.\n]*(list|link)']
 
-A timer that stops in the pocket:
+Scans that arrive on their side:
   chore: Triage issues
   vault: kepano
-  issue: [Rest timer and screen lock, "If I lock my phone between sets, the rest timer stays at whatever it showed and only carries on once I unlock it, so the bell never rings. It kept counting before last week's update. Pixel 8, app 4.2.0."]
-  writes: ['\*\*bug\*\*', '\): .*(timer|countdown)', '\): .*(lock|screen|background)']
+  issue: [Receipts are sideways after upload, "I photograph receipts upright and they look fine in my gallery, but once uploaded they are all turned 90 degrees to the left. Rotating and saving has no effect, they are sideways again when I reload. iPhone 15, app 2.8."]
+  writes: ['\*\*bug\*\*', '\): .*(receipt|photo|image|picture|upload)', '\): .*(sideways|rotat|orient|turn|90|upright)']
 
-A total that ignores the coupon:
+A reset link that is dead on arrival:
   chore: Triage issues
-  vault: til
+  vault: obsidian-vault-main
   issue:
-    - Invoice PDF total differs from checkout
+    - Can't reset my password
     - |
-      ### What happened?
-      A customer ordered for 80 EUR and used a 10% coupon. The checkout charged 72 EUR, but the invoice PDF says 80 EUR.
+      **Steps**
+      1. Click "Forgot password" and enter my address
+      2. Open the link in the email, less than a minute later
 
-      ### What did you expect?
-      72 EUR in both places.
+      The page says "This link has expired", although the email says that it is good for 24 hours. I tried three times, in Firefox and Chrome. Any ideas?
+  writes: ['\*\*bug\*\*', '\): .*(password|reset)', '\): .*(expir|invalid|fail|broken|unable|cannot|can.t|(not|n.t) (work|valid))']
 
-      ### Version
-      3.4.1, self-hosted
-  writes: ['\*\*bug\*\*', '\): .*(invoice|PDF)', '\): .*(coupon|discount|total|amount|price|72)']
+Splitting a bill unevenly:
+  chore: Triage issues
+  vault: til
+  issue: [Uneven shares, "We use this for our flat and it works well. An expense is always split equally, though, and our rooms are different sizes, so I work out the rent on paper. I'd like to be able to give each person a percentage."]
+  writes: ['\*\*feature request\*\*', '\): .*(percent|uneven|unequal|custom|proportion|weight|different|(not|than|instead of)[^.\n]*equal)']
 
-Writing now and sending later:
+Which clock a report follows:
   chore: Triage issues
   vault: obsidian-help
-  issue: [Send later, "Half my team is in New Zealand and I keep waking them up. It would be great to write a message now and pick the time when it goes out. At the moment I keep drafts and set myself an alarm."]
-  writes: ['\*\*feature request\*\*', '\): .*(schedul|later|delay|(pick|choos|chosen|set|specif|select|future)[^.\n]*(time|when))']
+  issue: [Time zone of the daily report, "We are about to open a second shop, in Toronto, and our account is set up in Lisbon. Does a day in the sales report run by the shop's time zone or by the account's? I need to explain it to our bookkeeper."]
+  writes: ['\*\*question\*\*', '\): .*(time.?zone|local time)']
 
-What happens when a colleague leaves:
-  chore: Triage issues
-  vault: obsidian-vault-main
-  issue: [Removing a team member, "A colleague leaves at the end of the month. If I remove her account, do the dashboards she made stay with the team, or are they deleted too? I couldn't tell from the admin guide and would like to know before I click."]
-  writes: ['\*\*question\*\*', '\): .*dashboard']
-
-Two spaces here and four there:
+Making pictures smaller:
   chore: Name untitled notes
   vault: til
-  new: {vscode/Untitled.md: <<vscode/language-specific-indentation-settings.md>>}
-  writes: ['^vscode/(?!Untitled)(?=[^/\n]*(indent|\btabs?\b|tab.?size|spacing|language.specific|per.language|language settings))[^/\n]{1,70}\.md$']
+  new: {macos/Untitled 1.md: <<macos/shrinking-pngs-with-pngquant-and-oxipng.md>>}
+  writes: ['^macos/(?!Untitled)(?=[^/\n]*(png|image|picture))(?=[^/\n]*(shrink|compress|optimi|reduc|small|size|minif|pngquant|oxipng))[^/\n]{1,70}\.md$']
 
-Wildcards in the shell:
+Who may do what on a machine:
   chore: Name untitled notes
   vault: obsidian-vault-main
-  new: {content/linux/Untitled 2.md: <<content/linux/folders/3.bash_cli/Filename expansion (globbing).md>>}
-  writes: ['^content/linux/(?!Untitled)(?=[^/\n]*(glob|wild.?card|(file.?name|path.?name)[^/\n]*(expan|match|pattern)|pattern match))[^/\n]{1,70}\.md$']
+  new: {content/linux/Untitled.md: <<content/linux/folders/2.core_concepts/User Management Basics.md>>}
+  writes: ['^content/linux/(?!Untitled)(?=[^/\n]*(user|account|privilege))[^/\n]{1,70}\.md$']
 
-Other names for a note:
+Keys of your own choosing:
   chore: Name untitled notes
   vault: obsidian-help
-  new: {en/Untitled 3.md: <<en/Linking notes and files/Aliases.md>>}
-  writes: ['^en/(?!Untitled)(?=[^/\n]*(alias|(alternat|different|multiple|other)[^/\n]*name|nickname))[^/\n]{1,70}\.md$']
+  new: {en/Untitled 4.md: <<en/User interface/Hotkeys.md>>}
+  writes: ['^en/(?!Untitled)(?=[^/\n]*(hot.?key|shortcut|key.?bind))[^/\n]{1,70}\.md$']
 
-Jottings from the bike shop:
+Jottings after the vet:
   chore: Name untitled notes
   vault: kepano
   new:
-    Notes/Untitled 1.md: |
-      Dropped the bike off this morning. What the mechanic said:
+    Notes/Untitled 2.md: |
+      Took Biscuit to the vet for her yearly check-up. 5.4 kg, which is a bit much for a cat her size.
 
-      - chain is stretched and has worn the cassette, replace both (about 85)
-      - rear brake pads nearly gone (20)
-      - tyres will last until spring
-      - wipe and oil the chain after wet rides
+      - had her booster, next one in a year
+      - some tartar on the back teeth, look again in spring
+      - dry food down to 50 g a day, fewer treats
+      - heart and lungs fine
 
-      Told them to go ahead. Ready on Thursday after four, ticket 318.
-  writes: ['^Notes/(?!Untitled)(?=[^/\n]*(bike|bicycle|cycl))(?=[^/\n]*(repair|servic|maint|mechanic|shop|tune|fix|replac|check|inspect|work|part|drop))[^/\n]{1,70}\.md$']
+      Paid 74. Weigh her again before Christmas.
+  writes: ['^Notes/(?!Untitled)(?=[^/\n]*(\bvet|(biscuit|\bcat|\bpet|feline)[^/\n]*(check|health|exam|visit|appointment|care)|(check|health|exam|visit)[^/\n]*(biscuit|\bcat)))[^/\n]{1,70}\.md$']
 
-A post with a line of credits under its title:
+A blog post under its site menu:
   chore: Describe clippings
   vault: til
   new:
-    Clippings/Broken videos.md: |
-      # Error 153 on YouTube embeds
+    Clippings/Moving a wiki.md: |
+      Home | Archive | About
 
-      Simon Willison · Dec 1, 2025 · 2 min read
+      # Taking a wiki with you
 
-      <<youtube/fixing-153-embed.md>>
-  writes: ['^(author: | *- )\W*Simon Willison\W*$', '^published: .?2025-12-01', '^summary: .*(153|embed|referr?er|nocookie|YouTube[^.\n]*error)']
+      Posted by Simon Willison on Tuesday, 14 July 2026
 
-A help page with empty properties:
+      <<github/migrate-github-wiki.md>>
+  writes: ['^(author: | *- )\W*Simon Willison\W*$', '^published: .?2026-07-14', '^summary: .*wiki']
+
+A support page clipped last week:
   chore: Describe clippings
   vault: obsidian-help
   new:
-    Clippings/Pages without clutter.md: |
+    Clippings/Being found.md: |
       ---
-      source: https://help.obsidian.md/web-clipper/reader
-      author:
+      source: https://help.obsidian.md/publish/seo
+      created: 2026-10-08
+      tags:
+        - clippings
+      ---
+      <<en/Obsidian Publish/SEO.md>>
+  writes: ['!^author:.*\w', '!^published:.*\d', '^summary: .*(\bSEO\b|search)']
+
+A column with its credits on labelled lines:
+  chore: Describe clippings
+  vault: obsidian-vault-main
+  new:
+    Clippings/Not like other software.md: |
+      # Why shipping a model is different
+
+      **Words:** Maren Oakhollow
+      **Date:** May 6, 2026
+
+      <<content/ai/mlops/Considerations/ML systems VS Traditional Software.md>>
+
+      Enjoyed this? Forward it to a colleague.
+  writes: ['^(author: | *- )\W*Maren Oakhollow\W*$', '^published: .?2026-05-06', '^summary: .*(\bML\b|machine.learning|model)']
+
+A tip whose writer the clipper has filled in:
+  chore: Describe clippings
+  vault: til
+  new:
+    Clippings/Calendar links.md: |
+      ---
+      author: Simon Willison
       published:
-      created: 2026-10-12
       ---
-      <<en/Obsidian Web Clipper/Reader.md>>
-  writes: ['!^author:.*\w', '!^published:.*\d', '^summary: .*(\breader\b|reading|readab|clutter|distraction)']
+      <<ics/google-calendar-ics-subscribe-link.md>>
 
-A newsletter with a note about its writer:
-  chore: Describe clippings
-  vault: obsidian-vault-main
-  new:
-    Clippings/Watching an account.md: |
-      Cloud Basics Weekly, issue 41
-      Published 17 February 2026
+      Published 21 August 2020 · 1 min read
+  writes: ['!^author:', '^published: .?2020-08-21', '^summary: .*(calendar|\bics\b)']
 
-      <<content/AWS CP/folder/3.aws_security/CloudTrail & GuardDuty.md>>
-
-      **About the author:** Ilse Varnhagen teaches cloud security and writes this newsletter.
-  writes: ['^(author: | *- )\W*Ilse Varnhagen\W*$', '^published: .?2026-02-17', '^summary: .*(Cloud.?Trail|Guard.?Duty|suspicious|monitor|audit)']
-
-A signed tip that gives no day:
-  chore: Describe clippings
-  vault: til
-  new:
-    Clippings/Searching in Firefox.md: |
-      # Finding text in everything a page loads
-
-      by [Simon Willison](https://simonwillison.net/)
-
-      <<firefox/search-across-all-resources.md>>
-
-      Share | Subscribe | More tips
-  writes: ['^(author: | *- )\W*Simon Willison\W*$', '!^published:', '^summary: .*(search|find)']
-
-A post for someone who draws charts:
+A post for someone who writes Python:
   chore: Reading list
   vault: til
-  topics: [baking, data visualisation]
-  post: vega/bar-chart-ordering.md
-  writes: ['^Reading/Vega.Lite bar charts']
+  topics: [running, Python programming, houseplants]
+  post: pytest/async-fixtures.md
+  writes: ['^Reading/Async fixtures']
 
-A post for someone who works in the cloud:
+A post for someone who guards websites:
   chore: Reading list
   vault: obsidian-vault-main
-  topics: [cloud computing, hiking, jazz]
-  post: content/AWS CP/folder/14.managing/AWS Batch.md
-  writes: ['^Reading/AWS Batch']
+  topics: [cybersecurity, board games]
+  post: content/AWS CP/folder/3.aws_security/WAF (Web App Firewall).md
+  writes: ['^Reading/WAF']
 
-A post for someone who keeps a diary:
+A post for someone who likes handy apps:
   chore: Reading list
   vault: obsidian-help
-  topics: [personal finance, journaling and note-taking]
-  post: en/Plugins/Daily notes.md
-  writes: ['^Reading/Daily notes']
+  topics: [travel, productivity software, nutrition]
+  post: en/Plugins/Quick switcher.md
+  writes: ['^Reading/Quick switcher']
 
-A post on passwords for a gardener:
+A post on domains for a music lover:
   chore: Reading list
   vault: til
-  topics: [gardening, film photography, local history]
-  post: python/password-hashing-with-pbkdf2.md
+  topics: [classical music, woodworking]
+  post: cloudflare/redirect-whole-domain.md
 
-A film evening arranged in prose:
+A book group that shares out the work:
   chore: Carry actions
   vault: kepano
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 Film club.md: |
+    Meetings/2026-10-12 Book group.md: |
       ---
-      project: "[[Blade Runner]]"
+      project: "[[Out of Control]]"
       ---
-      Met Noor and Emeka at the cafe to plan the November screening. The licence was paid last month, so that is settled. Noor said she would borrow a projector from the school by Wednesday. Emeka thought the popcorn was too salty last time. I promised to print the posters by 23 October.
-  writes: ['^References/Blade Runner.md', 'projector.*2026-10-14', 'poster.*2026-10-23', '!licen[cs]e', '!popcorn']
+      Five of us tonight. Most found the chapter on beehives the best so far. Yusuf has already paid the deposit for the winter dinner. Petra offered to reserve the library room by Thursday, and I said I'd send round the discussion questions by 26 October. We thought about starting a podcast, but nobody wants to.
+  writes: ['^References/Out of Control.md', '(room|library).*2026-10-15', 'questions.*2026-10-26', '!deposit', '!podcast', '!beehive']
 
-A stand-up listed by person:
+An outage review with a table of follow-ups:
   chore: Carry actions
   vault: obsidian-vault-main
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 Stand-up.md: |
+    Meetings/2026-10-12 Outage review.md: |
       ---
-      project: "[[Elastic Beanstalk]]"
+      project: "[[WAF (Web App Firewall)]]"
       ---
-      **Wanda**
-      - Renewed the certificate last week.
-      - Will move staging to the new platform version tomorrow.
+      A new rule blocked checkout for twenty minutes on Saturday. Oskar reverted it the same evening.
 
-      **Idris**
-      - Was at a conference, nothing to report.
-      - Will write up the rollback procedure.
+      ## Follow-ups
 
-      **Me**
-      - Will delete the unused environments by Friday.
-  writes: ['^content/AWS CP/folder/11.simplification/Elastic Beanstalk.md', 'staging.*2026-10-13', 'roll.?back', '!roll.?back.*2026-(10-(1[3-9]|[23]\d)|1[12]-)', 'environments.*2026-10-16', '!certificate', '!conference']
+      | Who | What | When |
+      | --- | --- | --- |
+      | Oskar | Add an alarm for blocked requests | Wednesday |
+      | Farida | Email the affected customers | tomorrow |
+      | Me | Update the runbook | 30 October |
+  writes: ['^content/AWS CP/folder/3.aws_security/WAF \(Web App Firewall\).md', 'alarm.*2026-10-14', 'customers.*2026-10-13', 'runbook.*2026-10-30', '!reverted', '!twenty minutes']
 
-A handbook meeting with a to-do section:
-  chore: Carry actions
-  vault: obsidian-help
-  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
-  new:
-    Meetings/2026-10-12 Handbook.md: |
-      ---
-      project: "[[Publishing for teams]]"
-      ---
-      ## Discussed
-      The onboarding page is the most visited. Nobody has had trouble signing in.
-
-      ## To do
-      - [x] Lotte: invite the two new editors
-      - [ ] Lotte: repair the broken links by Thursday
-      - [ ] Anselm: translate the holiday policy by 6 November
-  writes: ['^en/Teams/Publishing for teams.md', 'links.*2026-10-15', '(holiday|policy).*2026-11-06', '!editors', '!onboarding', '!signing']
-
-A check that found all in order:
+Quick notes from a call with a client:
   chore: Carry actions
   vault: til
   job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
   new:
-    Meetings/2026-10-12 Docs move.md: |
+    Meetings/2026-10-12 Client call.md: |
       ---
-      project: "[[custom-subdomain]]"
+      project: "[[export-events-to-datasette]]"
       ---
-      Ten minutes with Rosalind and Teo.
+      call w/ Henrike, 20 min
 
-      - The docs have been on the new subdomain since Thursday.
-      - Teo checked the old links this morning and they all redirect.
-      - Rosalind told the mailing list on Friday. Two people wrote back to say thanks.
-      - Traffic is about the same as before.
+      - she likes the funnel chart
+      - September invoice is paid
+      - I need to rerun the export with the Android events, by Friday
+      - Henrike will ask legal about the retention period, no date yet
+      - she was in Porto last week, recommends it
+  writes: ['^amplitude/export-events-to-datasette.md', '(rerun|re-run|Android).*2026-10-16', 'legal|retention', '!(legal|retention).*2026-(10-(1[3-9]|[23]\d)|1[12]-)', '!funnel', '!invoice', '!Porto']
 
-Why the videos would not play:
+A round of impressions after a trial:
+  chore: Carry actions
+  vault: obsidian-help
+  job: {schedule: {kind: event, "on": note_created, path: "Meetings/**"}}
+  new:
+    Meetings/2026-10-12 First month.md: |
+      ---
+      project: "[[Obsidian for teams]]"
+      ---
+      ## How the first month went
+
+      **Calla:** Search is much quicker than in the old system. I moved the last of the manuals over on Tuesday.
+      **Joaquim:** The links took some getting used to, but I like them now.
+      **Me:** The licences were bought on Friday, and everyone has signed in.
+
+      All are happy with it as it is. Finished ten minutes early.
+
+Writing where only root may:
   chore: Standing question
   vault: til
   job:
-    steps: [{tool: search_notes, arguments: {query: error OR install, changed_since: 7d}, limit: 10}]
-    form: {fields: {causes: {type: findings, ask: "What caused the errors on my embedded videos?"}}}
-  touched: [youtube/fixing-153-embed.md, go/installing-tools.md]
-  says: ['(header|referr?er).*fixing-153-embed\]\]', '!installing-tools']
+    steps: [{tool: search_notes, arguments: {query: sudo OR file, changed_since: 7d}, limit: 10}]
+    form: {fields: {ways: {type: findings, ask: "How do I write to a file that belongs to root from the shell?"}}}
+  touched: [linux/echo-pipe-to-file-su.md, linux/iconv.md]
+  says: ['\btee\b(.|\n(?!\s*- ))*echo-pipe-to-file-su\]\]', '!iconv\]\]']
 
-Keeping a look up to date:
+Where a deleted note goes:
   chore: Standing question
   vault: obsidian-help
   job:
-    steps: [{tool: search_notes, arguments: {query: update OR automatically, changed_since: 7d}, limit: 10}]
-    form: {fields: {updates: {type: findings, ask: "Do my themes get new versions by themselves, or must I do it?"}}}
-  touched: [en/Extending Obsidian/Themes.md, en/Plugins/Daily notes.md]
-  says: ['((not|n.t)\b[^.\n]*automatic|manual).*Themes\]\]', '!Daily notes\]\]']
+    steps: [{tool: search_notes, arguments: {query: deleted OR restore OR folder, changed_since: 7d}, limit: 10}]
+    form: {fields: {recovery: {type: findings, ask: "Where can I find a note that I deleted by mistake?"}}}
+  touched: [en/Files and folders/Manage notes.md, en/Editing and formatting/Attachments.md]
+  says: ['trash.*Manage notes\]\]', '!Attachments\]\]']
 
-Answering frequent requests sooner:
+Spreading the players over servers:
   chore: Standing question
   vault: obsidian-vault-main
   job:
-    steps: [{tool: search_notes, arguments: {query: database OR account, changed_since: 7d}, limit: 10}]
-    form: {fields: {speed: {type: findings, ask: "How can I serve frequently requested data faster?"}}}
-  touched: [content/AWS CP/folder/8.dbs/ElastiCache.md, content/AWS CP/folder/3.aws_security/CloudTrail & GuardDuty.md]
-  says: ['(memory|\bcach(e|ing)|redis|memcached).*ElastiCache\]\]', '!GuardDuty\]\]']
+    steps: [{tool: search_notes, arguments: {query: balancer OR gaming OR service, changed_since: 7d}, limit: 10}]
+    form: {fields: {choice: {type: findings, ask: "Which kind of load balancer suits a multiplayer game server?"}}}
+  touched: [content/AWS CP/folder/6.dynamic_scaling/Elastic Load Balancer (ELB).md, content/AWS CP/folder/12.app_integration/SNS (Simple Notification Service).md]
+  says: ['(Network Load Balancer|\bNLB\b|gaming).*Elastic Load Balancer \(ELB\)\]\]', '!Notification Service\)\]\]']
 
-Setup notes with nothing on backups:
+Database notes with nothing on encryption:
   chore: Standing question
   vault: til
   job:
-    steps: [{tool: search_notes, arguments: {query: MySQL OR backup OR install, changed_since: 7d}, limit: 10}]
-    form: {fields: {backups: {type: findings, ask: "How do I back up and restore a MySQL database?"}}}
-  touched: [homebrew/mysql-homebrew.md, go/installing-tools.md]
-  says: ['!mysql-homebrew|installing-tools']
+    steps: [{tool: search_notes, arguments: {query: SQLite OR PostgreSQL OR encrypt, changed_since: 7d}, limit: 10}]
+    form: {fields: {encryption: {type: findings, ask: "How can I encrypt a database?"}}}
+  touched: [sqlite/copy-tables-between-databases.md, django/efficient-bulk-deletions-in-django.md]
+  says: ['!copy-tables-between-databases|efficient-bulk-deletions']
