@@ -141,6 +141,17 @@ async def test_an_option_answers_the_question_though_it_is_a_command(vault, mode
     assert "The user answered: Delete" in model.requests[-1].text
 
 
+async def test_an_answer_reaches_the_model_though_the_steps_find_nothing_new(vault, model, host):
+    vault.write("Inbox/Plan.md", "Old.")
+    vault.add_job(steps=[{"tool": "list_notes", "arguments": {"folder": "Inbox"}, "new": True}])
+    model.script(call("ask_user", question="And Plan?", options=["Archive", "Keep"]))
+    await host.run_job("brief")
+    await host.talk.tell("brief", "Keep")
+    for _ in range(2):
+        await host.run_job("brief")
+    assert ["The user answered: Keep" in each.text for each in model.requests] == [False, True]
+
+
 async def test_chat_knows_that_a_proposal_was_denied(vault, model, host):
     vault.add_job(changes="review")
     [asked] = (await run_with(host, model, append("Work/Plan", "More")))["approvals"]

@@ -208,7 +208,7 @@ class Runner:
         entries = work.call_log.entries
         try:
             try:
-                outcome = await attempt(work, overrides, self.run_to_end)
+                outcome = await attempt(work, run, overrides, self.run_to_end)
             finally:
                 self._uncommitted.discard(run.id)
         except asyncio.CancelledError:

@@ -2,8 +2,10 @@
 
 import codecs
 import os
+import stat
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO, NamedTuple
 
@@ -63,9 +65,10 @@ class Vault:
             found, inside = str(self.root), list[str]()
             may_lead_elsewhere = sys.platform == "win32"  # it has junctions and short names too
             for part in parts:
-                inside.append(_spelling(found, part))
-                found = os.path.join(found, inside[-1])
-                may_lead_elsewhere |= os.path.islink(found)
+                name, is_link = _spelling(found, part)
+                inside.append(name)
+                found = os.path.join(found, name)
+                may_lead_elsewhere |= is_link
             real = Path(found).resolve() if may_lead_elsewhere else None
         except (OSError, ValueError, RuntimeError) as error:
             raise Invalid(f"{path!r} is not a usable path: {error}") from error
@@ -122,9 +125,12 @@ class Vault:
                     if item.is_dir(follow_symlinks=False):
                         folders.append(prefix + item.name)
                     elif item.is_file(follow_symlinks=False):
-                        stat = item.stat()
+                        status = item.stat()
                         yield Entry(
-                            prefix + item.name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+                            prefix + item.name,
+                            status.st_size,
+                            status.st_mtime_ns,
+                            status.st_ctime_ns,
                         )
                 except OSError:  # it went away while we listed
                     continue
@@ -177,14 +183,17 @@ def note_text(path: str, data: bytes) -> str:
         ) from error
 
 
-def _spelling(folder: str, name: str) -> str:
+def _spelling(folder: str, name: str) -> tuple[str, bool]:
+    """The name as the disk spells it, and whether it is a symbolic link."""
     # On macOS and Windows a file answers to any spelling, so only the listing tells the real one.
-    exists = os.path.lexists
-    if name.isascii() and exists(f"{folder}/{name}") and not exists(f"{folder}/{name.swapcase()}"):
-        return name
+    with suppress(OSError):
+        mode = os.lstat(f"{folder}/{name}").st_mode
+        if name.isascii() and not os.path.lexists(f"{folder}/{name.swapcase()}"):
+            return name, stat.S_ISLNK(mode)
     key = path_key(name)
     matches = [item.name for item in _listing(folder) if path_key(item.name) == key]
-    return name if not matches or name in matches else min(matches)
+    name = name if not matches or name in matches else min(matches)
+    return name, os.path.islink(f"{folder}/{name}")
 
 
 def _listing(folder: Path | str) -> list[os.DirEntry[str]]:

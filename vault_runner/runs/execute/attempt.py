@@ -33,7 +33,7 @@ from vault_runner.runs.memory.news import News, news_for
 from vault_runner.runs.request import GAVE_UP, LEFT_OUT, Outcome, RunRequest
 from vault_runner.runs.services import Event
 from vault_runner.runs.triggers import heartbeat
-from vault_runner.runs.value_keys import WARNINGS
+from vault_runner.runs.value_keys import ANSWERS_READ, WARNINGS
 from vault_runner.settings.jobs import Job, Limits
 from vault_runner.tools.base import Tool
 from vault_runner.tools.catalog import VAULT_TOOLS
@@ -52,7 +52,9 @@ class NothingChanged(Exception):
     """Nothing that the job watches has changed, so its slot is skipped."""
 
 
-async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd) -> Outcome:
+async def attempt(
+    run: ActiveRun, record: Run, overrides: RunOverrides, run_to_end: RunToEnd
+) -> Outcome:
     """The outcome of a run that succeeds. Raises RunFailed or NothingChanged."""
     request, job, options = run.request, run.request.own_job, run.settings.options
     if job and not job.schedule.calls_model:
@@ -72,7 +74,7 @@ async def attempt(run: ActiveRun, overrides: RunOverrides, run_to_end: RunToEnd)
     try:
         async with time_limit(caps.seconds) as deadline:
             with run.progress.shown():
-                answer = await _work(run, model, overrides, run_to_end, deadline)
+                answer = await _work(run, record, model, overrides, run_to_end, deadline)
     finally:
         if model:
             _remark_on_models(run, model)
@@ -99,6 +101,7 @@ def _model_for(run: ActiveRun, meter: Meter) -> ModelChooser:
 
 async def _work(
     run: ActiveRun,
+    record: Run,
     model: ModelChooser | None,
     overrides: RunOverrides,
     run_to_end: RunToEnd,
@@ -114,7 +117,7 @@ async def _work(
         and not (any(news) or unread_answers(run))
     ):
         raise NothingChanged
-    view = run_view(services.ledger.runs.get(run.id), services.vault.name, request.zone)
+    view = run_view(record, services.vault.name, request.zone)
     services.extensions.emit(Event("run_started", run.job, view, depth=request.depth))
     names = names_of(run)
     if job and (job.steps or job.then or job.output or job.for_each):
@@ -129,7 +132,7 @@ async def _work(
         briefing.material.extend([*news.material, *overrides.material])
         asking = Asking(run, model, run.setup, briefing, offered)
     if job:
-        has_news = bool(any(news) or request.event or unread_answers(run))
+        has_news = bool(any(news) or request.event or ANSWERS_READ in run.values)
         steps = Steps(run, job, [*tools, finish], run.context, names)
         return await run_job(steps, asking, has_news, deadline)
     assert asking

@@ -78,7 +78,7 @@ class Writer:
             group[0].future.get_loop().call_soon_threadsafe(_answer, group)
 
     def _do(self, write: _Write) -> None:
-        self._db.change("SAVEPOINT write")
+        self._db.change("SAVEPOINT write")  # the commit releases them all
         try:
             write.result = write.work()
         except Exception as error:
@@ -86,7 +86,6 @@ class Writer:
                 raise
             write.error = error
             self._db.change("ROLLBACK TO write")
-        self._db.change("RELEASE write")
 
 
 def _answer(group: list[_Write]) -> None:

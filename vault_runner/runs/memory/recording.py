@@ -18,7 +18,7 @@ def record_items(ledger: Ledger, run: ActiveRun, job_id: str) -> None:
     """For a run that succeeded, once its approvals are stored."""
     memory, rows = run.memory, list(_as_ended(ledger, run, job_id))
     overtaken = _overtaken(ledger, run, rows)
-    replaced = _withdraw_older(ledger, run, job_id, rows)
+    replaced = _withdraw_older(ledger, run, job_id, rows) if rows else []
     ledger.items.save(job_id, rows)
     if run.approval_requests:
         stored.tell_memory(ledger, job_id, run.id)
@@ -50,7 +50,8 @@ def record_failures(ledger: Ledger, run: ActiveRun, job_id: str) -> None:
 
 def keep_sources_in_bounds(ledger: Ledger, job_id: str, read: Collection[str]) -> None:
     """Forget the sources that the job has gone longest without reading, such as dated addresses."""
-    latest = [source for source in read if source not in OWN_SOURCES]
+    if not (latest := [source for source in read if source not in OWN_SOURCES]):
+        return
     sources = list(dict.fromkeys([*latest, *(ledger.values.get(SOURCES.of(job_id)) or ())]))
     kept = max(MOST_SOURCES, len(latest))
     ledger.items.drop_sources(job_id, sources[kept:])
