@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import tempfile
 
 import keyring
 import pytest
@@ -21,13 +22,20 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """To number a new folder, pytest lists all of its others. So these are kept apart."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def secrets(tmp_path_factory, monkeypatch):
+def secrets(homes, monkeypatch):
     """No test sees the real ledger, keyring or keys. Gives what the keyring holds."""
     for name in list(os.environ):
         if name.startswith(("VAULT_RUNNER_", "OPENAI_")) or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("VAULT_RUNNER_HOME", str(tmp_path_factory.mktemp("home")))
+    home = tempfile.mkdtemp(dir=homes)
+    monkeypatch.setenv("VAULT_RUNNER_HOME", home)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     keyring.set_keyring(in_memory := MemoryKeyring())
     return in_memory.secrets

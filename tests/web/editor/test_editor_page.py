@@ -74,3 +74,19 @@ async def test_the_model_is_tried_on_one_item_by_keyboard_on_a_phone(page, vault
     await press(page, "Save")
     await page.wait_for_url("/")
     assert vault.settings["scheduledJobs"][0]["steps"] == [notes]
+
+
+async def test_a_choice_is_given_examples_and_a_wrong_one_is_named(page, vault):
+    kind = {"type": ["bug", "idea"], "examples": ["bug: It closes."]}
+    vault.add_job(prompt="", forEach={"folder": "Inbox"}, form={"fields": {"kind": kind}})
+    await page.goto("/jobs/brief/edit")
+    examples = page.get_by_label("Examples, one a line")
+    await expect(examples).to_have_value("bug: It closes.")
+    await examples.fill("bug: It closes.\nwish: A dark theme")
+    await press(page, "Save")
+    await expect(page.locator("main")).to_contain_text('"wish: A dark theme" must be one of')
+    await examples.fill("bug: It closes.\nidea: A dark theme")
+    await press(page, "Save")
+    await expect(examples).to_be_hidden()
+    saved = vault.settings["scheduledJobs"][0]["form"]["fields"]["kind"]
+    assert saved["examples"] == ["bug: It closes.", "idea: A dark theme"]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 
 from vault_runner.errors import Invalid
 from vault_runner.host.recipes.filling import whole_timing
@@ -198,7 +199,7 @@ def _is_pm(hour: int, text: str, usual: str, minutes: str | None) -> bool | None
 
 def _in_one_piece(text: str, now: datetime) -> str | None:
     words = text[:_LONGEST_TEXT].split()
-    start, end, kind = _longest_timing(words, now)
+    start, end, kind = _longest_timing(tuple(words), now)
     rest = " ".join([*words[:start], "\0" * bool(end), *words[end:]]) + text[_LONGEST_TEXT:]
     timing = " ".join(words[start:end]).strip(",.;:?! ")
     lacks_days = not _A_DAY.search(timing) and kind != "one_shot" and _A_DAY.search(rest)
@@ -220,7 +221,8 @@ def _in_parts(text: str, usual: str, now: datetime) -> str | None:
     return whole_timing(said, usual, now)
 
 
-def _longest_timing(words: list[str], now: datetime) -> tuple[int, int, str]:
+@lru_cache(maxsize=16)  # a draft asks for it many times
+def _longest_timing(words: tuple[str, ...], now: datetime) -> tuple[int, int, str]:
     """The start, the end and the kind of the longest run of words that is a timetable."""
     for length in range(min(_MOST_WORDS, len(words)), 0, -1):
         for start in range(len(words) - length + 1):
