@@ -12,6 +12,8 @@ from tests.support.model import NOT_ANSWERED, answered, say
 from tests.support.platforms import needs_git
 from tests.support.vaults import MANUAL
 from vault_runner.errors import Invalid
+from vault_runner.host.previews.summary import permissions
+from vault_runner.settings.settings import read_settings
 
 FEED = "<rss version='2.0'><channel><title>News</title>{}</channel></rss>"
 ITEM = "<item><guid>{0}</guid><title>{1}</title><link>http://news.test/{0}</link></item>"
@@ -441,6 +443,23 @@ async def test_each_passage_is_read_by_itself_under_the_jobs_own_prompt(vault, m
         (False, True),
     ]
     assert all("Be strict." in e and "lasting damage" in e for e in (first, second, third))
+
+
+async def test_a_column_that_is_left_out_is_not_read_for_findings(vault, model, host):
+    vault.write("Staff.csv", "who,said,salary\nAnn,The kiln cracked again,51234\n")
+    step = {"tool": "read_table", "arguments": {"path": "Staff.csv"}, "columns": ["who", "said"]}
+    add_question(vault, steps=[step])
+    model.script(*answered("It cracked", "The kiln cracked again"))
+    assert "“The kiln cracked again”" in (await host.run_job("brief"))["answer"]
+    assert ["51234" in each.text for each in model.requests] == [False, False]
+
+
+@pytest.mark.parametrize(("for_each", "each"), [(None, ""), ({"folder": "A"}, " for each item")])
+def test_a_jobs_summary_says_how_often_its_form_is_filled_in(vault, for_each, each):
+    add_question(vault, forEach=for_each)
+    settings = read_settings(vault.settings)
+    lines = permissions(settings, settings.jobs["brief"])
+    assert f"The model fills in a form{each}, and code applies it" in lines
 
 
 async def test_no_is_an_answer_too(vault, model, host):

@@ -93,8 +93,9 @@ def _model_line(settings: Settings, job: Job) -> str | None:
     if not needs_model(job):
         return "Asks the model only about a list of your own, or if there is little to learn from"
     if job.form:
-        return "The model fills in a form for each note, and code applies it"
-    said = ["takes each note by itself"] if job.for_each is not None else []
+        each = " for each item" * (job.for_each is not None)
+        return f"The model fills in a form{each}, and code applies it"
+    said = ["takes each item by itself"] if job.for_each is not None else []
     if job.tools is not None:
         said.append(f"is offered {', '.join(job.tools) or 'no tools'}")
     return f"The model {' and '.join(said)}" if said else None

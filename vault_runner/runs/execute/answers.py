@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from vault_runner.agent.prompt import tagged
 from vault_runner.rows.rows import Row, text_of
-from vault_runner.rows.text import fields_text, for_prompt
+from vault_runner.rows.text import for_prompt
 from vault_runner.runs.execute.active_run import ActiveRun
 from vault_runner.runs.execute.steps import StepResult
 from vault_runner.runs.forms.fields import Passage
@@ -61,15 +62,17 @@ def _fitted(run: ActiveRun, results: Sequence[StepResult], room: int, of: str) -
 
 
 def _passages(result: StepResult, count: int, room: int) -> list[Passage]:
-    rows = result.rows
+    """None has more of its row than a prompt would, such as a column that the step leaves out."""
+    rows = replace(result.rows, remarks=(), heading=None)
+
+    def words(row: Row) -> str:
+        passage = "" if rows.columns else text_of(row.get("passage"))
+        return passage[:room] or for_prompt(rows.keeping([row]), room).text
+
     return [
-        Passage(result.step.title or "" if rows.is_text else rows.label_of(row), _words(row)[:room])
+        Passage(result.step.title or "" if rows.is_text else rows.label_of(row), words(row))
         for row in rows.rows[:count]
     ]
-
-
-def _words(row: Row) -> str:
-    return text_of(row.get("passage") or row.get("text")) or fields_text(row)
 
 
 def with_shown(
