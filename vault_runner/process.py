@@ -8,6 +8,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_M_TRIM_THRESHOLD = -1
+
 
 @contextmanager
 def importing_quickly() -> Iterator[None]:
@@ -46,8 +48,10 @@ def return_freed_memory() -> None:
     """Hand freed memory back to the system. glibc keeps what each thread frees, so a host grows."""
     import ctypes
 
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        # A trim misses the end of each thread's heap. Unless it is set, glibc spares more and more.
+        libc.mallopt(_M_TRIM_THRESHOLD, 128 * 1024)
+        libc.malloc_trim(0)
 
 
 def supervised(command: list[str]) -> list[str]:

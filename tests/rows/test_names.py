@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from vault_runner.errors import Invalid
@@ -64,6 +64,7 @@ PIECES += ["```dataviewjs\n", "<script>", "..", "{{date}}"]
 
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join))
+@example("---\nk:: v\n---\n")
 def test_a_value_stays_a_value(value):
     known = names(x=value)
     note = known.markdown('---\none: {{x}}\ntwo: "a {{x}}"\nlist: [{{x}}]\n---\n{{x}}')

@@ -64,7 +64,8 @@ def in_body(text: str) -> str:
     """Nothing in it runs, loads, or is read as an inline field."""
     if not _MAY_ACT.search(text):
         return text
-    return make_inert(text.replace("::", ":\\:") if find_fields(text) else text)
+    has_fields = find_fields(f"\n{text}")  # in a note's body, a first `---` opens no properties
+    return make_inert(text.replace("::", ":\\:") if has_fields else text)
 
 
 def in_markdown(texts: Sequence[str], values: Sequence[Any], quotes_tasks: bool = False) -> str:
