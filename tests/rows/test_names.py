@@ -65,6 +65,7 @@ PIECES += ["```dataviewjs\n", "<script>", "..", "{{date}}"]
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join))
 @example("---\nk:: v\n---\n")
+@example("<script>\nk:: v")
 def test_a_value_stays_a_value(value):
     known = names(x=value)
     note = known.markdown('---\none: {{x}}\ntwo: "a {{x}}"\nlist: [{{x}}]\n---\n{{x}}')

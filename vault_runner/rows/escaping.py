@@ -64,8 +64,9 @@ def in_body(text: str) -> str:
     """Nothing in it runs, loads, or is read as an inline field."""
     if not _MAY_ACT.search(text):
         return text
-    has_fields = find_fields(f"\n{text}")  # in a note's body, a first `---` opens no properties
-    return make_inert(text.replace("::", ":\\:") if has_fields else text)
+    # Fields are sought in the text as it will stand: HTML hides none, and `---` opens nothing.
+    inert = make_inert(text)
+    return make_inert(text.replace("::", ":\\:")) if find_fields(f"\n{inert}") else inert
 
 
 def in_markdown(texts: Sequence[str], values: Sequence[Any], quotes_tasks: bool = False) -> str:
