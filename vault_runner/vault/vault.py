@@ -2,10 +2,8 @@
 
 import codecs
 import os
-import stat
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO, NamedTuple
 
@@ -65,10 +63,9 @@ class Vault:
             found, inside = str(self.root), list[str]()
             may_lead_elsewhere = sys.platform == "win32"  # it has junctions and short names too
             for part in parts:
-                name, is_link = _spelling(found, part)
-                inside.append(name)
-                found = os.path.join(found, name)
-                may_lead_elsewhere |= is_link
+                inside.append(_spelling(found, part))
+                found = os.path.join(found, inside[-1])
+                may_lead_elsewhere |= os.path.islink(found)
             real = Path(found).resolve() if may_lead_elsewhere else None
         except (OSError, ValueError, RuntimeError) as error:
             raise Invalid(f"{path!r} is not a usable path: {error}") from error
@@ -125,12 +122,9 @@ class Vault:
                     if item.is_dir(follow_symlinks=False):
                         folders.append(prefix + item.name)
                     elif item.is_file(follow_symlinks=False):
-                        status = item.stat()
+                        stat = item.stat()
                         yield Entry(
-                            prefix + item.name,
-                            status.st_size,
-                            status.st_mtime_ns,
-                            status.st_ctime_ns,
+                            prefix + item.name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
                         )
                 except OSError:  # it went away while we listed
                     continue
@@ -183,17 +177,14 @@ def note_text(path: str, data: bytes) -> str:
         ) from error
 
 
-def _spelling(folder: str, name: str) -> tuple[str, bool]:
-    """The name as the disk spells it, and whether it is a symbolic link."""
+def _spelling(folder: str, name: str) -> str:
     # On macOS and Windows a file answers to any spelling, so only the listing tells the real one.
-    with suppress(OSError):
-        mode = os.lstat(f"{folder}/{name}").st_mode
-        if name.isascii() and not os.path.lexists(f"{folder}/{name.swapcase()}"):
-            return name, stat.S_ISLNK(mode)
+    exists = os.path.lexists
+    if name.isascii() and exists(f"{folder}/{name}") and not exists(f"{folder}/{name.swapcase()}"):
+        return name
     key = path_key(name)
     matches = [item.name for item in _listing(folder) if path_key(item.name) == key]
-    name = name if not matches or name in matches else min(matches)
-    return name, os.path.islink(f"{folder}/{name}")
+    return name if not matches or name in matches else min(matches)
 
 
 def _listing(folder: Path | str) -> list[os.DirEntry[str]]:

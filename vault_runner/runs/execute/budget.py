@@ -94,8 +94,6 @@ class LedgerCallLog:
         self.entries = EntryQueue(services.ledger)
         self._held: dict[object, float] = {}
         """The dollars set aside for each call in flight. Only the ledger's thread uses it."""
-        self._is_cleared = True
-        """Whether the ledger is known to hold no reservation for the run."""
 
     def log(self, kind: str, message: str, detail: str = "") -> None:
         step = self._services.ledger.events.step
@@ -139,13 +137,11 @@ class LedgerCallLog:
         return None
 
     def _release(self, call: object) -> None:
-        self._held.pop(call, None)
-        if self._held or not self._is_cleared:
+        if self._held.pop(call, 0) or self._held:
             self._write_reservation()
 
     def _write_reservation(self) -> bool:
         runs, owner = self._services.ledger.runs, self._services.owner
-        self._is_cleared = False
         return runs.reserve(self._request.id, owner.id, sum(self._held.values()))
 
     def _write_cool_down(self, model: str, until: datetime) -> None:
@@ -159,4 +155,3 @@ class LedgerCallLog:
         payer = (request.job.id, request.job.name) if request.job else ("", "Not a job")
         ledger.spend.add(day, *payer, usage)
         ledger.runs.record_usage(request.id, model, total)
-        self._is_cleared = True

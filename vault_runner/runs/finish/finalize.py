@@ -54,9 +54,10 @@ async def finalize(
         )
 
     def release() -> tuple[Run, bool]:
-        latest = ledger.runs.get(run.id) if trouble else run  # a part may have been done
+        if note:
+            ledger.runs.mark_noted(run.id, note)
         announces = services.extensions.are_loaded and ledger.runs.mark_announced(run.id)
-        return ledger.runs.release(latest, note, trouble), announces
+        return ledger.runs.release(run, trouble), announces
 
     return await ledger.write(release)
 

@@ -50,7 +50,7 @@ class _Connection:
 
     def all(self, sql: str, *values: Any) -> list[sqlite3.Row]:
         with self.lock:
-            return self.sqlite.execute(sql, as_stored(values)).fetchall()
+            return self.sqlite.execute(sql, _bound(values)).fetchall()
 
 
 class Database:
@@ -102,7 +102,7 @@ class Database:
     def change(self, sql: str, *values: Any) -> bool:
         """Run a write, and return whether any row changed. Blocks."""
         with self._writing.lock:
-            return self._writing.sqlite.execute(sql, as_stored(values)).rowcount > 0
+            return self._writing.sqlite.execute(sql, _bound(values)).rowcount > 0
 
     def change_many(self, sql: str, each: Iterable[Sequence[Any]]) -> None:
         """Run a write once for each set of plain values. Blocks."""
@@ -157,5 +157,5 @@ class LedgerTable:
         self._db = database
 
 
-def as_stored(values: Iterable[Any]) -> list[Any]:
+def _bound(values: tuple[Any, ...]) -> list[Any]:
     return [(v - _EPOCH) // _MILLISECOND if isinstance(v, datetime) else v for v in values]

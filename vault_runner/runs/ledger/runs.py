@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from vault_runner.agent.limits import Usage
 from vault_runner.errors import NotFound
-from vault_runner.runs.ledger.database import LedgerTable, as_stored, instant, instant_or_none
+from vault_runner.runs.ledger.database import LedgerTable, instant, instant_or_none
 from vault_runner.runs.request import Outcome, RunRequest
 from vault_runner.runs.states import RIGHTS, Aftermath, Purpose, Rights, Status, Trigger
 
@@ -20,7 +20,7 @@ _OPEN_RUNS = f"runs INDEXED BY runs_open WHERE {_OPEN}"
 class Run:
     """One row, as it was when it was read."""
 
-    def __init__(self, row: sqlite3.Row | dict[str, Any]) -> None:
+    def __init__(self, row: sqlite3.Row) -> None:
         self._row = row
         self.seq: int = row["seq"]
         self.id: str = row["id"]
@@ -45,12 +45,6 @@ class Run:
         self.to_land = bool(row["to_land"])
         self.to_note = bool(row["to_note"])
         self.to_announce = bool(row["to_announce"])
-
-    def with_columns(self, values: dict[str, Any]) -> "Run":
-        stored = zip(values, as_stored(map(_stored, values.values())), strict=True)
-        changed = Run({**dict(self._row), **dict(stored)})
-        changed.request, changed.outcome = self.request, values.get("outcome") or self.outcome
-        return changed
 
     @property
     def rights(self) -> Rights:
@@ -176,17 +170,16 @@ class Runs(LedgerTable):
         return self._changed(run, outcome=outcome, to_land=False, to_note=to_note)
 
     def mark_noted(self, run_id: str, note: str) -> None:
-        """The user has moved its note to this path."""
+        """Its note is at this path, newly written or moved there by the user."""
         self._update(run_id, note=note, to_note=False)
 
     def mark_announced(self, run_id: str) -> bool:
         """True for the one caller that should tell the plugins."""
         return self._update(run_id, {"to_announce": True}, to_announce=False)
 
-    def release(self, run: Run, note: str | None, trouble: str | None) -> Run:
+    def release(self, run: Run, trouble: str | None) -> Run:
         """Give up an ended run. `trouble` says why its changes or note are not written yet."""
-        noted = {"note": note, "to_note": False} if note else {}
-        return self._changed(run, trouble=trouble, owner=None, **noted)
+        return self._changed(run, trouble=trouble, owner=None)
 
     def reserve(self, run_id: str, owner: str, dollars: float) -> bool:
         """Set money aside for a model call. False if the run was ended meanwhile."""
@@ -328,9 +321,13 @@ class Runs(LedgerTable):
         return [Run(row) for row in self._db.all(sql, *given.values(), limit)]
 
     def _changed(self, run: Run, /, **values: Any) -> Run:
-        """Set columns of a run that nothing else has changed, and give it as it then is."""
-        self._update(run.id, **values)
-        return run.with_columns(values)
+        """Set columns, in a transaction, and give the run as it then is."""
+        assignments = ", ".join(f"{column} = ?" for column in values)
+        sql = f"UPDATE runs SET {assignments} WHERE id = ? RETURNING *"
+        [row] = self._db.all(sql, *map(_stored, values.values()), run.id)
+        changed = Run(row)
+        changed.request = run.request  # it never changes, and is slow to parse
+        return changed
 
     def _update(self, run_id: str, when: dict[str, Any] | None = None, /, **values: Any) -> bool:
         """Set columns, if those in `when` still hold. Returns whether they did."""
