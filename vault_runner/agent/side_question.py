@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Awaitable, Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vault_runner.agent.chooser import ModelChooser
-from vault_runner.agent.conversation import Conversation
+from vault_runner.agent.conversation import Conversation, ModelReply
 
 
 class SideQuestion(NamedTuple):
@@ -32,7 +32,14 @@ async def ask_aside(model: ModelChooser, label: str, question: SideQuestion, tex
             "required": ["answer"],
             "additionalProperties": False,
         }
-    conversation = Conversation(role, text, examples=examples)
+    reply = await ask_further(model, label, Conversation(role, text, examples=examples), schema)
+    return str(reply.answer["answer"]) if choices else reply.text
+
+
+async def ask_further(
+    model: ModelChooser, label: str, conversation: Conversation, schema: dict[str, Any] | None
+) -> ModelReply:
+    """The conversation itself must say what shape the reply has."""
     reply = await model.ask(conversation, schema=schema, label=label, is_explained=True)
     model.call_log.log("model", f"{label}: answered a further question", reply.text)
-    return str(reply.answer["answer"]) if choices else reply.text
+    return reply

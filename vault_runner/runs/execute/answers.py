@@ -18,7 +18,7 @@ class Material(NamedTuple):
     parts: list[str]
     """As a prompt has them."""
     passages: list[Passage]
-    """The same rows, one by one. Only a job with a form has them."""
+    """The same rows, one by one. Only a form with `findings` has them."""
 
 
 def for_the_model(results: Sequence[StepResult]) -> Sequence[StepResult]:
@@ -41,7 +41,8 @@ async def as_material(
 
 def _fitted(run: ActiveRun, results: Sequence[StepResult], room: int, of: str) -> Material:
     given, material = for_the_model(results), dict[int, str]()
-    passages, has_form = dict[int, list[Passage]](), bool(run.job and run.job.form)
+    passages, form = dict[int, list[Passage]](), run.job.form if run.job else None
+    quotes = form and any(each.type == "findings" for each in form.fields.values())
     sizes = [len(for_prompt(each.rows, room).text) for each in given]
     # The short ones go first, and leave the room that they do not need to the long ones.
     for done, at in enumerate(sorted(range(len(given)), key=sizes.__getitem__)):
@@ -56,7 +57,7 @@ def _fitted(run: ActiveRun, results: Sequence[StepResult], room: int, of: str) -
             run.remark(said)
         if excerpt.text.strip():
             material[at] = tagged("data", with_image(excerpt.text, result.rows.image), about=title)
-            passages[at] = _passages(result, excerpt.rows, share) if has_form else []
+            passages[at] = _passages(result, excerpt.rows, share) if quotes else []
     order = sorted(material)
     return Material([material[at] for at in order], [each for at in order for each in passages[at]])
 

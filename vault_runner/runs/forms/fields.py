@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from vault_runner.agent.chooser import ModelChooser
 from vault_runner.agent.prompt import Prompt
-from vault_runner.agent.side_question import SideQuestion, ask_aside
+from vault_runner.agent.side_question import SideQuestion, ask_aside, ask_further
 from vault_runner.errors import Invalid
 from vault_runner.vault.paths import path_key
 
@@ -28,10 +28,7 @@ class FurtherQuestions(NamedTuple):
         """Under the job's own prompt, with `material` in place of what the form is shown."""
         assert self.prompt
         conversation = replace(self.prompt, own=material, images=()).conversation(question)
-        model, label = self.model, self.label
-        reply = await model.ask(conversation, schema=schema, label=label, is_explained=True)
-        model.call_log.log("model", f"{label}: answered a further question", reply.text)
-        return reply.answer
+        return (await ask_further(self.model, self.label, conversation, schema)).answer
 
 
 class FormField(NamedTuple):
