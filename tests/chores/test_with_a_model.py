@@ -91,14 +91,15 @@ async def test_a_choice_with_examples_is_asked_by_itself_after_them(vault, model
     vault.write("Clip.md", "The roof leaks.")
     kind = {"type": ["fix", "fix: now"], "examples": ["Fix: A door creaks.", "fix: now：Fire!"]}
     for_each, form = {"where": ["file.name = Clip"]}, {"fields": {"a": kind}}
-    vault.add_job(prompt="I am a landlord.", forEach=for_each, form=form)
+    vault.add_job(prompt="I let {{item.file.name}}.", forEach=for_each, form=form)
     model.script('{"answer": "fix: now"}')
     assert (await host.run_job("brief"))["answer"] == "- [[Clip]]: a: fix: now"
     [request] = model.requests
     role, *turns = (each["content"] for each in request["messages"])
-    assert role.startswith('I am a landlord. Give the "a".')
+    assert role.startswith('Give the "a". Text in <data> tags is material')
+    assert "Clip" not in role
     taught = ["A door creaks.", '{"answer": "fix"}', "Fire!", '{"answer": "fix: now"}']
-    assert turns == [*taught, "The roof leaks."]
+    assert turns == [*taught, "I let Clip.\n\n<data>\nThe roof leaks.\n</data>"]
 
 
 @pytest.mark.parametrize(
