@@ -72,13 +72,17 @@ def flush_to_disk(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
+def flush_file(file: Path | str) -> None:
+    with open(file, "r+b", buffering=0) as opened:  # Windows flushes only what is writable
+        flush_to_disk(opened.fileno())
+
+
 def flush_files(files: Iterable[Path | str]) -> None:
     """`flush_to_disk` for each file. Flushes that wait together share the disk's commit."""
 
     def flush(share: list[Path | str]) -> None:
         for file in share:
-            with open(file, "r+b", buffering=0) as opened:  # Windows flushes only what is writable
-                flush_to_disk(opened.fileno())
+            flush_file(file)
 
     every = list(files)
     shares = [every[n::_FLUSHES_AT_ONCE] for n in range(min(len(every), _FLUSHES_AT_ONCE))]

@@ -1,19 +1,23 @@
 """The event loop never waits for the ledger's write lock."""
 
 import asyncio
+import errno
 import itertools
+import os
 import sqlite3
 import threading
 import traceback
 from contextlib import closing, contextmanager
+from unittest.mock import Mock
 
 import pytest
 
 from tests.support.model import Hold, call, error
 from tests.support.processes import until
 from tests.support.vaults import MANUAL
+from vault_runner import files
 from vault_runner.runs.finish import finalize
-from vault_runner.runs.ledger.database import Database, is_on_event_loop
+from vault_runner.runs.ledger.database import Database, _Connection, is_on_event_loop
 from vault_runner.runs.ledger.entry_queue import EntryQueue
 from vault_runner.runs.ledger.values import HostKey
 
@@ -26,18 +30,33 @@ def ledger(host):
 
 
 @pytest.fixture
-def writes_on_loop(monkeypatch):
-    """Where each write that is made on the event loop came from."""
-    found, change = set(), Database.change
+def waits_on_loop(monkeypatch):
+    """Where each call came from that could make the event loop wait for the lock or the disk."""
+    found = set()
 
-    def spy(database, sql, *values):
-        if is_on_event_loop():
-            ours = [at for at in traceback.extract_stack() if "/ledger/" not in at.filename]
-            found.add(" > ".join(f"{at.name}:{at.lineno}" for at in ours[-5:-1]))
-        return change(database, sql, *values)
+    def spy(kind, name, may_wait):
+        method = getattr(kind, name)
 
-    monkeypatch.setattr(Database, "change", spy)
+        def spying(*arguments):
+            if is_on_event_loop() and may_wait(*arguments):
+                ours = [at for at in traceback.extract_stack() if "/ledger/" not in at.filename]
+                found.add(" > ".join(f"{at.name}:{at.lineno}" for at in ours[-5:-1]))
+            return method(*arguments)
+
+        monkeypatch.setattr(kind, name, spying)
+
+    spy(Database, "change", lambda database, *_: not database.in_transaction)
+    spy(Database, "flush", lambda _: True)
+    spy(_Connection, "all", lambda _, sql, *values: sql == "BEGIN IMMEDIATE")
     return found
+
+
+def traced(ledger):
+    """A list that gets each statement."""
+    statements = []
+    for connection in ledger._db._connections:
+        connection.sqlite.set_trace_callback(statements.append)
+    return statements
 
 
 @contextmanager
@@ -47,14 +66,15 @@ def locked_by_another(host):
         yield
 
 
-async def test_the_check_notices_a_write_on_the_loop(ledger, writes_on_loop):
+async def test_the_check_notices_each_way_to_wait(ledger, waits_on_loop):
     ledger.values.set(A, 1)
-    assert len(writes_on_loop) == 1
+    with ledger.transaction():
+        pass
+    ledger._db.flush()
+    assert len(waits_on_loop) == 3
 
 
-async def test_a_day_of_a_host_makes_no_write_on_the_loop(
-    vault, model, host, clock, writes_on_loop
-):
+async def test_a_day_of_a_host_never_makes_the_loop_wait(vault, model, host, clock, waits_on_loop):
     vault.write("Old.md", "old")
     vault.add_job(watch=["*.md"])
     vault.add_job(
@@ -78,7 +98,7 @@ async def test_a_day_of_a_host_makes_no_write_on_the_loop(
     await host.jobs.pause("brief")
     await host.jobs.resume("brief")
     await host.jobs.delete("brief")
-    assert not writes_on_loop, "\n".join(writes_on_loop)
+    assert not waits_on_loop, "\n".join(waits_on_loop)
 
 
 async def test_lists_and_runs_go_on_while_another_process_holds_the_lock(
@@ -104,8 +124,7 @@ async def test_writes_share_a_commit_and_one_that_fails_takes_back_only_its_own(
         ledger.values.set(B, 2)
         raise ValueError("no")
 
-    statements = []
-    ledger._db._writing.sqlite.set_trace_callback(statements.append)
+    statements = traced(ledger)
     writes = [
         ledger.write(ledger.values.set, A, 1),
         ledger.write(fail),
@@ -122,13 +141,12 @@ async def test_a_run_that_changes_nothing_commits_four_times(vault, host, ledger
     vault.add_job(schedule=MANUAL)
     await host.run_job("brief")
     await host.runtime.idle()
-    statements = []
-    ledger._db._writing.sqlite.set_trace_callback(statements.append)
+    statements = traced(ledger)
     assert (await host.run_job("brief"))["note"]
     assert statements.count("COMMIT") == 4
     inside = itertools.accumulate((s == "BEGIN IMMEDIATE") - (s == "COMMIT") for s in statements)
     alone = {s.split()[0] for s, is_inside in zip(statements, inside, strict=True) if not is_inside}
-    assert alone == {"PRAGMA", "COMMIT"}
+    assert alone == {"PRAGMA", "SELECT", "WITH", "COMMIT"}
 
 
 async def test_the_next_run_sees_the_changes_but_does_not_wait_for_the_note(
@@ -170,3 +188,57 @@ async def test_entries_that_cannot_be_written_hold_back_later_writes_and_are_kep
         await queue.write(ledger.values.set, B, 2)
     assert (ledger.values.get(A), ledger.values.get(B)) == (None, None)
     assert await queue.write(ledger.values.get, A) == 1
+
+
+async def test_writes_keep_their_order_between_the_loop_and_the_thread(host, ledger):
+    done = []
+
+    def write(name, **how):
+        return ledger.write(lambda: done.append((name, is_on_event_loop())), **how)
+
+    await write("short")
+    await write("long", is_long=True)
+    with locked_by_another(host):
+        waiting = write("waits")
+        await asyncio.sleep(0)
+    await asyncio.gather(write("next"), waiting)
+    assert done == [("short", True), ("long", False), ("waits", False), ("next", True)]
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+async def test_a_durable_write_is_answered_only_after_the_flush(ledger, monkeypatch, is_long):
+    began, may_end = threading.Event(), threading.Event()
+
+    def fsync(descriptor):
+        assert os.path.samestat(os.fstat(descriptor), os.stat(f"{ledger._db.file}-wal"))
+        assert ledger.values.get(A) == 1
+        began.set()
+        may_end.wait(30)
+
+    monkeypatch.setattr(files, "flush_to_disk", fsync)
+    durable = ledger.write(ledger.values.set, A, 1, durable=True, is_long=is_long)
+    await until(began.is_set)
+    await ledger.write(ledger.values.set, B, 2)
+    assert not durable.done()
+    may_end.set()
+    await durable
+
+
+async def test_a_run_whose_claim_cannot_be_flushed_does_not_start(vault, model, host, monkeypatch):
+    vault.add_job(schedule=MANUAL)
+    await host.tick()
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "flush_to_disk", Mock(side_effect=OSError(errno.EIO, "I/O error")))
+        with pytest.raises(sqlite3.OperationalError, match="could not be flushed"):
+            await host.run_job("brief")
+    assert model.requests == []
+    assert (await host.run_job("brief"))["status"] == "ok"
+    assert [run["status"] for run in await host.runs.history()] == ["ok", "aborted"]
+
+
+async def test_a_page_can_tell_that_the_loop_or_a_thread_has_written(ledger):
+    versions = [ledger.version()]
+    for is_long in (False, True):
+        await ledger.write(ledger.values.set, A, is_long, is_long=is_long)
+        versions += [ledger.version(), ledger.version()]
+    assert len(set(versions)) == 3

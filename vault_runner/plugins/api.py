@@ -184,7 +184,7 @@ class PluginApi:
         Those three wait while another process writes, so `async` code calls them through this.
         With `durable`, it returns only once the change would outlast a power cut.
         """
-        return await self._services.ledger.write(work, *arguments, durable=durable)
+        return await self._services.ledger.write(work, *arguments, durable=durable, is_long=True)
 
     def update(self, key: str, change: Callable[[Any], Any]) -> Any:
         """Replace a JSON value kept on this machine, as one step across processes.

@@ -258,10 +258,13 @@ class Runner:
     async def _commit_when_able(self, run: Run, outcome: Outcome, work: ActiveRun) -> Run | None:
         """Commit, trying for as long as the ledger's disk is full: the answer is paid for."""
         held, committing = False, partial(commit, self._services, run, outcome, work)
+        durable = bool(work.approval_requests)
+        is_long = bool(durable or work.to_land or work.memory.handed)
         while True:
             try:
-                durable = bool(work.approval_requests)
-                return await work.call_log.entries.write(committing, durable=durable)
+                return await work.call_log.entries.write(
+                    committing, durable=durable, is_long=is_long
+                )
             except sqlite3.OperationalError as error:
                 if self.is_closing:
                     raise

@@ -111,7 +111,10 @@ class Tool:
     brief_parameters: Mapping[str, Any] | None = None
     """What a model is told of `parameters`, if less than all."""
     needs: Callable[[ToolContext], bool] | None = None
-    """Whether the run has a use for the tool. If not, it can be called but is not offered."""
+    """Whether the run has a use for the tool. If not, it can be called but is not offered.
+
+    It must not block.
+    """
 
 
 class OfferedTool(NamedTuple):

@@ -69,7 +69,9 @@ class Toolbox:
         job = self._context.run.job
         named = (job and job.tools) or ()
         if doubtful := [t for t in self._tools.values() if t.needs and t.name not in named]:
-            unneeded = await asyncio.to_thread(_unneeded, doubtful, self._context)
+            if not (endings := self._context.index.endings).are_known:
+                await asyncio.to_thread(endings.look)
+            unneeded = _unneeded(doubtful, self._context)
             self.offered = [tool for tool in self.offered if tool.name not in unneeded]
 
     def only_reads(self, name: str) -> bool:

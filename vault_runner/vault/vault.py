@@ -46,7 +46,7 @@ class Vault:
 
     def check_present(self) -> None:
         # An unmounted drive can leave an empty folder behind, so the root alone proves nothing.
-        if not (self.root / self.config_dir).is_dir():
+        if not os.path.isdir(f"{self.root}/{self.config_dir}"):
             raise VaultMissing(
                 f"The vault at {self.root} is not there: it has no {self.config_dir} folder. "
                 "If it is on a drive or a network share, connect that."

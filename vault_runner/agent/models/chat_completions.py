@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import httpx2
 import openai
 
 from vault_runner.agent.conversation import Attachment, ModelReply
@@ -30,7 +31,6 @@ from vault_runner.agent.models.sent_schema import sent_parameters, sent_schema
 from vault_runner.agent.tool_definitions import ToolDefinitions
 from vault_runner.tools.base import OfferedTool
 
-_ROUTE = "/chat/completions"
 # Google documents this value for calls that another model made.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
@@ -39,6 +39,7 @@ class ChatCompletions:
     def __init__(self, ref: ModelRef, http: ProviderHttp) -> None:
         """Blocking: the library imports much of itself on first use."""
         self._ref = ref
+        self._url = f"{ref.endpoint.url}/chat/completions"
         self._client = openai.AsyncOpenAI(base_url=ref.endpoint.url, **http.sdk_options)
         self._tools = ToolDefinitions(_definition)
 
@@ -52,7 +53,7 @@ class ChatCompletions:
             sent = b'%b,"tools":[%b]}' % (sent[:-1], b",".join(self._tools.of(request.tools)))
         if quirks.streams:
             stream = await self._client.post(
-                _ROUTE,
+                self._url,
                 content=sent,
                 cast_to=object,
                 stream=True,
@@ -63,7 +64,8 @@ class ChatCompletions:
                     exchange.count(read.add_event(event), request.output_limit)
             exchange.check_ended(bool(read.finish_reason))
         else:
-            read.add_whole(await self._client.post(_ROUTE, content=sent, cast_to=object))
+            whole = await self._client.post(self._url, content=sent, cast_to=httpx2.Response)
+            read.add_whole(whole.json())
         exchange.is_from_ollama = read.is_from_ollama
         return self._reply(read, request)
 

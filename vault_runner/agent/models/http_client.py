@@ -17,6 +17,7 @@ from vault_runner.agent.models.exchange import (
 _TIMEOUT = httpx2.Timeout(None, connect=8)  # the run has a time limit
 # The SDKs send OPENAI_* and ANTHROPIC_* variables, custom headers among them, to any address.
 _KEPT_HEADERS = {"host", "content-type", "content-length", "anthropic-beta"}
+_OUR_HEADERS = {"user-agent": "vault-runner", "accept": "application/json"}
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.PoolTimeout)
 
 
@@ -47,10 +48,8 @@ class ProviderHttp(httpx2.AsyncClient):
         stream = exchange.streams
         if exchange.replays and exchange.whole:
             return exchange.whole
-        for name in set(request.headers) - _KEPT_HEADERS:
-            del request.headers[name]
-        request.headers.update({"user-agent": "vault-runner", "accept": "application/json"})
-        request.headers.update(exchange.credentials.headers)
+        kept = {name: value for name, value in request.headers.items() if name in _KEPT_HEADERS}
+        request.headers = httpx2.Headers(kept | _OUR_HEADERS | exchange.credentials.headers)
         exchange.whole, exchange.progress.may_be_billed = None, True
         try:
             response = await super().send(request, stream=True, follow_redirects=False)

@@ -68,7 +68,7 @@ async def delete_job(runtime: Runtime, id: str, approval_id: str | None = None) 
         for approval in services.ledger.approvals.waiting():
             if approval.job_id == job_id and approval.id != approval_id:
                 await withdraw(services, approval, "The job was deleted.")
-        await services.ledger.write(services.ledger.forget_job, job_id)
+        await services.ledger.write(services.ledger.forget_job, job_id, is_long=True)
 
 
 def revert_change(store: SettingsStore, id: str, change: JobChange, now: datetime) -> Job:

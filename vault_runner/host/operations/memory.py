@@ -76,7 +76,7 @@ class MemoryOperations(Operations):
         self, id: str, change: Callable[[Ledger, str, Sequence[str]], None], items: Sequence[str]
     ) -> JobMemory:
         job = self._idle((await self._runtime.refresh()).job(id))
-        await self._ledger.write(change, self._ledger, job.id, items, durable=True)
+        await self._ledger.write(change, self._ledger, job.id, items, durable=True, is_long=True)
         return await self.get(job.id)
 
     def _idle(self, job: Job) -> Job:

@@ -80,7 +80,9 @@ class RunOperations(Operations):
         return [self._runtime.view_of(run, zone) for run in runs]
 
     async def get(self, id: str) -> RunResult:
-        return await asyncio.to_thread(self._result, id)
+        if self._ledger.landings.of_run(id) or self._ledger.approvals.of_run(id):
+            return await asyncio.to_thread(self._result, id)  # its diffs may be long
+        return self._result(id)
 
     def _result(self, id: str) -> RunResult:
         run = self._ledger.runs.get(id)

@@ -76,13 +76,13 @@ class Calendars(Plugin):
         )
 
     def _has_any(self, context: ToolContext) -> bool:
-        return bool(self._names_for(context)) or context.index.may_have(".ics")
+        return bool(self._names_for(context)) or context.index.endings.may_have(".ics")
 
     def _names_for(self, context: ToolContext) -> list[str]:
         """A job that is confined to some folders gets named calendars only if it names the tool."""
         job = context.run.job
         asks = job and "read_calendar" in (*(job.tools or ()), *(s.tool for s in job.steps))
-        return self._saved.names if asks or not view_of(context).folders else []
+        return self._saved.names if asks or not context.staging.rules.scope else []
 
     def _chosen(
         self, asked: str, context: ToolContext

@@ -93,7 +93,7 @@ class LedgerCallLog:
         self._used = used
         self.entries = EntryQueue(services.ledger)
         self._held: dict[object, float] = {}
-        """The dollars set aside for each call in flight. Only the ledger's thread uses it."""
+        """The dollars set aside for each call in flight. Only ledger writes use it."""
 
     def log(self, kind: str, message: str, detail: str = "") -> None:
         step = self._services.ledger.events.step

@@ -69,7 +69,7 @@ async def approve(
 async def deny(services: Services, id: str) -> Approval:
     approval, shown = services.ledger.approvals.get_waiting(id), "Nothing was done."
     if approval.kind != "changes":
-        await services.ledger.write(_decide, services.ledger, approval, "denied")
+        await _record(services.ledger, approval, "denied")
     else:
         denied = await asyncio.to_thread(deny_items, services, id)
         if services.ledger.approvals.get(id).state == "approved":  # other items were, earlier
@@ -85,7 +85,7 @@ async def show_withdrawn(services: Services, approval: Approval, why: str) -> No
 async def withdraw(services: Services, approval: Approval, why: str) -> None:
     """Take an approval off the list, unless it has been decided meanwhile."""
     with suppress(Refused):
-        await services.ledger.write(_decide, services.ledger, approval, "withdrawn")
+        await _record(services.ledger, approval, "withdrawn")
         await show_withdrawn(services, services.ledger.approvals.get(approval.id), why)
 
 
@@ -163,6 +163,10 @@ def _not_decided(error: VaultRunnerError) -> str:
     return notice("warning", "Not decided", first) + below
 
 
+async def _record(ledger: Ledger, approval: Approval, state: ApprovalState) -> None:
+    await ledger.write(_decide, ledger, approval, state, durable=True)
+
+
 def _decide(ledger: Ledger, approval: Approval, state: ApprovalState) -> None:
     with ledger.transaction(durable=True):
         ledger.approvals.get_waiting(approval.id)
@@ -183,7 +187,7 @@ async def _change_jobs(
     if approval.kind != "job_deletion":
         return await asyncio.to_thread(edit_once)
     result = await jobs.delete(approval)  # it needs no lock: a job can be deleted only once
-    _decide(services.ledger, approval, "approved")
+    await _record(services.ledger, approval, "approved")
     return result
 
 
@@ -200,10 +204,10 @@ async def _call_once(services: Services, approval: Approval, always: bool) -> To
         raise Refused(
             f"The tool {call['tool']} is not on offer any more. Switch it on, or deny this."
         )
-    _decide(services.ledger, approval, "approved")
+    await _record(services.ledger, approval, "approved")
     if always and request.job:
         allowed = {*(run.recall(ALLOWED_TOOLS) or ()), tool.name}
-        services.ledger.values.set(ALLOWED_TOOLS.of(request.job.id), sorted(allowed))
+        await services.ledger.update(ALLOWED_TOOLS.of(request.job.id), sorted(allowed))
     try:
         return await call_tool(tool, call["arguments"], run.context)
     except StorageFault as error:  # the call has been made, so its note must say how it ended

@@ -12,10 +12,16 @@ from typing import Any
 from filelock import FileLock
 
 from vault_runner.errors import Invalid
+from vault_runner.files import flush_file
 from vault_runner.runs.ledger.schema import MIGRATIONS
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
+_WAIT_SECONDS = 30
+_SETTINGS = """
+    PRAGMA fullfsync = ON;       -- see files.flush_to_disk
+    PRAGMA synchronous = NORMAL; -- see Database.flush
+    PRAGMA temp_store = MEMORY;  -- or each savepoint and subquery prepares for a file"""
 
 
 def instant(milliseconds: int) -> datetime:
@@ -38,13 +44,17 @@ def is_on_event_loop() -> bool:
         return False
 
 
+class LedgerBusy(Exception):
+    """A thread or another process is writing, and the transaction was not to wait."""
+
+
 class _Connection:
     """One connection, which threads take turns on."""
 
     def __init__(self, file: Path) -> None:
         self.lock = threading.RLock()
         self.sqlite = sqlite3.connect(
-            file, timeout=30, isolation_level=None, check_same_thread=False
+            file, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         self.sqlite.row_factory = sqlite3.Row
 
@@ -52,23 +62,40 @@ class _Connection:
         with self.lock:
             return self.sqlite.execute(sql, _bound(values)).fetchall()
 
+    def begin_at_once(self) -> None:
+        self.sqlite.execute("PRAGMA busy_timeout = 0")
+        try:
+            self.sqlite.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                raise LedgerBusy from error
+            raise
+        finally:
+            self.sqlite.execute(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
+
+
+class _Writing(threading.local):
+    connection: _Connection | None = None
+    """The one on which this thread has begun a transaction."""
+
 
 class Database:
     """The file, shared by threads. A datetime may be passed wherever an instant goes.
 
-    Reads have connections of their own, so they never wait for a write, and those of the event
-    loop never wait for a thread's. Inside a transaction, a read sees what that has written.
+    The event loop has a connection of its own, and threads have one for reads and one for writes,
+    so a read never waits for a write. Inside a transaction, a read sees what that has written.
     """
 
     def __init__(self, file: Path) -> None:
         self.file = file
-        self._writing, self._loop_reading, self._reading = (_Connection(file) for _ in range(3))
-        self._writing_thread: int | None = None
+        self._connections = [_Connection(file) for _ in range(3)]
+        self._of_loop, self._for_reads, self._for_writes = self._connections
+        self._writing = _Writing()
         try:
-            self._writing.all("PRAGMA fullfsync = ON")  # see files.flush_to_disk
+            for connection in self._connections:
+                connection.sqlite.executescript(_SETTINGS)
             if self._version() < len(MIGRATIONS):
                 self._migrate()
-            self._writing.all("PRAGMA synchronous = NORMAL")
         except BaseException:
             self.close()
             raise
@@ -76,17 +103,17 @@ class Database:
     @property
     def in_transaction(self) -> bool:
         """Whether this thread is in one."""
-        return self._writing_thread == threading.get_ident() and self._writing.sqlite.in_transaction
+        connection = self._writing.connection
+        return connection is not None and connection.sqlite.in_transaction
 
-    def data_version(self) -> int:
-        """A number that differs after any commit, by this process or another."""
-        return int(self._loop_reading.all("PRAGMA data_version")[0][0])
+    def data_version(self) -> tuple[int, int]:
+        """What differs after any change, by this process or another."""
+        by_others = self._of_loop.all("PRAGMA data_version")[0][0]
+        return by_others, self._of_loop.sqlite.total_changes
 
     def all(self, sql: str, *values: Any) -> list[sqlite3.Row]:
         """The rows of a read. A write that returns rows must be inside a `transaction`."""
-        if self.in_transaction:
-            return self._writing.all(sql, *values)
-        return (self._loop_reading if is_on_event_loop() else self._reading).all(sql, *values)
+        return self._connection(self._for_reads).all(sql, *values)
 
     def one(self, sql: str, *values: Any) -> sqlite3.Row | None:
         return next(iter(self.all(sql, *values)), None)
@@ -101,38 +128,55 @@ class Database:
 
     def change(self, sql: str, *values: Any) -> bool:
         """Run a write, and return whether any row changed. Blocks."""
-        with self._writing.lock:
-            return self._writing.sqlite.execute(sql, _bound(values)).rowcount > 0
+        with (connection := self._connection(self._for_writes)).lock:
+            return connection.sqlite.execute(sql, _bound(values)).rowcount > 0
 
     def change_many(self, sql: str, each: Iterable[Sequence[Any]]) -> None:
         """Run a write once for each set of plain values. Blocks."""
         with self.transaction():
-            self._writing.sqlite.executemany(sql, each)
+            self._connection(self._for_writes).sqlite.executemany(sql, each)
 
     @contextmanager
-    def transaction(self, durable: bool = False) -> Iterator[None]:
-        """One transaction, which survives a kill, and with `durable` a power cut too. Blocks."""
+    def transaction(self, durable: bool = False, waits: bool = True) -> Iterator[None]:
+        """One transaction, which survives a kill, and with `durable` a power cut too.
+
+        It waits for the write lock, or without `waits` raises LedgerBusy.
+        """
         if self.in_transaction:
             yield
             return
-        with self._writing.lock:
-            if durable:
-                self.change("PRAGMA synchronous = FULL")
+        with (connection := self._connection(self._for_writes)).lock:
             try:
-                self.change("BEGIN IMMEDIATE")
-                self._writing_thread = threading.get_ident()
+                if waits:
+                    connection.all("BEGIN IMMEDIATE")
+                else:
+                    connection.begin_at_once()
+                self._writing.connection = connection
                 yield
-                self._writing.sqlite.commit()
+                connection.sqlite.commit()
             finally:
-                self._writing_thread = None
-                self._writing.sqlite.rollback()
-                if durable:
-                    self.change("PRAGMA synchronous = NORMAL")
+                self._writing.connection = None
+                connection.sqlite.rollback()
+        if durable:
+            self.flush()
+
+    def flush(self) -> None:
+        """Make every commit so far outlast a power cut. Blocks, but holds no lock.
+
+        SQLite's `synchronous = FULL` flushes the same file, but keeps other writers waiting.
+        """
+        try:
+            flush_file(f"{self.file}-wal")
+        except OSError as error:
+            raise sqlite3.OperationalError(f"it could not be flushed ({error.strerror})") from error
 
     def close(self) -> None:
-        for connection in (self._reading, self._loop_reading, self._writing):
+        for connection in self._connections:
             with connection.lock:
                 connection.sqlite.close()
+
+    def _connection(self, of_threads: _Connection) -> _Connection:
+        return self._writing.connection or (self._of_loop if is_on_event_loop() else of_threads)
 
     def _version(self) -> int:
         version = int(self.value("PRAGMA user_version"))
@@ -146,10 +190,10 @@ class Database:
     def _migrate(self) -> None:
         # Switching to WAL does not wait for other connections, so processes take turns here.
         with FileLock(self.file.with_suffix(".lock")):
-            self._writing.all("PRAGMA journal_mode = WAL")
+            self._for_writes.all("PRAGMA journal_mode = WAL")
             for number in range(self._version(), len(MIGRATIONS)):
                 script = f"BEGIN; {MIGRATIONS[number]} PRAGMA user_version = {number + 1}; COMMIT"
-                self._writing.sqlite.executescript(script)
+                self._for_writes.sqlite.executescript(script)
 
 
 class LedgerTable:

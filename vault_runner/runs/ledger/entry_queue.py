@@ -29,7 +29,7 @@ class EntryQueue:
         if self._timer is None:
             self._timer = asyncio.get_running_loop().call_later(_DELAY_SECONDS, self.flush)
 
-    async def write(self, work: Callable[..., T], *arguments: Any, durable: bool = False) -> T:
+    async def write(self, work: Callable[..., T], *arguments: Any, **how: bool) -> T:
         """As `Ledger.write`, after all earlier entries. If they cannot be written, nor is this."""
         while self._sent:  # should that fail, its entries are waiting again
             await asyncio.wait([self._sent])
@@ -40,7 +40,7 @@ class EntryQueue:
                 raise failures[0]
             return work(*arguments)
 
-        return await self._ledger.write(after_entries, durable=durable)
+        return await self._ledger.write(after_entries, **how)
 
     def flush(self) -> None:
         """Start writing the entries that wait."""
@@ -50,7 +50,7 @@ class EntryQueue:
             self._send()
 
     def _send(self) -> list[Exception]:
-        """Gives a list in which the writing thread puts the error, if there is one."""
+        """Gives a list in which the write puts the error, if there is one."""
         failures: list[Exception] = []
         if self._timer:
             self._timer.cancel()

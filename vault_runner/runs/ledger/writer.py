@@ -1,15 +1,15 @@
-"""The thread that writes to the ledger for the event loop, which must never wait for a lock."""
+"""Writes to the ledger for the event loop, which must never wait for the write lock."""
 
 import asyncio
-from collections import deque
-from collections.abc import Callable
+import sqlite3
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from vault_runner.runs.ledger.database import Database
+from vault_runner.runs.ledger.database import Database, LedgerBusy
 
 T = TypeVar("T")
 
@@ -18,64 +18,94 @@ T = TypeVar("T")
 class _Write:
     work: Callable[[], Any]
     durable: bool
+    is_long: bool
     future: asyncio.Future[Any]
     result: Any = None
     error: BaseException | None = None
 
 
 class Writer:
-    """Does writes in the order that they were asked for. Those that wait share one commit."""
+    """Does writes in the order that they were asked for. Those that wait share one commit.
+
+    Most take less time than handing them to a thread would, so the loop does them itself. The
+    thread does those that are long or find the lock taken, and flushes.
+    """
 
     def __init__(self, database: Database) -> None:
         self._db = database
         self._asked: list[_Write] = []
-        self._handed_over: deque[list[_Write]] = deque()
         self._thread = ThreadPoolExecutor(1, "ledger")
+        self._thread_is_writing = False
+        self._is_closed = False
 
     def write(
-        self, work: Callable[..., T], *arguments: Any, durable: bool = False
+        self, work: Callable[..., T], *arguments: Any, durable: bool = False, is_long: bool = False
     ) -> asyncio.Future[T]:
         """Call `work` in a transaction, and give its result once that is committed.
 
         If `work` raises, its own changes are rolled back and no others. It is done even if the
         caller is cancelled. It holds the write lock, so it takes no other lock and reads no note.
+        `is_long` is for work that grows with the number of notes or items.
         """
         loop = asyncio.get_running_loop()
         if not self._asked:
-            loop.call_soon(self._hand_over)
-        self._asked.append(_Write(partial(work, *arguments), durable, loop.create_future()))
-        return self._asked[-1].future
+            loop.call_soon(self._start)
+        write = _Write(partial(work, *arguments), durable, is_long, loop.create_future())
+        self._asked.append(write)
+        return write.future
 
     def close(self) -> None:
         """Finish the writes that were asked for."""
-        self._hand_over()
+        self._is_closed = True
+        if group := self._taken():
+            self._thread.submit(self._write_in_thread, group)
         self._thread.shutdown()
 
-    def _hand_over(self) -> None:
-        if asked := self._asked:
-            self._asked = []
-            self._handed_over.append(asked)
-            try:
-                self._thread.submit(self._commit_waiting)
-            except RuntimeError:  # the ledger is closed
-                for write in asked:
-                    write.future.cancel()
+    def _taken(self) -> list[_Write]:
+        group, self._asked = self._asked, []
+        return group
 
-    def _commit_waiting(self) -> None:
-        group: list[_Write] = []
-        while self._handed_over:
-            group += self._handed_over.popleft()
-        if not group:
-            return
+    def _start(self) -> None:
+        if self._is_closed:
+            for write in self._taken():
+                write.future.cancel()
+        elif not self._thread_is_writing and (group := self._taken()):
+            if any(write.is_long for write in group) or not self._commit(group, waits=False):
+                self._thread_is_writing = True
+                self._thread.submit(self._write_in_thread, group)
+                return
+            _answer(write for write in group if not write.durable)
+            if durable := [write for write in group if write.durable]:
+                self._thread.submit(self._flush_and_answer, durable)
+
+    def _write_in_thread(self, group: list[_Write]) -> None:
+        self._commit(group, waits=True)
+        _on_loop_of(group, self._go_on)
+        self._flush_and_answer(group)
+
+    def _go_on(self) -> None:
+        self._thread_is_writing = False
+        self._start()
+
+    def _flush_and_answer(self, group: list[_Write]) -> None:
+        if durable := [write for write in group if write.durable and not write.error]:
+            try:
+                self._db.flush()
+            except sqlite3.OperationalError as error:
+                _fail(durable, error)
+        _on_loop_of(group, partial(_answer, group))
+
+    def _commit(self, group: list[_Write], waits: bool) -> bool:
+        """False if nothing was tried, because the lock is taken."""
         try:
-            with self._db.transaction(durable=any(write.durable for write in group)):
+            with self._db.transaction(waits=waits):
                 for write in group:
                     self._do(write)
-        except BaseException as error:
-            for write in group:
-                write.error = error
-        with suppress(RuntimeError):  # the loop has ended
-            group[0].future.get_loop().call_soon_threadsafe(_answer, group)
+        except LedgerBusy:
+            return False
+        except Exception as error:
+            _fail(group, error)
+        return True
 
     def _do(self, write: _Write) -> None:
         self._db.change("SAVEPOINT write")  # the commit releases them all
@@ -88,7 +118,17 @@ class Writer:
             self._db.change("ROLLBACK TO write")
 
 
-def _answer(group: list[_Write]) -> None:
+def _fail(group: list[_Write], error: BaseException) -> None:
+    for write in group:
+        write.error = error
+
+
+def _on_loop_of(group: list[_Write], call: Callable[[], None]) -> None:
+    with suppress(RuntimeError):  # the loop has ended
+        group[0].future.get_loop().call_soon_threadsafe(call)
+
+
+def _answer(group: Iterable[_Write]) -> None:
     for write in group:
         if write.future.cancelled():
             continue

@@ -29,7 +29,7 @@ class ReadTable(Paged):
 
 
 def _has_tables(context: ToolContext) -> bool:
-    return context.index.may_have(".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+    return context.index.endings.may_have(".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 
 
 @tool(ReadTable, "vault", "read", needs=_has_tables)

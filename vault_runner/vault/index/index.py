@@ -1,16 +1,14 @@
 """Queries on the index. Each one first brings the index up to date with the disk."""
 
 import json
-import posixpath
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeVar
@@ -21,6 +19,7 @@ from vault_runner.formats.child import Child
 from vault_runner.vault.file_kinds import is_pdf_path
 from vault_runner.vault.history import History
 from vault_runner.vault.index import database, pdfs
+from vault_runner.vault.index.endings import Endings
 from vault_runner.vault.index.excluded import Exclusions
 from vault_runner.vault.index.labels import label_files, only_visible
 from vault_runner.vault.index.query import parse_query
@@ -43,8 +42,6 @@ _NO_TEXTS = MappingProxyType(dict[str, str | None]())
 _MAX_TOUCHED = 10_000  # past this, a rescan is quicker
 PDF_SECONDS = 15
 """How long one search goes on starting to read PDFs that are not in the index yet."""
-_MOST_FILES = 10_000
-_TRUSTED = timedelta(minutes=1)
 
 
 class IndexClosed(Refused):
@@ -56,7 +53,7 @@ class Index:
 
     def __init__(self, vault: Vault, file: Path, clock: Clock = system_clock) -> None:
         self.history = History(vault, file.with_name("history.sqlite"), clock)
-        self._endings = Endings(vault, clock)
+        self.endings = Endings(vault, clock, lambda: self._watched)
         self._vault = vault
         self._file = file
         self._in_use = threading.Lock()
@@ -86,7 +83,7 @@ class Index:
         """Have `paths` read again before the next answer; with None, rescan the vault."""
         paths = None if paths is None else list(paths)
         self.history.touch()
-        self._endings.touch(paths)
+        self.endings.touch(paths)
         with self._touching:
             if paths is None:
                 self._touched = None
@@ -200,10 +197,6 @@ class Index:
     def paths(self, *, reconcile: bool = True) -> list[str]:
         query = "SELECT path FROM files ORDER BY path"
         return self._query(lambda db: [path for [path] in db.execute(query)], reconcile=reconcile)
-
-    def may_have(self, *endings: str) -> bool:
-        """Whether a file may have such an ending, as `.csv`. It never waits for a build."""
-        return self._endings.may_have(endings, self._watched)
 
     def exclusions(self) -> Exclusions:
         """What Obsidian's settings leave out at this moment."""
@@ -337,34 +330,3 @@ def _among(where: Where, paths: Collection[str] | None) -> Where:
 def _linking_to(db: sqlite3.Connection, path: str) -> list[str]:
     query = "SELECT path FROM linked JOIN files USING (id) WHERE name = ? ORDER BY path"
     return [found for [found] in db.execute(query, [link_name(path)])]
-
-
-class Endings:
-    def __init__(self, vault: Vault, clock: Clock) -> None:
-        self._vault, self._clock = vault, clock
-        self._walking = threading.Lock()
-        self._found: set[str] = set()
-        self._is_whole = False
-        self._walked_at: datetime | None = None
-
-    def may_have(self, endings: Iterable[str], is_watched: bool) -> bool:
-        """False only if no file has such an ending. A very large vault may have any."""
-        with self._walking:
-            now, last = self._clock(), self._walked_at
-            if last is None or not (is_watched or last <= now < last + _TRUSTED):
-                self._found, self._walked_at = set(), now
-                paths = [entry.path for entry in islice(self._vault.walk(), _MOST_FILES)]
-                self._found.update(set(map(_ending, paths)))
-                self._is_whole = len(paths) < _MOST_FILES
-            return not (self._is_whole and self._found.isdisjoint(endings))
-
-    def touch(self, paths: Iterable[str] | None) -> None:
-        """Take in files that have changed. None, or a folder's path, stands for any."""
-        endings = {""} if paths is None else set(map(_ending, paths))
-        if "" in endings:
-            self._walked_at = None
-        self._found.update(endings)
-
-
-def _ending(path: str) -> str:
-    return posixpath.splitext(path)[1].lower()
