@@ -59,12 +59,13 @@ def api(stranger):
 
 
 @pytest.fixture
-async def page(url):
+async def page(url, monkeypatch, tmp_path_factory):
     """A signed-in tab. A script error, a CSP breach, a 500 or an outside request fails a test."""
     chromium = next(filter(None, map(shutil.which, _BROWSERS)), None)
     if not chromium:
         (pytest.fail if "CI" in os.environ else pytest.skip)("No Chromium is on PATH.")
     expect.set_options(timeout=20_000)
+    monkeypatch.setenv("NODE_COMPILE_CACHE", str(tmp_path_factory.getbasetemp() / "playwright"))
     faults = []
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium, args=_QUIET)

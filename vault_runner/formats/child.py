@@ -15,6 +15,8 @@ from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Any, Self
 
+from vault_runner.process import importing_quickly
+
 MAX_MEMORY_BYTES = 2 * 1024**3
 
 
@@ -120,7 +122,9 @@ def _serve() -> None:
         faulthandler.dump_traceback_later(seconds + 1, exit=True, file=2)
         reply: tuple[Any, str | None]
         try:
-            reply = (resolve_name(name)(*arguments), None)
+            with importing_quickly():
+                function = resolve_name(name)
+            reply = (function(*arguments), None)
         except Exception as error:
             reply = (None, f"{type(error).__name__}: {error}"[:200].rstrip(".: "))
         faulthandler.cancel_dump_traceback_later()

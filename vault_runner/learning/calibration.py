@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
+import scipy  # its parts load on first use, and a guess needs no optimizer
 
 from vault_runner.learning.evidence import SIGNALS
 from vault_runner.learning.tfidf import Numbers
@@ -65,7 +64,7 @@ class Calibration:
     def _chances(self, scores: Numbers) -> tuple[Numbers, float]:
         """Also the term that the loss has whatever is right."""
         if self._is_list:
-            return expit(scores), np.logaddexp(0, scores).sum()
+            return scipy.special.expit(scores), np.logaddexp(0, scores).sum()
         total = np.logaddexp.reduce(scores, axis=-1, keepdims=True, initial=0)
         return np.exp(scores - total), total.sum()
 
@@ -76,7 +75,8 @@ class Calibration:
             size = total - (scores * is_right).sum() + _PULL_TO_USUAL / 2 * drift @ drift
             return size, np.tensordot(chances - is_right, signals, 2) + _PULL_TO_USUAL * drift
 
-        return np.asarray(minimize(loss, self._usual, jac=True, method="L-BFGS-B").x)
+        best = scipy.optimize.minimize(loss, self._usual, jac=True, method="L-BFGS-B")
+        return np.asarray(best.x)
 
 
 def candidates(signals: Numbers, is_open: Numbers, is_list: bool) -> Numbers:

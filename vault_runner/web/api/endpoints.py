@@ -24,6 +24,7 @@ from vault_runner.web.api.responses import Failure, json_reply
 from vault_runner.web.api.routes import LARGEST, ROUTES, Route, routes_of
 
 Whole = Annotated[int, Field(ge=0, le=LARGEST)]
+_LOOKED_AGAIN = "vault_runner.looked_again"
 _PAIRS = Mapping[str, str] | None
 _IN_A_QUERY: dict[Any, Any] = {
     int: Whole,
@@ -38,34 +39,41 @@ _SAVED_AS: dict[str | None, type[BaseModel]] = {
 
 
 def add_api(app: FastAPI, host: Host) -> None:
-    added: dict[str, Route] = {}
+    """Routes are slow to build, so those under each `/api/NAME` wait for their first request."""
+    added: set[str] = set()
+    described: set[str] = set()
     not_found = app.router.default
 
-    def add(route: Route) -> None:
-        added[route.operation], app.openapi_schema = route, None
-        _add_route(app.router, route, host)
-
-    def add_connections() -> bool:
-        """Whether there were any new ones. A plugin may be switched on while the host serves."""
+    def known() -> dict[str, Route]:
         kinds = host.runtime.plugins.installed.kinds(host.settings.options)
-        new = [e for kind in kinds for e in routes_of(kind).values() if e.operation not in added]
-        for route in new:
-            add(route)
-        return bool(new)
+        of_kinds = (route for kind in kinds for route in routes_of(kind).values())
+        return {route.operation: route for route in (*ROUTES.values(), *of_kinds)}
+
+    def add_beside(path: str) -> bool:
+        """Whether there were any new ones."""
+        start, before = path.split("/")[:3], len(added)
+        for operation, route in known().items():
+            if operation not in added and route.path.split("/")[:3] == start:
+                added.add(operation)
+                _add_route(app.router, route, host)
+        return len(added) > before
 
     async def look_again(scope: Scope, receive: Receive, send: Send) -> None:
-        await host.runtime.refresh()
-        await (app.router if add_connections() else not_found)(scope, receive, send)
+        if scope.get(_LOOKED_AGAIN):
+            return await not_found(scope, receive, send)
+        scope[_LOOKED_AGAIN] = True
+        if not add_beside(scope["path"]):  # a plugin may be switched on while the host serves
+            await host.runtime.refresh()
+            add_beside(scope["path"])
+        await app.router(scope, receive, send)
 
-    for route in ROUTES.values():
-        add(route)
-    add_connections()
     app.router.default = look_again
 
     @app.get("/api/openapi.json", include_in_schema=False)
     async def openapi() -> Response:
-        add_connections()
-        app.openapi_schema = app.openapi_schema or _schema(app, host, added.values())
+        if (routes := known()).keys() - described:
+            app.openapi_schema = _schema(app, host, routes.values())
+            described.update(routes)
         return json_reply(app.openapi_schema)
 
 
