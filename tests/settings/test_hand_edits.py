@@ -1,14 +1,18 @@
 """A hand edit of data.json survives a save, at whichever step of the save it comes."""
 
+import asyncio
 import json
 import os
 import stat
 import sys
+import threading
 
 import pytest
 
+from tests.support.processes import until
 from vault_runner.errors import Refused
 from vault_runner.settings import swap
+from vault_runner.settings.store import SettingsStore
 
 can_exchange = pytest.mark.skipif(sys.platform == "win32", reason="it cannot exchange two files")
 
@@ -69,3 +73,23 @@ async def test_a_linked_file_stays_linked_and_keeps_its_permissions(vault, host,
     await host.config.change({"retentionDays": 5})
     assert vault.file.is_symlink()
     assert (vault.settings["retentionDays"], stat.S_IMODE(real.stat().st_mode)) == (5, 0o640)
+
+
+async def test_an_edit_is_seen_by_a_request_that_comes_while_it_is_being_read(
+    vault, host, monkeypatch
+):
+    began, may_end, read = threading.Event(), threading.Event(), SettingsStore._read
+
+    def slowly(*arguments):
+        began.set()
+        may_end.wait(30)
+        return read(*arguments)
+
+    monkeypatch.setattr(SettingsStore, "_read", slowly)
+    vault.add_job()
+    first = asyncio.create_task(host.runtime.refresh())
+    await until(began.is_set)
+    second = asyncio.create_task(host.runtime.refresh())
+    await asyncio.sleep(0)
+    may_end.set()
+    assert [list(each.jobs) for each in await asyncio.gather(first, second)] == [["brief"]] * 2

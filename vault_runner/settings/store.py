@@ -59,11 +59,11 @@ class SettingsStore:
         stamp = self._stamp_now()
         if stamp == self._stamp:
             return
-        self._stamp = stamp
         try:
             self.current, self.problem = self._read(self._bytes()), None
         except Invalid as error:
             self.problem = str(error)
+        self._stamp = stamp  # only now, or another thread would take the old settings for new
 
     @contextmanager
     def edit(self, checked: bool = True) -> Iterator[dict[str, Any]]:
