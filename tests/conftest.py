@@ -17,6 +17,14 @@ from vault_runner.host.host import Host
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
+def pytest_configure(config):
+    """With no core to spare, each worker keeps to one: waking a thread on another is slow."""
+    if hasattr(config, "workerinput") and hasattr(os, "sched_setaffinity"):
+        cores, worker = sorted(os.sched_getaffinity(0)), config.workerinput
+        if len(cores) < worker["workercount"]:
+            os.sched_setaffinity(0, [cores[int(worker["workerid"][2:]) % len(cores)]])
+
+
 def pytest_collection_finish():
     """The garbage collector need not go through every library and test again and again."""
     gc.freeze()

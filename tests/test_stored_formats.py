@@ -8,7 +8,7 @@ import pytest
 from tests.support.scratch import module_process
 
 FIXTURES = Path(__file__).parent / "fixtures"
-KILLED_AT = [None, "ALTER TABLE landings", "user_version = 2", "consent.json"]
+KILLED_AT = [None, "ALTER TABLE landings", "user_version = 3", "consent.json"]
 
 
 @pytest.fixture

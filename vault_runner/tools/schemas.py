@@ -1,5 +1,6 @@
 """A tool's arguments as JSON Schema: whole for the job editor, and brief for a model."""
 
+from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel
@@ -15,7 +16,9 @@ Unlisted = Annotated[T, _UNLISTED]
 _UNSAID = ("default", "minimum", "maximum", "minLength", "maxLength", "maxItems")
 
 
+@lru_cache(256)
 def whole_schema(arguments: type[BaseModel]) -> Schema:
+    """Callers share it, so none may change it."""
     schema = arguments.model_json_schema()
     schema.pop("description", None)  # the class's docstring is for us
     for model in (schema, *schema.get("$defs", {}).values()):

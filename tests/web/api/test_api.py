@@ -99,3 +99,11 @@ async def test_the_schema_has_every_route_and_no_loose_reference(api):
     assert {each["operationId"] for each in operations} >= ROUTES.keys() | own
     named = set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(schema)))
     assert {"Job", "JobCard"} <= named <= schema["components"]["schemas"].keys()
+
+
+async def test_first_requests_that_come_together_find_their_routes(api, vault):
+    await api.get("/static/none")
+    vault.add_job()
+    asked = [*[("GET", "/api/calendars")] * 3, ("PUT", "/api/runs"), ("GET", "/api/jobs/a/b/c/d")]
+    replies = await asyncio.gather(*(api.request(*each) for each in asked))
+    assert [reply.status_code for reply in replies] == [200, 200, 200, 405, 404]

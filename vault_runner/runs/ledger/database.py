@@ -191,9 +191,9 @@ class Database:
         # Switching to WAL does not wait for other connections, so processes take turns here.
         with FileLock(self.file.with_suffix(".lock")):
             self._for_writes.all("PRAGMA journal_mode = WAL")
-            for number in range(self._version(), len(MIGRATIONS)):
-                script = f"BEGIN; {MIGRATIONS[number]} PRAGMA user_version = {number + 1}; COMMIT"
-                self._for_writes.sqlite.executescript(script)
+            steps, newest = "".join(MIGRATIONS[self._version() :]), len(MIGRATIONS)
+            script = f"BEGIN; {steps} PRAGMA user_version = {newest}; COMMIT"
+            self._for_writes.sqlite.executescript(script)
 
 
 class LedgerTable:

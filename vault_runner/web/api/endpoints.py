@@ -60,7 +60,8 @@ def add_api(app: FastAPI, host: Host) -> None:
 
     async def look_again(scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get(_LOOKED_AGAIN):
-            return await not_found(scope, receive, send)
+            await not_found(scope, receive, send)
+            return
         scope[_LOOKED_AGAIN] = True
         if not add_beside(scope["path"]):  # a plugin may be switched on while the host serves
             await host.runtime.refresh()

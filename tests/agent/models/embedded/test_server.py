@@ -263,7 +263,13 @@ async def test_settings_that_name_a_model_of_another_family_open_and_the_run_say
 
 
 async def test_a_run_is_told_how_far_its_model_is(embedded, folder, monkeypatch):
-    told = []
+    told, readline = [], asyncio.StreamReader.readline
+
+    async def after_a_report(stream):
+        await asyncio.sleep(0.01)
+        return await readline(stream)
+
+    monkeypatch.setattr(asyncio.StreamReader, "readline", after_a_report)
     monkeypatch.setattr(running, "_REPORT_SECONDS", 0.002)
     LISTENER.set(told.append)
     async with embedded.serve(str(folder)):
