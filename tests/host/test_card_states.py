@@ -1,16 +1,19 @@
 """A card tells how far a run is, and how the last one really ended."""
 
 import asyncio
+import threading
 
 import pytest
 
 from tests.support.model import Hold, call, error
+from tests.support.processes import until
 from tests.support.runs import append, run_with
 from tests.support.vaults import MANUAL
 from vault_runner.agent.conversation import Tokens
 from vault_runner.agent.gate import agent_setup
 from vault_runner.agent.models.pricing import cost_of
 from vault_runner.runs.execute import progress
+from vault_runner.runs.finish import finalize
 from vault_runner.runs.for_each import all_notes
 
 
@@ -170,3 +173,22 @@ async def test_a_job_that_never_found_anything_says_so_if_it_had_its_chances(
     await host.jobs.add({"name": "Brief", "prompt": "Look.", "schedule": schedule})
     clock.advance(days=31)
     assert bool((await host.jobs.get("brief"))["idle"]) == is_said
+
+
+async def test_a_job_is_not_healthy_before_its_changes_have_landed(vault, model, host, monkeypatch):
+    began, may_land, land = threading.Event(), threading.Event(), finalize.land_staged
+
+    def slowly(*arguments):
+        began.set()
+        may_land.wait(30)
+        land(*arguments)
+
+    monkeypatch.setattr(finalize, "land_staged", slowly)
+    vault.add_job()
+    model.script(call("create_note", path="New.md", content="x"))
+    run = await host.jobs.run("brief")
+    await until(began.is_set)
+    meanwhile = (await host.jobs.get("brief"))["state"]
+    may_land.set()
+    await host.runs.wait(run["id"])
+    assert (meanwhile, (await host.jobs.get("brief"))["state"]) == ("running", "healthy")

@@ -129,7 +129,8 @@ class Cards:
         zone, state = self._settings.zone_of(job), ledger.jobs.get(entry.id)
         last = ledger.runs.last_ended(entry.id)
         open_runs = self._open.get(entry.id, [])
-        active = next((r for r in open_runs if r.rights.moves_job and not r.ended_at), None)
+        landing = last if last and last.to_land and last.owner else None
+        active = next((r for r in open_runs if r.rights.moves_job and not r.ended_at), landing)
         errors = ledger.runs.streak(entry.id, 0).errors if last and last.status != "ok" else 0
         failed = next(iter(ledger.runs.failures(entry.id, 1)), None) if errors else None
         troubles = [run.trouble for run in open_runs if run.trouble]
