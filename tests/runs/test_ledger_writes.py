@@ -47,8 +47,12 @@ def waits_on_loop(monkeypatch):
 
     spy(Database, "change", lambda database, *_: not database.in_transaction)
     spy(Database, "flush", lambda _: True)
-    spy(_Connection, "all", lambda _, sql, *values: sql == "BEGIN IMMEDIATE")
+    spy(_Connection, "all", lambda it, sql, *_: sql == "BEGIN IMMEDIATE" and patience_of(it))
     return found
+
+
+def patience_of(connection):
+    return connection.sqlite.execute("PRAGMA busy_timeout").fetchone()[0]
 
 
 def traced(ledger):
@@ -146,7 +150,7 @@ async def test_a_run_that_changes_nothing_commits_four_times(vault, host, ledger
     assert statements.count("COMMIT") == 4
     inside = itertools.accumulate((s == "BEGIN IMMEDIATE") - (s == "COMMIT") for s in statements)
     alone = {s.split()[0] for s, is_inside in zip(statements, inside, strict=True) if not is_inside}
-    assert alone == {"PRAGMA", "SELECT", "WITH", "COMMIT"}
+    assert alone == {"SELECT", "WITH", "COMMIT"}
 
 
 async def test_the_next_run_sees_the_changes_but_does_not_wait_for_the_note(
@@ -242,3 +246,11 @@ async def test_a_page_can_tell_that_the_loop_or_a_thread_has_written(ledger):
         await ledger.write(ledger.values.set, A, is_long, is_long=is_long)
         versions += [ledger.version(), ledger.version()]
     assert len(set(versions)) == 3
+
+
+async def test_a_read_on_the_loop_outlasts_a_busy_file(ledger, monkeypatch):
+    busy = sqlite3.OperationalError("database is locked")
+    busy.sqlite_errorcode = sqlite3.SQLITE_BUSY_RECOVERY
+    await ledger.write(ledger.values.set, A, 1)
+    monkeypatch.setattr(ledger._db._of_loop, "all", Mock(side_effect=busy))
+    assert ledger.values.get(A) == 1

@@ -17,7 +17,6 @@ from vault_runner.runs.ledger.schema import MIGRATIONS
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
-_WAIT_SECONDS = 30
 _SETTINGS = """
     PRAGMA fullfsync = ON;       -- see files.flush_to_disk
     PRAGMA synchronous = NORMAL; -- see Database.flush
@@ -37,15 +36,15 @@ def is_damage(error: BaseException) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
+def is_busy(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+
+
 def is_on_event_loop() -> bool:
     try:
         return bool(asyncio.get_running_loop())
     except RuntimeError:
         return False
-
-
-class LedgerBusy(Exception):
-    """A thread or another process is writing, and the transaction was not to wait."""
 
 
 class _Connection:
@@ -54,24 +53,13 @@ class _Connection:
     def __init__(self, file: Path) -> None:
         self.lock = threading.RLock()
         self.sqlite = sqlite3.connect(
-            file, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            file, timeout=30, isolation_level=None, check_same_thread=False
         )
         self.sqlite.row_factory = sqlite3.Row
 
     def all(self, sql: str, *values: Any) -> list[sqlite3.Row]:
         with self.lock:
             return self.sqlite.execute(sql, _bound(values)).fetchall()
-
-    def begin_at_once(self) -> None:
-        self.sqlite.execute("PRAGMA busy_timeout = 0")
-        try:
-            self.sqlite.execute("BEGIN IMMEDIATE")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
-                raise LedgerBusy from error
-            raise
-        finally:
-            self.sqlite.execute(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
 
 
 class _Writing(threading.local):
@@ -82,8 +70,8 @@ class _Writing(threading.local):
 class Database:
     """The file, shared by threads. A datetime may be passed wherever an instant goes.
 
-    The event loop has a connection of its own, and threads have one for reads and one for writes,
-    so a read never waits for a write. Inside a transaction, a read sees what that has written.
+    The event loop has a connection that waits for no lock. Threads have one for reads and one for
+    writes, so a read never waits for a write. In a transaction, a read sees what that has written.
     """
 
     def __init__(self, file: Path) -> None:
@@ -96,6 +84,7 @@ class Database:
                 connection.sqlite.executescript(_SETTINGS)
             if self._version() < len(MIGRATIONS):
                 self._migrate()
+            self._of_loop.all("PRAGMA busy_timeout = 0")
         except BaseException:
             self.close()
             raise
@@ -108,12 +97,13 @@ class Database:
 
     def data_version(self) -> tuple[int, int]:
         """What differs after any change, by this process or another."""
-        by_others = self._of_loop.all("PRAGMA data_version")[0][0]
-        return by_others, self._of_loop.sqlite.total_changes
+        return self._read_on_loop("PRAGMA data_version")[0][0], self._of_loop.sqlite.total_changes
 
     def all(self, sql: str, *values: Any) -> list[sqlite3.Row]:
         """The rows of a read. A write that returns rows must be inside a `transaction`."""
-        return self._connection(self._for_reads).all(sql, *values)
+        if connection := self._writing.connection:
+            return connection.all(sql, *values)
+        return (self._read_on_loop if is_on_event_loop() else self._for_reads.all)(sql, *values)
 
     def one(self, sql: str, *values: Any) -> sqlite3.Row | None:
         return next(iter(self.all(sql, *values)), None)
@@ -128,29 +118,26 @@ class Database:
 
     def change(self, sql: str, *values: Any) -> bool:
         """Run a write, and return whether any row changed. Blocks."""
-        with (connection := self._connection(self._for_writes)).lock:
+        with (connection := self._writing.connection or self._for_writes).lock:
             return connection.sqlite.execute(sql, _bound(values)).rowcount > 0
 
     def change_many(self, sql: str, each: Iterable[Sequence[Any]]) -> None:
         """Run a write once for each set of plain values. Blocks."""
         with self.transaction():
-            self._connection(self._for_writes).sqlite.executemany(sql, each)
+            (self._writing.connection or self._for_writes).sqlite.executemany(sql, each)
 
     @contextmanager
     def transaction(self, durable: bool = False, waits: bool = True) -> Iterator[None]:
         """One transaction, which survives a kill, and with `durable` a power cut too.
 
-        It waits for the write lock, or without `waits` raises LedgerBusy.
+        It waits for the write lock, or without `waits` raises an error that `is_busy`.
         """
         if self.in_transaction:
             yield
             return
-        with (connection := self._connection(self._for_writes)).lock:
+        with (connection := self._for_writes if waits else self._of_loop).lock:
             try:
-                if waits:
-                    connection.all("BEGIN IMMEDIATE")
-                else:
-                    connection.begin_at_once()
+                connection.all("BEGIN IMMEDIATE")
                 self._writing.connection = connection
                 yield
                 connection.sqlite.commit()
@@ -175,8 +162,13 @@ class Database:
             with connection.lock:
                 connection.sqlite.close()
 
-    def _connection(self, of_threads: _Connection) -> _Connection:
-        return self._writing.connection or (self._of_loop if is_on_event_loop() else of_threads)
+    def _read_on_loop(self, sql: str, *values: Any) -> list[sqlite3.Row]:
+        try:
+            return self._of_loop.all(sql, *values)
+        except sqlite3.OperationalError as error:
+            if not is_busy(error):
+                raise
+            return self._for_reads.all(sql, *values)  # SQLite is recovering from a killed process
 
     def _version(self) -> int:
         version = int(self.value("PRAGMA user_version"))

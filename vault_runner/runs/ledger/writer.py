@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from vault_runner.runs.ledger.database import Database, LedgerBusy
+from vault_runner.runs.ledger.database import Database, is_busy
 
 T = TypeVar("T")
 
@@ -101,9 +101,9 @@ class Writer:
             with self._db.transaction(waits=waits):
                 for write in group:
                     self._do(write)
-        except LedgerBusy:
-            return False
         except Exception as error:
+            if is_busy(error) and not waits:
+                return False
             _fail(group, error)
         return True
 
