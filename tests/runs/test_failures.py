@@ -77,23 +77,25 @@ async def test_an_answer_is_held_while_its_commit_fails(vault, model, host, monk
     assert caplog.text.count("is held in memory") == 1
 
 
+def pragma(host, sql):
+    for connection in host.runtime.services.ledger._db._connections:
+        connection.all(sql)
+
+
 @pytest.mark.parametrize("goal", [None, {"condition": "It is done", "maxRuns": 3}])
 async def test_an_answer_is_held_while_the_ledger_cannot_be_written(
     vault, model, host, caplog, goal
 ):
     vault.add_job(goal=goal)
     model.script(answer := Hold("Paid for."))
-    running, pragma = (
-        asyncio.create_task(host.run_job("brief")),
-        host.runtime.services.ledger._db.change,
-    )
+    running = asyncio.create_task(host.run_job("brief"))
     await until(answer.reached.is_set)
-    pragma("PRAGMA query_only = ON")
+    pragma(host, "PRAGMA query_only = ON")
     answer.release()
     await until(lambda: "is held in memory" in caplog.text)
     assert vault.run_notes() == []
 
-    pragma("PRAGMA query_only = OFF")
+    pragma(host, "PRAGMA query_only = OFF")
     run = await running
     assert (run["status"], run["cost_usd"]) == ("ok", 0.002)
     assert (await host.costs.get())["month_usd"] == 0.002
@@ -109,13 +111,13 @@ async def test_no_further_call_is_made_while_a_cost_cannot_be_recorded(
     await host.tick()
     clock.advance(minutes=60)
     model.script(first := Hold(call("list_notes")))
-    running, pragma = asyncio.create_task(host.tick()), host.runtime.services.ledger._db.change
+    running = asyncio.create_task(host.tick())
     await until(first.reached.is_set)
-    pragma("PRAGMA query_only = ON")
+    pragma(host, "PRAGMA query_only = ON")
     first.release()
     await until(lambda: "is held in memory" in caplog.text)
 
-    pragma("PRAGMA query_only = OFF")
+    pragma(host, "PRAGMA query_only = OFF")
     [run] = await running
     assert (run["status"], run["cost_usd"], len(model.requests)) == ("error", 0.002, 1)
     assert "The ledger could not be written" in run["summary"]
