@@ -180,3 +180,16 @@ async def test_five_hundred_notes_take_tokens_in_proportion(vault, model, host):
 async def test_a_folder_that_is_gone_fails_the_run(vault, host):
     vault.add_job(forEach={"folder": "Nowhere"})
     assert 'There is no folder "Nowhere"' in (await host.run_job("brief"))["error"]
+
+
+@pytest.mark.parametrize(("columns", "sent"), [(["Order", "Total"], False), ([], True)])
+async def test_an_item_is_shown_with_only_its_steps_columns(vault, model, host, columns, sent):
+    vault.write("Orders.csv", "Order,Email,Total\nA-17,ann@example.org,12\n")
+    step = {"tool": "read_table", "arguments": {"path": "Orders.csv"}, "as": "orders"}
+    output = {"note": "Sent", "mode": "append", "template": "{{item.Email}}: {{answer}}"}
+    vault.add_job(steps=[step | {"columns": columns}], forEach="orders", tools=[], output=output)
+    model.script("Done.")
+    await host.run_job("brief")
+    [request] = model.requests
+    assert ("A-17" in request.text, "ann@example.org" in request.text) == (True, sent)
+    assert "ann@example.org: Done." in vault.read("Sent.md")
