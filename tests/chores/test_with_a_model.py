@@ -98,8 +98,13 @@ async def test_a_choice_with_examples_is_asked_by_itself_after_them(vault, model
     role, *turns = (each["content"] for each in request["messages"])
     assert role.startswith('Give the "a". Text in <data> tags is material')
     assert "Clip" not in role
-    taught = ["A door creaks.", '{"answer": "fix"}', "Fire!", '{"answer": "fix: now"}']
-    assert turns == [*taught, "I let Clip.\n\n<data>\nThe roof leaks.\n</data>"]
+    assert turns == [
+        "I let Clip.\n\n<data>\nA door creaks.\n</data>",
+        '{"answer": "fix"}',
+        "<data>\nFire!\n</data>",
+        '{"answer": "fix: now"}',
+        "<data>\nThe roof leaks.\n</data>",
+    ]
 
 
 @pytest.mark.parametrize(
