@@ -87,23 +87,29 @@ async def test_no_issue_is_triaged_twice(vault, model, site, chore):
     assert len(model.requests) == 4
 
 
-async def test_a_choice_with_examples_is_asked_by_itself_after_them(vault, model, host):
+@pytest.mark.parametrize(
+    ("prompt", "first", "last"),
+    [("I let flats.", "I let flats.\n\n", ""), ("I let {{title}}.", "", "I let Clip.\n\n")],
+)
+async def test_a_choice_with_examples_is_asked_by_itself_after_them(
+    vault, model, host, prompt, first, last
+):
     vault.write("Clip.md", "The roof leaks.")
     kind = {"type": ["fix", "fix: now"], "examples": ["Fix: A door creaks.", "fix: now：Fire!"]}
     for_each, form = {"where": ["file.name = Clip"]}, {"fields": {"a": kind}}
-    vault.add_job(prompt="I let {{item.file.name}}.", forEach=for_each, form=form)
+    vault.add_job(prompt=prompt, forEach=for_each, form=form)
     model.script('{"answer": "fix: now"}')
     assert (await host.run_job("brief"))["answer"] == "- [[Clip]]: a: fix: now"
     [request] = model.requests
     role, *turns = (each["content"] for each in request["messages"])
     assert role.startswith('Give the "a". Text in <data> tags is material')
-    assert "Clip" not in role
+    assert "I let" not in role
     assert turns == [
-        "I let Clip.\n\n<data>\nA door creaks.\n</data>",
+        f"{first}<data>\nA door creaks.\n</data>",
         '{"answer": "fix"}',
         "<data>\nFire!\n</data>",
         '{"answer": "fix: now"}',
-        "<data>\nThe roof leaks.\n</data>",
+        f"{last}<data>\nThe roof leaks.\n</data>",
     ]
 
 

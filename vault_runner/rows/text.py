@@ -84,8 +84,9 @@ def for_prompt(rows: Rows, room: int) -> Excerpt:
     return Excerpt("\n".join(filter(None, [*shown, *cut, *rows.remarks])), left_out, len(lines))
 
 
-def fields_text(row: Row) -> str:
-    """One row by itself, a field to a line."""
+def fields_text(row: Row, columns: Sequence[str] = ()) -> str:
+    """One row by itself, a field to a line. With `columns`, only those."""
+    row = {name: field_of(row, name) for name in columns} or row
     return "\n".join(f"{name}: {text}" for name, value in row.items() if (text := text_of(value)))
 
 

@@ -123,11 +123,11 @@ class ItemWork:
     async def _content(self, context: ToolContext, item: SourceItem, only_chooses: bool) -> Rows:
         if not item.is_note:
             assert self.source is not None
-            is_said_by_its_line = self.source.part_of or self.source.noun == "groups"
-            steps = (each.step for each in self.whole.gathered if each.rows is self.source)
-            if is_said_by_its_line or any(step.columns for step in steps):
+            if self.source.part_of or self.source.noun == "groups":  # its line says it better
                 return replace(self.source.keeping([item.row]), remarks=(), heading=None)
-            return Rows.of_text(await asyncio.to_thread(fields_text, item.row))
+            steps = (each.step for each in self.whole.gathered if each.rows is self.source)
+            columns = [name for step in steps for name in step.columns]
+            return Rows.of_text(await asyncio.to_thread(fields_text, item.row, columns))
         if is_note(item.path):
             return Rows.of_text(await asyncio.to_thread(context.staging.read_text, item.path))
         try:
