@@ -254,3 +254,11 @@ async def test_a_read_on_the_loop_outlasts_a_busy_file(ledger, monkeypatch):
     await ledger.write(ledger.values.set, A, 1)
     monkeypatch.setattr(ledger._db._of_loop, "all", Mock(side_effect=busy))
     assert ledger.values.get(A) == 1
+
+
+async def test_work_that_exits_in_the_thread_stops_no_later_write(ledger):
+    exiting = ledger.write(Mock(side_effect=SystemExit), is_long=True)
+    await asyncio.wait([exiting], timeout=10)
+    assert isinstance(exiting.exception(), SystemExit)
+    await ledger.write(ledger.values.set, A, 1)
+    assert ledger.values.get(A) == 1

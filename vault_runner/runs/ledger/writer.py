@@ -101,7 +101,7 @@ class Writer:
             with self._db.transaction(waits=waits):
                 for write in group:
                     self._do(write)
-        except Exception as error:
+        except BaseException as error:  # or the thread would never answer, nor write again
             if is_busy(error) and not waits:
                 return False
             _fail(group, error)
